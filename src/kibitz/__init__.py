@@ -1,0 +1,91 @@
+"""Playtests for turn-based card, board and puzzle games."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kibitz.arena.replaying import Replay, replay
+    from kibitz.bots.bot import Bot
+    from kibitz.bots.builtin import MctsBot, RandomBot
+    from kibitz.checking.check import CheckReport, check
+    from kibitz.loading.games import load_game
+    from kibitz.loading.scaffold import new
+    from kibitz.playtesting.observers import Log, Observer, Tracker
+    from kibitz.playtesting.playtest import playtest
+    from kibitz.playtesting.report import Playtest
+    from kibitz.playtesting.testers import BestTester, Tester
+    from kibitz.rules.errors import InputError
+    from kibitz.rules.findings import Finding
+    from kibitz.rules.flat import FlatGame, array
+    from kibitz.rules.game import WAIT, Game
+    from kibitz.rules.piles import shuffle_together
+    from kibitz.rules.rng import Rng
+    from kibitz.rules.table_files import read_table
+    from kibitz.rules.tables import Table
+
+__all__ = [
+    "WAIT",
+    "BestTester",
+    "Bot",
+    "CheckReport",
+    "Finding",
+    "FlatGame",
+    "Game",
+    "InputError",
+    "Log",
+    "MctsBot",
+    "Observer",
+    "Playtest",
+    "RandomBot",
+    "Replay",
+    "Rng",
+    "Table",
+    "Tester",
+    "Tracker",
+    "array",
+    "check",
+    "load_game",
+    "new",
+    "playtest",
+    "read_table",
+    "replay",
+    "shuffle_together",
+]
+
+# Each name is imported on first use, so that a game file loads only what it needs.
+_HOMES = {
+    "arena.replaying": ["Replay", "replay"],
+    "bots.bot": ["Bot"],
+    "bots.builtin": ["MctsBot", "RandomBot"],
+    "checking.check": ["CheckReport", "check"],
+    "loading.games": ["load_game"],
+    "loading.scaffold": ["new"],
+    "playtesting.observers": ["Log", "Observer", "Tracker"],
+    "playtesting.playtest": ["playtest"],
+    "playtesting.report": ["Playtest"],
+    "playtesting.testers": ["BestTester", "Tester"],
+    "rules.errors": ["InputError"],
+    "rules.findings": ["Finding"],
+    "rules.flat": ["FlatGame", "array"],
+    "rules.game": ["WAIT", "Game"],
+    "rules.piles": ["shuffle_together"],
+    "rules.rng": ["Rng"],
+    "rules.table_files": ["read_table"],
+    "rules.tables": ["Table"],
+}
+
+
+def _load(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            value = globals()[name] = getattr(importlib.import_module(f"kibitz.{home}"), name)
+            return value
+    raise AttributeError(f"module 'kibitz' has no attribute '{name}'")
+
+
+if not TYPE_CHECKING:  # out of a type checker's sight, so that it still catches a misspelt name
+    __getattr__ = _load
+
+
+def __dir__() -> list[str]:
+    return __all__

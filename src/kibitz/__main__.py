@@ -1,0 +1,5 @@
+"""`python -m kibitz`."""
+
+from kibitz.cli.main import main
+
+main()

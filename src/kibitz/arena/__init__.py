@@ -1,0 +1,1 @@
+"""The game loop, and the replaying of what went wrong in it."""

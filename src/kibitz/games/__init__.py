@@ -1,0 +1,1 @@
+"""The bundled games. They use only the public API, and are found by entry point."""

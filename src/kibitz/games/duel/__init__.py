@@ -1,0 +1,1 @@
+"""A small card battler: the rules, their card table and an observer."""

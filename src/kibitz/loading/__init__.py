@@ -1,0 +1,1 @@
+"""From a GAME argument to a game."""

@@ -1,0 +1,1 @@
+"""Compiles flat games and kernels. The only importer of Numba."""

@@ -1,0 +1,66 @@
+"""Compiled code on disk.
+
+Numba's cache watches only the file that a function is in, so it would miss an edit to a helper.
+Each entry point is therefore written to a small file that is named by a digest of all that goes
+into it. Such a file never changes, and neither does what Numba caches beside it.
+"""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+import tempfile
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+import platformdirs
+
+
+def digest(*parts: object) -> str:
+    """A short name for these texts or bytes."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def own_digest() -> str:
+    """A digest of Numba's version and of every Kibitz file that can end up in compiled code."""
+    package = Path(__file__).parent.parent
+    folders = ("arena", "native", "rules", "search")
+    files = sorted(file for folder in folders for file in (package / folder).glob("*.py"))
+    return digest(numba.__version__, [file.read_bytes() for file in files])
+
+
+@functools.cache
+def _folder() -> Path:
+    folder = Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz"))
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder.resolve()
+    return Path(tempfile.mkdtemp(prefix="kibitz-"))
+
+
+def load_entries(source: str, tag: str, names: dict[str, Any]) -> ModuleType:
+    """Run `source` as a module whose globals start as `names`. `tag` must stand for those."""
+    name = f"kibitz_{digest(source, tag)}"
+    if name in sys.modules:
+        return sys.modules[name]
+    path = _folder() / f"{name}.py"
+    if not path.exists():  # never written again: a new date would void Numba's cache
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(source, encoding="utf-8")
+        with contextlib.suppress(OSError):  # on Windows, another process may have won the race
+            draft.unlink() if path.exists() else draft.rename(path)
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module).update(names)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module

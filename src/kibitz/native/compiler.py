@@ -1,0 +1,182 @@
+"""Compiles a flat game's methods into *doors*: C functions that any kernel can call."""
+
+import contextlib
+import inspect
+import warnings
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba import extending, types
+
+from kibitz.native.cache import load_entries
+from kibitz.native.diagnostics import compile_error
+from kibitz.native.intrinsics import pointer_to
+from kibitz.native.layouts import Layout, NotFlatError, layout_of, record_of
+from kibitz.native.linker import add_method
+from kibitz.native.slots import NativeSlots
+from kibitz.native.structs import numba_type
+from kibitz.native.user_code import OPTIONS, UserCode
+from kibitz.rules.errors import InputError
+from kibitz.rules.flat import FlatGame, state_class
+from kibitz.rules.game import defines
+from kibitz.rules.rng import Rng
+from kibitz.rules.text import field_types
+
+
+@dataclass(frozen=True)
+class _Door:
+    field: str
+    """The field of `NativeSlots` that takes its address."""
+    result: str
+    """What it returns, with the method's call written as RULE(game, state, ...)."""
+    put: str | None = None
+    """The sink method that takes each of its results."""
+
+
+_RETURNS_STATE = "-1 if RULE(game, state, {}, rng_at(extra)) is None else 0"
+_DOORS = {
+    "actions": _Door("actions_door", "RULE(game, state, seat, slots.offers[seat])", "put_action"),
+    "apply": _Door("apply_door", _RETURNS_STATE.format("seat, action")),
+    "outcome": _Door("outcome_door", "RULE(game, state, slots.scores)", "put_float"),
+    "reset": _Door("reset_door", "RULE(game, state, rng_at(extra)) is None"),
+    "simultaneous": _Door("simultaneous_door", "1 if RULE(game, state) else 0"),
+    "stalled": _Door("stalled_door", "RULE(game, state, slots.scores)", "put_float"),
+    "check": _Door("has_check", "RULE(game, state) is None"),
+    "redeal": _Door("has_redeal", _RETURNS_STATE.format("seat")),
+    "tags": _Door("has_tags", "RULE(game, state, seat, action, slots.names)", "put_tag"),
+    "events": _Door(
+        "has_events", "RULE(game, state, seat, action, state_at(extra), slots.names)", "put_event"
+    ),
+    "roles": _Door("has_roles", "RULE(game, state, slots.names)", "put_label"),
+    "teams": _Door("has_teams", "RULE(game, state, slots.names)", "put_label"),
+    "metrics": _Door("has_metrics", "RULE(game, state, slots.metrics)", "put_metric"),
+}
+
+# An exception that left a cfunc would be printed and swallowed, so each door catches its own.
+_DOOR_SOURCE = """
+@cfunc("i8(i8, i8, i8, i8, i8)", cache=True)
+def {name}(slots_address, state_address, seat, action, extra):
+    slots = slots_at(slots_address)
+    game, state = game_at(slots.numbers), state_at(state_address)
+    try:
+        return {result}
+    except Exception:
+        return -1
+"""
+
+
+@dataclass(frozen=True)
+class CompiledGame:
+    """A game's doors, and the layouts that they expect."""
+
+    doors: dict[str, int]
+    """Addresses, by field of `NativeSlots`."""
+    state: Layout
+    numbers: Layout
+
+
+def compile_game(game: FlatGame[Any]) -> CompiledGame:
+    """Compile the game, or load it from the cache. Rule numbers are data, and never recompile."""
+    state = _state_layout(game)
+    code, owner = UserCode(), type(game)
+    wanted = [name for name in _DOORS if _is_own(game, name)]
+    rules = {name: code.function(getattr(owner, name), _DOORS[name].put) for name in wanted}
+    numbers, methods = _link_members(game, state, code)
+    tag = code.seal(numbers.item, state.item, wanted, [list(each) for each in methods.values()])
+    names = {
+        "cfunc": numba.cfunc,
+        "slots_at": pointer_to(numba_type(NativeSlots)),
+        "rng_at": pointer_to(numba_type(Rng)),
+        "game_at": pointer_to(_record_type(numbers, methods, tag)),
+        "state_at": pointer_to(_record_type(state, methods, tag)),
+    }
+    doors = {}
+    for name, rule in rules.items():
+        source = _DOOR_SOURCE.format(name=f"{name}_door", result=_DOORS[name].result)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                module = load_entries(source, tag, names | {"RULE": rule})
+        except Exception as error:  # Numba raises many kinds
+            raise compile_error(error, getattr(owner, name)) from error
+        doors[_DOORS[name].field] = getattr(module, f"{name}_door").address
+    return CompiledGame(doors, state, numbers)
+
+
+def _is_own(game: FlatGame[Any], name: str) -> bool:
+    return defines(game, name) and getattr(type(game), name) is not FlatGame.reset
+
+
+def _state_layout(game: FlatGame[Any]) -> Layout:
+    try:
+        return layout_of(state_class(type(game))())
+    except NotFlatError as error:
+        raise InputError(
+            f"A flat state holds only numbers and kibitz.array(size) fields, but there is {error}."
+        ) from None
+
+
+Methods = dict[type, dict[str, tuple[str, FunctionType]]]  # by class and name: (sort, clone)
+
+
+def _link_members(game: FlatGame[Any], state: Layout, code: UserCode) -> tuple[Layout, Methods]:
+    """The game's data and every class's methods, as far as the linked code names them."""
+    data: dict[str, Layout] = {}
+    methods: Methods = {}
+    kinds, seen = field_types(type(game)), -1
+    while seen < len(code.names):  # a method that is linked may name more of them
+        seen = len(code.names)
+        for name in sorted(code.names - data.keys()):
+            if not callable(value := getattr(game, name, len)):
+                with contextlib.suppress(NotFlatError):  # if it is really used, Numba names the line
+                    data[name] = layout_of(value, kinds.get(name))
+        numbers = record_of(type(game), dict(sorted(data.items())) | {"players": layout_of(0)})
+        for record in (*_records(numbers), *_records(state)):
+            assert record.owner
+            for name in sorted(code.names - record.members.keys()):
+                member = inspect.getattr_static(record.owner, name, None)
+                function = getattr(member, "fget", None) or getattr(member, "__func__", member)
+                if inspect.isfunction(function) and function.__module__ != "kibitz.rules.game":
+                    linked = type(member).__name__, code.function(function)
+                    methods.setdefault(record.owner, {})[name] = linked
+    return numbers, methods
+
+
+def _records(layout: Layout) -> list[Layout]:
+    inner = [record for member in layout.members.values() for record in _records(member)]
+    return [layout, *inner] if layout.owner else []
+
+
+_record_types: dict[str, Any] = {}
+
+
+def _record_type(layout: Layout, methods: Methods, tag: str) -> Any:
+    """A Numba record type that has the methods of the class that it stands for."""
+    if layout.owner is None:
+        return numba.from_dtype(layout.item)
+    name = f"{layout.owner.__name__}_{tag}_{layout.item.itemsize}"
+    if name not in _record_types:
+        kind = type(layout.owner.__name__, (types.Record,), {})
+        extending.register_model(kind)(extending.models.RecordModel)
+        fields, offsets = [], layout.item.fields or {}
+        for field, member in layout.members.items():
+            item = _record_type(member, methods, tag)
+            member_type = types.NestedArray(item, member.shape) if member.shape else item
+            fields.append((field, {"type": member_type, "offset": offsets[field][1]}))
+        _record_types[name] = kind(fields, layout.item.itemsize, True)
+        _record_types[name].name = name  # Numba tells types apart, and links symbols, by name
+        for method, (sort, twin) in methods.get(layout.owner, {}).items():
+            _attach(kind, method, sort, twin)
+    return _record_types[name]
+
+
+def _attach(kind: type, name: str, sort: str, twin: Any) -> None:
+    if sort == "property":
+        extending.overload_attribute(kind, name)(lambda record: lambda record: twin(record))
+    elif sort == "staticmethod":
+        forward = lambda record, *arguments: twin(*arguments)  # noqa: E731
+        forward.__qualname__ = f"static_{twin.__qualname__}"
+        add_method(kind, name, forward, OPTIONS)  # type: ignore[arg-type]
+    else:
+        add_method(kind, name, twin, OPTIONS)

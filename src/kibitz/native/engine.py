@@ -1,0 +1,142 @@
+"""Runs kernels compiled, on a compiled game."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+
+from kibitz.native import structs
+from kibitz.native.cache import load_entries
+from kibitz.native.compiler import compile_game
+from kibitz.native.intrinsics import pointer_to
+from kibitz.native.linker import OWN_CODE
+from kibitz.native.sinks import Buffer, Names, Texts
+from kibitz.native.slots import BLANK, CompiledRulesError, NativeSlots
+from kibitz.rules.flat import FlatGame, state_class
+from kibitz.rules.slots import PLAY
+
+T = TypeVar("T")
+
+_CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
+
+_KERNEL_SOURCE = """
+@njit("i8({words})", cache=True, nogil=True)
+def entry({names}):
+    return KERNEL({arguments})
+"""
+
+
+class CompiledEngine:
+    """The compiled counterpart of `search.engine.Interpreter`, which documents its methods."""
+
+    compiled = True
+    failure: Any = (CompiledRulesError, OverflowError, MemoryError)
+
+    def __init__(self, game: FlatGame[Any]) -> None:
+        program = compile_game(game)
+        self._layout = program.state
+        self._numbers = program.numbers.array(game)
+        self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
+        self._grow = _CALLBACK(self._grow_buffer)
+        buffer = functools.partial(Buffer, ctypes.cast(self._grow, ctypes.c_void_p).value or 0)
+        texts = Texts(buffer(), buffer())
+        slots = NativeSlots(
+            players=game.players,
+            numbers=self._numbers.ctypes.data,
+            memory=self._memory.ctypes.data,
+            slot_size=self._memory.itemsize,
+            offers=[buffer() for _ in range(game.players)],
+            scores=buffer(),
+            names=Names(buffer(), texts),
+            metrics=Names(buffer(), texts),
+            **program.doors,
+        )
+        self.rules = structs.build(slots)
+        self.rules.metrics[0].texts = self.rules.names[0].texts
+        self._texts = self.rules.names[0].texts[0]
+        self._grown: dict[int, Any] = {}
+        self._known: list[str] = []
+
+    def build(self, workspace: T) -> T:
+        built: T = structs.build(workspace)
+        return built
+
+    def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
+        structs.enlarge(workspace, name, size, new_size)
+
+    def load(self, state: Any) -> int:
+        try:
+            self._memory[PLAY] = self._layout.pack(state)
+        except (TypeError, ValueError) as error:
+            raise CompiledRulesError from error
+        return int(self._memory.ctypes.data) + PLAY * self._memory.itemsize
+
+    def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        sources = tuple(getattr(argument, "source", int) for argument in arguments)
+        words = [each if isinstance(each, int) else ctypes.addressof(each) for each in arguments]
+        return call_kernel(_entry(kernel, sources), [ctypes.addressof(self.rules), *words])
+
+    def column(self, cells: Any, count: int) -> Any:
+        return structs.view(cells, count)
+
+    def by_tag(self, counts: Any) -> dict[str, int]:
+        return {text: counts[number] for number, text in enumerate(self._strings()) if counts[number]}
+
+    def label(self, value: int) -> str:
+        return self._strings()[value // 2] if value % 2 else str(value // 2)
+
+    def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
+        buffer, strings = self.rules.metrics[0].buffer[0], self._strings()
+        words = structs.view(buffer.cells, buffer.count).reshape(-1, 4).copy()
+        buffer.count = 0
+        groups = words[:, 1] * (len(strings) + 1) + words[:, 2]
+        readings = []
+        for group in np.unique(groups):
+            rows, names, labels, numbers = words[groups == group].T
+            label = strings[labels[0]] if labels[0] >= 0 else None
+            readings.append((strings[names[0]], label, rows, numbers.copy().view(np.float64)))
+        return readings
+
+    def snapshots(self, state: Any) -> tuple[Any, Any]:
+        """An interpreted state and the compiled one in play, in forms that can be compared."""
+        return self._layout.named(self._layout.pack(state)), self._layout.named(self._memory[PLAY])
+
+    def _strings(self) -> list[str]:
+        letters, ends = self._texts.letters[0], self._texts.ends[0]
+        for number in range(len(self._known), ends.count):
+            start = ends.cells[number - 1] if number else 0
+            self._known.append("".join(map(chr, letters.cells[start : ends.cells[number]])))
+        return self._known
+
+    def _grow_buffer(self, address: int, *_: int) -> int:
+        view = type(self.rules.scores[0]).from_address(address)
+        structs.enlarge(view, "cells", view.count, 2 * view.capacity)
+        view.capacity *= 2
+        self._grown[address] = view  # the view owns the new cells
+        return 0
+
+
+def call_kernel(entry: Any, words: list[int]) -> int:
+    """One slice of compiled work. It is a function of its own so that a watchdog can time it."""
+    result: int = entry(*words)
+    return result
+
+
+@functools.cache
+def _entry(kernel: Any, sources: tuple[type, ...]) -> Any:
+    """The compiled kernel, taking each struct as an address."""
+    names: dict[str, Any] = {"njit": numba.njit, "KERNEL": OWN_CODE.function(kernel)}
+    words, arguments = [], []
+    for index, source in enumerate((NativeSlots, *sources)):
+        words.append(f"word{index}")
+        arguments.append(words[-1] if source is int else f"{source.__name__}_at({words[-1]})")
+        if source is not int:
+            names[f"{source.__name__}_at"] = pointer_to(structs.numba_type(source))
+    text = _KERNEL_SOURCE.format(
+        words=", ".join(["i8"] * len(words)), names=", ".join(words), arguments=", ".join(arguments)
+    )
+    tag = f"{kernel.__module__}.{kernel.__name__} {OWN_CODE.tag}"
+    return load_entries(text, tag, names).entry

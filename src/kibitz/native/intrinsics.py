@@ -1,0 +1,126 @@
+"""The few machine-level operations that compiled code needs, and built-ins that Numba lacks."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+intrinsic: Any = extending.intrinsic
+overload: Any = extending.overload
+overload_method: Any = extending.overload_method
+
+_I64 = ir.IntType(64)
+_BYTES = ir.IntType(8).as_pointer()
+
+
+def pointer_to(kind: Any) -> Any:
+    """A compiled function that turns an address into a struct or record of this type."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(kind))
+
+    return intrinsic(lambda _, address: (kind(types.int64), generate))
+
+
+@intrinsic
+def address_of(_: Any, struct: Any) -> Any:
+    """A struct's address."""
+    return types.int64(struct), lambda _, builder, __, args: builder.ptrtoint(args[0], _I64)
+
+
+@intrinsic
+def call(_: Any, function: Any, first: Any, second: Any, third: Any, fourth: Any, fifth: Any) -> Any:
+    """Call the C function at an address. It takes five integers and returns one."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_I64, [_I64] * 5).as_pointer()
+        return builder.call(builder.inttoptr(arguments[0], kind), arguments[1:])
+
+    return types.int64(*[types.int64] * 6), generate
+
+
+@intrinsic
+def copy_bytes(_: Any, target: Any, source: Any, size: Any) -> Any:
+    """Copy memory from one address to another."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        ends = [builder.inttoptr(address, _BYTES) for address in arguments[:2]]
+        cgutils.raw_memmove(builder, *ends, arguments[2], 1)
+        return context.get_dummy_value()
+
+    return types.void(*[types.int64] * 3), generate
+
+
+@intrinsic
+def as_floats(_: Any, cells: Any) -> Any:
+    """The same cells, read and written as floats."""
+    kind = ir.DoubleType().as_pointer()
+    signature = types.CPointer(types.float64)(cells)
+    return signature, lambda _, builder, __, args: builder.bitcast(args[0], kind)
+
+
+def is_text(value: Any) -> Any:
+    """Whether the value's compiled type is a string. Only compiled code calls it."""
+
+
+@overload(is_text)
+def _is_text(value: Any) -> Any:
+    answer = isinstance(value, types.UnicodeType | types.StringLiteral | types.UnicodeCharSeq)
+    return lambda value: answer
+
+
+def as_number(value: Any) -> Any:
+    """The value if it is a number, and 0 if it is a string. Only compiled code calls it."""
+
+
+@overload(as_number)
+def _as_number(value: Any) -> Any:
+    if isinstance(value, types.Boolean):
+        return lambda value: int(value)
+    return (lambda value: value) if isinstance(value, types.Number) else (lambda value: 0)
+
+
+def as_text(value: Any) -> Any:
+    """The value if it is a string, and "" otherwise. Only compiled code calls it."""
+
+
+@overload(as_text)
+def _as_text(value: Any) -> Any:
+    return (lambda value: str(value)) if _is_text(value)(value) else (lambda value: "")
+
+
+def any_of(items: Any) -> bool:
+    """`any`, for compiled code."""
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def all_of(items: Any) -> bool:
+    """`all`, for compiled code."""
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def to_float(number: Any) -> Any:
+    """`float`, which Numba does not define for a bool."""
+    return 1.0 * number
+
+
+@overload_method(types.Array, "count")
+def _count(items: Any, wanted: Any) -> Any:
+    return lambda items, wanted: np.count_nonzero(items == wanted)
+
+
+@overload_method(types.Array, "index")
+def _index(items: Any, wanted: Any) -> Any:
+    return lambda items, wanted: list(items).index(wanted)
+
+
+BUILTINS = {"any": any_of, "all": all_of, "float": to_float}
+"""What a user's compiled rules get in place of these built-ins."""

@@ -1,0 +1,69 @@
+"""Lets compiled code call ordinary functions, and the functions that those name.
+
+Each function is cloned with a namespace of its own, so the original stays plain Python.
+"""
+
+import functools
+import inspect
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from numba import extending
+
+from kibitz.native.cache import own_digest
+from kibitz.rules.game import WAIT
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    """Every global and attribute name that the code, or code inside it, uses."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_in(constant)
+
+
+def clone(function: FunctionType, code: CodeType, options: dict[str, Any]) -> FunctionType:
+    """A function that compiled code can call, whose namespace is still to be filled."""
+    # Numba imports the module of this name when it loads cached code.
+    twin = FunctionType(code, {"__name__": __name__}, argdefs=function.__defaults__)
+    extending.register_jitable(**options)(twin)
+    return twin
+
+
+def add_method(kind: type, name: str, twin: FunctionType, options: dict[str, Any]) -> None:
+    """Make a clone a method of a Numba type."""
+    choose = functools.wraps(twin)(lambda *arguments, **named: twin)
+    extending.overload_method(kind, name, jit_options=options)(choose)
+
+
+class OwnCode:
+    """Links Kibitz's kernels and the classes that they work on."""
+
+    def __init__(self) -> None:
+        self.tag = own_digest()
+        self.options = {"forceinline": True}
+        self.stand_ins: dict[str, Any] = {"WAIT": int(WAIT)}
+        """Names that mean something else in compiled code."""
+        self._clones: dict[FunctionType, FunctionType] = {}
+
+    def function(self, function: FunctionType) -> FunctionType:
+        """The clone that compiled code calls."""
+        if function not in self._clones:
+            twin = self._clones[function] = clone(function, function.__code__, self.options)
+            # Numba links by name, so two versions of Kibitz must not share one.
+            twin.__qualname__ = f"{function.__qualname__}_{self.tag}"
+            for name in set(names_in(function.__code__)) & function.__globals__.keys():
+                value = self.stand_ins.get(name, function.__globals__[name])
+                twin.__globals__[name] = self.function(value) if _is_plain(value) else value
+        return self._clones[function]
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it is a function whose compiled meaning is its own source."""
+    return inspect.isfunction(value) and value.__module__.startswith("kibitz.") and not (
+        value.__module__ == "kibitz.native.intrinsics"
+    )
+
+
+OWN_CODE = OwnCode()

@@ -1,0 +1,150 @@
+"""Rewrites a user's function into the subset of Python that Numba compiles well."""
+
+import ast
+import copy
+from typing import Any
+
+OUT = "_kibitz_out"
+SUPER = "_kibitz_super_"
+
+LOOP_FUEL = 50_000_000
+"""A compiled loop cannot be interrupted, so one call may go round `while` loops only this often.
+It then fails, and the interpreter, which can be interrupted, takes over and finds the hang."""
+
+
+def rewrite(definition: ast.FunctionDef, put: str | None = None) -> ast.FunctionDef:
+    """The function without generators, annotations or endless loops.
+
+    With `put`, it takes one more argument, a sink, and hands each value that it yields or returns
+    to that method of the sink. It then returns whether there was a result at all.
+    """
+    function = _Simplify().visit(copy.deepcopy(definition))
+    function.decorator_list, function.returns = [], None
+    arguments = function.args
+    arguments.args = [ast.arg(each.arg) for each in (*arguments.posonlyargs, *arguments.args)]
+    arguments.posonlyargs, arguments.defaults = [], []
+    generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
+    before, after = _code(function, "_kibitz_fuel = 0"), []
+    if put:
+        arguments.args.append(ast.arg(OUT))
+        _Emit(f"{OUT}.{put}", "return True" if generator else "return False").generic_visit(function)
+        after = _code(function, f"return {generator}")
+    elif generator:
+        _Emit("_kibitz_items.append", "return _kibitz_items").generic_visit(function)
+        before += _code(function, "_kibitz_items = []")
+        after = _code(function, "return _kibitz_items")
+    function.body = before + function.body + after
+    result: ast.FunctionDef = ast.fix_missing_locations(function)
+    return result
+
+
+def _code(origin: Any, template: str, **parts: ast.expr) -> list[Any]:
+    """Statements at the line of `origin`, with the names in `parts` replaced by expressions."""
+
+    class Fill(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return parts.get(node.id, node)
+
+    tree = ast.parse(template)
+    for node in ast.walk(tree):
+        ast.copy_location(node, origin)
+    statements: list[Any] = Fill().visit(tree).body
+    return statements
+
+
+class _Simplify(ast.NodeTransformer):
+    """A failure is played again interpreted, so compiled code needs no messages."""
+
+    def visit_Raise(self, node: ast.Raise) -> Any:
+        return _code(node, "raise ValueError")
+
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        return _code(node, "if not TEST: raise ValueError", TEST=self.visit(node.test))
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+        if node.value is None:
+            return _code(node, "pass")
+        return ast.copy_location(ast.Assign([node.target], self.visit(node.value)), node)
+
+    def visit_While(self, node: ast.While) -> Any:
+        self.generic_visit(node)
+        burn = f"_kibitz_fuel += 1\nif _kibitz_fuel > {LOOP_FUEL}: raise ValueError"
+        node.body = _code(node, burn) + node.body
+        return node
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> Any:
+        self.generic_visit(node)
+        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        self.generic_visit(node)
+        match node.func:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=method):
+                node.func = ast.Name(SUPER + method, ast.Load())
+                node.args.insert(0, ast.Name("self", ast.Load()))
+        return node
+
+
+class _Emit(ast.NodeTransformer):
+    """Turns yields and returned collections into calls, so that no list is ever built."""
+
+    def __init__(self, put: str, bare_return: str) -> None:
+        self.put, self.bare_return = put, bare_return
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
+        return node  # an inner function's returns are its own
+
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Yield(value=ast.expr() as item):
+                return self._one(item)
+            case ast.YieldFrom(value=items):
+                return self._each(items)
+        return node
+
+    def visit_Return(self, node: ast.Return) -> list[Any]:
+        match node.value:
+            case None | ast.Constant(value=None):
+                return _code(node, self.bare_return)
+            case ast.IfExp(test=test, body=first, orelse=second):
+                ways = [ast.copy_location(ast.Return(way), way) for way in (first, second)]
+                return [ast.copy_location(ast.If(test, *map(self.visit_Return, ways)), node)]
+            case ast.Call() | ast.Name() as maybe_none:
+                result = f"_kibitz_result_{node.lineno}_{node.col_offset}"
+                keep = f"{result} = VALUE\nif {result} is None: return False"
+                name = ast.copy_location(ast.Name(result, ast.Load()), node)
+                statements = _code(node, keep, VALUE=maybe_none) + self._each(name)
+            case items:
+                statements = self._each(items)
+        return statements + _code(node, "return True")
+
+    def _one(self, item: ast.expr) -> list[Any]:
+        return _code(item, f"{self.put}(ITEM)", ITEM=item)
+
+    def _each(self, items: ast.expr) -> list[Any]:
+        match items:
+            case ast.List(elts=parts) | ast.Tuple(elts=parts):
+                return [
+                    statement
+                    for part in parts
+                    for statement in (
+                        self._each(part.value) if isinstance(part, ast.Starred) else self._one(part)
+                    )
+                ]
+            case ast.Dict(keys=names, values=values):
+                pairs: Any = zip(names, values, strict=True)
+                tuples = [ast.copy_location(ast.Tuple([*pair], ast.Load()), items) for pair in pairs]
+                return [statement for pair in tuples for statement in self._one(pair)]
+            case ast.BinOp(op=ast.Add(), left=first, right=second):
+                return self._each(first) + self._each(second)
+            case ast.ListComp(elt=item, generators=loops):
+                return self._loops(loops, self._one(item))
+        loop = f"for _kibitz_item in ITEMS: {self.put}(_kibitz_item)"
+        return _code(items, loop, ITEMS=items)
+
+    def _loops(self, loops: list[ast.comprehension], body: list[Any]) -> list[Any]:
+        for loop in reversed(loops):
+            for test in reversed(loop.ifs):
+                body = [ast.copy_location(ast.If(test, body, []), test)]
+            body = [ast.copy_location(ast.For(loop.target, loop.iter, body, []), loop.iter)]
+        return body

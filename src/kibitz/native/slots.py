@@ -1,0 +1,150 @@
+"""The operations of `rules/slots.py`, for compiled play. The class exists only as a struct.
+
+Each rule is called through a pointer to its *door* (see `compiler.py`), so kernels are compiled
+once for all games. A state is the address of its slot.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.native.intrinsics import address_of, call, copy_bytes
+from kibitz.native.linker import OWN_CODE
+from kibitz.native.sinks import Buffer, Names
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import PLAY, SLOT_COUNT
+
+BLANK = SLOT_COUNT
+"""One more slot, which holds a state with every field at its default."""
+
+
+class CompiledRulesError(Exception):
+    """The compiled rules raised. Running the same step interpreted tells what and where."""
+
+
+@dataclass
+class NativeSlots:
+    """A compiled game as kernels see it."""
+
+    players: int
+    numbers: int
+    """The address of the rule numbers."""
+    memory: int
+    slot_size: int
+    offers: list[Buffer]
+    """One action list for each seat."""
+    scores: Buffer
+    names: Names
+    metrics: Names
+    # The doors' addresses. An optional method that the game does not define has 0.
+    actions_door: int = 0
+    apply_door: int = 0
+    outcome_door: int = 0
+    reset_door: int = 0
+    simultaneous_door: int = 0
+    stalled_door: int = 0
+    has_check: int = 0
+    has_events: int = 0
+    has_metrics: int = 0
+    has_redeal: int = 0
+    has_roles: int = 0
+    has_tags: int = 0
+    has_teams: int = 0
+
+    def enter(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
+        """Call one rule. A door returns a negative number if the rule raised."""
+        result = call(door, address_of(self), state, seat, action, extra)
+        if result < 0:
+            raise CompiledRulesError
+        return result
+
+    def copy(self, state: int, slot: int) -> int:
+        target = self.memory + slot * self.slot_size
+        copy_bytes(target, state, self.slot_size)
+        return target
+
+    def setup(self, rng: Rng) -> int:
+        state = self.copy(self.memory + BLANK * self.slot_size, PLAY)
+        if self.reset_door:
+            self.enter(self.reset_door, state, 0, 0, address_of(rng))
+        return state
+
+    def actions(self, state: int, seat: int) -> Any:
+        offer = self.offers[seat]
+        offer.count = 0
+        if not self.enter(self.actions_door, state, seat, 0, 0):
+            raise CompiledRulesError
+        return offer.words()
+
+    def apply(self, state: int, seat: int, action: int, rng: Rng) -> int:
+        self.enter(self.apply_door, state, seat, action, address_of(rng))
+        return state
+
+    def outcome(self, state: int) -> Any:
+        self.scores.count = 0
+        return self.scores.floats() if self.enter(self.outcome_door, state, 0, 0, 0) else None
+
+    def stalled(self, state: int) -> Any:
+        self.scores.count = 0
+        if self.stalled_door and self.enter(self.stalled_door, state, 0, 0, 0):
+            return self.scores.floats()
+        return None
+
+    def simultaneous(self, state: int) -> Any:
+        return self.simultaneous_door != 0 and self.enter(self.simultaneous_door, state, 0, 0, 0) > 0
+
+    def check(self, state: int) -> None:
+        self.enter(self.has_check, state, 0, 0, 0)
+
+    def redeal(self, state: int, seat: int, rng: Rng) -> int:
+        self.enter(self.has_redeal, state, seat, 0, address_of(rng))
+        return state
+
+    def tags(self, state: int, seat: int, action: int) -> Any:
+        return self.collect(self.has_tags, state, seat, action, 0)
+
+    def event_tags(self, before: int, seat: int, action: int, after: int) -> Any:
+        return self.collect(self.has_events, before, seat, action, after)
+
+    def roles(self, state: int) -> Any:
+        return self.one_a_seat(self.has_roles, state)
+
+    def teams(self, state: int) -> Any:
+        return self.one_a_seat(self.has_teams, state)
+
+    def read_metrics(self, state: int, row: int) -> None:
+        self.metrics.row, count = row, self.metrics.buffer.count
+        if call(self.has_metrics, address_of(self), state, 0, 0, 0) <= 0:
+            self.metrics.buffer.count = count
+            raise CompiledRulesError
+
+    def collect(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
+        self.names.buffer.count = 0
+        self.enter(door, state, seat, action, extra)
+        return self.names.buffer.words()
+
+    def one_a_seat(self, door: int, state: int) -> Any:
+        labels = self.collect(door, state, 0, 0, 0)
+        if len(labels) != self.players:
+            raise CompiledRulesError
+        return labels
+
+
+def _listed(actions: Any) -> Any:
+    return actions
+
+
+def _require_state(state: Any, method: str) -> None:
+    """The door has already checked."""
+
+
+def _require_scores(scores: Any, players: int) -> None:
+    if len(scores) != players:
+        raise CompiledRulesError
+    for score in scores:
+        if not 0 <= score <= 1:
+            raise CompiledRulesError
+
+
+OWN_CODE.stand_ins.update(
+    listed=_listed, require_state=_require_state, require_scores=_require_scores
+)

@@ -1,0 +1,161 @@
+"""Links a user's rules: finds all the code and data that they reach, and takes its digest."""
+
+import ast
+import contextlib
+import enum
+import functools
+import inspect
+import linecache
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numba import extending, literal_unroll, types
+
+from kibitz.native.cache import digest
+from kibitz.native.intrinsics import BUILTINS
+from kibitz.native.layouts import NotFlatError, layout_of
+from kibitz.native.linker import OWN_CODE, clone, names_in
+from kibitz.native.rewriting import SUPER, rewrite
+from kibitz.rules.piles import shuffle_together
+from kibitz.rules.tables import Table
+
+OPTIONS = {"boundscheck": True}
+
+_KNOWN_TO_NUMBA = ("builtins", "math", "numpy", "operator")
+
+
+class NoSourceError(Exception):
+    """A function's source cannot be found, as when it was typed at a prompt."""
+
+
+class UserCode:
+    """The functions and constants of one game."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        """Every name that the linked code uses."""
+        self._clones: dict[tuple[FunctionType, str | None], FunctionType] = {}
+        self._material: list[object] = []
+
+    def function(self, function: FunctionType, put: str | None = None) -> FunctionType:
+        """The rewritten clone that compiled code calls. For `put`, see `rewrite`."""
+        if (function, put) not in self._clones:
+            definition = rewrite(_definition(function.__code__), put)
+            module = compile(ast.Module([definition], []), function.__code__.co_filename, "exec")
+            code = next(part for part in module.co_consts if isinstance(part, CodeType))
+            twin = self._clones[function, put] = clone(function, code, OPTIONS)
+            if put:
+                twin.__defaults__ = None
+            self._material.append((ast.dump(definition), twin.__defaults__))
+            used = sorted(set(names_in(code)))
+            self.names.update(used)
+            scope = _scope(function, used)
+            for name in filter(scope.__contains__, used):
+                twin.__globals__[name] = self._value(scope[name], used)
+        return self._clones[function, put]
+
+    def seal(self, *layouts: object) -> str:
+        """The digest of everything linked. Numba links by name, so each clone's name takes it."""
+        tag = digest(OWN_CODE.tag, self._material, layouts)
+        for number, twin in enumerate(self._clones.values()):
+            twin.__qualname__ = f"{twin.__name__}_{number}_{tag}"
+        return tag
+
+    def _value(self, value: Any, used: list[str]) -> Any:
+        """What a global stands for in compiled code."""
+        if value is shuffle_together:
+            self._material.append(value.__name__)
+            return value
+        origin = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
+        if str(origin).partition(".")[0] in _KNOWN_TO_NUMBA and hasattr(value, "__name__"):
+            self._material.append(value.__name__)
+            return value
+        if inspect.isfunction(plain := inspect.unwrap(value) if callable(value) else None):
+            self._material.append(plain.__qualname__)
+            return self.function(plain)
+        if inspect.ismodule(value) or inspect.isclass(value):
+            return self._namespace(value, used)
+        constant = _constant(value)
+        array = isinstance(constant, np.ndarray)
+        self._material.append(
+            (constant.dtype, constant.shape, constant.tobytes()) if array else repr(constant)
+        )
+        return constant
+
+    def _namespace(self, holder: Any, used: list[str]) -> Any:
+        """A module, enum or class of constants, cut down to the names in use."""
+        if holder.__name__.partition(".")[0] in ("random", "secrets", "time"):
+            return object()  # Numba has a `random` of its own, which no seed of ours would reach
+        namespace = ModuleType(holder.__name__)
+        for name in used:
+            if not name.startswith("__") and hasattr(holder, name):
+                rest = [other for other in used if other != name]
+                setattr(namespace, name, self._value(getattr(holder, name), rest))
+        return namespace
+
+
+def _constant(value: Any) -> Any:
+    if isinstance(value, int | enum.IntEnum) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, tuple | list) and value and all(isinstance(s, str) for s in value):
+        return tuple(value)
+    if isinstance(value, list | tuple | Table):
+        if type(value) is tuple and len(value) <= 16 and not any(map(_is_container, value)):
+            return tuple(map(_constant, value))  # short tuples unroll; long ones compile slowly
+        with contextlib.suppress(NotFlatError):
+            return layout_of(value).array(value)
+        return tuple(map(_constant, value))
+    return value
+
+
+def _is_container(value: Any) -> bool:
+    return not isinstance(value, int | float | tuple)
+
+
+def _scope(function: FunctionType, used: list[str]) -> dict[str, Any]:
+    """What the function's free names refer to."""
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    scope = BUILTINS | function.__globals__ | {name: cell.cell_contents for name, cell in cells}
+    for name in used:
+        if name.startswith(SUPER):
+            owner = scope["__class__"]
+            scope[name] = getattr(super(owner, owner), name.removeprefix(SUPER))
+    return scope
+
+
+def _definition(code: CodeType) -> ast.FunctionDef:
+    linecache.checkcache(code.co_filename)
+    source = "".join(linecache.getlines(code.co_filename))
+    try:
+        return _definitions(source)[code.co_name, code.co_firstlineno]
+    except KeyError:
+        raise NoSourceError(f"{code.co_name} in {code.co_filename}") from None
+
+
+@functools.lru_cache(maxsize=16)
+def _definitions(source: str) -> dict[tuple[str, int], ast.FunctionDef]:
+    return {
+        (node.name, min(part.lineno for part in [node, *node.decorator_list])): node
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+_shuffle_arrays = OWN_CODE.function(shuffle_together)  # type: ignore[arg-type]
+
+
+@extending.overload(shuffle_together, jit_options=OPTIONS)  # type: ignore[untyped-decorator]
+def _shuffle_together(piles: Any, rng: Any, sizes: Any = None) -> Any:
+    """Arrays of different sizes have different types, so view them all as plain arrays first."""
+
+    def from_tuple(piles: Any, rng: Any, sizes: Any = None) -> None:
+        views = [np.zeros(0, np.int64)[:] for _ in range(0)]
+        for pile in literal_unroll(piles):
+            views.append(pile[:])
+        _shuffle_arrays(views, rng, sizes)
+
+    def from_rows(piles: Any, rng: Any, sizes: Any = None) -> None:
+        _shuffle_arrays(piles, rng, sizes)
+
+    return from_tuple if isinstance(piles, types.Tuple) else from_rows

@@ -1,0 +1,1 @@
+"""Testers, observers, statistics and verdicts."""

@@ -1,0 +1,1 @@
+"""The game contract, and the data that every other part shares."""

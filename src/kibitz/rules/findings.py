@@ -1,0 +1,24 @@
+"""What Kibitz has to say about a game."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One thing that is wrong with a game, or may be."""
+
+    kind: str
+    severity: Severity
+    message: str
+    subject: str | int | None = None
+    """The tag, seat or role that it is about."""
+    count: int | None = None
+    """How many root games showed it."""
+    where: str | None = None
+    """`file:line` in the user's code."""
+    traceback: str | None = None
+    replay: str | None = None
+    """The path of a replay file that shows it."""

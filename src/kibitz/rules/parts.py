@@ -1,0 +1,80 @@
+"""How a state is taken apart: what is a plain value, and what an object holds."""
+
+import enum
+import functools
+import numbers
+import pathlib
+import types
+from typing import Any
+
+ATOMS: set[type] = {type(None), bool, int, float, complex, str, bytes, range}
+"""Types whose values never change and hold nothing that can. `is_atom` adds to it."""
+
+_ATOM_BASES = (
+    enum.Enum,
+    numbers.Number,
+    pathlib.PurePath,
+    type,
+    types.BuiltinFunctionType,
+    types.FunctionType,
+    types.ModuleType,
+)
+
+
+def is_atom(kind: type) -> bool:
+    """Whether values of this type can be shared between states as they are."""
+    if issubclass(kind, _ATOM_BASES):
+        ATOMS.add(kind)
+    return kind in ATOMS
+
+
+@functools.cache
+def is_ordinary(kind: type) -> bool:
+    """Whether an instance is nothing more than its attributes."""
+    written_in_python = all(base.__flags__ & _HEAP_TYPE for base in kind.__mro__[:-1])
+    return (
+        written_in_python
+        and kind.__new__ is object.__new__  # type: ignore[comparison-overlap]
+        and kind.__reduce__ is object.__reduce__
+        and not hasattr(kind, "__deepcopy__")
+    )
+
+
+_HEAP_TYPE = 1 << 9
+
+
+@functools.cache
+def slot_names(kind: type) -> tuple[str, ...]:
+    """The attributes that instances keep in `__slots__`."""
+    return tuple(
+        name
+        for base in kind.__mro__
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    )
+
+
+def attributes(value: object) -> dict[str, Any]:
+    """An ordinary object's attributes by name. Do not change the result."""
+    slots = slot_names(type(value))
+    if not slots:
+        return getattr(value, "__dict__", {})
+    filled = {name: getattr(value, name) for name in slots if hasattr(value, name)}
+    return filled | getattr(value, "__dict__", {})
+
+
+def contents(value: Any) -> Any:
+    """What any other object holds, such as a deque or a NumPy array, as built-in containers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, dict):
+        return dict(value)
+    if isinstance(value, set | frozenset):
+        return set(value)
+    if isinstance(value, types.MethodType):
+        return [value.__func__]
+    try:
+        _, *pieces = value.__reduce_ex__(4)
+    except TypeError:  # a lock, a file or a generator: it cannot be looked into
+        return []
+    return [list(piece) if hasattr(piece, "__next__") else piece for piece in pieces]

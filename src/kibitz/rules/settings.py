@@ -1,0 +1,79 @@
+"""Rule numbers: listing a game's, and changing them by dotted name."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.snapshots import snapshot
+from kibitz.rules.tables import Table
+from kibitz.rules.text import field_types, parse_value
+
+T = TypeVar("T")
+
+
+def rule_numbers(holder: Any, prefix: str = "") -> dict[str, Any]:
+    """Every rule number, by the dotted name that `--set` takes, as JSON data."""
+    numbers: dict[str, Any] = {}
+    for name, value in (_members(holder) or {}).items():
+        if _members(value) is None:
+            numbers[prefix + name] = snapshot(value)
+        else:
+            numbers |= rule_numbers(value, f"{prefix}{name}.")
+    return numbers
+
+
+def with_settings(game: T, settings: Mapping[str, Any]) -> T:
+    """The game with these rule numbers changed. Text is parsed as the field's type."""
+    try:
+        changed: T = _change(game, settings, "") if settings else game
+    except InputError:
+        raise
+    except Exception as error:  # the game's own __post_init__ refused them
+        raise InputError(f"The game refuses these rule numbers: {error!r}") from error
+    return changed
+
+
+def _members(holder: Any) -> dict[str, Any] | None:
+    if isinstance(holder, Table):
+        return dict(zip(holder.names, holder, strict=True))
+    if isinstance(holder, Mapping):
+        return {str(name): value for name, value in holder.items()}
+    if dataclasses.is_dataclass(holder) and not isinstance(holder, type):
+        return {f.name: getattr(holder, f.name) for f in dataclasses.fields(holder) if f.init}
+    return None
+
+
+def _change(holder: Any, settings: Mapping[str, Any], prefix: str) -> Any:
+    members, changes = _members(holder) or {}, {}
+    inner: dict[str, dict[str, Any]] = {}
+    for path, value in settings.items():
+        # A row's name may itself hold a dot, so take the longest name that fits.
+        name = max((n for n in members if f"{path}.".startswith(f"{n}.")), key=len, default=None)
+        if name is None:
+            wrong = path.partition(".")[0]
+            hint = suggest(wrong, members) if members else "Only a dataclass field can be set."
+            raise InputError(f"There is no rule number '{prefix}{wrong}'. {hint}")
+        if name == path:
+            changes[name] = _convert(holder, name, members[name], value, prefix + name)
+        else:
+            inner.setdefault(name, {})[path[len(name) + 1 :]] = value
+    for name, nested in inner.items():
+        changes[name] = _change(members[name], nested, f"{prefix}{name}.")
+    if isinstance(holder, Table):
+        return Table(members | changes)
+    if isinstance(holder, Mapping):
+        return {key: changes.get(str(key), value) for key, value in holder.items()}
+    return dataclasses.replace(holder, **changes)
+
+
+def _convert(holder: Any, name: str, old: Any, value: Any, path: str) -> Any:
+    if not isinstance(value, str):
+        return tuple(value) if isinstance(old, tuple) and isinstance(value, list) else value
+    if _members(old):
+        example = next(iter(rule_numbers(old, f"{path}.")))
+        raise InputError(f"'{path}' holds several values. Name one of them, such as '{example}'.")
+    try:
+        return parse_value(value, field_types(type(holder)).get(name, type(old)))
+    except ValueError as error:
+        raise InputError(f"Cannot set {path}: {error}") from None

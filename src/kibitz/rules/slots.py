@@ -1,0 +1,120 @@
+"""The operations through which a kernel reaches the rules, for interpreted play.
+
+`native/slots.py` has the same operations for compiled play. A kernel treats a state as an opaque
+handle: here it is the user's own object, and there it is the address of a numbered slot. Most
+operations are the game's bound methods themselves, so a kernel pays nothing to call them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from typing import Any
+
+from kibitz.rules.errors import ContractError
+from kibitz.rules.game import Game, defines
+
+# What each slot is used for.
+PLAY, BEFORE, SIMULATION = range(3)
+SLOT_COUNT = 3
+
+PerTag = defaultdict[Any, int]
+"""A number for each tag. Compiled, tags are numbered and this is an array."""
+
+listed = list
+"""Collects what `actions` returned or yielded. Compiled, it is already collected."""
+
+
+class Slots:
+    """A game as kernels see it."""
+
+    def __init__(self, game: Game[Any, Any]) -> None:
+        self.game = game
+        self.players = game.players
+        self.setup = game.setup
+        self.actions = game.actions
+        self.apply = game.apply
+        self.outcome = game.outcome
+        self.simultaneous = game.simultaneous
+        self.stalled = game.stalled
+        self.check = game.check
+        self.redeal = game.redeal
+        self.has_check = defines(game, "check")
+        self.has_events = defines(game, "events")
+        self.has_metrics = defines(game, "metrics")
+        self.has_redeal = defines(game, "redeal")
+        self.has_roles = defines(game, "roles")
+        self.has_tags = defines(game, "tags")
+        self.has_teams = defines(game, "teams")
+        self.readings: list[tuple[int, str, float | str]] = []
+
+    def copy(self, state: Any, slot: int) -> Any:
+        """Copy a state into a slot, and return the copy."""
+        return self.game.copy(state)
+
+    def tags(self, state: Any, player: int, action: Any) -> Iterable[Any]:
+        """The tags of an action."""
+        tags = self.game.tags(state, player, action)
+        if isinstance(tags, str):
+            raise ContractError("tags", f"returned one string. Return a list: [{tags!r}].")
+        return tags or ()
+
+    def event_tags(self, before: Any, player: int, action: Any, after: Any) -> Iterable[Any]:
+        """The tags of what happened inside `apply`."""
+        events = list(self.game.events(before, player, action, after) or ())
+        if not all(isinstance(event, tuple | list) and len(event) == 2 for event in events):
+            raise ContractError("events", "must give (seat or None, tag) pairs.")
+        return [tag for _, tag in events]
+
+    def roles(self, state: Any) -> Sequence[Any]:
+        """Each seat's role."""
+        return self._one_a_seat("roles", self.game.roles(state))
+
+    def teams(self, state: Any) -> Sequence[Any]:
+        """Each seat's side."""
+        return self._one_a_seat("teams", self.game.teams(state))
+
+    def read_metrics(self, state: Any, row: int) -> None:
+        """Add the game's metrics to `readings`, as (row, name, value)."""
+        metrics = self.game.metrics(state)
+        if not isinstance(metrics, Mapping):
+            raise ContractError("metrics", "must return a dict of numbers and labels by name.")
+        self.readings += [
+            (row, str(name), float(value) if hasattr(value, "__float__") else label(value))
+            for name, value in metrics.items()
+            if value is not None
+        ]
+
+    def _one_a_seat(self, method: str, labels: Iterable[Any] | None) -> list[Any]:
+        by_seat = [] if labels is None or isinstance(labels, str | Mapping) else list(labels)
+        if len(by_seat) != self.players:
+            raise ContractError(method, f"gave {labels!r}. Return one name for each seat.")
+        return by_seat
+
+
+def label(value: Any) -> str:
+    """A tag, role or metric's label as text."""
+    return value.name if isinstance(value, Enum) and not isinstance(value, str | int) else str(value)
+
+
+def require_state(state: Any, method: str) -> None:
+    """Catch the commonest slip, a method that changes the state and does not return it."""
+    if state is None:
+        raise ContractError(method, "returned None. End every path of it with `return state`.")
+
+
+def require_scores(scores: Sequence[float], players: int) -> None:
+    """Refuse an outcome that is not one score a seat, each from 0 to 1."""
+    try:
+        for seat in range(players):
+            if not 0 <= scores[seat] <= 1:
+                break
+        else:
+            if len(scores) == players:
+                return
+    except (TypeError, LookupError):
+        pass
+    raise ContractError(
+        "outcome",
+        f"gave {scores!r}. A finished game needs a list of {players} scores from 0 to 1, "
+        f"one for each seat (the game has players = {players}).",
+    )

@@ -1,0 +1,110 @@
+"""Reading the files that people save, and the values that they type."""
+
+import codecs
+import enum
+import json
+import math
+import re
+import types
+import typing
+from pathlib import Path
+from typing import Any
+
+from kibitz.rules.errors import InputError, suggest
+
+_TRUTH = {"true": True, "yes": True, "y": True, "1": True}
+_TRUTH |= {"false": False, "no": False, "n": False, "0": False}
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def read_text(path: Path) -> str:
+    """A file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if wide or b"\0" not in data:
+        for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
+            try:
+                return re.sub(r"\r+\n?", "\n", data.decode(encoding))
+            except UnicodeDecodeError:
+                continue
+    raise InputError(f"{path} is not a text file that Kibitz can read. Save it as UTF-8.")
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """JSON from a file, with an error that names the line."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise InputError(f"{path}, line {line}: this is not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}, line {first_line}: the JSON is too deep or too long.") from None
+
+
+def parse_value(text: str, kind: Any) -> Any:
+    """`text` as a value of the annotated type. A ValueError says what was wanted instead."""
+    text = text.strip()
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (typing.Union, types.UnionType):
+        return _parse_union(text, arguments)
+    if origin is typing.Literal:
+        return _pick(text, {str(option): option for option in arguments})
+    if (origin or kind) in (tuple, list):
+        cells = [cell for cell in re.split(r"[,;]", text.strip("()[]")) if cell.strip()]
+        items = (parse_value(cell, arguments[0] if arguments else Any) for cell in cells)
+        return (origin or kind)(items)
+    if isinstance(kind, enum.EnumType):
+        return _pick(text, dict(kind.__members__))
+    if kind is bool:
+        if text.lower() not in _TRUTH:
+            raise ValueError(f"'{text}' is neither true nor false.")
+        return _TRUTH[text.lower()]
+    if kind in (int, float):
+        return _parse_number(text, kind)
+    return text if kind is str else _parse_union(text, (int, float, str))
+
+
+def _parse_union(text: str, kinds: tuple[Any, ...]) -> Any:
+    if type(None) in kinds and text.lower() in ("", "none"):
+        return None
+    *earlier, last = (kind for kind in kinds if kind is not type(None))
+    for kind in earlier:
+        try:
+            return parse_value(text, kind)
+        except ValueError:
+            continue
+    return parse_value(text, last)
+
+
+def _parse_number(text: str, kind: type) -> int | float:
+    digits = text.replace("\N{MINUS SIGN}", "-")
+    if not _NUMBER.fullmatch(digits) or not math.isfinite(float(digits)):
+        raise ValueError(f"'{text}' is not a {'whole ' if kind is int else ''}number.")
+    if kind is float:
+        return float(digits)
+    if digits.lstrip("+-").isdigit():
+        return int(digits)
+    # 1.000 is a thousand in much of the world, so it must not pass for 1.
+    if not float(digits).is_integer() or re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", digits):
+        raise ValueError(f"'{text}' is not a whole number.")
+    return int(float(digits))
+
+
+def _pick(text: str, options: dict[str, Any]) -> Any:
+    for name, option in options.items():
+        if text.lower() == name.lower():
+            return option
+    raise ValueError(f"'{text}' is not one of its values. {suggest(text, options)}")
+
+
+def field_types(owner: type) -> dict[str, Any]:
+    """The annotations of a class, or none where they cannot be resolved."""
+    try:
+        return typing.get_type_hints(owner)
+    except (NameError, TypeError):
+        return {}

@@ -1,0 +1,1 @@
+"""Batches, worker processes and the store. Knows nothing of games."""

@@ -1,0 +1,1 @@
+"""Kernels: each is written once, and runs interpreted or compiled."""

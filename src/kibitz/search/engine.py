@@ -1,0 +1,126 @@
+"""An engine runs kernels on one game, interpreted or compiled.
+
+A kernel is a function whose first argument is the game's `Slots`. Its other arguments are
+integers, states, and *workspaces*: dataclasses of numbers, fixed-size lists and other workspaces.
+"""
+
+import importlib.util
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+from kibitz.rules.flat import FlatGame
+from kibitz.rules.game import Game
+from kibitz.rules.slots import Slots, label
+
+T = TypeVar("T")
+
+SLICE = 20_000
+"""A running kernel sees no clock and no Ctrl-C, so it returns after about this many actions."""
+
+
+class Engine(Protocol):
+    """What the callers of kernels need."""
+
+    compiled: bool
+    failure: Any
+    """The errors which mean "the compiled rules failed: run that step interpreted"."""
+
+    def build(self, workspace: T) -> T:
+        """The workspace in the form that this engine's kernels take."""
+
+    def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
+        """Lengthen one of a built workspace's lists."""
+
+    def load(self, state: Any) -> Any:
+        """The handle by which kernels know this state."""
+
+    def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Call a kernel."""
+
+    def column(self, cells: Any, count: int) -> Any:
+        """The start of a built workspace's list, as a sequence."""
+
+    def by_tag(self, counts: Any) -> dict[str, int]:
+        """A `PerTag` field as a dict."""
+
+    def label(self, value: Any) -> str:
+        """The text of a role that a kernel stored."""
+
+    def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
+        """The metrics read since the last call, as (name, label or None, rows, numbers)."""
+
+
+class Interpreter:
+    """Runs kernels as the plain Python that they are."""
+
+    compiled = False
+    failure: Any = ()
+
+    def __init__(self, game: Game[Any, Any]) -> None:
+        self.rules = Slots(game)
+
+    def build(self, workspace: T) -> T:
+        return workspace
+
+    def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
+        getattr(workspace, name).extend([0] * (new_size - size))
+
+    def load(self, state: Any) -> Any:
+        return state
+
+    def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        return kernel(self.rules, *arguments)
+
+    def column(self, cells: Any, count: int) -> Any:
+        return cells[:count]
+
+    def by_tag(self, counts: Any) -> dict[str, int]:
+        return {label(tag): count for tag, count in counts.items() if count}
+
+    def label(self, value: Any) -> str:
+        return label(value)
+
+    def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
+        groups: dict[tuple[str, str | None], list[tuple[int, float]]] = defaultdict(list)
+        for row, name, value in self.rules.readings:
+            if isinstance(value, str):
+                groups[name, value].append((row, 0.0))
+            else:
+                groups[name, None].append((row, value))
+        self.rules.readings = []
+        return [(*group, *zip(*pairs, strict=True)) for group, pairs in groups.items()]  # type: ignore[misc]
+
+
+_MOST_ENGINES = 8
+_engines: dict[int, tuple[Game[Any, Any], Engine]] = {}  # holding the game keeps its id in use
+
+
+def engine_for(game: Game[Any, Any]) -> Engine:
+    """The fastest engine for this game object. It is made once, and is for one thread at a time."""
+    if id(game) not in _engines:
+        _remember(game, _compile(game) or Interpreter(game))
+    return _engines[id(game)][1]
+
+
+def interpret(game: Game[Any, Any]) -> None:
+    """Make `engine_for` leave this game object uncompiled."""
+    _remember(game, Interpreter(game))
+
+
+def _remember(game: Game[Any, Any], engine: Engine) -> None:
+    if len(_engines) >= _MOST_ENGINES:
+        del _engines[next(iter(_engines))]
+    _engines[id(game)] = game, engine
+
+
+def _compile(game: Game[Any, Any]) -> Engine | None:
+    if not issubclass(type(game), FlatGame) or importlib.util.find_spec("numba") is None:
+        return None
+    from kibitz.native.engine import CompiledEngine
+    from kibitz.native.user_code import NoSourceError
+
+    try:
+        return CompiledEngine(game)  # type: ignore[arg-type]
+    except NoSourceError:
+        return None

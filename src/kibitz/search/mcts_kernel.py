@@ -1,0 +1,235 @@
+"""Monte Carlo tree search for any number of seats, as a kernel.
+
+The tree holds sequences of (seat, action), not states. Each simulation starts from a fresh
+`redeal` and draws its own chance, so one node averages over all that the searcher cannot know.
+An action is scored against how often it was available, since that varies with the deal. Seats
+that choose together each pick from their own figures, blind to the others' choices.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from kibitz.rules.game import WAIT
+from kibitz.rules.rng import CHANCE, FIRST_BOT, SEAT_ORDER, Rng
+from kibitz.rules.slots import SIMULATION, Slots, require_scores
+from kibitz.search.engine import SLICE
+from kibitz.search.ticks import OVER, RandomSeats, Tick, open_tick, poll
+
+ROOT = 0
+NONE = 0  # no link: the root is nobody's child
+MOST_DEPTH = 256
+FIRST_SIZE = 1 << 13
+
+# Seats that choose together would otherwise fall into step and try only a few pairs of actions.
+JOINT_NOISE = 0.15
+
+NODE_FIELDS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling")
+
+
+@dataclass
+class Tree:
+    """The nodes, one list for each field, and the path of the simulation under way."""
+
+    seat: list[int]
+    action: list[Any]
+    visits: list[int]
+    offered: list[int]
+    reward: list[float]
+    """The sum of the scores that the node's seat got."""
+    first: list[int]
+    last: list[int]
+    sibling: list[int]
+    path: list[int]
+    rng: Rng
+    exploration: float = 0.0
+    size: int = 0
+    capacity: int = 0
+    node: int = ROOT
+    depth: int = 0
+    leaving: bool = False
+    """The simulation has reached something new, and goes on at random."""
+    noisy: bool = False
+
+    def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+        """The option with the highest upper confidence bound, or one not tried yet."""
+        count = len(options)
+        if self.size + count >= self.capacity or self.depth >= MOST_DEPTH:
+            self.leaving = True
+            return options[self.rng._below(count)]
+        forced = self.rng._below(count) if self.noisy and self.rng.random() < JOINT_NOISE else -1
+        expected, fresh = self.first[self.node], self.first[self.node] == NONE
+        best, best_index, best_bound, offset = NONE, 0, -1.0, -1
+        logged, log_offered = 0, 0.0
+        for index in range(count):
+            child, action = expected, options[index]
+            if fresh:
+                child = self.add_child(self.node, seat, action)
+            elif child == NONE or self.seat[child] != seat or self.action[child] != action:
+                child = self.find_child(self.node, seat, action)
+            expected = self.sibling[child]  # actions come in a stable order, so this is usually it
+            self.offered[child] += 1
+            visits = self.visits[child]
+            if index == forced:
+                bound = math.inf
+            elif visits == 0:
+                offset = self.rng._below(count) if offset < 0 else offset
+                bound = 1e9 + (index + offset) % count
+            else:
+                if self.offered[child] != logged:
+                    logged, log_offered = self.offered[child], math.log(self.offered[child])
+                bonus = self.exploration * math.sqrt(log_offered * visits)
+                bound = (self.reward[child] + bonus) / visits
+            if bound > best_bound:
+                best, best_index, best_bound = child, index, bound
+        self.path[self.depth] = best
+        self.depth += 1
+        if self.visits[best] == 0:
+            self.leaving = True
+        return options[best_index]
+
+    def find_child(self, parent: int, seat: int, action: Any) -> int:
+        """The child for this seat's action, which is added if it is new."""
+        child = self.first[parent]
+        while child != NONE:
+            if self.seat[child] == seat and self.action[child] == action:
+                return child
+            child = self.sibling[child]
+        return self.add_child(parent, seat, action)
+
+    def add_child(self, parent: int, seat: int, action: Any) -> int:
+        """A new last child."""
+        child = self.size
+        self.size += 1
+        self.seat[child], self.action[child], self.reward[child] = seat, action, 0.0
+        self.visits[child] = self.offered[child] = self.first[child] = self.sibling[child] = 0
+        if self.first[parent] == NONE:
+            self.first[parent] = child
+        else:
+            self.sibling[self.last[parent]] = child
+        self.last[parent] = child
+        return child
+
+    def descend(self, since: int, players: int) -> None:
+        """Move to the node for the choices made in one tick, which are `path[since:]`."""
+        if self.leaving or self.size + players >= self.capacity:
+            self.leaving = True
+        elif not self.noisy:
+            self.node = self.path[self.depth - 1]
+        else:  # a joint choice: link nodes, under seats that do not exist, lead to its subtree
+            self.node = self.path[since]
+            for index in range(since + 1, self.depth):
+                edge = self.path[index]
+                self.node = self.find_child(self.node, players + self.seat[edge], self.action[edge])
+
+
+@dataclass
+class Search:
+    """One decision's search. It stops and goes on a slice at a time."""
+
+    tick: Tick
+    chance: Rng
+    rollout: RandomSeats
+    values: list[float]
+    player: int = 0
+    horizon: int = 0
+    """How many ticks a simulation may run."""
+    wanted: int = 0
+    done: int = 0
+    cut_short: int = 0
+    """How many simulations met the horizon with no outcome."""
+
+    @classmethod
+    def of(cls, players: int) -> tuple[Self, Tree]:
+        """The workspaces for a game of this many seats."""
+        rollout = RandomSeats([Rng() for _ in range(players)])
+        lists: Any = {name: [0] * FIRST_SIZE for name in NODE_FIELDS}
+        tree = Tree(**lists, path=[0] * MOST_DEPTH, rng=Rng())
+        return cls(Tick.of(players), Rng(), rollout, [0.0] * players), tree
+
+
+def run_search(rules: Slots, search: Search, tree: Tree, root: Any, seed: int) -> int:
+    """Run simulations until the slice is over or the tree wants room. Returns the ticks played."""
+    if search.done == 0:
+        tree.size, tree.first[ROOT] = 1, NONE
+        search.chance._seed(seed, CHANCE)
+        search.tick.order._seed(seed, SEAT_ORDER)
+        tree.rng._seed(seed, FIRST_BOT + rules.players)
+        for seat in range(rules.players):
+            search.rollout.streams[seat]._seed(seed, FIRST_BOT + seat)
+    ticks, roomy = 0, tree.size * 2 < tree.capacity
+    while search.done < search.wanted and ticks < SLICE:
+        ticks += 1 + _simulate(rules, search, tree, root)
+        search.done += 1
+        if roomy and tree.size * 2 >= tree.capacity:
+            break
+    return ticks
+
+
+def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
+    tick, chance, rollout = search.tick, search.chance, search.rollout
+    state = rules.copy(root, SIMULATION)
+    if rules.has_redeal:
+        state = rules.redeal(state, search.player, chance)
+    tree.node, tree.depth, tree.leaving = ROOT, 0, False
+    count = open_tick(rules, tick, state)
+    if count == 1 or (count > 1 and not tick.together):
+        count = _begin_with(tick, count, search.player)
+    ticks = 0
+    while count > 0 and ticks < search.horizon:
+        if not tree.leaving:
+            since, tree.noisy = tree.depth, count > 1 and tick.together
+            acting = poll(tick, count, state, tree)
+            tree.descend(since, rules.players)
+        elif count > 1:
+            acting = poll(tick, count, state, rollout)
+        else:  # nearly every tick is like this one, so it skips the general machinery
+            acting, seat = 0, tick.seats[0]
+            state = rules.apply(state, seat, rollout.pick(state, seat, tick.offers[seat]), chance)
+        if acting:
+            for index in range(acting):
+                state = rules.apply(state, tick.seats[index], tick.picks[index], chance)
+        count = open_tick(rules, tick, state)
+        ticks += 1
+    _score(rules, search, state, count)
+    for index in range(tree.depth):
+        node = tree.path[index]
+        tree.visits[node] += 1
+        tree.reward[node] += search.values[tree.seat[node]]
+    return ticks
+
+
+def _begin_with(tick: Tick, count: int, player: int) -> int:
+    """The searcher has been asked, so every seat ahead of it has waited."""
+    if len(tick.offers[player]) and WAIT not in tick.offers[player]:
+        tick.seats[0] = player
+        return 1
+    ahead = 0
+    while ahead < count - 1 and tick.seats[ahead] != player:
+        ahead += 1
+    for index in range(ahead, count):
+        tick.seats[index - ahead] = tick.seats[index]
+    return count - ahead
+
+
+def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
+    """Set each seat's value: the mean score of its side, or an even share if nobody can tell."""
+    players = rules.players
+    scores = rules.outcome(state) if count == OVER else rules.stalled(state)
+    if scores is None:
+        search.cut_short += count > 0
+        for seat in range(players):
+            search.values[seat] = 1 / players if players > 1 else 0.0
+        return
+    require_scores(scores, players)
+    for seat in range(players):
+        search.values[seat] = scores[seat]
+    if rules.has_teams:
+        teams = rules.teams(state)
+        for seat in range(players):
+            total, size = 0.0, 0
+            for other in range(players):
+                if teams[other] == teams[seat]:
+                    total, size = total + scores[other], size + 1
+            search.values[seat] = total / size
