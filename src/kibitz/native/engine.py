@@ -20,7 +20,7 @@ from kibitz.rules.slots import PLAY
 
 T = TypeVar("T")
 
-_CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
+DOOR = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 
 _KERNEL_SOURCE = """
 @njit("i8({words})", cache=True, nogil=True)
@@ -40,7 +40,7 @@ class CompiledEngine:
         self._layout = program.state
         self._numbers = program.numbers.array(game)
         self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
-        self._grow = _CALLBACK(self._grow_buffer)
+        self._grow = DOOR(self._grow_buffer)
         buffer = functools.partial(Buffer, ctypes.cast(self._grow, ctypes.c_void_p).value or 0)
         texts = Texts(buffer(), buffer())
         slots = NativeSlots(
@@ -74,6 +74,9 @@ class CompiledEngine:
             raise CompiledRulesError from error
         return int(self._memory.ctypes.data) + PLAY * self._memory.itemsize
 
+    def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
+        _entry(kernel, kinds)
+
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         sources = tuple(getattr(argument, "source", int) for argument in arguments)
         words = [each if isinstance(each, int) else ctypes.addressof(each) for each in arguments]
@@ -82,11 +85,14 @@ class CompiledEngine:
     def column(self, cells: Any, count: int) -> Any:
         return structs.view(cells, count)
 
-    def by_tag(self, counts: Any) -> dict[str, int]:
+    def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
+        counts = getattr(workspace.contents, name)
         return {text: counts[number] for number, text in enumerate(self._strings()) if counts[number]}
 
-    def label(self, value: int) -> str:
-        return self._strings()[value // 2] if value % 2 else str(value // 2)
+    def labels(self, cells: Any, count: int) -> list[str]:
+        words, strings = cells[:count], self._strings()
+        texts = {word: strings[word // 2] if word % 2 else str(word // 2) for word in set(words)}
+        return [texts[word] for word in words]
 
     def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
         buffer, strings = self.rules.metrics[0].buffer[0], self._strings()
@@ -100,9 +106,9 @@ class CompiledEngine:
             readings.append((strings[names[0]], label, rows, numbers.copy().view(np.float64)))
         return readings
 
-    def snapshots(self, state: Any) -> tuple[Any, Any]:
-        """An interpreted state and the compiled one in play, in forms that can be compared."""
-        return self._layout.named(self._layout.pack(state)), self._layout.named(self._memory[PLAY])
+    def snapshot(self, state: Any) -> Any:
+        """An interpreted state, or with None the compiled one in play, in a form fit to compare."""
+        return self._layout.named(self._memory[PLAY] if state is None else self._layout.pack(state))
 
     def _strings(self) -> list[str]:
         letters, ends = self._texts.letters[0], self._texts.ends[0]

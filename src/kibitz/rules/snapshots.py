@@ -52,10 +52,10 @@ def differences(first: Any, second: Any, path: str) -> Iterator[tuple[str, Any, 
         yield path, first, second
 
 
-def first_difference(first: Any, second: Any, path: str = "state") -> str | None:
+def first_difference(first: Any, second: Any, path: str, ways: tuple[str, str]) -> str | None:
     """Where two snapshots first differ, in words."""
     for where, one, other in differences(first, second, path):
-        return f"{where} is {brief(one)} in one and {brief(other)} in the other"
+        return f"{where} is {brief(one)} {ways[0]} and {brief(other)} {ways[1]}"
     return None
 
 

@@ -35,17 +35,20 @@ class Engine(Protocol):
     def load(self, state: Any) -> Any:
         """The handle by which kernels know this state."""
 
+    def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
+        """Get a kernel ready for arguments of these classes, which can take seconds."""
+
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         """Call a kernel."""
 
     def column(self, cells: Any, count: int) -> Any:
         """The start of a built workspace's list, as a sequence."""
 
-    def by_tag(self, counts: Any) -> dict[str, int]:
-        """A `PerTag` field as a dict."""
+    def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
+        """A `PerTag` field of a workspace that lies inside another, as a dict."""
 
-    def label(self, value: Any) -> str:
-        """The text of a role that a kernel stored."""
+    def labels(self, cells: Any, count: int) -> list[str]:
+        """The texts of the roles at the start of a built workspace's list."""
 
     def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
         """The metrics read since the last call, as (name, label or None, rows, numbers)."""
@@ -69,17 +72,20 @@ class Interpreter:
     def load(self, state: Any) -> Any:
         return state
 
+    def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
+        pass
+
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         return kernel(self.rules, *arguments)
 
     def column(self, cells: Any, count: int) -> Any:
         return cells[:count]
 
-    def by_tag(self, counts: Any) -> dict[str, int]:
-        return {label(tag): count for tag, count in counts.items() if count}
+    def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
+        return {label(tag): count for tag, count in getattr(workspace, name).items() if count}
 
-    def label(self, value: Any) -> str:
-        return label(value)
+    def labels(self, cells: Any, count: int) -> list[str]:
+        return [label(value) for value in cells[:count]]
 
     def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
         groups: dict[tuple[str, str | None], list[tuple[int, float]]] = defaultdict(list)

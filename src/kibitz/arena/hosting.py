@@ -1,0 +1,127 @@
+"""A game as it lives in a worker process. The parent never runs a user's rules."""
+
+import contextlib
+import functools
+import inspect
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any
+
+from kibitz.loading.games import changed_numbers, load_game
+from kibitz.loading.identity import files_read, rules_digest
+from kibitz.loading.parcels import Parcel, unpack
+from kibitz.rules.errors import InputError
+from kibitz.rules.flat import FlatGame
+from kibitz.rules.game import Game
+from kibitz.rules.settings import rule_numbers
+from kibitz.rules.tracebacks import explain, is_kibitz
+from kibitz.runs.pool import Worker, WorkerLostError
+from kibitz.runs.watchdog import WATCHDOG
+from kibitz.search.engine import interpret
+
+HANG_SECONDS = 5.0
+"""How long one call of the rules may take, unless the user says otherwise."""
+
+_PATIENCE = 12
+"""Bots, observers and slices of compiled work get this many times as long as a rule."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """All that a worker needs to load a game, as JSON data."""
+
+    game: Parcel
+    settings: dict[str, Any] = field(default_factory=dict)
+    interpreted: bool = False
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the parent knows of a game."""
+
+    name: str
+    digest: str
+    players: int
+    numbers: dict[str, Any]
+    changed: dict[str, Any]
+    """The rule numbers that are not the defaults."""
+    flat: bool
+
+
+@dataclass(frozen=True)
+class Host:
+    """A loaded game."""
+
+    game: Game[Any, Any]
+    digest: str
+
+    @functools.cached_property
+    def rule_codes(self) -> frozenset[CodeType]:
+        """The code of the game's own methods."""
+        return frozenset(codes_of(type(self.game)))
+
+    def watching(
+        self, seconds: float, helpers: Iterable[CodeType] = ()
+    ) -> contextlib.AbstractContextManager[None]:
+        """Within the block, a rule that takes longer than this is interrupted."""
+        slow = [*helpers]
+        if native := sys.modules.get("kibitz.native.engine"):
+            slow.append(native.call_kernel.__code__)
+        limits = dict.fromkeys(slow, seconds * _PATIENCE) | dict.fromkeys(self.rule_codes, seconds)
+        return WATCHDOG.watching(limits)
+
+
+def codes_of(owner: type) -> list[CodeType]:
+    """The code of every method that the user wrote for a class."""
+    members = [member for base in owner.__mro__ for member in vars(base).values()]
+    functions = [getattr(member, "__func__", member) for member in members]
+    functions += [inspect.unwrap(each) for each in functions if hasattr(each, "__wrapped__")]
+    codes = [function.__code__ for function in functions if inspect.isfunction(function)]
+    return [code for code in codes if not is_kibitz(code.co_filename)]
+
+
+def host(ticket: dict[str, Any]) -> Host:
+    """The game of a `Ticket`, loaded once."""
+    return _host(json.dumps(ticket))
+
+
+@functools.cache
+def _host(ticket_json: str) -> Host:
+    ticket = Ticket(**json.loads(ticket_json))
+    sys.dont_write_bytecode = True  # a .pyc can miss an edit made within the same second
+    try:
+        with files_read() as files:
+            game = load_game(unpack(ticket.game))
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
+    finally:
+        sys.dont_write_bytecode = False
+    numbers = rule_numbers(game)
+    game = load_game(game, {n: v for n, v in ticket.settings.items() if numbers.get(n, ...) != v})
+    if ticket.interpreted:
+        interpret(game)
+    return Host(game, rules_digest(type(game), files))
+
+
+def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
+    """In a worker: the fields of the game's `Profile`."""
+    loaded = host(ticket)
+    game, numbers = loaded.game, rule_numbers(loaded.game)
+    name, flat = type(game).__name__, isinstance(game, FlatGame)
+    return vars(Profile(name, loaded.digest, game.players, numbers, changed_numbers(game), flat))
+
+
+def profile_of(worker: Worker, ticket: Ticket) -> Profile:
+    """Have a worker load the game."""
+    try:
+        return Profile(**worker.call(f"{__name__}:describe_game", ticket=vars(ticket)))
+    except WorkerLostError as loss:
+        raise InputError(
+            f"The process died, with exit code {loss.exit_code}, while it loaded the game. Look at "
+            f"the code that runs when the game's file is imported.\n{loss.stderr[-1000:]}".strip()
+        ) from None

@@ -1,0 +1,77 @@
+"""Puts bots in the seats of an interpreted game, and keeps secrets from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kibitz.arena.faults import FAILURES, blames_rules, helper_failed
+from kibitz.arena.hosting import Host
+from kibitz.arena.tracing import Tracer
+from kibitz.bots.bot import Bot
+from kibitz.bots.builtin import CompiledMismatchError, RandomBot
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import Game, defines
+from kibitz.rules.replays import Step
+from kibitz.rules.rng import Rng, fork
+from kibitz.rules.slots import require_state
+from kibitz.search.ticks import RandomSeats
+
+
+class LookAheadError(Exception):
+    """The rules failed in a state that a bot imagined."""
+
+    def __init__(self, error: BaseException, steps: list[Step]) -> None:
+        self.error = error
+        self.steps = steps
+        """From the real state to the failure."""
+
+
+class BotSeats:
+    """The bots of one game. `game` is the host's, or a tracer that stands in for it."""
+
+    def __init__(self, host: Host, game: Any, bots: Sequence[Bot], chance: RandomSeats) -> None:
+        self._host, self._game, self._bots, self._random = host, game, bots, chance
+
+    def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+        """The choice of the seat's bot."""
+        bot, rng = self._bots[seat], self._random.streams[seat]
+        if type(bot) is RandomBot:  # it does not look, so it needs no copy
+            return self._random.pick(state, seat, options)
+        rng_before = fork(rng)
+        try:
+            action = ask(bot, self._game, state, seat, options, rng)
+        except (InputError, CompiledMismatchError):
+            raise
+        except FAILURES as error:
+            raise self._explain(error, state, seat, options, rng_before) from error
+        if action not in options:
+            raise InputError(
+                f"The bot {type(bot).__name__} chose {action!r}. Return one of `actions`."
+            )
+        return options[options.index(action)]
+
+    def _explain(
+        self, error: BaseException, state: Any, seat: int, options: Sequence[Any], rng: Rng
+    ) -> Exception:
+        """Think again on a tracer, to learn which line of play led to the error."""
+        bot, tracer = self._bots[seat], Tracer(self._host.game)
+        steps: list[Step] = []
+        try:
+            ask(bot, tracer, state, seat, options, rng)  # type: ignore[arg-type]
+        except FAILURES as again:
+            if blames_rules(again, self._host):
+                error, steps = again, tracer.steps()
+        if blames_rules(error, self._host):
+            return LookAheadError(error, steps)
+        return helper_failed(f"the bot {type(bot).__name__}", error)
+
+
+def ask(
+    bot: Bot, game: Game[Any, Any], state: Any, seat: int, options: Sequence[Any], rng: Rng
+) -> Any:
+    """A bot's choice, made on its own copy of the state with every secret drawn afresh."""
+    view = game.copy(state)
+    require_state(view, "copy")
+    if defines(game, "redeal"):
+        view = game.redeal(view, seat, rng)
+        require_state(view, "redeal")
+    return bot.choose(game, view, seat, list(options), rng)

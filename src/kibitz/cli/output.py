@@ -1,0 +1,119 @@
+"""Printing. Users' text is never read as markup or as terminal codes."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from kibitz import CheckReport, Finding, Replay
+
+console = Console(markup=False, highlight=False, emoji=False)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MOST_MOVES = 200
+
+
+def text(words: object, style: str = "") -> Text:
+    """Anything as inert text."""
+    return Text(_CONTROL.sub(lambda found: repr(found[0])[1:-1], str(words)), style)
+
+
+def line(words: object = "", style: str = "", indent: int = 0) -> None:
+    """Print a paragraph, wrapped to the terminal."""
+    for part in text(words, style).wrap(console, min(console.width, 100) - indent) or [Text()]:
+        part.rstrip()
+        console.print(Text(" " * indent) + part, soft_wrap=True)
+
+
+def verbatim(words: str, style: str = "", indent: int = 0) -> None:
+    """Print lines that must not be wrapped, such as code."""
+    for part in words.splitlines():
+        console.print(text(" " * indent + part, style), soft_wrap=True)
+
+
+def command(*words: str, indent: int = 2) -> None:
+    """Print a command that can be pasted into this system's shell."""
+    verbatim((subprocess.list2cmdline if os.name == "nt" else shlex.join)(words), "cyan", indent)
+
+
+def print_json(data: Any) -> None:
+    """Print the output of `--json`."""
+    print(json.dumps(data))
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, float | None], None]]:
+    """A bar on standard error, if that is a terminal. It vanishes at the end."""
+    errors = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    games = TextColumn("{task.fields[games]}")
+    options: Any = {"transient": True, "disable": not errors.is_terminal, "refresh_per_second": 4}
+    with Progress(*columns, games, TimeElapsedColumn(), console=errors, **options) as bar:
+        task = bar.add_task("Loading", total=1, games="")
+
+        def update(doing: str, games: int, share: float | None) -> None:
+            played = f"{games:,} games" if games else ""
+            bar.update(task, description=text(doing).plain, completed=share, games=played)
+
+        yield update
+
+
+def print_finding(finding: "Finding", games: int | None = None) -> None:
+    """Print a finding's heading and message."""
+    colour = "red" if finding.severity == "error" else "yellow"
+    heading = text(f"{finding.severity}: {finding.kind}", f"bold {colour}")
+    if finding.count and games:
+        heading += text(f", in {finding.count:,} of {games:,} games")
+    if finding.where:
+        heading += text(f", at {finding.where}")
+    console.print(heading, soft_wrap=True)
+    line(finding.message, indent=2)
+
+
+def print_check(report: "CheckReport") -> None:
+    """Print the result of `kibitz check`."""
+    for finding in report.findings:
+        print_finding(finding)
+        verbatim(finding.traceback or "", "dim", indent=2)
+        line()
+    found = f"{len(report.findings)} to look at" if report.findings else "no mistakes found"
+    line(f"{report.game}: {found}, in {report.states:,} states of {report.games} random games.")
+
+
+def print_replay(result: "Replay", file: str, game: str | None) -> None:
+    """Print a replay step by step."""
+    if result.rules_changed:
+        line("The rules have changed since this replay was recorded.", "yellow")
+    line("Start", "bold")
+    verbatim(result.start or "", "dim", indent=6)
+    skipped = range(_MOST_MOVES // 2, len(result.actions) - _MOST_MOVES // 2)
+    for index, move in enumerate(result.actions):
+        if index not in skipped:
+            imagined = "  (imagined by a bot)" if move.imagined else ""
+            line(f"{index + 1:>4}. seat {move.seat}: {move.text}{imagined}")
+            verbatim(move.shown or "", "dim", indent=6)
+        elif index == skipped.start:
+            line(f"      ... {len(skipped):,} more actions, which --json lists ...")
+    for remark in filter(None, [result.afterwards, result.refused]):
+        line(remark)
+    line()
+    if not result.error:
+        scores = ", ".join(f"{score:g}" for score in result.outcome or ())
+        line(f"No error. The scores are {scores}." if scores else "No error.", "green")
+        return
+    print_finding(result.error)
+    verbatim(result.error.traceback or "", indent=2)
+    line("\nTo keep it fixed, keep the replay file and add this line to a pytest file:")
+    arguments = repr(Path(file).as_posix()) + (f", game={game!r}" if game else "")
+    test = f"def test_{result.error.kind}(): kibitz.replay({arguments}).assert_fixed()"
+    verbatim(test, "cyan", indent=2)

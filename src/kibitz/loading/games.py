@@ -1,0 +1,102 @@
+"""From a GAME argument to a game that is fit to run."""
+
+import contextlib
+import inspect
+import os
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from kibitz.loading.modules import find, names_code
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.flat import FlatGame, state_class
+from kibitz.rules.game import Game, defines
+from kibitz.rules.settings import rule_numbers, with_settings
+from kibitz.rules.tracebacks import explain, place_of
+
+GameSource: TypeAlias = str | os.PathLike[str] | Game[Any, Any] | type[Game[Any, Any]]
+
+_METHODS = [name for name, _ in inspect.getmembers(FlatGame, inspect.isfunction) if name[0] != "_"]
+
+
+def load_game(game: GameSource, settings: Mapping[str, Any] | None = None) -> Game[Any, Any]:
+    """A game from a bundled name, `file.py`, `file.py:Class`, `module:Class`, a class or a game.
+
+    `settings` changes its rule numbers, by the dotted names that `--set` takes.
+    """
+    found = _find(os.fspath(game)) if isinstance(game, str | os.PathLike) else game
+    instance = _construct(found) if inspect.isclass(found) else found
+    if not isinstance(instance, Game):
+        raise InputError(f"{found!r} is not a game. Make it a subclass of kibitz.Game.")
+    loaded = with_settings(instance, settings or {})
+    _validate(loaded)
+    return loaded
+
+
+def bundled_games() -> dict[str, str]:
+    """The `module:Class` of each game that is installed under a name."""
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return {entry.name: entry.value for entry in entry_points(group="kibitz.games")}
+
+
+def changed_numbers(game: Game[Any, Any]) -> dict[str, Any]:
+    """The rule numbers that differ from the defaults of the game's class."""
+    defaults = {}
+    with contextlib.suppress(TypeError):  # some fields have no default
+        defaults = rule_numbers(type(game)())
+    return {name: v for name, v in rule_numbers(game).items() if defaults.get(name, ...) != v}
+
+
+def _find(spec: str) -> Any:
+    if names_code(spec):
+        return find(spec, Game)
+    bundled = bundled_games()
+    if spec not in bundled:
+        hint = suggest(spec, bundled)
+        raise InputError(f"'{spec}' is neither a bundled game nor a .py file. {hint}")
+    return find(bundled[spec], Game)
+
+
+def _construct(owner: type) -> Any:
+    if missing := sorted(getattr(owner, "__abstractmethods__", ())):
+        wanted = ", ".join(name + _parameters(name) for name in missing)
+        raise InputError(f"{owner.__name__} is not complete. Add {wanted}.")
+    try:
+        return owner()
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"Cannot make {owner.__name__}(). {explain(error)}. Every field needs a default."
+        ) from error
+
+
+def _parameters(method: str) -> str:
+    return f"({', '.join(inspect.signature(getattr(FlatGame, method)).parameters)})"
+
+
+def _validate(game: Game[Any, Any]) -> None:
+    name = type(game).__name__
+    if not isinstance(game.players, int) or not 1 <= game.players <= 100:
+        raise InputError(f"{name}.players must be a number from 1 to 100, not {game.players!r}.")
+    if isinstance(game, FlatGame):
+        state_class(type(game))
+    elif not defines(game, "setup") and not defines(game, "start"):
+        raise InputError(f"{name} is not complete. Add setup{_parameters('setup')}.")
+    unused = [] if isinstance(game, FlatGame) else ["reset"]
+    if defines(game, "setup") and not (defines(game, "deal") and defines(game, "start")):
+        unused += ["deal", "start"]
+    for method in _METHODS:
+        if method not in unused and defines(game, method):
+            _validate_method(game, method)
+
+
+def _validate_method(game: Game[Any, Any], method: str) -> None:
+    member, wanted = getattr(game, method), _parameters(method)
+    try:
+        inspect.signature(member).bind(*range(wanted.count(",")))
+    except TypeError:
+        raise InputError(
+            f"{place_of(member) or type(game).__name__}: Kibitz calls '{method}' as "
+            f"{method}{wanted}. Give it those parameters, or rename it if it means something else."
+        ) from None

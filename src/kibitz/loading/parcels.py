@@ -1,0 +1,71 @@
+"""Sends games, bots and the like to a worker process, whether given as text or as objects.
+
+A parcel travels only down the pipe to a worker. It is never stored, since opening one runs code.
+"""
+
+import base64
+import dataclasses
+import inspect
+import os
+import pickle
+import sys
+from importlib.machinery import PathFinder
+from typing import Any, TypeAlias
+
+from kibitz.rules.errors import InputError
+
+Parcel: TypeAlias = str | dict[str, str]
+
+
+def pack(thing: Any) -> Parcel:
+    """Text as it is, and anything else pickled."""
+    if isinstance(thing, str | os.PathLike):
+        return str(os.fspath(thing))
+    import cloudpickle
+
+    parts = [thing, *(getattr(thing, "__dict__", {}).values() if not inspect.isclass(thing) else ())]
+    homes = {getattr(part, "__module__", None) for part in parts}
+    private = [sys.modules[name] for name in homes if name in sys.modules and not _importable(name)]
+    for module in private:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return {"pickle": base64.b64encode(cloudpickle.dumps(thing)).decode()}
+    except Exception as error:
+        raise InputError(
+            f"Cannot send {name_of(thing)} to a worker process ({error}). "
+            "Put it in a file of its own and pass 'file.py:Class'."
+        ) from error
+    finally:
+        for module in private:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def unpack(parcel: Parcel) -> Any:
+    """The text or object that was packed."""
+    return parcel if isinstance(parcel, str) else pickle.loads(base64.b64decode(parcel["pickle"]))
+
+
+def name_of(thing: Any) -> str:
+    """What to call it in a report."""
+    if isinstance(thing, str | os.PathLike):
+        return str(os.fspath(thing))
+    if inspect.isclass(thing):
+        return thing.__name__
+    fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
+    values = {field.name: (getattr(thing, field.name), field.default) for field in fields}
+    options = [
+        f"{name}={value}"
+        for name, (value, default) in values.items()
+        if isinstance(value, int | float | str) and value != default
+    ]
+    return f"{type(thing).__name__}({', '.join(options)})" if options else type(thing).__name__
+
+
+def _importable(name: str) -> bool:
+    """Whether a fresh process would find this very module. A test runner's often are not."""
+    top = name.partition(".")[0]
+    if top in ("kibitz", *sys.stdlib_module_names):
+        return True
+    found = PathFinder.find_spec(top)
+    origin = getattr(sys.modules.get(top), "__file__", None)
+    return found is not None and found.origin == origin

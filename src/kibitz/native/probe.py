@@ -1,0 +1,57 @@
+"""Calls compiled rules one at a time from Python, to compare them with the interpreted ones."""
+
+import ctypes
+from typing import Any
+
+from kibitz.native import structs
+from kibitz.native.engine import DOOR, CompiledEngine
+from kibitz.native.slots import CompiledRulesError
+from kibitz.rules.rng import Rng
+
+
+class Probe:
+    """Each method loads an interpreted state afresh, and raises if the compiled rule does."""
+
+    def __init__(self, engine: CompiledEngine) -> None:
+        self._engine, self._rules = engine, engine.rules
+
+    def actions(self, state: Any, seat: int) -> list[int]:
+        """The seat's actions."""
+        offer = self._rules.offers[seat][0]
+        offer.count = 0
+        self._enter("actions_door", state, seat)
+        return list(offer.cells[: offer.count])
+
+    def outcome(self, state: Any) -> list[float] | None:
+        """The scores, if the game is over."""
+        scores = self._rules.scores[0]
+        scores.count = 0
+        if not self._enter("outcome_door", state):
+            return None
+        return list(structs.view(scores.cells, scores.count).view("f8").tolist())
+
+    def check(self, state: Any) -> None:
+        """Run the game's own check."""
+        self._enter("has_check", state)
+
+    def tags(self, state: Any, seat: int, action: int) -> list[str]:
+        """An action's tags."""
+        names = self._rules.names[0].buffer[0]
+        names.count = 0
+        self._enter("has_tags", state, seat, action)
+        return self._engine.labels([2 * tag + 1 for tag in names.cells[: names.count]], names.count)
+
+    def change(self, door: str, state: Any, seat: int, action: int, rng: Rng) -> Any:
+        """A snapshot of the state after `reset`, `apply` or `redeal`."""
+        generator = structs.build(rng)
+        self._enter(door, state, seat, action, ctypes.addressof(generator))
+        return self._engine.snapshot(None)
+
+    def _enter(self, door: str, state: Any, seat: int = 0, action: int = 0, extra: int = 0) -> int:
+        slot, address = self._engine.load(state), getattr(self._rules, door)
+        if not address:
+            return 0
+        result: int = DOOR(address)(ctypes.addressof(self._rules), slot, seat, action, extra)
+        if result < 0:
+            raise CompiledRulesError
+        return result

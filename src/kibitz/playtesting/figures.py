@@ -1,0 +1,85 @@
+"""From a stage's totals to its figures."""
+
+from collections import defaultdict
+
+from kibitz.playtesting.plan import Stage
+from kibitz.playtesting.report import (
+    Estimate,
+    ResultFigures,
+    SeatFigures,
+    Spread,
+    StageFigures,
+    TagFigures,
+)
+from kibitz.playtesting.totals import Key, Totals
+from kibitz.stats import Moments, bounded_interval, mean_interval
+
+
+def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
+    """Every figure of a stage, with intervals at this confidence."""
+
+    def share(samples: Moments) -> Estimate:
+        return Estimate(samples.count, samples.mean, *bounded_interval(samples, confidence))
+
+    def shares(*prefix: str) -> dict[str, Estimate]:
+        return {name: share(samples) for (name,), samples in totals.family(*prefix).items()}
+
+    def spread(*key: str) -> Spread:
+        samples = totals.figures[key]
+        low, high = mean_interval(samples, confidence) or (None, None)
+        return Spread(samples.count, samples.mean, low, high, *totals.extremes[key])
+
+    def spreads(*prefix: str) -> dict[str, Spread]:
+        return {name: spread(*prefix, name) for (name,) in totals.family(*prefix)}
+
+    matchups: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for (role, rival), samples in totals.family("matchup").items():
+        matchups[role][rival] = share(samples)
+    labels = {
+        metric: {
+            label: share(Moments(every.count, some.total, some.squares))
+            for (label,), some in totals.family("label", metric).items()
+        }
+        for (metric,), every in totals.family("labelled").items()
+    }
+    finished = ("length",) in totals.figures
+    return StageFigures(
+        title=stage.title,
+        players=stage.names,
+        explores=stage.explores,
+        games=totals.counts["games",],
+        failed=totals.counts["failed",],
+        seats=[_seat(totals, seat, confidence) for (seat,) in totals.family("score")],
+        draws=share(totals.figures["draw",]) if finished else None,
+        length=spread("length") if finished else None,
+        lengths={length: games for (length,), games in totals.counted("length").items()},
+        bots=shares("bot"),
+        roles=shares("role"),
+        matchups=dict(matchups),
+        tags={tag: _tag(totals, tag, confidence) for tag, _, _ in totals.counted("tag")},
+        metrics=spreads("metric"),
+        labels=labels,
+        results={
+            name: ResultFigures(count, spreads("result", name))
+            for (name,), count in totals.counted("result").items()
+        },
+    )
+
+
+def _seat(totals: Totals, seat: int, confidence: float) -> SeatFigures:
+    score, wins, draws = (totals.figures[key] for key in (("score", seat), ("win", seat), ("draw",)))
+    low, high = bounded_interval(score, confidence)
+    return SeatFigures(seat, score.count, wins.mean, draws.mean, score.mean, low, high)
+
+
+def _tag(totals: Totals, tag: str, confidence: float) -> TagFigures:
+    def counts(measure: str) -> list[int]:
+        keys: list[Key] = [("tag", tag, name, measure) for name in ("offered", "used", "happened")]
+        return [totals.counts[key] for key in keys]
+
+    (offered, used, happened), games = counts("times"), counts("games")
+    rate = None
+    if games[0]:
+        samples = Moments.of_share(min(games[1], games[0]), games[0])
+        rate = Estimate(samples.count, samples.mean, *bounded_interval(samples, confidence))
+    return TagFigures(offered, used, happened, games[0], games[1], games[2], rate)

@@ -1,0 +1,195 @@
+"""The work of a playtest's workers: batches of root games."""
+
+import dataclasses
+import json
+import time
+from typing import Any
+
+from kibitz.arena import loop
+from kibitz.arena.divergence import COMPILED_DIFFERS
+from kibitz.arena.faults import Fault
+from kibitz.arena.ledger import Ledger
+from kibitz.arena.stray_chance import global_chance
+from kibitz.arena.tracing import Tracer
+from kibitz.playtesting.plan import FLAT_OBSERVED
+from kibitz.playtesting.session import Played, Session, session_for
+from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
+from kibitz.rules.flat import FlatGame, starts_by_reset
+from kibitz.rules.game import defines
+from kibitz.rules.replays import Step
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import Slots
+from kibitz.runs.watchdog import WATCHDOG
+from kibitz.runs.worker import BLACK_BOX
+from kibitz.search.engine import Engine, Interpreter, engine_for
+from kibitz.search.mcts_kernel import Search, Tree, run_search
+from kibitz.search.ticks import RandomSeats
+
+_LONGEST_BATCH = 1.0
+"""A batch that turns out slow stops after this many seconds, so that its games are saved."""
+
+_KERNEL_GAMES = 1000
+
+# A sample is the first so many games, and then one in so many.
+_FLAT_AUDITED = 20, 20_000
+_PLAIN_AUDITED = 100, 100
+
+_uses_global_chance: set[Session] = set()
+
+
+def _in_sample(number: int, sample: tuple[int, int]) -> bool:
+    return number < sample[0] or number % sample[1] == 0
+
+
+def _next_in_sample(number: int, sample: tuple[int, int]) -> int:
+    return number if number < sample[0] else -(-number // sample[1]) * sample[1]
+
+
+class _Batch:
+    """The games from one number up to another."""
+
+    def __init__(self, session: Session, start: int, stop: int) -> None:
+        self.session, self.start, self.stop = session, start, stop
+        self.totals = Totals()
+        self.results: list[tuple[int, str, dict[str, Any], float]] = []
+        self._flat = isinstance(session.game, FlatGame) and not session.brief.explores
+        self._deadline = time.monotonic() + _LONGEST_BATCH
+
+    def interpret(self, careful: bool) -> tuple[Engine, Ledger]:
+        """Play the games in Python. Bots may still search compiled."""
+        session, progress, clock = self.session, BLACK_BOX.progress, time.monotonic
+        engine = Interpreter(session.game)
+        rules, ledger = engine.rules, Ledger.of(self.stop - self.start, session.game.players)
+        audits = not session.brief.explores and not careful
+        sample = (self.stop, 1) if session in _uses_global_chance else _PLAIN_AUDITED
+        observers, chance_before = bool(session.observers), global_chance()
+        for number in range(self.start, self.stop):
+            progress[0] = number
+            if careful:
+                BLACK_BOX.clear()
+                rules = Slots(Tracer(session.game, journal=True))  # type: ignore[arg-type]
+                rules.readings = engine.rules.readings
+            if session.brief.explores:
+                ledger.make_room(rules.players)
+            observed = observers and (not self._flat or _in_sample(number, FLAT_OBSERVED))
+            played = session.play(number, rules, ledger, observed)
+            if played.faults and observers and not observed:
+                played.results = self._play_aside(number).results
+            if played.faults or played.results:
+                self._keep(number, played)
+            if audits and _in_sample(number, sample) and not played.faults:
+                if not session.repeats(number, played.trail):
+                    self._suspect(number, played)
+            if clock() > self._deadline:
+                self.stop = number + 1
+                break
+        if global_chance() != chance_before:
+            _uses_global_chance.add(session)
+        return engine, ledger
+
+    def run_compiled(self, engine: Engine) -> tuple[Engine, Ledger]:
+        """Play random games in the kernel. Python replays only a sample, and those that fail."""
+        session, players = self.session, self.session.game.players
+        bout = engine.build(loop.Bout.of(players, session.brief.max_actions))
+        seats = engine.build(RandomSeats([Rng() for _ in range(players)]))
+        ledger = engine.build(Ledger.of(self.stop - self.start, players))
+        sample = FLAT_OBSERVED if session.observers else _FLAT_AUDITED
+        ledger.game = self.start
+        while ledger.game < self.stop and (ledger.game == self.start or time.monotonic() < self._deadline):
+            stop = min(self.stop, ledger.game + _KERNEL_GAMES, _next_in_sample(ledger.game, sample) + 1)
+            BLACK_BOX.progress[0], BLACK_BOX.progress[1] = ledger.game, stop - ledger.game
+            try:
+                arguments = bout, ledger, seats, session.brief.first_seed, stop
+                failed = engine.run(loop.play_random_games, *arguments) != loop.FINISHED
+            except engine.failure:
+                failed = True
+            if failed:
+                played = self._play_aside(ledger.game)
+                played.faults = played.faults or [(COMPILED_DIFFERS, played.trail, [])]
+                self._keep(ledger.game, played)
+                ledger.game += 1
+            elif _in_sample(ledger.game - 1, sample):
+                self._compare_last(ledger, bout.length)
+        self.stop = ledger.game
+        return engine, ledger
+
+    def _compare_last(self, ledger: Ledger, length: int) -> None:
+        number, players = ledger.game - 1, self.session.game.players
+        scratch = Ledger.of(1, players)
+        played = self._play_aside(number, scratch)
+        scores = Ledger.last_scores(ledger, players)
+        if played.faults or (scratch.scores, len(played.trail)) != (scores, length):
+            self._suspect(number, played)
+        played.faults = []
+        self._keep(number, played)
+
+    def _play_aside(self, number: int, ledger: Ledger | None = None) -> Played:
+        """Play a game again, interpreted and observed, without counting it."""
+        game, observed = self.session.game, bool(self.session.observers)
+        return self.session.play(number, Slots(game), ledger or Ledger.of(1, game.players), observed)
+
+    def _keep(self, number: int, played: Played) -> None:
+        self.results += [(number, *result) for result in played.results]
+        self.totals.counts["failed",] += bool(played.faults)
+        shortest_first = sorted(played.faults, key=lambda entry: len(entry[1]))
+        by_cause = {entry[0].cause: entry for entry in reversed(shortest_first)}
+        for fault, trail, imagined in by_cause.values():
+            self._note_fault(number, fault, trail, imagined)
+
+    def _note_fault(self, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]) -> None:
+        self.totals.counts["fault", fault.cause] += 1
+        examples = self.totals.examples.setdefault(fault.cause, [])
+        if len(examples) < (1 if fault.kind == "endless" else MOST_EXAMPLES):
+            script = self.session.script(number, trail)
+            script = dataclasses.replace(script, steps=script.steps + imagined)
+            examples.append((number, fault.shown_by(script).to_json()))
+
+    def _suspect(self, number: int, played: Played) -> None:
+        if len(self.totals.suspects) < MOST_EXAMPLES:
+            self.totals.suspects.append((number, self.session.script(number, played.trail).to_json()))
+
+
+def _runs_compiled(session: Session) -> bool:
+    """Whether whole games can be left to the kernel."""
+    fits = session.all_random and not session.brief.deals and starts_by_reset(session.game)
+    return fits and engine_for(session.game).compiled
+
+
+def prepare(brief: dict[str, Any]) -> bool:
+    """Load and compile all that a stage needs, so that no clock counts it. True if compiled."""
+    session = session_for(brief)
+    if session.brief.explores or not (engine := engine_for(session.game)).compiled:
+        return False
+    if _runs_compiled(session):
+        engine.prepare(loop.play_random_games, loop.Bout, Ledger, RandomSeats, int, int)
+    elif session.searches:
+        engine.prepare(run_search, Search, Tree, int, int)
+    return True
+
+
+def play_batch(
+    brief: dict[str, Any], names: list[str], start: int, stop: int, careful: bool
+) -> dict[str, Any]:
+    """Play these root games, and return the fields of a `Batch`."""
+    prepare(brief)
+    session, wasted_before = session_for(brief), WATCHDOG.wasted
+    batch, game = _Batch(session, start, stop), session.game
+    with session.host.watching(session.brief.hang_seconds, session.helper_codes):
+        if _runs_compiled(session) and not careful:
+            engine, ledger = batch.run_compiled(engine_for(game))
+        else:
+            engine, ledger = batch.interpret(careful)
+    BLACK_BOX.progress[0] = -1
+    # Imported late: a worker that is about to die again should not first wait for NumPy.
+    from kibitz.playtesting.tallying import tally, tally_results
+
+    batch.totals.counts["games",] = batch.stop - start
+    tally(batch.totals, engine, ledger, game.players, names, defines(game, "roles"))
+    tally_results(batch.totals, batch.results)
+    return {
+        "start": start,
+        "stop": batch.stop,
+        "data": batch.totals.to_json(),
+        "results": [(number, name, json.dumps(fields)) for number, name, fields, _ in batch.results],
+        "wasted": WATCHDOG.wasted - wasted_before,
+    }

@@ -1,0 +1,157 @@
+"""Plays single root games interpreted, inside a worker."""
+
+import dataclasses
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena import faults, loop
+from kibitz.arena.divergence import COMPILED_DIFFERS
+from kibitz.arena.faults import FAILURES, Fault
+from kibitz.arena.hosting import codes_of, host
+from kibitz.arena.ledger import Ledger
+from kibitz.arena.seats import BotSeats, LookAheadError
+from kibitz.bots.bot import Bot
+from kibitz.bots.builtin import BOTS, CompiledMismatchError, MctsBot, RandomBot
+from kibitz.loading.helpers import maker
+from kibitz.loading.parcels import unpack
+from kibitz.playtesting.exploring import Explorer, TesterError
+from kibitz.playtesting.observers import Log, Observer, ObserverError, Tracker, Watcher
+from kibitz.playtesting.plan import Brief, lineup
+from kibitz.playtesting.testers import TESTERS, Tester
+from kibitz.rules.deals import read_deals
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import defines
+from kibitz.rules.keys import deep_key
+from kibitz.rules.replays import Script, Step
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import Slots
+from kibitz.rules.tracebacks import explain
+from kibitz.runs.watchdog import Stuck
+from kibitz.search.ticks import Chooser, RandomSeats
+
+
+@dataclass(slots=True)
+class Played:
+    """What came of one root game, beside its rows in the ledger."""
+
+    trail: loop.Trail = field(default_factory=list)
+    faults: list[tuple[Fault, loop.Trail, list[Step]]] = field(default_factory=list)
+    """Each with the real actions that led to it, and any that a bot imagined after those."""
+    results: list[tuple[str, dict[str, Any], float]] = field(default_factory=list)
+
+
+class Session:
+    """The game, bots and observers of one stage."""
+
+    def __init__(self, brief: Brief) -> None:
+        self.brief, self.host = brief, host(brief.ticket)
+        if self.host.digest != brief.digest:
+            raise InputError("The game's files changed during the run. Start a new one.")
+        game = self.game = self.host.game
+        self.deals = read_deals(Path(brief.deals)) if brief.deals else [None]
+        if brief.deals and not defines(game, "start"):
+            raise InputError(f"--deals needs start(self, deal, rng) in {type(game).__name__}.")
+        if not brief.deals and not (hasattr(game, "reset") or defines(game, "setup") or defines(game, "deal")):
+            raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
+        base, built_in = (Tester, TESTERS) if brief.explores else (Bot, BOTS)
+        self._makers: list[Any] = [maker(unpack(each), base, built_in) for each in brief.players]  # type: ignore[arg-type]
+        try:
+            observers = [*game.observers(), *map(unpack, brief.observers)]
+        except Exception as error:
+            raise InputError(f"Cannot make the observers. {explain(error)}") from error
+        self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in observers]
+        helpers = [make() for make in (*self._makers, *self.observers)]
+        self.all_random = all(type(make()) is RandomBot for make in self._makers)
+        self.searches = any(isinstance(helper, MctsBot) for helper in helpers)
+        owners = [*map(type, helpers), *Tracker.__subclasses__()]
+        self.helper_codes = [code for owner in owners for code in codes_of(owner)]
+        self.bout = loop.Bout.of(game.players, brief.max_actions)
+        self._streams = RandomSeats([Rng() for _ in range(game.players)])
+
+    def play(self, number: int, rules: Slots, ledger: Ledger, observed: bool) -> Played:
+        """Play one root game. If anything in it fails, it leaves no rows."""
+        played, bout, players = Played(), self.bout, rules.players
+        rows, readings = ledger.rows, len(rules.readings)
+        ledger.game = number
+        bout.begin(self.brief.first_seed + number, players, self._streams)
+        try:
+            state = loop.first_state(rules, bout.chance, self.deals[number % len(self.deals)])
+            watcher = None
+            if observed:
+                observers = [make() for make in self.observers]
+                watcher = Watcher(rules.game, observers, state, Log(played.results))
+            if self.brief.explores:
+                self._explore(played, rules, ledger, state, watcher)
+            else:
+                chooser: Chooser = self._streams
+                if not self.all_random:
+                    chooser = BotSeats(self.host, rules.game, self._seated(number), self._streams)
+                ending = loop.play_game(rules, bout, ledger, chooser, state, played.trail, watcher)
+                if ending != loop.FINISHED:
+                    played.faults.append((faults.of_ending(ending, bout), played.trail, []))
+                elif watcher:
+                    watcher.saw_end(ledger.last_scores(players))
+        except LookAheadError as failure:
+            played.faults.append((self._blame(failure.error), played.trail, failure.steps))
+        except FAILURES as error:
+            played.faults.append((self._blame(error), played.trail, []))
+        if played.faults:
+            ledger.rows = rows
+            del rules.readings[readings:]
+        return played
+
+    def script(self, number: int, trail: loop.Trail) -> Script:
+        """The script of a root game's actions."""
+        deal = self.deals[number % len(self.deals)]
+        seed = self.brief.first_seed + number
+        return Script(seed, self.brief.max_actions, faults.steps_of(trail), deal)
+
+    def repeats(self, number: int, trail: loop.Trail) -> bool:
+        """A quick test of whether the game just played ends the same when it is played again."""
+        chance = Rng(self.brief.first_seed + number)
+        try:
+            expected = deep_key(self.bout.last_state)
+            state = loop.first_state(Slots(self.game), chance, self.deals[number % len(self.deals)])
+            for seat, action, _ in trail:
+                state = self.game.apply(state, seat, action, chance)
+            return deep_key(state) == expected
+        except FAILURES:
+            return False
+
+    def _seated(self, number: int) -> list[Any]:
+        return [self._makers[kind]() for kind in lineup(number, self.game.players, len(self._makers))]
+
+    def _explore(
+        self, played: Played, rules: Slots, ledger: Ledger, state: Any, watcher: Watcher | None
+    ) -> None:
+        bout, testers = dataclasses.replace(self.bout), self._seated(ledger.game)
+        explorer = Explorer(rules, bout, ledger, testers, self._streams, self._blame)
+        explorer.explore(state, watcher, self.brief.ticks, self.brief.frontier)
+        played.faults += [(fault, trail, []) for fault, trail in explorer.faults]
+
+    def _blame(self, error: BaseException) -> Fault:
+        """The rules' fault. An error in a tester or an observer is the user's to mend first."""
+        if isinstance(error, CompiledMismatchError):
+            return COMPILED_DIFFERS
+        if isinstance(error, TesterError) and error.__cause__:
+            if not faults.blames_rules(error := error.__cause__, self.host):
+                raise faults.helper_failed("a tester", error)
+        elif isinstance(error, ObserverError) and error.__cause__:
+            raise faults.helper_failed("an observer", error.__cause__)
+        elif isinstance(error, Stuck) and not faults.blames_rules(error, self.host):
+            raise faults.helper_failed("a tester or an observer", error)
+        return faults.of_error(error, self.host)
+
+
+def session_for(brief: dict[str, Any]) -> Session:
+    """The session of a `Brief`, made once."""
+    return _session(json.dumps(brief))
+
+
+@functools.cache
+def _session(brief_json: str) -> Session:
+    return Session(Brief(**json.loads(brief_json)))

@@ -1,0 +1,61 @@
+"""What can be learnt about a game from its catalog and its first states, inside a worker."""
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.arena.faults import FAILURES
+from kibitz.arena.hosting import Ticket, host
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import Game, defines
+from kibitz.rules.rng import Rng, words_of
+from kibitz.rules.slots import Slots, label
+from kibitz.rules.tracebacks import explain, place_of
+from kibitz.runs.pool import Worker, WorkerLostError
+
+_SETUPS = 10
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Facts that the verdicts need."""
+
+    catalog: list[str] = field(default_factory=list)
+    may_peek: bool = False
+    """The deal is random, and nothing says what is secret."""
+    setup_place: str | None = None
+    teams: list[str] | None = None
+    """Each seat's side, if the game has teams and they are always the same."""
+
+
+def survey_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """In a worker: the fields of a `Survey`. A broken setup is left for the games to report."""
+    loaded = host(ticket)
+    game, drew, teams = loaded.game, False, set()
+    with loaded.watching(seconds):
+        catalog = _catalog(game)
+        with contextlib.suppress(*FAILURES):
+            for seed in range(_SETUPS):
+                rng = Rng(seed)
+                state = game.setup(rng)
+                drew |= words_of(rng) != words_of(Rng(seed))
+                teams.add(tuple(map(label, Slots(game).teams(state))))
+    may_peek = drew and not defines(game, "redeal") and game.hidden is not False
+    places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset")]
+    fixed = list(teams.pop()) if defines(game, "teams") and len(teams) == 1 else None
+    return vars(Survey(catalog, may_peek, next(filter(None, places), None), fixed))
+
+
+def _catalog(game: Game[Any, Any]) -> list[str]:
+    try:
+        return sorted(set(map(label, game.catalog())))
+    except FAILURES as error:
+        raise InputError(f"catalog() failed. {explain(error)}") from error
+
+
+def survey(worker: Worker, ticket: Ticket, hang_seconds: float) -> Survey:
+    """Have a worker survey the game."""
+    try:
+        return Survey(**worker.call(f"{__name__}:survey_here", ticket=vars(ticket), seconds=hang_seconds))
+    except WorkerLostError:
+        return Survey()

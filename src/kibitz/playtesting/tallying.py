@@ -1,0 +1,152 @@
+"""Sums a batch's ledger into totals. All the rows of one root game make one sample."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kibitz.arena.ledger import Ledger
+from kibitz.playtesting.totals import MOST_LABELS, Key, Totals
+from kibitz.search.engine import Engine
+from kibitz.stats import SCALE, Moments
+
+Array = np.ndarray[Any, Any]
+_ALL = slice(None)
+
+
+@dataclass
+class _Rows:
+    """Weighted rows, in the order of their root games."""
+
+    totals: Totals
+    roots: Array
+    weights: Array
+
+    def __post_init__(self) -> None:
+        self._one_each = bool((np.diff(self.roots) > 0).all())
+
+    def means(self, values: Array, rows: Any = _ALL) -> Array:
+        """Each root's weighted mean of the values, which belong to these rows."""
+        values = values.astype(float)
+        if self._one_each and rows is _ALL:
+            return values
+        roots, weights = self.roots[rows] - self.roots[0], self.weights[rows]
+        total = np.bincount(roots, weights)
+        means: Array = np.bincount(roots, weights * values)[total > 0] / total[total > 0]
+        return means
+
+    def add(self, key: Key, values: Array, rows: Any = _ALL) -> None:
+        """Make a figure."""
+        if len(values) and len(means := self.means(values, rows)):
+            self.totals.figures[key] = _moments(means)
+
+    def add_with_range(self, key: Key, values: Array, rows: Any = _ALL) -> None:
+        """Make a figure, and note its least and greatest value."""
+        self.add(key, values, rows)
+        if key in self.totals.figures:
+            self.totals.extremes[key] = float(values.min()), float(values.max())
+
+
+def _moments(values: Array) -> Moments:
+    halves = values * 2
+    if (halves == np.rint(halves)).all() and np.abs(halves).max() < 1 << 22:  # the usual case
+        whole, unit = halves.astype(np.int64), SCALE // 2
+        return Moments(len(values), int(whole.sum()) * unit, int(whole @ whole) * unit**2)
+    distinct, counts = np.unique(np.rint(values * SCALE), return_counts=True)
+    pairs = list(zip(map(int, distinct.tolist()), counts.tolist(), strict=True))
+    return Moments(len(values), sum(v * n for v, n in pairs), sum(v * v * n for v, n in pairs))
+
+
+def tally(
+    totals: Totals, engine: Engine, ledger: Ledger, players: int, names: Sequence[str], roles: bool
+) -> None:
+    """Add a ledger's figures to the totals. `names` are the bots that rotate through the seats."""
+    for name, measure in itertools.product(("offered", "used", "happened"), ("times", "games")):
+        for tag, count in engine.by_tag(getattr(ledger, name), measure).items():
+            totals.counts["tag", tag, name, measure] += count
+    readings, count = engine.take_readings(), ledger.rows
+    if not count:
+        return
+
+    def column(cells: Any, width: int = 1) -> Array:
+        return np.asarray(engine.column(cells, count * width))
+
+    rows = _Rows(totals, column(ledger.roots), column(ledger.weights))
+    scores = column(ledger.scores, players).astype(float).reshape(count, players).T.copy()
+    edges = scores - sum(scores[1:], scores[0]) / players
+    _tally_seats(rows, scores, edges, names)
+    _tally_lengths(rows, column(ledger.lengths))
+    _tally_metrics(rows, readings)
+    if roles:
+        _tally_roles(rows, scores, edges, engine.labels(ledger.roles, count * players))
+
+
+def _tally_seats(rows: _Rows, scores: Array, edges: Array, names: Sequence[str]) -> None:
+    players = len(scores)
+    for seat in range(players):
+        rows.add(("score", seat), scores[seat])
+        rows.add(("win", seat), scores[seat] == 1)
+        rows.add(("edge", seat), edges[seat])
+    rows.add(("draw",), (scores == scores[0]).all(axis=0) & (scores[0] < 1) & (players > 1))
+    if len(set(names)) > 1:
+        seated = (rows.roots + np.arange(players)[:, None]) % len(names)
+        for name in dict.fromkeys(names):
+            seats, games = np.nonzero(np.isin(seated, [i for i, n in enumerate(names) if n == name]))
+            rows.add(("bot", name), scores[seats, games], games)
+
+
+def _tally_lengths(rows: _Rows, lengths: Array) -> None:
+    rows.add_with_range(("length",), lengths)
+    distinct, counts = np.unique(np.rint(rows.means(lengths)).astype(int), return_counts=True)
+    for length, count in zip(distinct.tolist(), counts.tolist(), strict=True):
+        rows.totals.counts["length", length] += count
+
+
+def _tally_metrics(rows: _Rows, readings: list[tuple[str, str | None, Any, Any]]) -> None:
+    labelled: dict[str, dict[str, Array]] = defaultdict(dict)
+    for name, label, at, numbers in readings:
+        at, numbers = np.asarray(at), np.asarray(numbers)
+        if label is None:
+            finite = np.abs(numbers) < 1e100
+            rows.add_with_range(("metric", name), numbers[finite], at[finite])
+        else:
+            labelled[name][label] = at
+    for name, labels in labelled.items():
+        every = np.sort(np.concatenate(list(labels.values())))
+        rows.add(("labelled", name), np.ones(len(every)), every)
+        for label in sorted(labels)[:MOST_LABELS]:
+            rows.add(("label", name, label), np.isin(every, labels[label]), every)
+
+
+def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) -> None:
+    numbers = {name: number for number, name in enumerate(Counter(labels))}
+    roles = np.array([numbers[label] for label in labels]).reshape(-1, len(scores)).T
+    mixed = (roles != roles[0]).any(axis=0)  # a mirror match says nothing of a role's strength
+    seated = {name: roles == number for name, number in numbers.items()}
+    for name, here in seated.items():
+        for key, values, where in (("role", scores, here), ("role edge", edges, here & mixed)):
+            seats, games = np.nonzero(where)
+            rows.add((key, name), values[seats, games], games)
+        for seat in np.flatnonzero(here.any(axis=1)).tolist():
+            rows.totals.counts["role seat", name, seat] += len(np.unique(rows.roots[here[seat]]))
+    present = {name: here.any(axis=0) for name, here in seated.items()}
+    for name, rival in itertools.permutations(seated, 2):
+        seats, games = np.nonzero(seated[name] & present[rival])
+        rows.add(("matchup", name, rival), scores[seats, games], games)
+
+
+def tally_results(totals: Totals, results: list[tuple[int, str, dict[str, Any], float]]) -> None:
+    """Add a figure for each numeric field of the observers' (game, name, fields, weight)s."""
+    columns: dict[tuple[str, str], list[tuple[int, float, float]]] = defaultdict(list)
+    for game, name, fields, weight in results:
+        totals.counts["result", name] += 1
+        for field, value in fields.items():
+            if isinstance(value, int | float) and abs(value) < 1e100:
+                columns[name, field].append((game, weight, value))
+    for key, cells in columns.items():
+        games, weights, values = zip(*cells, strict=True)
+        rows = _Rows(totals, np.array(games), np.array(weights))
+        rows.add_with_range(("result", *key), np.array(values, float))

@@ -1,0 +1,148 @@
+"""Worker processes, seen from the parent.
+
+They are started afresh, not forked, and never import the parent's main script.
+"""
+
+import contextlib
+import json
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.rules.errors import InputError
+from kibitz.runs.worker import JOURNAL_FILE, PROGRESS_FILE, STDERR_FILE
+
+POLL_SECONDS = 0.1
+"""Waits are this short, because on Windows a long one does not hear Ctrl-C."""
+
+_PROGRESS = struct.Struct("qq")
+_START = (
+    "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
+    "from kibitz.runs.worker import main; main(folder)"
+)
+
+
+@dataclass
+class WorkerLostError(Exception):
+    """The worker's process ended in the middle of a call."""
+
+    exit_code: int
+    items: range | None
+    """What it was working on, if its job had said."""
+    journal: list[Any]
+    stderr: str
+
+    @property
+    def hung(self) -> bool:
+        """Whether its watchdog ended it."""
+        return "Timeout (" in self.stderr
+
+
+class Worker:
+    """One process, which is replaced whenever it is lost.
+
+    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`.
+    """
+
+    def __init__(self, hash_seed: int = 0) -> None:
+        self._hash_seed = hash_seed
+        self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
+        self._thread = ThreadPoolExecutor(1)
+        self._process = self._start()
+
+    def submit(self, function: str, **arguments: Any) -> Future[Any]:
+        """Call `module:function` in the worker. Arguments and result are JSON data."""
+        if self._process.poll() is not None:
+            self._process = self._start()
+        request = json.dumps({"function": function, "arguments": arguments}).encode()
+        return self._thread.submit(self._exchange, self._process, request)
+
+    def call(self, function: str, **arguments: Any) -> Any:
+        """`submit`, and wait for the result."""
+        future = self.submit(function, **arguments)
+        while not wait([future], POLL_SECONDS).done:
+            pass
+        return future.result()
+
+    def abandon(self) -> None:
+        """End the process and whatever it is doing. The next call starts another."""
+        self._process.kill()
+        self._process.wait()
+        self._thread.submit(_close_pipes, self._process).result()
+
+    def close(self) -> None:
+        """End the process for good."""
+        self.abandon()
+        self._thread.shutdown()
+        self._folder.cleanup()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        folder = Path(self._folder.name)
+        (folder / PROGRESS_FILE).write_bytes(_PROGRESS.pack(-1, 1))
+        (folder / JOURNAL_FILE).write_bytes(b"")
+        settings = {"PYTHONHASHSEED": str(self._hash_seed), "OPENBLAS_NUM_THREADS": "1"}
+        with (folder / STDERR_FILE).open("wb") as stderr:
+            return subprocess.Popen(
+                [sys.executable, "-c", _START, str(folder), *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                env=os.environ | settings,
+                # A group of its own, so that Ctrl-C reaches only the parent.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+
+    def _exchange(self, process: subprocess.Popen[bytes], request: bytes) -> Any:
+        assert process.stdin and process.stdout
+        with contextlib.suppress(OSError):
+            process.stdin.write(request + b"\n")
+            process.stdin.flush()
+        line = process.stdout.readline()
+        if not line.endswith(b"\n"):
+            raise self._wreckage(process)
+        reply = json.loads(line)
+        if "refused" in reply:
+            raise InputError(reply["refused"])
+        if "failed" in reply:
+            raise RuntimeError(f"Kibitz failed inside a worker:\n{reply['failed']}")
+        return reply["result"]
+
+    def _wreckage(self, process: subprocess.Popen[bytes]) -> WorkerLostError:
+        exit_code, folder = process.wait(), Path(self._folder.name)
+        _close_pipes(process)
+        first, count = _PROGRESS.unpack((folder / PROGRESS_FILE).read_bytes())
+        *entries, _ = (folder / JOURNAL_FILE).read_bytes().split(b"\n")
+        return WorkerLostError(
+            exit_code,
+            range(first, first + count) if first >= 0 else None,
+            [json.loads(entry) for entry in entries],
+            (folder / STDERR_FILE).read_bytes()[-20_000:].decode(errors="replace"),
+        )
+
+
+def _close_pipes(process: subprocess.Popen[bytes]) -> None:
+    for pipe in (process.stdin, process.stdout):
+        with contextlib.suppress(OSError):
+            assert pipe
+            pipe.close()
+
+
+def core_count() -> int:
+    """How many cores this process may use."""
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def started(count: int, hash_seed: int = 0) -> Iterator[list[Worker]]:
+    """That many workers, none of which outlives the block."""
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(contextlib.closing(Worker(hash_seed))) for _ in range(count)]
