@@ -44,7 +44,9 @@ def transcribe(loaded: Host, script: Script) -> Transcript:
     def note(state: Any) -> None:
         frames.append({"played": follower.bout.length, "state": snapshot(state)})
         if game.outcome(state) is None:
-            frames[-1]["actions"] = [snapshot([*game.actions(state, s)]) for s in range(game.players)]
+            frames[-1]["actions"] = [
+                snapshot([*game.actions(state, s)]) for s in range(game.players)
+            ]
 
     follower.on_state = note
     playback = follower.run()
@@ -144,9 +146,9 @@ def _with_texts(worker: Worker, ticket: Ticket, fault: Fault, hang_seconds: floa
     return fault.shown_by(dataclasses.replace(fault.script, steps=whole))
 
 
-def sample_scripts(count: int, max_actions: int, deals: list[Any]) -> list[tuple[Script, bool]]:
+def sample_scripts(seeds: range, max_actions: int, deals: list[Any]) -> list[tuple[Script, bool]]:
     """Random games to audit when nothing is under suspicion."""
     return [
         (Script(seed, max_actions, deal=deals[seed % len(deals)], play_on=seed), False)
-        for seed in range(count)
+        for seed in seeds
     ]

@@ -47,7 +47,7 @@ class Fault:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         """The fault that `to_json` wrote."""
-        return cls(**data | {"script": data["script"] and Script.from_json(data["script"])})
+        return cls(**data).shown_by(data["script"] and Script.from_json(data["script"]))
 
     def shown_by(self, script: Script | None) -> Self:
         """The same fault with this script."""
@@ -76,7 +76,9 @@ def of_ending(ending: int, bout: Bout) -> Fault:
     fix = "If that is a fair way to end, score it in stalled()."
     if ending != SOFTLOCK:
         problem = f"The game was still going after {bout.max_actions:,} actions."
-        return Fault("endless", "endless", f"{problem} {fix} If it is only long, raise --max-actions.")
+        return Fault(
+            "endless", "endless", f"{problem} {fix} If it is only long, raise --max-actions."
+        )
     if any(bout.tick.offers):
         problem = "The game is not over, but every seat that can act may also WAIT, so none must."
         return Fault("softlock", "all waiting", f"{problem} Give one a pass action in its place.")

@@ -47,7 +47,8 @@ class Playback:
         """The playback that `to_json` wrote."""
         parts: dict[str, Any] = {n: [Step(**step) for step in data[n]] for n in ("steps", "later")}
         parts["views"] = {int(played): view for played, view in data["views"].items()}
-        return cls(**data | parts | {"fault": data["fault"] and Fault.from_json(data["fault"])})
+        parts["fault"] = data["fault"] and Fault.from_json(data["fault"])
+        return cls(**data | parts)
 
 
 class Follower:
@@ -194,7 +195,9 @@ def follow_here(
 
     def note_view(state: Any) -> None:
         if (played := len(playback.steps)) not in playback.views:
-            playback.views[played] = _show(loaded.game, state, playback.steps[-1].seat if played else 0)
+            playback.views[played] = _show(
+                loaded.game, state, playback.steps[-1].seat if played else 0
+            )
             BLACK_BOX.write([played, playback.views[played]])
 
     follower.on_step = lambda step: BLACK_BOX.write(vars(step))
@@ -213,18 +216,20 @@ def follow(
     lenient: bool = False,
     views: bool = False,
 ) -> Playback:
-    """Have a worker follow a script. The result's fault, if any, has the script as it was played."""
+    """Have a worker follow a script. A fault comes with the script as it was played."""
     arguments = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
     try:
         data = worker.call(f"{__name__}:follow_here", **arguments, lenient=lenient, views=views)
         playback = Playback.from_json(data)
     except WorkerLostError as loss:
         steps = [Step(**entry) for entry in loss.journal if isinstance(entry, dict)]
-        shown = dict(entry for entry in loss.journal if isinstance(entry, list))
+        shown = {entry[0]: entry[1] for entry in loss.journal if isinstance(entry, list)}
         playback = Playback(steps, views=shown, fault=faults.of_death(loss))
     if playback.fault:
         played = dataclasses.replace(script, steps=playback.steps)
         if playback.later:
-            played = dataclasses.replace(script, steps=playback.steps + playback.later, play_on=None)
+            played = dataclasses.replace(
+                script, steps=playback.steps + playback.later, play_on=None
+            )
         playback.fault = playback.fault.shown_by(played)
     return playback

@@ -5,18 +5,19 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from types import CodeType
-from typing import Any
+from typing import Any, Self
 
 from kibitz.loading.games import changed_numbers, load_game
 from kibitz.loading.identity import files_read, rules_digest
 from kibitz.loading.parcels import Parcel, unpack
 from kibitz.rules.errors import InputError
 from kibitz.rules.flat import FlatGame
-from kibitz.rules.game import Game
+from kibitz.rules.game import Game, defines
 from kibitz.rules.settings import rule_numbers
+from kibitz.rules.snapshots import snapshot
 from kibitz.rules.tracebacks import explain, is_kibitz
 from kibitz.runs.pool import Worker, WorkerLostError
 from kibitz.runs.watchdog import WATCHDOG
@@ -36,6 +37,11 @@ class Ticket:
     game: Parcel
     settings: dict[str, Any] = field(default_factory=dict)
     interpreted: bool = False
+
+    @classmethod
+    def of(cls, game: Parcel, settings: Mapping[str, Any] | None, interpreted: bool) -> Self:
+        """The ticket for settings that may be any Python values."""
+        return cls(game, {name: snapshot(v) for name, v in (settings or {}).items()}, interpreted)
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,14 @@ def _host(ticket_json: str) -> Host:
     if ticket.interpreted:
         interpret(game)
     return Host(game, rules_digest(type(game), files))
+
+
+def require_start(game: Game[Any, Any], with_deals: bool) -> None:
+    """Refuse a game that cannot begin in the way asked, naming the method to add."""
+    if with_deals and not defines(game, "start"):
+        raise InputError(f"--deals needs start(self, deal, rng) in {type(game).__name__}.")
+    if not (with_deals or defines(game, "setup") or defines(game, "deal")):
+        raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
 
 
 def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:

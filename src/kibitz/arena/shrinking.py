@@ -1,5 +1,6 @@
 """Makes the replay of a fault short."""
 
+import contextlib
 import time
 from dataclasses import replace
 
@@ -40,10 +41,8 @@ class Shrinker:
             return None
         self._best = confirmed
         self._steps_left, self._deadline = _MOST_STEPS, time.monotonic() + _SECONDS
-        try:
+        with contextlib.suppress(_SpentError):
             self._shrink_endless() if fault.kind == "endless" else self._shrink_ending()
-        except _SpentError:
-            pass
         best = confirmed if self._best is confirmed else self._confirm(self._script) or confirmed
         return replace(best, message=fault.message) if fault.fatal else best
 

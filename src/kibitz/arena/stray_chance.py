@@ -18,7 +18,7 @@ def global_chance() -> Any:
 
 def find_stray_chance(work: Callable[[], Any]) -> str | None:
     """The first line of the user's code that draws global chance while `work` runs."""
-    before, last_line, found = global_chance(), None, []
+    before, last_line, found = global_chance(), None, list[str]()
 
     def on_line(frame: FrameType, event: str, _: Any) -> Any:
         nonlocal last_line

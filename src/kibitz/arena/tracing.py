@@ -43,14 +43,14 @@ class Tracer:
             setattr(self, name, self._reader(name))
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return type(self._game)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._game, name)
 
     def steps(self) -> list[Step]:
-        """The steps to the state of the latest call, from the first state that was not made here."""
+        """The steps from the first state seen to that of the latest call."""
         steps, node = [], self._current
         while node.parent and node.step:
             steps.append(node.step)

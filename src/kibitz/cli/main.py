@@ -35,10 +35,14 @@ def _option(help_text: str, *names: str, metavar: str | None = None) -> Any:
 
 _GAME_HELP = "A bundled name, file.py, file.py:Class or module:Class."
 Game = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
-Seed = Annotated[int | None, _option("The same seed gives the same games. Default: 0.", metavar="N")]
+Seed = Annotated[
+    int | None, _option("The same seed gives the same games. Default: 0.", metavar="N")
+]
 Settings = Annotated[
     list[str] | None,
-    _option("Change a rule number, as in goal=50 or cards.Jab.damage=3.", "--set", metavar="NAME=VALUE"),
+    _option(
+        "Change a rule number, as in goal=50 or cards.Jab.damage=3.", "--set", metavar="NAME=VALUE"
+    ),
 ]
 Deals = Annotated[str | None, _option("Start games from these deals, in turn.", metavar="FILE")]
 Json = Annotated[bool, _option("Print JSON and nothing else.", "--json")]
@@ -60,7 +64,8 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
     pass
@@ -68,7 +73,9 @@ def _root(
 
 @app.command()
 def new(
-    file: Annotated[str, typer.Argument(metavar="[FILE]", help="Where to write it.")] = "my_game.py",
+    file: Annotated[
+        str, typer.Argument(metavar="[FILE]", help="Where to write it.")
+    ] = "my_game.py",
     flat: Annotated[bool, _option("Write a flat game, which compiles.", "--flat")] = False,
     json: Json = False,
 ) -> None:
@@ -119,7 +126,11 @@ def playtest(
     minutes: Annotated[float | None, _option("Play for this long.", metavar="M")] = None,
     bots: Annotated[
         list[str] | None,
-        _option("random, mcts:sims=N or file.py:Class. Several take turns in the seats.", "--bot", metavar="BOT"),
+        _option(
+            "random, mcts:sims=N or file.py:Class. Several take turns in the seats.",
+            "--bot",
+            metavar="BOT",
+        ),
     ] = None,
     testers: Annotated[
         list[str] | None,
@@ -131,20 +142,31 @@ def playtest(
         ),
     ] = None,
     observers: Annotated[
-        list[str] | None, _option("Store what this observer emits.", "--observer", metavar="FILE.py:CLASS")
+        list[str] | None,
+        _option("Store what this observer emits.", "--observer", metavar="FILE.py:CLASS"),
     ] = None,
     seed: Seed = None,
     settings: Settings = None,
     deals: Deals = None,
-    ticks: Annotated[int | None, _option("Branching ticks a root game. Default: 200.", metavar="N")] = None,
-    frontier: Annotated[int | None, _option("States kept while branching. Default: 16.", metavar="N")] = None,
+    ticks: Annotated[
+        int | None, _option("Branching ticks a root game. Default: 200.", metavar="N")
+    ] = None,
+    frontier: Annotated[
+        int | None, _option("States kept while branching. Default: 16.", metavar="N")
+    ] = None,
     max_actions: Annotated[
         int | None, _option("A game this long is endless. Default: 10000.", metavar="N")
     ] = None,
     hang_seconds: HangSeconds = None,
-    confidence: Annotated[float, _option("Of intervals and verdicts. Default: 0.95.", metavar="P")] = 0.95,
-    workers: Annotated[int | None, _option("Processes to use. Default: one a core.", metavar="N")] = None,
-    db: Annotated[str | None, _option("The database. Default: .kibitz/kibitz.db.", metavar="FILE")] = None,
+    confidence: Annotated[
+        float, _option("Of intervals and verdicts. Default: 0.95.", metavar="P")
+    ] = 0.95,
+    workers: Annotated[
+        int | None, _option("Processes to use. Default: one a core.", metavar="N")
+    ] = None,
+    db: Annotated[
+        str | None, _option("The database. Default: .kibitz/kibitz.db.", metavar="FILE")
+    ] = None,
     resume: Annotated[bool, _option("Finish this game's last unfinished run.", "--resume")] = False,
     interpreted: Interpreted = False,
     fail_on: Failing = FailOn.ERROR,
@@ -187,7 +209,9 @@ def playtest(
 @app.command()
 def replay(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A replay that a finding named.")],
-    game: Annotated[str | None, _option(f"{_GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")] = None,
+    game: Annotated[
+        str | None, _option(f"{_GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
+    ] = None,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
 ) -> None:

@@ -25,8 +25,8 @@ def print_playtest(report: Playtest, game: str) -> None:
         _print_figures(stages)
         _print_tags(stages)
         output.line(
-            f"In brackets is the range in which the true figure likely lies ({report.confidence:.0%}"
-            " confidence). A score counts a win as 100% and a loss as 0%.",
+            "In brackets is the range in which the true figure likely lies "
+            f"({100 * report.confidence:g}% confidence). A win scores 100%, a loss 0%.",
             "dim",
         )
     for note in report.notes:
@@ -148,6 +148,9 @@ def _print_tags(stages: list[StageFigures]) -> None:
         if any(tag and tag.happened for tag, _ in figures):
             cells = [f"{tag.games_happened / games:4.0%}" if tag else "" for tag, games in figures]
             happened.append([name, *cells])
-    for heading, rows in (("Games that offer it, use it", used), ("Games where it happens", happened)):
+    for heading, rows in (
+        ("Games that offer it, use it", used),
+        ("Games where it happens", happened),
+    ):
         if rows:
             _print_table(heading, stages, _limited(rows))

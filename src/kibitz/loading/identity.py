@@ -25,7 +25,7 @@ def files_read() -> Iterator[set[Path]]:
             files.add(Path(file).resolve())
         return real_open(file, mode, *arguments, **named)
 
-    builtins.open = io.open = noting_open  # type: ignore[assignment]
+    builtins.open = io.open = noting_open
     try:
         yield files
     finally:

@@ -36,7 +36,9 @@ def find(spec: str, base: type | None = None) -> Any:
     if name is None:
         return _only_subclass(module, home, base)
     if not hasattr(module, name):
-        own = [n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__]
+        own = [
+            n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
+        ]
         raise InputError(f"{home} has nothing called '{name}'. {suggest(name, own)}")
     found = getattr(module, name)
     if base and not issubclass(found if inspect.isclass(found) else type(found), base):

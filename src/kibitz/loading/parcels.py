@@ -23,7 +23,10 @@ def pack(thing: Any) -> Parcel:
         return str(os.fspath(thing))
     import cloudpickle
 
-    parts = [thing, *(getattr(thing, "__dict__", {}).values() if not inspect.isclass(thing) else ())]
+    parts = [
+        thing,
+        *(getattr(thing, "__dict__", {}).values() if not inspect.isclass(thing) else ()),
+    ]
     homes = {getattr(part, "__module__", None) for part in parts}
     private = [sys.modules[name] for name in homes if name in sys.modules and not _importable(name)]
     for module in private:

@@ -129,7 +129,9 @@ def _link_members(game: FlatGame[Any], state: Layout, code: UserCode) -> tuple[L
         seen = len(code.names)
         for name in sorted(code.names - data.keys()):
             if not callable(value := getattr(game, name, len)):
-                with contextlib.suppress(NotFlatError):  # if it is really used, Numba names the line
+                with contextlib.suppress(
+                    NotFlatError
+                ):  # if it is really used, Numba names the line
                     data[name] = layout_of(value, kinds.get(name))
         numbers = record_of(type(game), dict(sorted(data.items())) | {"players": layout_of(0)})
         for record in (*_records(numbers), *_records(state)):
@@ -159,7 +161,7 @@ def _record_type(layout: Layout, methods: Methods, tag: str) -> Any:
     if name not in _record_types:
         kind = type(layout.owner.__name__, (types.Record,), {})
         extending.register_model(kind)(extending.models.RecordModel)
-        fields, offsets = [], layout.item.fields or {}
+        fields, offsets = [], dict(layout.item.fields or {})
         for field, member in layout.members.items():
             item = _record_type(member, methods, tag)
             member_type = types.NestedArray(item, member.shape) if member.shape else item

@@ -15,7 +15,10 @@ _REASONS = [
     (r"Untyped global name '(\w+)'", "'{}' is not a number, a list of numbers or a plain function"),
     (r"Unknown attribute '(\w+)' of type (?:nested|array)", "a fixed-size array has no '{}'"),
     (r"(?:Unknown attribute|Field) '(\w+)'", "'{}' is missing there, or is not flat data"),
-    (r"(?:Unsupported|unsupported) (?:op-?code|bytecode)", "this kind of statement is not supported"),
+    (
+        r"(?:Unsupported|unsupported) (?:op-?code|bytecode)",
+        "this kind of statement is not supported",
+    ),
     (r"Cannot unify (.+?) and (.+?) for '([A-Za-z]\w*)", "'{2}' is both {0} and {1}"),
     (r"Can't unify return type", "the function returns values of different types"),
     (r"Cannot infer the type of variable|imprecise type", "an empty list or dict has no type"),

@@ -72,7 +72,7 @@ class CompiledEngine:
             self._memory[PLAY] = self._layout.pack(state)
         except (TypeError, ValueError) as error:
             raise CompiledRulesError from error
-        return int(self._memory.ctypes.data) + PLAY * self._memory.itemsize
+        return int(self._memory.ctypes.data + PLAY * self._memory.itemsize)
 
     def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
         _entry(kernel, kinds)
@@ -87,7 +87,9 @@ class CompiledEngine:
 
     def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
         counts = getattr(workspace.contents, name)
-        return {text: counts[number] for number, text in enumerate(self._strings()) if counts[number]}
+        return {
+            text: counts[number] for number, text in enumerate(self._strings()) if counts[number]
+        }
 
     def labels(self, cells: Any, count: int) -> list[str]:
         words, strings = cells[:count], self._strings()

@@ -31,7 +31,9 @@ def address_of(_: Any, struct: Any) -> Any:
 
 
 @intrinsic
-def call(_: Any, function: Any, first: Any, second: Any, third: Any, fourth: Any, fifth: Any) -> Any:
+def call(
+    _: Any, function: Any, first: Any, second: Any, third: Any, fourth: Any, fifth: Any
+) -> Any:
     """Call the C function at an address. It takes five integers and returns one."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -61,9 +61,8 @@ class OwnCode:
 
 def _is_plain(value: Any) -> bool:
     """Whether it is a function whose compiled meaning is its own source."""
-    return inspect.isfunction(value) and value.__module__.startswith("kibitz.") and not (
-        value.__module__ == "kibitz.native.intrinsics"
-    )
+    home = value.__module__ if inspect.isfunction(value) else ""
+    return home.startswith("kibitz.") and home != "kibitz.native.intrinsics"
 
 
 OWN_CODE = OwnCode()

@@ -27,7 +27,9 @@ def rewrite(definition: ast.FunctionDef, put: str | None = None) -> ast.Function
     before, after = _code(function, "_kibitz_fuel = 0"), []
     if put:
         arguments.args.append(ast.arg(OUT))
-        _Emit(f"{OUT}.{put}", "return True" if generator else "return False").generic_visit(function)
+        _Emit(f"{OUT}.{put}", "return True" if generator else "return False").generic_visit(
+            function
+        )
         after = _code(function, f"return {generator}")
     elif generator:
         _Emit("_kibitz_items.append", "return _kibitz_items").generic_visit(function)
@@ -133,7 +135,9 @@ class _Emit(ast.NodeTransformer):
                 ]
             case ast.Dict(keys=names, values=values):
                 pairs: Any = zip(names, values, strict=True)
-                tuples = [ast.copy_location(ast.Tuple([*pair], ast.Load()), items) for pair in pairs]
+                tuples = [
+                    ast.copy_location(ast.Tuple([*pair], ast.Load()), items) for pair in pairs
+                ]
                 return [statement for pair in tuples for statement in self._one(pair)]
             case ast.BinOp(op=ast.Add(), left=first, right=second):
                 return self._each(first) + self._each(second)

@@ -79,7 +79,7 @@ class Texts:
         start = self.ends.cells[number - 1] if number else 0
         if self.ends.cells[number] - start != len(text):
             return False
-        for index in range(len(text)):  # noqa: SIM110
+        for index in range(len(text)):
             if self.letters.cells[start + index] != ord(text[index]):
                 return False
         return True

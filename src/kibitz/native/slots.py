@@ -90,7 +90,9 @@ class NativeSlots:
         return None
 
     def simultaneous(self, state: int) -> Any:
-        return self.simultaneous_door != 0 and self.enter(self.simultaneous_door, state, 0, 0, 0) > 0
+        return (
+            self.simultaneous_door != 0 and self.enter(self.simultaneous_door, state, 0, 0, 0) > 0
+        )
 
     def check(self, state: int) -> None:
         self.enter(self.has_check, state, 0, 0, 0)

@@ -17,6 +17,7 @@ from numba.core import imputils
 from numba.core.typing import templates
 
 from kibitz.native.linker import OWN_CODE, add_method
+from kibitz.rules.parts import by_class
 from kibitz.rules.slots import PerTag
 
 MOST_TEXTS = 1 << 16
@@ -27,7 +28,7 @@ _VIEW = types.Array(types.int64, 1, "C")
 _VIEW_WORDS = 7  # the size of Numba's struct for a one-dimensional array
 
 
-class StructType(types.Type):  # type: ignore[misc]
+class StructType(types.Type):
     """A pointer to a struct whose fields are each one word."""
 
     def __init__(self, name: str, fields: dict[str, Any]) -> None:
@@ -36,7 +37,7 @@ class StructType(types.Type):  # type: ignore[misc]
 
 
 @extending.infer_getattr
-class _Fields(templates.AttributeTemplate):  # type: ignore[misc]
+class _Fields(templates.AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
@@ -49,12 +50,12 @@ def _field_pointer(context: Any, builder: Any, struct: StructType, value: Any, n
     return builder.bitcast(builder.gep(value, [offset]), target)
 
 
-@imputils.lower_getattr_generic(StructType)  # type: ignore[untyped-decorator]
+@imputils.lower_getattr_generic(StructType)
 def _get(context: Any, builder: Any, struct: StructType, value: Any, name: str) -> Any:
     return builder.load(_field_pointer(context, builder, struct, value, name))
 
 
-@imputils.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
+@imputils.lower_setattr_generic(StructType)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     struct, given = signature.args
     value = context.cast(builder, arguments[1], given, struct.fields[name])
@@ -76,7 +77,7 @@ def _kinds(annotation: Any) -> tuple[Any, Any]:
     return numba_type(annotation), ctypes.POINTER(_c_type(annotation))
 
 
-@functools.cache
+@by_class
 def _fields(source: type) -> dict[str, Any]:
     return typing.get_type_hints(source)
 
@@ -94,7 +95,7 @@ def numba_type(source: type) -> StructType:
     return struct
 
 
-@functools.cache
+@by_class
 def _c_type(source: type) -> Any:
     fields = [(name, _kinds(annotation)[1]) for name, annotation in _fields(source).items()]
     return type(source.__name__, (ctypes.Structure,), {"_fields_": fields, "source": source})

@@ -136,7 +136,7 @@ def _definition(code: CodeType) -> ast.FunctionDef:
 @functools.lru_cache(maxsize=16)
 def _definitions(source: str) -> dict[tuple[str, int], ast.FunctionDef]:
     return {
-        (node.name, min(part.lineno for part in [node, *node.decorator_list])): node
+        (node.name, min([node.lineno, *(mark.lineno for mark in node.decorator_list)])): node
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.FunctionDef)
     }
@@ -145,7 +145,7 @@ def _definitions(source: str) -> dict[tuple[str, int], ast.FunctionDef]:
 _shuffle_arrays = OWN_CODE.function(shuffle_together)  # type: ignore[arg-type]
 
 
-@extending.overload(shuffle_together, jit_options=OPTIONS)  # type: ignore[untyped-decorator]
+@extending.overload(shuffle_together, jit_options=OPTIONS)
 def _shuffle_together(piles: Any, rng: Any, sizes: Any = None) -> Any:
     """Arrays of different sizes have different types, so view them all as plain arrays first."""
 

@@ -51,10 +51,14 @@ class Investigator:
             else:
                 suspects += [] if examples[0].fatal else scripts
                 message = examples[0].message + _UNREPEATABLE
-                findings.append(self._finding(dataclasses.replace(examples[0], message=message), count))
+                findings.append(
+                    self._finding(dataclasses.replace(examples[0], message=message), count)
+                )
         scripts_to_audit = [(script, True) for script in suspects[:_AUDITED_GAMES]]
         if not lethal:  # random games would only run into the same hang or death
-            scripts_to_audit += sample_scripts(_AUDITED_GAMES, min(max_actions, _AUDITED_ACTIONS), deals)
+            scripts_to_audit += sample_scripts(
+                range(_AUDITED_GAMES), min(max_actions, _AUDITED_ACTIONS), deals
+            )
         fault = find_divergence(self.worker, self.ticket, scripts_to_audit, self.hang_seconds)
         if fault := fault or mismatch:
             findings.append(self._finding(fault, None))

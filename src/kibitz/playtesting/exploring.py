@@ -111,7 +111,9 @@ class Explorer:
                 return self._fail(self._blame(error), parent.history)
             watcher = watcher and watcher.branch(weight)
         rng, tick = fork(parent.chance), self._new_tick()
-        return self._try(_Branch(state, rng, parent.length, weight, parent.history, watcher, tick), moves)
+        return self._try(
+            _Branch(state, rng, parent.length, weight, parent.history, watcher, tick), moves
+        )
 
     def _try(self, branch: _Branch, moves: list[tuple[int, Any]]) -> None:
         """Play the moves on the branch, then score it or add it to the frontier."""
@@ -137,7 +139,9 @@ class Explorer:
     def _finish(self, branch: _Branch) -> None:
         ledger, players = self._ledger, self._rules.players
         ledger.make_room(players)
-        ending = loop.settle(self._rules, self._bout, ledger, branch.state, branch.count, branch.weight)
+        ending = loop.settle(
+            self._rules, self._bout, ledger, branch.state, branch.count, branch.weight
+        )
         if ending != loop.FINISHED:
             self._fail(faults.of_ending(ending, self._bout), branch.history)
         elif branch.watcher:

@@ -67,7 +67,9 @@ def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
 
 
 def _seat(totals: Totals, seat: int, confidence: float) -> SeatFigures:
-    score, wins, draws = (totals.figures[key] for key in (("score", seat), ("win", seat), ("draw",)))
+    score, wins, draws = (
+        totals.figures[key] for key in (("score", seat), ("win", seat), ("draw",))
+    )
     low, high = bounded_interval(score, confidence)
     return SeatFigures(seat, score.count, wins.mean, draws.mean, score.mean, low, high)
 

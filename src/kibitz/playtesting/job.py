@@ -77,9 +77,9 @@ class _Batch:
                 played.results = self._play_aside(number).results
             if played.faults or played.results:
                 self._keep(number, played)
-            if audits and _in_sample(number, sample) and not played.faults:
-                if not session.repeats(number, played.trail):
-                    self._suspect(number, played)
+            audited = audits and _in_sample(number, sample) and not played.faults
+            if audited and not session.repeats(number, played.trail):
+                self._suspect(number, played)
             if clock() > self._deadline:
                 self.stop = number + 1
                 break
@@ -95,8 +95,12 @@ class _Batch:
         ledger = engine.build(Ledger.of(self.stop - self.start, players))
         sample = FLAT_OBSERVED if session.observers else _FLAT_AUDITED
         ledger.game = self.start
-        while ledger.game < self.stop and (ledger.game == self.start or time.monotonic() < self._deadline):
-            stop = min(self.stop, ledger.game + _KERNEL_GAMES, _next_in_sample(ledger.game, sample) + 1)
+        while ledger.game < self.stop and (
+            ledger.game == self.start or time.monotonic() < self._deadline
+        ):
+            stop = min(
+                self.stop, ledger.game + _KERNEL_GAMES, _next_in_sample(ledger.game, sample) + 1
+            )
             BLACK_BOX.progress[0], BLACK_BOX.progress[1] = ledger.game, stop - ledger.game
             try:
                 arguments = bout, ledger, seats, session.brief.first_seed, stop
@@ -126,7 +130,9 @@ class _Batch:
     def _play_aside(self, number: int, ledger: Ledger | None = None) -> Played:
         """Play a game again, interpreted and observed, without counting it."""
         game, observed = self.session.game, bool(self.session.observers)
-        return self.session.play(number, Slots(game), ledger or Ledger.of(1, game.players), observed)
+        return self.session.play(
+            number, Slots(game), ledger or Ledger.of(1, game.players), observed
+        )
 
     def _keep(self, number: int, played: Played) -> None:
         self.results += [(number, *result) for result in played.results]
@@ -136,7 +142,9 @@ class _Batch:
         for fault, trail, imagined in by_cause.values():
             self._note_fault(number, fault, trail, imagined)
 
-    def _note_fault(self, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]) -> None:
+    def _note_fault(
+        self, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
+    ) -> None:
         self.totals.counts["fault", fault.cause] += 1
         examples = self.totals.examples.setdefault(fault.cause, [])
         if len(examples) < (1 if fault.kind == "endless" else MOST_EXAMPLES):
@@ -146,7 +154,9 @@ class _Batch:
 
     def _suspect(self, number: int, played: Played) -> None:
         if len(self.totals.suspects) < MOST_EXAMPLES:
-            self.totals.suspects.append((number, self.session.script(number, played.trail).to_json()))
+            self.totals.suspects.append(
+                (number, self.session.script(number, played.trail).to_json())
+            )
 
 
 def _runs_compiled(session: Session) -> bool:
@@ -190,6 +200,8 @@ def play_batch(
         "start": start,
         "stop": batch.stop,
         "data": batch.totals.to_json(),
-        "results": [(number, name, json.dumps(fields)) for number, name, fields, _ in batch.results],
+        "results": [
+            (number, name, json.dumps(fields)) for number, name, fields, _ in batch.results
+        ],
         "wasted": WATCHDOG.wasted - wasted_before,
     }

@@ -23,7 +23,6 @@ from kibitz.playtesting.survey import survey
 from kibitz.playtesting.testers import Tester
 from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError, require_positive
-from kibitz.rules.snapshots import snapshot
 from kibitz.runs.pool import core_count, started
 
 KIND = "playtest"
@@ -70,16 +69,17 @@ def playtest(
     given |= {name: [name_of(each) for each in things] for name, things in code.items() if things}
     given |= {} if seed is None else {"seed": seed}
     given |= {"deals": hashlib.sha256(json.dumps(deal_list).encode()).hexdigest()} if deals else {}
-    values = {name: snapshot(value) for name, value in (settings or {}).items()}
-    ticket = Ticket(pack(game), values, interpreted)
+    ticket = Ticket.of(pack(game), settings, interpreted)
 
     with started(min(workers or core_count(), games or 1 << 30)) as pool:
         from kibitz.runs.store import Store  # slow to import, so the workers start meanwhile
 
         profile = profile_of(pool[0], ticket)
-        given |= {"settings": profile.changed} if values or profile.changed else {}
+        given |= {"settings": profile.changed} if settings or profile.changed else {}
         with contextlib.closing(Store(db)) as store:
-            old = run_to_resume(store.runs_of(KIND, profile.name), profile, given) if resume else None
+            old = (
+                run_to_resume(store.runs_of(KIND, profile.name), profile, given) if resume else None
+            )
             stored_plan = old.plan if old else {"options": DEFAULTS | given}
             options = stored_plan["options"]
             if options["settings"] != profile.changed:
@@ -92,7 +92,11 @@ def playtest(
             report_progress("Compiling" if profile.flat and not interpreted else "Loading", 0, None)
             compiled = prepare(pool, brief_of(stages[0]))
             facts = survey(pool[0], ticket, options["hang_seconds"])
-            columns = {"subject": profile.name, "digest": profile.digest, "numbers": profile.numbers}
+            columns = {
+                "subject": profile.name,
+                "digest": profile.digest,
+                "numbers": profile.numbers,
+            }
             run = old.id if old else store.create_run(kind=KIND, plan=stored_plan, **columns)
             runner = Runner(store, run, stored_plan, pool, brief_of, deal_list, report_progress)
             if resume and not old:
@@ -109,7 +113,9 @@ def playtest(
 
 def _listed(things: Any) -> list[Any]:
     """A bare name would otherwise be taken letter by letter."""
-    return list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
+    return (
+        list(things) if isinstance(things, Iterable) and not isinstance(things, str) else [things]
+    )
 
 
 def _brief(

@@ -24,7 +24,9 @@ def run_to_resume(runs: list[Any], profile: Profile, given: dict[str, Any]) -> A
     for run in unfinished[:1]:
         again = "Without --resume, a new run starts."
         if run.digest != profile.digest:
-            raise InputError(f"The rules have changed since run {run.id}, so it cannot go on. {again}")
+            raise InputError(
+                f"The rules have changed since run {run.id}, so it cannot go on. {again}"
+            )
         name = _conflicts(run, given)[0]
         raise InputError(
             f"Run {run.id} was started with {name} = {run.plan['options'][name]}, "

@@ -89,7 +89,9 @@ class Runner:
         return None
 
     def _play_stage(self, stage: Stage, budget: float) -> bool:
-        stored = [(items, spent) for items, spent, _ in self.store.batches_of(self.run, stage.number)]
+        stored = [
+            (items, spent) for items, spent, _ in self.store.batches_of(self.run, stage.number)
+        ]
         todo = missing((items for items, _ in stored), stage.games)
         spent_before = sum(spent for _, spent in stored)
         self._games += sum(len(items) for items, _ in stored)
@@ -107,7 +109,9 @@ class Runner:
                 self._games += batch.stop - batch.start
                 self._seconds += spent
             by_time = (self._seconds + time.monotonic() - last_saved) / budget if budget else 0
-            self.on_progress(stage.title, self._games, min(1, max(by_time, self._games / stage.games)))
+            self.on_progress(
+                stage.title, self._games, min(1, max(by_time, self._games / stage.games))
+            )
 
         arguments = {"brief": vars(brief), "names": [] if stage.explores else stage.names}
         job = Job(f"{_JOB}:play_batch", arguments, partial(self._death, brief))

@@ -11,7 +11,7 @@ from typing import Any
 from kibitz.arena import faults, loop
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import FAILURES, Fault
-from kibitz.arena.hosting import codes_of, host
+from kibitz.arena.hosting import codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
 from kibitz.bots.bot import Bot
@@ -24,7 +24,6 @@ from kibitz.playtesting.plan import Brief, lineup
 from kibitz.playtesting.testers import TESTERS, Tester
 from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
-from kibitz.rules.game import defines
 from kibitz.rules.keys import deep_key
 from kibitz.rules.replays import Script, Step
 from kibitz.rules.rng import Rng
@@ -53,12 +52,9 @@ class Session:
             raise InputError("The game's files changed during the run. Start a new one.")
         game = self.game = self.host.game
         self.deals = read_deals(Path(brief.deals)) if brief.deals else [None]
-        if brief.deals and not defines(game, "start"):
-            raise InputError(f"--deals needs start(self, deal, rng) in {type(game).__name__}.")
-        if not brief.deals and not (hasattr(game, "reset") or defines(game, "setup") or defines(game, "deal")):
-            raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
+        require_start(game, bool(brief.deals))
         base, built_in = (Tester, TESTERS) if brief.explores else (Bot, BOTS)
-        self._makers: list[Any] = [maker(unpack(each), base, built_in) for each in brief.players]  # type: ignore[arg-type]
+        self._makers: list[Any] = [maker(unpack(each), base, built_in) for each in brief.players]
         try:
             observers = [*game.observers(), *map(unpack, brief.observers)]
         except Exception as error:
@@ -123,7 +119,9 @@ class Session:
             return False
 
     def _seated(self, number: int) -> list[Any]:
-        return [self._makers[kind]() for kind in lineup(number, self.game.players, len(self._makers))]
+        return [
+            self._makers[kind]() for kind in lineup(number, self.game.players, len(self._makers))
+        ]
 
     def _explore(
         self, played: Played, rules: Slots, ledger: Ledger, state: Any, watcher: Watcher | None

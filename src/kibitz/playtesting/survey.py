@@ -56,6 +56,8 @@ def _catalog(game: Game[Any, Any]) -> list[str]:
 def survey(worker: Worker, ticket: Ticket, hang_seconds: float) -> Survey:
     """Have a worker survey the game."""
     try:
-        return Survey(**worker.call(f"{__name__}:survey_here", ticket=vars(ticket), seconds=hang_seconds))
+        return Survey(
+            **worker.call(f"{__name__}:survey_here", ticket=vars(ticket), seconds=hang_seconds)
+        )
     except WorkerLostError:
         return Survey()

@@ -94,7 +94,9 @@ def _tally_seats(rows: _Rows, scores: Array, edges: Array, names: Sequence[str])
     if len(set(names)) > 1:
         seated = (rows.roots + np.arange(players)[:, None]) % len(names)
         for name in dict.fromkeys(names):
-            seats, games = np.nonzero(np.isin(seated, [i for i, n in enumerate(names) if n == name]))
+            seats, games = np.nonzero(
+                np.isin(seated, [i for i, n in enumerate(names) if n == name])
+            )
             rows.add(("bot", name), scores[seats, games], games)
 
 

@@ -88,7 +88,10 @@ class LeastTriedTester(Tester):
     ) -> Iterable[Action]:
         rules = self._rules = self._rules or Slots(game)
         tagged = [
-            (action, (action is not WAIT and [*rules.tags(state, player, action)]) or [repr(action)])
+            (
+                action,
+                (action is not WAIT and [*rules.tags(state, player, action)]) or [repr(action)],
+            )
             for action in rng.sample(actions, len(actions))
         ]
         tagged.sort(key=lambda entry: min(self._tried[tag] for tag in entry[1]))

@@ -83,4 +83,6 @@ def _first(examples: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
 
 def _family(by_key: dict[Key, Any], prefix: Key) -> dict[Any, Any]:
     size = len(prefix)
-    return dict(sorted((key[size:], value) for key, value in by_key.items() if key[:size] == prefix))
+    return dict(
+        sorted((key[size:], value) for key, value in by_key.items() if key[:size] == prefix)
+    )

@@ -46,7 +46,9 @@ def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -
     if players == 1:
         roles = [edge for pair in judged for edge in _solo_role_edges(*pair, corrected)]
     else:
-        roles = [e for pair in judged for e in _edges(*pair, "role edge", "role", players, corrected)]
+        roles = [
+            e for pair in judged for e in _edges(*pair, "role edge", "role", players, corrected)
+        ]
     findings, sides = [], set()
     for edges in _flagged(seats):
         seat = int(edges[0].subject)
@@ -60,7 +62,9 @@ def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -
         role = edges[0].subject
         seated = {seat for _, totals in judged for (seat,) in totals.counted("role seat", role)}
         fixed = len(seated) == 1 and players > 1
-        caveat = f" It always has seat {min(seated)}, so the seat may be the cause." if fixed else ""
+        caveat = (
+            f" It always has seat {min(seated)}, so the seat may be the cause." if fixed else ""
+        )
         findings.append(_finding("role-advantage", str(role), edges, caveat))
     return findings
 
@@ -104,9 +108,9 @@ def _finding(kind: str, name: str, edges: list[_Edge], caveat: str) -> Finding:
     for edge in edges:
         low, high = sorted((abs(edge.low), abs(edge.high)))
         evidence.append(
-            f"In {edge.stage.title} it scores {edge.score.mean:.1%} over {edge.score.count:,} games, "
-            f"{100 * abs(edge.mean):.1f} points {'above' if edge.mean > 0 else 'below'} an even "
-            f"share (likely {100 * low:.1f} to {100 * high:.1f})."
+            f"In {edge.stage.title} it scores {edge.score.mean:.1%} over {edge.score.count:,} "
+            f"games, {100 * abs(edge.mean):.1f} points {'above' if edge.mean > 0 else 'below'} an "
+            f"even share (likely {100 * low:.1f} to {100 * high:.1f})."
         )
     verdict = "has an advantage" if edges[0].mean > 0 else "is at a disadvantage"
     message = f"{name} {verdict}. {' '.join(evidence)}{caveat}"

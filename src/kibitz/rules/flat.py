@@ -63,7 +63,7 @@ def state_class(game_class: type) -> Any:
 
 def _with_defaults(state: Any) -> Any:
     for field in dataclasses.fields(state):
-        if field.default is field.default_factory is dataclasses.MISSING:  # type: ignore[comparison-overlap]
+        if field.default is field.default_factory is dataclasses.MISSING:
             raise InputError(
                 f"{state.__name__}.{field.name} has no default. Every field of a flat state "
                 "needs one: a number, or kibitz.array(size)."

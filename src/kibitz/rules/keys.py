@@ -13,7 +13,8 @@ _only_atoms = ATOMS.issuperset
 
 def deep_key(value: Any) -> Hashable:
     """A hashable value that stands for everything `value` holds."""
-    return _key(value, [])
+    key: Hashable = _key(value, [])
+    return key
 
 
 def _key(value: Any, ancestors: list[int]) -> Any:

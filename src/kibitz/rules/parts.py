@@ -5,11 +5,15 @@ import functools
 import numbers
 import pathlib
 import types
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 ATOMS: set[type] = {type(None), bool, int, float, complex, str, bytes, range}
 """Types whose values never change and hold nothing that can. `is_atom` adds to it."""
 
+_HEAP_TYPE = 1 << 9
 _ATOM_BASES = (
     enum.Enum,
     numbers.Number,
@@ -21,6 +25,11 @@ _ATOM_BASES = (
 )
 
 
+def by_class(function: Callable[[type], T]) -> Callable[[type], T]:
+    """`functools.cache`, typed so that a class passes for hashable."""
+    return functools.cache(function)
+
+
 def is_atom(kind: type) -> bool:
     """Whether values of this type can be shared between states as they are."""
     if issubclass(kind, _ATOM_BASES):
@@ -28,22 +37,15 @@ def is_atom(kind: type) -> bool:
     return kind in ATOMS
 
 
-@functools.cache
+@by_class
 def is_ordinary(kind: type) -> bool:
     """Whether an instance is nothing more than its attributes."""
     written_in_python = all(base.__flags__ & _HEAP_TYPE for base in kind.__mro__[:-1])
-    return (
-        written_in_python
-        and kind.__new__ is object.__new__  # type: ignore[comparison-overlap]
-        and kind.__reduce__ is object.__reduce__
-        and not hasattr(kind, "__deepcopy__")
-    )
+    customised = {"__new__", "__reduce__", "__reduce_ex__", "__deepcopy__"}
+    return written_in_python and not any(customised & vars(b).keys() for b in kind.__mro__[:-1])
 
 
-_HEAP_TYPE = 1 << 9
-
-
-@functools.cache
+@by_class
 def slot_names(kind: type) -> tuple[str, ...]:
     """The attributes that instances keep in `__slots__`."""
     return tuple(

@@ -54,7 +54,7 @@ class Script:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         """The script that `to_json` wrote."""
-        return cls(**data | {"steps": [Step(**step) for step in data["steps"]]})
+        return dataclasses.replace(cls(**data), steps=[Step(**step) for step in data["steps"]])
 
 
 def _without_defaults(record: Step | Script) -> dict[str, Any]:
@@ -100,11 +100,12 @@ class Recording:
             _check_ranges(script, header["hang_seconds"])
         except ValueError as error:
             raise InputError(f"{path} is damaged: {error}. Run the playtest again.") from None
-        return cls(**header | {"script": Script.from_json(script)})
+        header["script"] = Script.from_json(script)
+        return cls(**header)
 
 
-_HEADER = {"game": str, "bundled": bool, "digest": str, "settings": dict, "kind": str}
-_HEADER |= {"hang_seconds": int | float, "script": dict}  # type: ignore[dict-item]
+_HEADER: dict[str, Any] = {"game": str, "bundled": bool, "digest": str, "settings": dict}
+_HEADER |= {"kind": str, "hang_seconds": int | float, "script": dict}
 _SCRIPT = {"seed": str | int, "max_actions": int, "steps": list}
 _SCRIPT_OPTIONS = {"deal": object, "play_on": int, "repeat": int}
 _STEP_OPTIONS = {"text": str, "action": str, "joint": bool, "redeal": bool, "rng": list}

@@ -93,7 +93,9 @@ class Slots:
 
 def label(value: Any) -> str:
     """A tag, role or metric's label as text."""
-    return value.name if isinstance(value, Enum) and not isinstance(value, str | int) else str(value)
+    return (
+        value.name if isinstance(value, Enum) and not isinstance(value, str | int) else str(value)
+    )
 
 
 def require_state(state: Any, method: str) -> None:

@@ -58,7 +58,9 @@ def _split(text: str, file: Path) -> tuple[list[Line], str]:
         try:
             lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error as error:
-            raise InputError(f"{file}, line {reader.line_num}: {error}. Check the quotes.") from None
+            raise InputError(
+                f"{file}, line {reader.line_num}: {error}. Check the quotes."
+            ) from None
         return [line for line in lines if any(line[1])]
 
     def evenness(lines: list[Line]) -> tuple[int, int]:
@@ -81,7 +83,9 @@ def _find_header(lines: list[Line], row: Any, file: Path) -> tuple[list[str], li
     fields = dataclasses.fields(row) if row else ()
     wanted = {_column_name(field.name): field.name for field in fields}
     filled = [sum(bool(name) and (not row or name in wanted) for name in names) for names in top]
-    at = next(index for index, count in enumerate(filled) if count * 2 > max(filled) or not any(filled))
+    at = next(
+        index for index, count in enumerate(filled) if count * 2 > max(filled) or not any(filled)
+    )
     header, where = [wanted.get(name, name) for name in top[at]], f"{file}, line {lines[at][0]}"
     for name in header:
         if name and header.count(name) > 1 and (not row or name in wanted.values()):
@@ -96,7 +100,9 @@ def _find_header(lines: list[Line], row: Any, file: Path) -> tuple[list[str], li
 
 
 def _has_default(field: dataclasses.Field[Any]) -> bool:
-    return not (field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING)
+    return not (
+        field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+    )
 
 
 def _infer_row(header: list[str], body: list[Line]) -> type:

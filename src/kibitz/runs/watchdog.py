@@ -83,7 +83,9 @@ class Watchdog:
 
     def _arm(self) -> None:
         self._armed = time.monotonic()
-        faulthandler.dump_traceback_later(min(self._limits.values()) + 2 * _GRACE, file=2, exit=True)
+        faulthandler.dump_traceback_later(
+            min(self._limits.values()) + 2 * _GRACE, file=2, exit=True
+        )
 
     def _watch(self) -> None:
         while True:

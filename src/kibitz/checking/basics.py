@@ -1,0 +1,141 @@
+"""Checks on actions, on copies, and on methods that should only read."""
+
+import enum
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from kibitz.checking.samples import Samples
+from kibitz.rules.findings import Finding
+from kibitz.rules.game import defines
+from kibitz.rules.parts import attributes, is_atom, is_ordinary
+from kibitz.rules.rng import Rng
+from kibitz.rules.snapshots import as_text, differences, first_difference, snapshot
+
+_STATES = 150
+
+
+def _parts(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
+    """The value and every container and object inside it, each with its path."""
+    if is_atom(type(value)) or isinstance(value, enum.Enum) or id(value) in seen:
+        return
+    seen.add(id(value))
+    yield path, value
+    if isinstance(value, dict):
+        inner = [(f"[{key!r}]", item) for key, item in value.items()]
+    elif isinstance(value, list | tuple | set | frozenset):
+        inner = [(f"[{index}]", item) for index, item in enumerate(value)]
+    else:
+        fields = attributes(value) if is_ordinary(type(value)) else {}
+        inner = [(f".{name}", item) for name, item in fields.items()]
+    for step, item in inner:
+        yield from _parts(item, path + step, seen)
+
+
+def _can_change(value: Any) -> bool:
+    frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
+    return not frozen and not isinstance(value, tuple | frozenset)
+
+
+def actions_are_values(samples: Samples) -> Finding | None:
+    """An action is chosen on one copy of a state and applied to another."""
+    for state in samples.in_play(_STATES):
+        owned = {
+            id(part): path for path, part in _parts(state, "state", set()) if _can_change(part)
+        }
+        for _, action in samples.moves(state):
+            for _, part in _parts(action, "", set()):
+                if id(part) in owned:
+                    message = (
+                        f"An action holds {owned[id(part)]}, a part of the state. It would be "
+                        "applied to a copy of that state. Give its index or id instead."
+                    )
+                    return samples.finding("action-reference", "actions", message)
+                if _can_change(part) and type(part).__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
+                    message = (
+                        f"An action is or holds a {type(part).__name__}, which equals only itself. "
+                        "Use a string, number, tuple, enum or frozen dataclass."
+                    )
+                    return samples.finding("action-reference", "actions", message)
+    return None
+
+
+def actions_are_stable(samples: Samples) -> Finding | None:
+    """Replays and seeds count on the same list, in the same order, for equal states."""
+    game = samples.game
+    for state, twin in zip(samples.in_play(_STATES), samples.in_play(_STATES), strict=True):
+        for seat in range(game.players):
+            if isinstance(first := game.actions(state, seat), set | frozenset):
+                message = "actions() returns a set, which has no fixed order. Return it sorted."
+                return samples.finding("action-order", "actions", message)
+            lists = snapshot(list(first)), snapshot(list(game.actions(twin, seat)))
+            if difference := first_difference(*lists, "actions", ("one time", "the next")):
+                message = f"For the same state, {difference}. List them in a fixed order."
+                return samples.finding("action-order", "actions", message)
+    return None
+
+
+def texts_are_unique(samples: Samples) -> Finding | None:
+    """People and replays name an action by its text."""
+    game = samples.game
+    for state in samples.in_play(_STATES):
+        moves = {(seat, as_text(action)): action for seat, action in samples.moves(state, 200)}
+        texts = Counter((seat, game.describe(state, seat, a)) for (seat, _), a in moves.items())
+        for (_, text), count in texts.items():
+            if count > 1:
+                message = f"Different actions in one state are all described as '{text}'."
+                return samples.finding("describe", "describe", message, "warning")
+    return None
+
+
+def readers_only_read(samples: Samples) -> Finding | None:
+    """Kibitz calls these methods any number of times."""
+    game = samples.game
+    for state in samples.in_play(_STATES):
+        before = snapshot(state)
+        calls: list[tuple[str, Callable[[], Any]]] = [("outcome", partial(game.outcome, state))]
+        calls += [("actions", lambda state=state: [*samples.moves(state)])]
+        calls += [(name, partial(getattr(game, name), state)) for name in ("check", "key")]
+        calls += [("show", partial(game.show, state, 0))]
+        for method, call in calls:
+            call()
+            for path, _, _ in differences(before, snapshot(state), "state"):
+                message = (
+                    f"{method}() changed {path}. Only apply() and redeal() may change a state."
+                )
+                return samples.finding("changes-state", method, message)
+    return None
+
+
+def state_holds_no_rng(samples: Samples) -> Finding | None:
+    """A bot gets a copy of the state, and could roll the next die on it."""
+    for state in samples.spread(20):
+        for path, part in _parts(state, "state", set()):
+            if isinstance(part, Rng):
+                message = (
+                    f"{path} keeps the generator, so bots can foresee it. Use apply()'s `rng`."
+                )
+                return samples.finding("leak", "setup", message)
+    return None
+
+
+def copies_are_separate(samples: Samples) -> Finding | None:
+    """Sharing is harmless until a rule changes the shared part, so that is what is looked for."""
+    game = samples.game
+    for state in samples.in_play(_STATES) if defines(game, "copy") else ():
+        before, ways = snapshot(state), ("in the original", "in the copy")
+        if difference := first_difference(before, snapshot(game.copy(state)), "state", ways):
+            return samples.finding("copy", "copy", f"The copy is not complete: {difference}.")
+        for seat, action in list(samples.moves(state)):
+            twin = game.copy(state)
+            shared = {id(part) for _, part in _parts(twin, "", set())}
+            paths = [path for path, part in _parts(state, "state", set()) if id(part) in shared]
+            game.apply(game.redeal(twin, seat, Rng()), seat, action, Rng())
+            for changed, _, _ in differences(before, snapshot(state), "state"):
+                path = next((path for path in paths if changed.startswith(path)), changed)
+                message = (
+                    f"The copy shares {path} with the original, so a move on one changes both."
+                )
+                return samples.finding("copy", "copy", f"{message} Copy that part too.")
+    return None

@@ -1,0 +1,128 @@
+"""`kibitz.check`: test a game's rules for the usual mistakes."""
+
+import dataclasses
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena import faults
+from kibitz.arena.divergence import find_divergence, sample_scripts
+from kibitz.arena.following import Follower
+from kibitz.arena.hosting import HANG_SECONDS, Host, Ticket, host, profile_of, require_start
+from kibitz.arena.stray_chance import find_stray_chance, global_chance
+from kibitz.checking import basics, keys, secrets
+from kibitz.checking.samples import Samples
+from kibitz.loading.games import GameSource
+from kibitz.loading.parcels import pack
+from kibitz.playtesting.plan import DEFAULTS
+from kibitz.playtesting.survey import survey
+from kibitz.playtesting.verdicts import hidden_information
+from kibitz.rules.deals import read_deals
+from kibitz.rules.errors import require_positive
+from kibitz.rules.findings import Finding
+from kibitz.rules.replays import Script
+from kibitz.runs.pool import WorkerLostError, started
+
+_GAMES, _MOST_STATES, _SECONDS = 300, 20_000, 3.0
+_AUDITED_STATES, _AUDITED_ACTIONS = 1500, 500
+
+_CHECKS = (
+    basics.readers_only_read,
+    basics.actions_are_values,
+    basics.actions_are_stable,
+    basics.texts_are_unique,
+    basics.copies_are_separate,
+    basics.state_holds_no_rng,
+    keys.key_is_exact,
+    secrets.redeal_keeps_the_view,
+    secrets.redeal_hides_the_rest,
+)
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """What `check` found, and how much it looked at."""
+
+    game: str
+    games: int
+    states: int
+    findings: list[Finding]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz check --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def check(
+    game: GameSource,
+    *,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
+    hang_seconds: float | None = None,
+    interpreted: bool = False,
+) -> CheckReport:
+    """Play random games and test the rules against the contract. See `docs/check.md`."""
+    require_positive(hang_seconds=hang_seconds)
+    seconds, deal_list = hang_seconds or HANG_SECONDS, read_deals(Path(deals)) if deals else [None]
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    with started(1) as (worker,):
+        name = profile_of(worker, ticket).name
+        job = {"ticket": vars(ticket), "seed": seed, "deals": deal_list, "seconds": seconds}
+        try:
+            result = worker.call(f"{__name__}:check_here", **job)
+        except WorkerLostError as loss:
+            return CheckReport(name, 0, 0, [faults.of_death(loss).finding()])
+        findings = [Finding(**finding) for finding in result["findings"]]
+        games, states = result["games"], result["states"]
+        if not {"hang", "global-random", "action-order"} & {finding.kind for finding in findings}:
+            count = min(max(4, _AUDITED_STATES * games // max(states, 1)), 100)
+            scripts = sample_scripts(range(seed, seed + count), _AUDITED_ACTIONS, deal_list)
+            if fault := find_divergence(worker, ticket, scripts, seconds):
+                findings.append(fault.finding())
+        findings += hidden_information(survey(worker, ticket, seconds))
+    return CheckReport(name, games, states, sorted(findings, key=lambda f: f.severity))
+
+
+def check_here(
+    ticket: dict[str, Any], seed: int, deals: list[Any], seconds: float
+) -> dict[str, Any]:
+    """In a worker: gather states and run every check on them."""
+    loaded = host(ticket)
+    require_start(loaded.game, deals != [None])
+    samples, findings = Samples(loaded.game), list[Finding]()
+    scripts = sample_scripts(range(seed, seed + _GAMES), DEFAULTS["max_actions"], deals)
+    deadline, games = time.monotonic() + _SECONDS, 0
+    with loaded.watching(seconds):
+        for script, _ in scripts:
+            chance_before = global_chance()
+            samples.play(loaded, script)
+            games += 1
+            if not findings and global_chance() != chance_before:
+                findings += _global_random(loaded, script)
+            if time.monotonic() > deadline or sum(map(len, samples.games)) > _MOST_STATES:
+                break
+        for test in _CHECKS:
+            try:
+                findings += filter(None, [test(samples)])
+            except faults.FAILURES as error:
+                # After a mistake, an error may only be its echo.
+                if not any(finding.severity == "error" for finding in findings):
+                    fault = faults.of_error(error, loaded)
+                    samples.faults.setdefault(fault.cause, fault)
+    findings += [fault.finding() for fault in samples.faults.values()]
+    states = sum(map(len, samples.games))
+    return {"findings": [vars(finding) for finding in findings], "games": games, "states": states}
+
+
+def _global_random(loaded: Host, script: Script) -> list[Finding]:
+    where = find_stray_chance(Follower(loaded, script).run)
+    message = (
+        "This line draws from a global random generator, so a game cannot be played again. "
+        "Use the `rng` that Kibitz passes in: it has the same methods."
+    )
+    finding = Finding(kind="global-random", severity="error", message=message, where=where)
+    return [finding] if where else []

@@ -1,0 +1,59 @@
+"""The states of random games, on which the checks are made."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.arena.faults import Fault
+from kibitz.arena.following import Follower
+from kibitz.arena.hosting import Host
+from kibitz.rules.copying import deep_copy
+from kibitz.rules.findings import Finding, Severity
+from kibitz.rules.game import WAIT, Game
+from kibitz.rules.replays import Script
+from kibitz.rules.rng import Rng
+from kibitz.rules.tracebacks import place_of
+
+_MOST_ACTIONS_TRIED = 8
+
+
+@dataclass
+class Samples:
+    """Private copies of states, made without the game's own `copy`, which may be at fault."""
+
+    game: Game[Any, Any]
+    games: list[list[Any]] = field(default_factory=list)
+    faults: dict[str, Fault] = field(default_factory=dict)
+
+    def play(self, host: Host, script: Script) -> None:
+        """Add the states of one game."""
+        follower, states = Follower(host, script), list[Any]()
+        follower.on_state = lambda state: states.append(deep_copy(state))
+        fault = follower.run().fault
+        if fault:
+            self.faults.setdefault(fault.cause, fault)
+        if states := states[:-1] if fault and fault.kind != "endless" else states:
+            self.games.append(states)
+
+    def spread(self, count: int) -> list[Any]:
+        """Fresh copies of about this many states, from all stages of the games."""
+        states = [state for game in self.games for state in game]
+        return [deep_copy(state) for state in Rng().sample(states, min(count, len(states)))]
+
+    def in_play(self, count: int) -> list[Any]:
+        """Those of `spread` in which the game is not over."""
+        return [state for state in self.spread(count) if self.game.outcome(state) is None]
+
+    def moves(self, state: Any, most: int = _MOST_ACTIONS_TRIED) -> Iterator[tuple[int, Any]]:
+        """Some of each seat's actions in a state."""
+        for seat in range(self.game.players):
+            actions = [action for action in self.game.actions(state, seat) if action != WAIT]
+            for action in actions if len(actions) <= most else Rng(seat).sample(actions, most):
+                yield seat, action
+
+    def finding(
+        self, kind: str, method: str, message: str, severity: Severity = "error"
+    ) -> Finding:
+        """A finding that points at one of the game's methods."""
+        where = place_of(getattr(self.game, method))
+        return Finding(kind=kind, severity=severity, subject=method, message=message, where=where)

@@ -1,0 +1,56 @@
+"""The cards, the state and the actions of Duel."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+@dataclass(frozen=True)
+class Card:
+    """A row of cards.csv.
+
+    A creature stays in play with its damage and health. A blast damages the other player and a
+    strike one of their creatures. A boon heals its player. A counter cancels a spell.
+    """
+
+    name: str
+    faction: str
+    kind: Literal["creature", "blast", "strike", "boon", "counter"]
+    cost: int
+    damage: int
+    health: int
+    draw: int
+
+
+@dataclass
+class Creature:
+    id: int
+    card: str
+    health: int
+
+
+@dataclass
+class Side:
+    faction: str
+    life: int
+    deck: list[str]
+    hand: list[str] = field(default_factory=list)
+    creatures: list[Creature] = field(default_factory=list)
+    mana: int = 0
+
+
+class Move(NamedTuple):
+    verb: Literal["play", "resolve", "end"]
+    card: str = ""
+    target: int | None = None  # a creature's id
+
+
+@dataclass
+class Arena:
+    sides: list[Side]
+    turns: int = 0
+    summoned: int = 0
+    spell: Move | None = None  # cast, and waiting to resolve
+
+    @property
+    def active(self) -> int:
+        return self.turns % 2
