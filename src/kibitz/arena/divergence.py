@@ -54,7 +54,9 @@ def transcribe(loaded: Host, script: Script) -> Transcript:
     end = fault.cause if fault else playback.outcome
     frames.append({"played": follower.bout.length + 1, "the ending": end})
     steps = [vars(step) for step in playback.steps + faults.steps_of(follower.trail)]
-    return {"frames": frames, "steps": steps, "hung": bool(fault and fault.kind == "hang")}
+    places = {name: place_of(getattr(game, name)) for name in ("setup", "actions", "apply")}
+    hung = bool(fault and fault.kind == "hang")
+    return {"frames": frames, "steps": steps, "places": places, "hung": hung}
 
 
 def _compare(script: Script, first: Transcript, second: Transcript, advice: str) -> Fault | None:
@@ -67,7 +69,9 @@ def _compare(script: Script, first: Transcript, second: Transcript, advice: str)
                 played = min(one["played"], other["played"], len(first["steps"]))
                 steps = [Step(**step) for step in first["steps"][:played]]
                 message = f"{_DIFFERS} After {played} actions, {difference}. {advice}"
-                fault = Fault("nondeterministic", "two runs differ", message)
+                method = "actions" if part == "actions" else "apply" if played else "setup"
+                where = None if part == "the ending" else first["places"][method]
+                fault = Fault("nondeterministic", "two runs differ", message, where)
                 return fault.shown_by(Script(script.seed, script.max_actions, steps, script.deal))
     return None
 

@@ -97,21 +97,29 @@ def host(ticket: dict[str, Any]) -> Host:
 @functools.cache
 def _host(ticket_json: str) -> Host:
     ticket = Ticket(**json.loads(ticket_json))
+    game, digest = _load(json.dumps(ticket.game))
+    numbers = rule_numbers(game)
+    changes = {name: v for name, v in ticket.settings.items() if numbers.get(name, ...) != v}
+    game = load_game(game, changes)
+    if ticket.interpreted:
+        interpret(game)
+    return Host(game, digest)
+
+
+@functools.cache
+def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
+    """The game and its digest. Only the first load in a process shows which files it reads."""
     sys.dont_write_bytecode = True  # a .pyc can miss an edit made within the same second
     try:
         with files_read() as files:
-            game = load_game(unpack(ticket.game))
+            game = load_game(unpack(json.loads(parcel_json)))
     except InputError:
         raise
     except Exception as error:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:
         sys.dont_write_bytecode = False
-    numbers = rule_numbers(game)
-    game = load_game(game, {n: v for n, v in ticket.settings.items() if numbers.get(n, ...) != v})
-    if ticket.interpreted:
-        interpret(game)
-    return Host(game, rules_digest(type(game), files))
+    return game, rules_digest(type(game), files)
 
 
 def require_start(game: Game[Any, Any], with_deals: bool) -> None:

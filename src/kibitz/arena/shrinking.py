@@ -7,7 +7,7 @@ from dataclasses import replace
 from kibitz.arena.faults import Fault
 from kibitz.arena.following import follow
 from kibitz.arena.hosting import Ticket
-from kibitz.rules.replays import Script, Step
+from kibitz.rules.replays import Script
 from kibitz.runs.pool import Worker
 
 _MOST_STEPS = 60_000
@@ -19,8 +19,8 @@ _SECONDS = 6.0
 _STEPS_PER_ATTEMPT = 20
 _FRESH_GAMES = 150
 _LONGEST_LOOP = 24
-_TRAP_TRIALS = 3
-_TRAP_ACTIONS = 2000
+_TRAP_SEEDS = (2, 3, 4)
+_TRAP_ACTIONS = 1000
 
 
 class _SpentError(Exception):
@@ -42,7 +42,12 @@ class Shrinker:
         self._best = confirmed
         self._steps_left, self._deadline = _MOST_STEPS, time.monotonic() + _SECONDS
         with contextlib.suppress(_SpentError):
-            self._shrink_endless() if fault.kind == "endless" else self._shrink_ending()
+            if fault.kind != "endless":
+                self._drop_the_imagined()
+                if not fault.fatal:  # a dead worker does not tell what it played at random
+                    self._try_fresh_games()
+            if fault.kind != "endless" or self._cut_the_tail():
+                self._cut_steps()
         best = confirmed if self._best is confirmed else self._confirm(self._script) or confirmed
         return replace(best, message=fault.message) if fault.fatal else best
 
@@ -55,27 +60,25 @@ class Shrinker:
         fault = follow(self._worker, self._ticket, script, self._hang_seconds).fault
         return fault if fault and fault.cause == self._cause else None
 
-    def _shows(self, script: Script) -> Fault | None:
+    def _shows(self, script: Script, lenient: bool = True) -> Fault | None:
         if self._steps_left <= 0 or time.monotonic() > self._deadline:
             raise _SpentError
         hasty = self._hang_seconds if self._best.kind != "hang" else min(self._hang_seconds, 0.2)
-        playback = follow(self._worker, self._ticket, script, hasty, lenient=True)
+        playback = follow(self._worker, self._ticket, script, hasty, lenient=lenient)
         self._steps_left -= _STEPS_PER_ATTEMPT + len(playback.steps) + len(playback.later) // 4
         return playback.fault if playback.fault and playback.fault.cause == self._cause else None
 
     def _improve(self, script: Script) -> bool:
-        fault = self._shows(script)
+        fault = self._never_ends(script) if self._best.kind == "endless" else self._shows(script)
         if fault and fault.script and _size(fault.script) < _size(self._script):
             self._best = fault
             return True
         return False
 
-    def _shrink_ending(self) -> None:
+    def _drop_the_imagined(self) -> None:
         real = [replace(step, rng=None) for step in self._script.steps if not step.redeal]
-        self._improve(replace(self._script, steps=real))
-        if not self._best.fatal:  # a dead worker does not tell what it played at random
-            self._try_fresh_games()
-        self._cut_steps()
+        if real != self._script.steps:
+            self._improve(replace(self._script, steps=real))
 
     def _try_fresh_games(self) -> None:
         """Cutting steps shifts the dice, so games of chance do better to start again."""
@@ -87,8 +90,7 @@ class Shrinker:
             limit = min(script.max_actions, 4 * length) if imagined else length - 1
             fault = self._shows(Script(number, limit, deal=script.deal, play_on=number))
             if fault and fault.script:
-                steps = fault.script.steps
-                self._improve(Script(number, script.max_actions, steps, script.deal))
+                self._improve(Script(number, script.max_actions, fault.script.steps, script.deal))
 
     def _cut_steps(self) -> None:
         progress = True
@@ -96,40 +98,33 @@ class Shrinker:
             progress, size = False, len(self._script.steps)
             halves = [size >> shift for shift in range(size.bit_length()) if size >> shift > 4]
             for chunk in (*halves, 4, 3, 2, 1):
-                start = len(self._script.steps) - chunk
+                start = len(self._script.steps) - self._script.repeat - chunk
                 while start >= 0:
                     steps = self._script.steps
                     cut = replace(self._script, steps=steps[:start] + steps[start + chunk :])
                     progress |= self._improve(cut)
                     start = min(start, len(self._script.steps)) - (chunk if chunk > 4 else 1)
 
-    def _shrink_endless(self) -> None:
-        """Keep only the way into the trap, or failing that into a loop."""
+    def _cut_the_tail(self) -> bool:
+        """Keep of an endless game only the way into its trap, or failing that into a loop."""
         whole = self._script
         tails = [replace(whole, play_on=1)]
         tails += [replace(whole, repeat=size) for size in range(1, _LONGEST_LOOP + 1)]
-        half = len(whole.steps) // 2
         for tail in tails:
-            if tail.repeat <= half and self._never_ends(tail, half):
-                low, high = tail.repeat - 1, half
-                while high - low > 1:
-                    middle = min((low + high) // 2, 2 * low + 2)  # the answer is usually small
-                    low, high = (low, middle) if self._never_ends(tail, middle) else (middle, high)
-                    self._best = self._best.shown_by(replace(tail, steps=whole.steps[:high]))
-                return
+            kept = tail.repeat
+            while kept <= min(len(whole.steps) // 2, _TRAP_ACTIONS):
+                if self._improve(replace(tail, steps=whole.steps[:kept])):
+                    return True
+                kept = 4 * kept + 1
+        return False
 
-    def _never_ends(self, tail: Script, kept: int) -> bool:
-        steps: list[Step] = tail.steps[:kept]
-        # A game that is merely long can look endless, so the last trial runs to the real limit.
-        limits = [min(tail.max_actions, kept + _TRAP_ACTIONS)] * (_TRAP_TRIALS - 1)
-        trials = [replace(tail, steps=steps)]
-        if not tail.repeat:
-            trials[:0] = [
-                replace(tail, steps=steps, play_on=seed, max_actions=limit)
-                for seed, limit in enumerate(limits, start=2)
-            ]
-        self._steps_left = _MOST_STEPS  # the search is short, so only the clock bounds it
-        return all(self._shows(trial) for trial in trials)
+    def _never_ends(self, script: Script) -> Fault | None:
+        if script.repeat:
+            return self._shows(script, lenient=False)
+        # A game can also be just long, so try other continuations before the full-length one.
+        limit = min(script.max_actions, len(script.steps) + _TRAP_ACTIONS)
+        trials = (replace(script, play_on=seed, max_actions=limit) for seed in _TRAP_SEEDS)
+        return self._shows(script) if all(map(self._shows, trials)) else None
 
 
 def _size(script: Script) -> tuple[bool, int]:

@@ -23,8 +23,7 @@ class Duel(kibitz.Game[Arena, Move]):
     life: int = 20
     copies: int = 2  # of each card in a deck
     hand: int = 3
-    second_seat_cards: int = 2  # these two make up for going second
-    second_seat_life: int = 2
+    second_seat_cards: int = 2  # extra, to make up for going second
     most_mana: int = 6
     most_creatures: int = 4
     fatigue: int = 3  # life lost for each draw from an empty deck
@@ -35,7 +34,7 @@ class Duel(kibitz.Game[Arena, Move]):
         sides = []
         for seat, faction in enumerate(rng.sample(FACTIONS, 2)):
             deck = [card.name for card in self.cards if card.faction in (faction, "any")]
-            side = Side(faction, self.life + seat * self.second_seat_life, deck * self.copies)
+            side = Side(faction, self.life, deck * self.copies)
             rng.shuffle(side.deck)
             self.draw(side, self.hand + seat * self.second_seat_cards)
             sides.append(side)

@@ -1,0 +1,61 @@
+import pytest
+
+import kibitz
+from kibitz.arena.hosting import Ticket, profile_of
+from kibitz.playtesting import verdicts
+from kibitz.playtesting.plan import Brief, Stage
+from kibitz.playtesting.survey import survey
+from kibitz.playtesting.totals import Totals
+from kibitz.runs.pool import started
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "expected"),
+    [
+        ("faulty:Race", {}, []),
+        ("faulty:FavoursASeat", {}, [("seat-advantage", 1)]),
+        ("faulty:FavoursARole", {}, [("role-advantage", "hare")]),
+        ("faulty:HasDeadContent", {}, [("unreachable", "move:fly")]),
+        ("faulty:MayBePeekedAt", {}, [("hidden-information", None)]),
+        ("fair:Partners", {"handicap": 2}, [("seat-advantage", 1)]),
+        ("fair:Climb", {"giant_bonus": 2}, [("role-advantage", "giant")]),
+    ],
+)
+def test_a_planted_imbalance_is_the_only_finding(game, name, settings, expected):
+    report = kibitz.playtest(game(name), games=1500, settings=settings, workers=1)
+    assert [(finding.kind, finding.subject) for finding in report.findings] == expected
+    assert all(finding.severity == "warning" for finding in report.findings)
+
+
+def test_a_few_games_give_no_verdict(game):
+    report = kibitz.playtest(game("faulty:HasDeadContent"), games=5)
+    assert report.findings == [] and "Not seen yet: move:fly" in report.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "player", "games"),
+    [
+        ("faulty:Race", "random", 150),
+        ("fair:Roshambo", "random", 150),
+        ("fair:Snatch", "random", 100),
+        ("fair:Partners", "random", 60),
+        ("fair:Climb", "random", 150),
+        ("fair:Snatch", "all", 12),
+    ],
+)
+def test_a_symmetric_game_seldom_raises_a_warning(game, name, player, games):
+    """The steps of `playtest`, on one worker, because starting 100 would take minutes."""
+    ticket, stage = Ticket(game(name)), Stage(0, [player], [player], explores=player == "all")
+    alarms = 0
+    with started(1) as (worker,):
+        profile, facts = profile_of(worker, ticket), survey(worker, ticket, 5)
+        for seed in range(100):
+            who = stage.players, stage.explores, stage.first_seed(seed)
+            brief = Brief(vars(ticket), profile.digest, *who, 10, 4, 1000, 5)
+            task = {"names": [], "start": 0, "stop": games, "careful": False}
+            batch = worker.call("kibitz.playtesting.job:play_batch", brief=vars(brief), **task)
+            totals = Totals.from_json(batch["data"])
+            assert not totals.examples and not totals.suspects
+            found = verdicts.advantages([(stage, totals)], profile.players, facts, 0.95)
+            alarms += bool(found or verdicts.unreachable([(stage, totals)], facts)[0])
+    assert alarms <= 10

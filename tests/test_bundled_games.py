@@ -1,0 +1,80 @@
+from collections import Counter
+from functools import cache
+
+import pytest
+
+import kibitz
+from kibitz.loading.games import bundled_games
+
+
+@pytest.mark.parametrize("name", sorted(bundled_games()))
+def test_the_contract(name):
+    checked = kibitz.check(name)
+    assert checked.findings == [] and checked.states > 500
+    for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
+        report = kibitz.playtest(name, games=6, workers=1, **players)
+        assert report.seats[0].games == 6
+        assert [finding for finding in report.findings if finding.severity == "error"] == []
+
+
+def children(game, state):
+    for seat in range(game.players) if game.outcome(state) is None else ():
+        for action in game.actions(state, seat):
+            yield game.apply(game.copy(state), seat, action, kibitz.Rng())
+
+
+def test_tictactoe_has_the_known_games_and_positions():
+    game = kibitz.load_game("tictactoe")
+    states = {}
+
+    def endings(state):
+        states.setdefault(game.key(state), state)
+        return endings_by_key(game.key(state))
+
+    @cache
+    def endings_by_key(key):
+        if outcome := game.outcome(states[key]):
+            return Counter([tuple(outcome)])
+        return sum(map(endings, children(game, states[key])), Counter())
+
+    total = endings(game.setup(kibitz.Rng()))
+    assert (total.total(), total[1, 0], total[0.5, 0.5]) == (255_168, 131_184, 46_080)
+    assert len(states) == 5478
+
+
+def test_connect4_has_the_known_positions_by_ply():
+    game = kibitz.load_game("connect4")
+    ply, counts = [game.setup(kibitz.Rng())], [1]
+    for _ in range(8):
+        ply = {game.key(child): child for state in ply for child in children(game, state)}.values()
+        counts.append(len(ply))
+    assert counts == [1, 7, 49, 238, 1120, 4263, 16_422, 54_859, 184_275]
+
+
+@pytest.mark.parametrize(
+    ("columns", "outcome"),
+    [
+        ("1212121", (1, 0)),
+        ("11223374", None),
+        ("1122334", (1, 0)),
+        ("12233434474", (1, 0)),
+        ("76655454414", (1, 0)),
+    ],
+)
+def test_connect4_lines(columns, outcome):
+    game = kibitz.load_game("connect4")
+    state = game.setup(kibitz.Rng())
+    for ply, column in enumerate(columns):
+        seat = ply % 2
+        by_text = {game.describe(state, seat, a): a for a in game.actions(state, seat)}
+        state = game.apply(state, seat, by_text[column], kibitz.Rng())
+    assert game.outcome(state) == outcome
+
+
+def test_duel_is_unfair_only_through_fireball():
+    planted = kibitz.playtest("duel", games=2500)
+    assert [(f.kind, f.subject) for f in planted.findings] == [("role-advantage", "Ember")]
+    assert planted.stages[0].tags["card:Counterspell"].used > 0
+    assert next(planted.results("creature"))["fields"].keys() == {"card", "turns", "survived"}
+    mended = kibitz.playtest("duel", games=2500, settings={"cards.Fireball.damage": 4})
+    assert mended.findings == []
