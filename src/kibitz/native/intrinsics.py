@@ -1,5 +1,6 @@
 """The few machine-level operations that compiled code needs, and built-ins that Numba lacks."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from numba import extending, types
 from numba.core import cgutils
 
 intrinsic: Any = extending.intrinsic
-overload: Any = extending.overload
-overload_method: Any = extending.overload_method
+# Not strict, or Numba would want each lambda to repeat its chooser's annotations.
+overload = functools.partial(extending.overload, strict=False)
+overload_method = functools.partial(extending.overload_method, strict=False)
 
 _I64 = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
@@ -112,6 +114,12 @@ def all_of(items: Any) -> bool:
 def to_float(number: Any) -> Any:
     """`float`, which Numba does not define for a bool."""
     return 1.0 * number
+
+
+@extending.lower_cast(types.NestedArray, types.Array)
+def _forget_size(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    """Lets one variable hold arrays of different fixed sizes, which Numba types but cannot cast."""
+    return value
 
 
 @overload_method(types.Array, "count")

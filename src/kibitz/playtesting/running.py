@@ -77,7 +77,7 @@ class Runner:
         if "sims" not in self.stored_plan:
             totals, seconds = self.totals(self.stages[0])
             length = totals.figures.get(("length",))
-            if not length or length.count < totals.counts["failed",]:
+            if not length or totals.failed_share > 0.5:
                 self.notes.append("Searching bots did not play, since most random games fail.")
                 return None
             rate = length.count * max(length.mean, 1) / seconds

@@ -27,6 +27,11 @@ class Totals:
     suspects: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
     """The first games that did not come out the same twice, as (game, script)."""
 
+    @property
+    def failed_share(self) -> float:
+        """The share of the games that ended in an error."""
+        return self.counts["failed",] / max(self.counts["games",], 1)
+
     def merge(self, other: Self) -> None:
         """Add another set of games to this one."""
         self.counts.update(other.counts)

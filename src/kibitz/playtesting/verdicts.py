@@ -30,10 +30,14 @@ class _Edge:
     mean: float
     low: float
     high: float
+    failed: float
+    """The share of the stage's games that ended in an error."""
 
     def clears(self, sign: int) -> bool:
-        nearest = self.low if sign > 0 else -self.high
-        return sign * self.mean >= MATTERS and nearest > MATTERS / 2
+        """Whether it holds even if each failed game would have gone the other way."""
+        nearest = (self.low if sign > 0 else -self.high) * (1 - self.failed) - self.failed / 2
+        enough = self.score.count >= _FEWEST_GAMES
+        return enough and sign * self.mean >= MATTERS and nearest > MATTERS / 2
 
 
 def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -> list[Finding]:
@@ -75,7 +79,15 @@ def _edges(
     reach = 1 - 1 / players
     for (subject,), edge in totals.family(family).items():
         low, high = bounded_interval(edge, confidence, -reach, reach)
-        yield _Edge(subject, stage, totals.figures[scores, subject], edge.mean, low, high)
+        yield _Edge(
+            subject,
+            stage,
+            totals.figures[scores, subject],
+            edge.mean,
+            low,
+            high,
+            totals.failed_share,
+        )
 
 
 def _solo_role_edges(stage: Stage, totals: Totals, confidence: float) -> Iterator[_Edge]:
@@ -88,7 +100,7 @@ def _solo_role_edges(stage: Stage, totals: Totals, confidence: float) -> Iterato
         mean = sum(share * scores[other].mean for other, share in shares.items())
         centre = sum(share * centres[other] for other, share in shares.items())
         reach = math.hypot(*(share * (spans[o][1] - centres[o]) for o, share in shares.items()))
-        yield _Edge(role, stage, samples, mean, centre - reach, centre + reach)
+        yield _Edge(role, stage, samples, mean, centre - reach, centre + reach, totals.failed_share)
 
 
 def _flagged(edges: list[_Edge]) -> list[list[_Edge]]:

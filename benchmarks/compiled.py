@@ -1,0 +1,53 @@
+"""Compiled Connect Four beside OpenSpiel's C++, on one core."""
+
+from functools import partial
+from pathlib import Path
+
+import pyspiel
+from measuring import compare, one_core, rate, stored_playtest
+
+import kibitz
+
+BOARDS = {"connect4": "connect4", "array board": str(Path(__file__).with_name("array_connect4.py"))}
+SIMS, SEARCHES = 10_000, 10
+OUR_GAMES, THEIR_GAMES = 4_000_000, 200_000
+
+
+def our_search(spec: str) -> float:
+    game, rng = kibitz.load_game(spec), kibitz.Rng(1)
+    state, columns = game.setup(rng), list(range(7))
+    kibitz.MctsBot(sims=1).choose(game, state, 0, columns, rng)  # compiles
+    search = partial(kibitz.MctsBot(sims=SIMS).choose, game, state, 0, columns, rng)
+    return rate(SIMS * SEARCHES, lambda: [search() for _ in range(SEARCHES)])
+
+
+def their_search() -> float:
+    game = pyspiel.load_game("connect_four")
+    rollout = pyspiel.RandomRolloutEvaluator(1, 1)
+    bot = pyspiel.MCTSBot(game, rollout, 1.4, SIMS, 1000, False, 1, False)
+    state = game.new_initial_state()
+    return rate(SIMS * SEARCHES, lambda: [bot.step(state) for _ in range(SEARCHES)])
+
+
+def our_games(spec: str) -> float:
+    stored_playtest(spec, 1, workers=1)  # compiles
+    return rate(OUR_GAMES, partial(stored_playtest, spec, OUR_GAMES, workers=1))
+
+
+def their_games() -> float:
+    """One call plays all the games inside C++, and stores nothing."""
+    state = pyspiel.load_game("connect_four").new_initial_state()
+    return rate(THEIR_GAMES, partial(pyspiel.RandomRolloutEvaluator(THEIR_GAMES, 1).evaluate, state))
+
+
+def main() -> None:
+    with one_core():
+        for name, spec in BOARDS.items():
+            title = f"MCTS, {name}, against OpenSpiel's C++ MCTSBot"
+            compare(title, "simulations", partial(our_search, spec), their_search)
+            title = f"A whole stored playtest, {name}, against OpenSpiel's C++ random games"
+            compare(title, "games", partial(our_games, spec), their_games)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,8 @@
+"""Run every benchmark. Each file also runs alone."""
+
+import compiled
+import plain
+import scaling
+
+for benchmark in (compiled, plain, scaling):
+    benchmark.main()
