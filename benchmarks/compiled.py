@@ -35,9 +35,11 @@ def our_games(spec: str) -> float:
 
 
 def their_games() -> float:
-    """One call plays all the games inside C++, and stores nothing."""
-    state = pyspiel.load_game("connect_four").new_initial_state()
-    return rate(THEIR_GAMES, partial(pyspiel.RandomRolloutEvaluator(THEIR_GAMES, 1).evaluate, state))
+    """A search of one simulation with this many rollouts: its fastest way, all inside C++."""
+    game = pyspiel.load_game("connect_four")
+    rollouts = pyspiel.RandomRolloutEvaluator(THEIR_GAMES, 1)
+    bot = pyspiel.MCTSBot(game, rollouts, 1.4, 1, 1000, False, 1, False)
+    return rate(THEIR_GAMES, partial(bot.mcts_search, game.new_initial_state()))
 
 
 def main() -> None:

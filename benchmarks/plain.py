@@ -1,6 +1,7 @@
 """Plain Python rules beside a bare loop and beside OpenSpiel's Python MCTS, on one core."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from open_spiel.python.games import tic_tac_toe  # noqa: F401  (it registers the
 
 import kibitz
 
-GAMES = {"pig": 20_000, "tictactoe": 200_000, "duel": 6000}
+BARE_DUEL = str(Path(__file__).with_name("bare_duel.py"))
+GAMES = {"pig": 20_000, "tictactoe": 200_000, BARE_DUEL: 15_000, "duel": 8000}
 SIMS, SEARCHES = 1000, 5
 
 
@@ -47,7 +49,7 @@ def main() -> None:
     with one_core():
         for name, count in GAMES.items():
             compare(
-                f"A bare loop over {name}, against a whole stored playtest (lower is better)",
+                f"A bare loop over {Path(name).stem}, against a whole stored playtest (lower is better)",
                 "games",
                 partial(rate, count, partial(bare_loop, name, count)),
                 partial(rate, count, partial(stored_playtest, name, count, workers=1)),

@@ -73,7 +73,7 @@ class NoReturn(Sound):
     def apply(self, state, player, action, rng):  # NoReturn
         if action != "boost":
             return super().apply(state, player, action, rng)
-        state.boost = 2  # noqa: RET503
+        state.boost = 2
 
 
 class HoldsReferences(Sound):

@@ -46,9 +46,9 @@ class Bout:
         """Seed every stream for a new game."""
         self.length = 0
         self.chance._seed(seed, CHANCE)
-        self.tick.order._seed(seed, SEAT_ORDER)
+        self.tick.order._seed_beside(self.chance, SEAT_ORDER)
         for seat in range(players):
-            seats.streams[seat]._seed(seed, FIRST_BOT + seat)
+            seats.streams[seat]._seed_beside(self.chance, FIRST_BOT + seat)
 
 
 def examine(rules: Slots, tick: Tick, ledger: Ledger, state: Any) -> int:

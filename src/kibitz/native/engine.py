@@ -23,7 +23,7 @@ T = TypeVar("T")
 DOOR = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 
 _KERNEL_SOURCE = """
-@njit("i8({words})", cache=True, nogil=True)
+@njit("i8({words})", cache=True, nogil=True, _nrt=False)
 def entry({names}):
     return KERNEL({arguments})
 """

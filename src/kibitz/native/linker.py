@@ -42,7 +42,7 @@ class OwnCode:
 
     def __init__(self) -> None:
         self.tag = own_digest()
-        self.options = {"forceinline": True}
+        self.options = {"forceinline": True, "error_model": "numpy"}  # no kernel divides by zero
         self.stand_ins: dict[str, Any] = {"WAIT": int(WAIT)}
         """Names that mean something else in compiled code."""
         self._clones: dict[FunctionType, FunctionType] = {}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from numba import carray
-
 from kibitz.native.intrinsics import address_of, as_floats, as_number, as_text, call, is_text
+from kibitz.native.spans import span
 from kibitz.native.structs import MOST_TEXTS
+from kibitz.rules.game import WAIT
 
 FIRST_CAPACITY = 64
 
@@ -19,15 +19,17 @@ class Buffer:
     cells: list[int] = field(default_factory=lambda: [0] * FIRST_CAPACITY)
     capacity: int = FIRST_CAPACITY
     count: int = 0
+    held_wait: bool = False
 
     def put(self, word: int) -> None:
         """Append an integer."""
-        if self.count == self.capacity:
+        count = self.count
+        if count == self.capacity:
             call(self.grow, address_of(self), 0, 0, 0, 0)
-            if self.count == self.capacity:
+            if count == self.capacity:
                 raise MemoryError
-        self.cells[self.count] = word
-        self.count += 1
+        self.cells[count] = word
+        self.count = count + 1
 
     def put_float(self, number: float) -> None:
         """Append a float."""
@@ -37,14 +39,16 @@ class Buffer:
     def put_action(self, action: int) -> None:
         """Append an action. The shift refuses, at compile time, anything but an integer."""
         self.put(action >> 0)
+        if action == WAIT:
+            self.held_wait = True
 
     def words(self) -> Any:
         """The integers, in place."""
-        return carray(self.cells, self.count)
+        return span(self.cells, self.count)
 
     def floats(self) -> Any:
         """The floats, in place."""
-        return carray(as_floats(self.cells), self.count)
+        return span(as_floats(self.cells), self.count)
 
 
 @dataclass

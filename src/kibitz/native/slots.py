@@ -35,6 +35,7 @@ class NativeSlots:
     scores: Buffer
     names: Names
     metrics: Names
+    may_wait: bool = False
     # The doors' addresses. An optional method that the game does not define has 0.
     actions_door: int = 0
     apply_door: int = 0
@@ -73,6 +74,8 @@ class NativeSlots:
         offer.count = 0
         if not self.enter(self.actions_door, state, seat, 0, 0):
             raise CompiledRulesError
+        if offer.held_wait:
+            self.may_wait = True
         return offer.words()
 
     def apply(self, state: int, seat: int, action: int, rng: Rng) -> int:

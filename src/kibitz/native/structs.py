@@ -17,6 +17,7 @@ from numba.core import imputils
 from numba.core.typing import templates
 
 from kibitz.native.linker import OWN_CODE, add_method
+from kibitz.native.spans import Span
 from kibitz.rules.parts import by_class
 from kibitz.rules.slots import PerTag
 
@@ -24,8 +25,6 @@ MOST_TEXTS = 1 << 16
 """How many different tags, roles and labels one batch can hold."""
 
 _WORD = 8
-_VIEW = types.Array(types.int64, 1, "C")
-_VIEW_WORDS = 7  # the size of Numba's struct for a one-dimensional array
 
 
 class StructType(types.Type):
@@ -70,7 +69,7 @@ def _kinds(annotation: Any) -> tuple[Any, Any]:
     if annotation is float:
         return types.float64, ctypes.c_double
     if typing.get_origin(annotation) is Sequence:
-        return _VIEW, ctypes.c_int64 * _VIEW_WORDS
+        return Span(types.int64), ctypes.c_int64 * 2
     if typing.get_args(annotation):
         item = _kinds(typing.get_args(annotation)[-1])
         return types.CPointer(item[0]), ctypes.POINTER(item[1])

@@ -44,7 +44,8 @@ class UserCode:
             definition = rewrite(_definition(function.__code__), put)
             module = compile(ast.Module([definition], []), function.__code__.co_filename, "exec")
             code = next(part for part in module.co_consts if isinstance(part, CodeType))
-            twin = self._clones[function, put] = clone(function, code, OPTIONS)
+            options = OPTIONS | {"forceinline": bool(put)}  # it has one caller, its door
+            twin = self._clones[function, put] = clone(function, code, options)
             if put:
                 twin.__defaults__ = None
             self._material.append((ast.dump(definition), twin.__defaults__))

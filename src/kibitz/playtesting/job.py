@@ -1,7 +1,6 @@
 """The work of a playtest's workers: batches of root games."""
 
 import dataclasses
-import json
 import time
 from typing import Any
 
@@ -11,6 +10,7 @@ from kibitz.arena.faults import Fault
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.stray_chance import global_chance
 from kibitz.arena.tracing import Tracer
+from kibitz.playtesting.observers import Result
 from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
@@ -51,7 +51,7 @@ class _Batch:
     def __init__(self, session: Session, start: int, stop: int) -> None:
         self.session, self.start, self.stop = session, start, stop
         self.totals = Totals()
-        self.results: list[tuple[int, str, dict[str, Any], float]] = []
+        self.results: list[tuple[int, Result]] = []
         self._flat = isinstance(session.game, FlatGame) and not session.brief.explores
         self._deadline = time.monotonic() + _LONGEST_BATCH
 
@@ -135,7 +135,7 @@ class _Batch:
         )
 
     def _keep(self, number: int, played: Played) -> None:
-        self.results += [(number, *result) for result in played.results]
+        self.results += [(number, result) for result in played.results]
         self.totals.counts["failed",] += bool(played.faults)
         shortest_first = sorted(played.faults, key=lambda entry: len(entry[1]))
         by_cause = {entry[0].cause: entry for entry in reversed(shortest_first)}
@@ -200,8 +200,6 @@ def play_batch(
         "start": start,
         "stop": batch.stop,
         "data": batch.totals.to_json(),
-        "results": [
-            (number, name, json.dumps(fields)) for number, name, fields, _ in batch.results
-        ],
+        "results": [(number, *result[:2]) for number, result in batch.results],
         "wasted": WATCHDOG.wasted - wasted_before,
     }

@@ -9,6 +9,9 @@ from typing import Any
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.game import Game
 
+Result = tuple[str, str, dict[str, float], float]
+"""A name, the fields as JSON, those of them that are numbers, and the branch's weight."""
+
 
 class Tracker:
     """Follows one object, such as a unit or a card, and reports on it at the end of the game.
@@ -32,14 +35,15 @@ class Tracker:
 class Log:
     """Where an observer puts what it sees."""
 
-    def __init__(self, results: list[tuple[str, dict[str, Any], float]]) -> None:
+    def __init__(self, results: list[Result]) -> None:
         self._results = results
         self._trackers: list[Tracker] = []
         self._weight = 1.0
 
     def emit(self, name: str, /, **fields: Any) -> None:
         """Store a result. Its fields are JSON data; enums and dataclasses are converted."""
-        self._results.append((str(name), json.loads(_encode(fields)), self._weight))
+        numbers = {key: value for key, value in fields.items() if isinstance(value, int | float)}
+        self._results.append((str(name), _encode(fields), numbers, self._weight))
 
     def track(self, tracker: Tracker) -> None:
         """Start a tracker on this line of play."""

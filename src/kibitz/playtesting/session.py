@@ -19,7 +19,7 @@ from kibitz.bots.builtin import BOTS, CompiledMismatchError, MctsBot, RandomBot
 from kibitz.loading.helpers import maker
 from kibitz.loading.parcels import unpack
 from kibitz.playtesting.exploring import Explorer, TesterError
-from kibitz.playtesting.observers import Log, Observer, ObserverError, Tracker, Watcher
+from kibitz.playtesting.observers import Log, Observer, ObserverError, Result, Tracker, Watcher
 from kibitz.playtesting.plan import Brief, lineup
 from kibitz.playtesting.testers import TESTERS, Tester
 from kibitz.rules.deals import read_deals
@@ -40,7 +40,7 @@ class Played:
     trail: loop.Trail = field(default_factory=list)
     faults: list[tuple[Fault, loop.Trail, list[Step]]] = field(default_factory=list)
     """Each with the real actions that led to it, and any that a bot imagined after those."""
-    results: list[tuple[str, dict[str, Any], float]] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
 
 
 class Session:

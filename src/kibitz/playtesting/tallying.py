@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.arena.ledger import Ledger
+from kibitz.playtesting.observers import Result
 from kibitz.playtesting.totals import MOST_LABELS, Key, Totals
 from kibitz.search.engine import Engine
 from kibitz.stats import SCALE, Moments
@@ -140,13 +141,13 @@ def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) ->
         rows.add(("matchup", name, rival), scores[seats, games], games)
 
 
-def tally_results(totals: Totals, results: list[tuple[int, str, dict[str, Any], float]]) -> None:
-    """Add a figure for each numeric field of the observers' (game, name, fields, weight)s."""
+def tally_results(totals: Totals, results: list[tuple[int, Result]]) -> None:
+    """Add a figure for each numeric field of the observers' results, which come by game."""
     columns: dict[tuple[str, str], list[tuple[int, float, float]]] = defaultdict(list)
-    for game, name, fields, weight in results:
+    for game, (name, _, fields, weight) in results:
         totals.counts["result", name] += 1
         for field, value in fields.items():
-            if isinstance(value, int | float) and abs(value) < 1e100:
+            if abs(value) < 1e100:
                 columns[name, field].append((game, weight, value))
     for key, cells in columns.items():
         games, weights, values = zip(*cells, strict=True)

@@ -37,6 +37,8 @@ def _copy(value: Any, memo: Memo) -> Any:
 
 def _copy_list(items: list[Any], memo: Memo) -> list[Any]:
     copied = memo[id(items)] = items.copy()
+    if len(items) > 3 and _only_atoms(map(type, items)):  # quicker than the loop, when long
+        return copied
     for index, item in enumerate(items):
         if type(item) not in ATOMS:
             copied[index] = _copy(item, memo)

@@ -89,11 +89,15 @@ class Rng:
         return pool[:k]
 
     def _seed(self, seed: int, stream: int) -> None:
-        # The first output depends on _b alone, so _b is the word that every input has reached.
         self._c = mix(seed & MASK)
         self._d = mix(self._c ^ (seed >> 32 & MASK))
+        self._seed_beside(self, stream)
+
+    def _seed_beside(self, fresh: "Rng", stream: int) -> None:
+        """Become another stream of a generator that was just seeded, for half the work."""
+        self._c, self._d = fresh._c, fresh._d
         self._a = mix(self._d ^ stream)
-        self._b = mix(self._a)
+        self._b = mix(self._a)  # the first output rests on this word, so every input reaches it
 
     def _next(self) -> int:
         a, b = self._a, self._b

@@ -45,6 +45,8 @@ class Slots:
         self.has_roles = defines(game, "roles")
         self.has_tags = defines(game, "tags")
         self.has_teams = defines(game, "teams")
+        self.may_wait = True
+        """False promises that no action list so far has held WAIT, which saves looking."""
         self.readings: list[tuple[int, str, float | str]] = []
 
     def copy(self, state: Any, slot: int) -> Any:

@@ -66,7 +66,7 @@ def think(
     space = _workspaces[engine]
     search, tree = space.search, space.tree
     search.player, search.horizon, search.done, search.cut_short = player, HORIZON, 0, 0
-    tree.exploration = exploration
+    tree.curiosity = exploration * exploration
     _make_room(engine, space, max(FIRST_SIZE, 4 * width * players))
     root, limit = engine.load(state), sims or 1 << 62
     blind = False

@@ -43,7 +43,8 @@ class Tree:
     sibling: list[int]
     path: list[int]
     rng: Rng
-    exploration: float = 0.0
+    curiosity: float = 0.0
+    """The square of the exploration constant."""
     size: int = 0
     capacity: int = 0
     node: int = ROOT
@@ -59,33 +60,35 @@ class Tree:
             self.leaving = True
             return options[self.rng._below(count)]
         forced = self.rng._below(count) if self.noisy and self.rng.random() < JOINT_NOISE else -1
-        expected, fresh = self.first[self.node], self.first[self.node] == NONE
+        node, seats, actions, all_visits = self.node, self.seat, self.action, self.visits
+        all_offered, rewards, siblings = self.offered, self.reward, self.sibling
+        expected = self.first[node]
+        fresh = expected == NONE
         best, best_index, best_bound, offset = NONE, 0, -1.0, -1
-        logged, log_offered = 0, 0.0
+        known_offered, reach = 0, 0.0
         for index in range(count):
             child, action = expected, options[index]
             if fresh:
-                child = self.add_child(self.node, seat, action)
-            elif child == NONE or self.seat[child] != seat or self.action[child] != action:
-                child = self.find_child(self.node, seat, action)
-            expected = self.sibling[child]  # actions come in a stable order, so this is usually it
-            self.offered[child] += 1
-            visits = self.visits[child]
+                child = self.add_child(node, seat, action)
+            elif child == NONE or seats[child] != seat or actions[child] != action:
+                child = self.find_child(node, seat, action)
+            expected = siblings[child]  # actions come in a stable order, so this is usually it
+            offered, visits = all_offered[child] + 1, all_visits[child]
+            all_offered[child] = offered
             if index == forced:
                 bound = math.inf
             elif visits == 0:
                 offset = self.rng._below(count) if offset < 0 else offset
-                bound = 1e9 + (index + offset) % count
+                bound = 1e9 + (index - offset if index >= offset else index - offset + count)
             else:
-                if self.offered[child] != logged:
-                    logged, log_offered = self.offered[child], math.log(self.offered[child])
-                bonus = self.exploration * math.sqrt(log_offered * visits)
-                bound = (self.reward[child] + bonus) / visits
+                if offered != known_offered:  # siblings have mostly been offered equally often
+                    known_offered, reach = offered, self.curiosity * math.log(offered)
+                bound = (rewards[child] + math.sqrt(reach * visits)) / visits
             if bound > best_bound:
                 best, best_index, best_bound = child, index, bound
         self.path[self.depth] = best
         self.depth += 1
-        if self.visits[best] == 0:
+        if all_visits[best] == 0:
             self.leaving = True
         return options[best_index]
 

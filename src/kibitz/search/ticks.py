@@ -48,7 +48,7 @@ def open_tick(rules: Slots, tick: Tick, state: Any) -> int:
         if len(options):
             tick.seats[count] = seat
             count += 1
-            if WAIT in options:
+            if rules.may_wait and WAIT in options:
                 may_wait = True
     if count == 1 and not may_wait:
         return 1

@@ -37,6 +37,10 @@ class Side:
     creatures: list[Creature] = field(default_factory=list)
     mana: int = 0
 
+    def copy(self) -> "Side":
+        creatures = [Creature(each.id, each.card, each.health) for each in self.creatures]
+        return Side(self.faction, self.life, self.deck[:], self.hand[:], creatures, self.mana)
+
 
 class Move(NamedTuple):
     verb: Literal["play", "resolve", "end"]

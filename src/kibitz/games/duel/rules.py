@@ -143,6 +143,10 @@ class Duel(kibitz.Game[Arena, Move]):
 
     # What Kibitz can make use of
 
+    def copy(self, state: Arena) -> Arena:
+        sides = [side.copy() for side in state.sides]
+        return Arena(sides, state.turns, state.summoned, state.spell)
+
     def redeal(self, state: Arena, player: int, rng: kibitz.Rng) -> Arena:
         own, other = state.sides[player], state.sides[1 - player]
         rng.shuffle(own.deck)
