@@ -49,7 +49,7 @@ def main() -> None:
     with one_core():
         for name, count in GAMES.items():
             compare(
-                f"A bare loop over {Path(name).stem}, against a whole stored playtest (lower is better)",
+                f"A bare loop over {Path(name).stem}, against a whole stored playtest",
                 "games",
                 partial(rate, count, partial(bare_loop, name, count)),
                 partial(rate, count, partial(stored_playtest, name, count, workers=1)),

@@ -74,6 +74,7 @@ class NoReturn(Sound):
         if action != "boost":
             return super().apply(state, player, action, rng)
         state.boost = 2
+        return None
 
 
 class HoldsReferences(Sound):

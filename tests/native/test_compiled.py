@@ -143,7 +143,8 @@ def test_the_cache_sees_every_edit_but_no_rule_number(tmp_path, monkeypatch):
     Path("helper.py").write_text(HELPER.replace("return ", "return 1 - "))
     assert score() == 0.75
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
-    code = "import kibitz.search.engine as e; e.engine_for(kibitz.load_game('once.py', {'scale': 0.5}))"
+    code = "import kibitz.search.engine as e; e.engine_for(kibitz.load_game('once.py', SETTINGS))"
+    code = code.replace("SETTINGS", "{'scale': 0.5}")
     log = subprocess.check_output([sys.executable, "-c", f"import kibitz; {code}"], text=True)
     assert "data loaded" in log and "data saved" not in log
     assert score(scale=0.5) == 0.375

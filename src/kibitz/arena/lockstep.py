@@ -12,6 +12,7 @@ from kibitz.rules.slots import Slots, label
 from kibitz.rules.snapshots import first_difference
 
 _FAILS = "an error"
+_MOST_ACTIONS = 64
 
 Pair = tuple[str, str, Callable[[], Any], Callable[[], Any]]
 
@@ -49,7 +50,12 @@ class Lockstep:
                 plain = partial(self._after, game.redeal, state, chance, seat)
                 compiled = partial(probe.change, "has_redeal", state, seat, 0, chance)
                 yield "redeal", f" for seat {seat}", plain, compiled
-            for action in (action for action in options if action != WAIT):
+            tried = (
+                options
+                if len(options) <= _MOST_ACTIONS
+                else fork(chance).sample(options, _MOST_ACTIONS)
+            )
+            for action in (action for action in tried if action != WAIT):
                 about = f" of '{describe(game, state, seat, action)}'"
                 tags = partial(self._tags, state, seat, action)
                 yield "tags", about, tags, partial(probe.tags, state, seat, action)

@@ -35,7 +35,7 @@ class NativeSlots:
     scores: Buffer
     names: Names
     metrics: Names
-    may_wait: bool = False
+    may_wait: int = 0
     # The doors' addresses. An optional method that the game does not define has 0.
     actions_door: int = 0
     apply_door: int = 0

@@ -1,0 +1,28 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kibitz
+
+EXAMPLES = {
+    f"{page.stem}-{number}": code
+    for page in sorted((Path(__file__).parent.parent / "docs").glob("*.md"))
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_in_the_manual_works(name):
+    Path("example.py").write_text(EXAMPLES[name])
+    if "def outcome" in EXAMPLES[name]:
+        assert kibitz.check("example.py").findings == []
+    else:
+        done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+
+def test_every_public_name_loads():
+    assert all(getattr(kibitz, name) is not None for name in kibitz.__all__)
