@@ -19,10 +19,10 @@ CARDS = [Card("Épée", 2, 0.5, True), Card("Jab", 1, 1.0)]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, *row):
+    def read(content):
         file = tmp_path / "cards.csv"
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(file, *row)
+        return read_table(file, Card)
 
     return read
 
@@ -42,19 +42,14 @@ def read(tmp_path):
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(read, content):
-    assert list(read(content, Card)) == CARDS
+    assert list(read(content)) == CARDS
 
 
 def test_rows_are_found_by_name_and_position(read):
-    table = read(CLEAN, Card)
+    table = read(CLEAN)
     assert table["Jab"] is table[1] is table[-1] and "Jab" in table
     with pytest.raises(KeyError, match="Did you mean 'Jab'"):
         table["Jap"]
-
-
-def test_types_are_inferred_without_a_row_class(read):
-    sword, jab = read("My cards\n" + CLEAN)
-    assert (sword.mana_cost, sword.odds, sword.rare, jab.rare) == (2, 0.5, True, None)
 
 
 @pytest.mark.parametrize(
@@ -67,13 +62,14 @@ def test_types_are_inferred_without_a_row_class(read):
         (CLEAN + "Orb,1.000,1,\n", "line 4: .* is not a whole number"),
         (CLEAN + "Orb,1,0,5,no\n", "line 4: it has more cells than the header"),
         (CLEAN.replace("odds", "ods"), "line 1: there is no column 'odds'. Did you mean 'ods'"),
+        (CLEAN.replace("rare", "rares"), "there is no column 'rare'"),
         ("", "has no rows"),
         (b"PK\x03\x04\x00\x00", "not a text file"),
     ],
 )
 def test_a_bad_file_names_the_line_and_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
-        read(content, Card)
+        read(content)
 
 
 def test_settings_reach_into_tables_and_leave_the_original_alone():

@@ -109,7 +109,8 @@ def _host(ticket_json: str) -> Host:
 @functools.cache
 def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
     """The game and its digest. Only the first load in a process shows which files it reads."""
-    sys.dont_write_bytecode = True  # a .pyc can miss an edit made within the same second
+    # No .pyc is written, since one can miss an edit made within the same second.
+    setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         with files_read() as files:
             game = load_game(unpack(json.loads(parcel_json)))
@@ -118,7 +119,7 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
     except Exception as error:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:
-        sys.dont_write_bytecode = False
+        sys.dont_write_bytecode = setting
     return game, rules_digest(type(game), files)
 
 
