@@ -226,3 +226,22 @@ class HasDeadContent(Race):
 
 class MayBePeekedAt(Race):
     hidden = None
+
+
+class SlowAndSpinning(Race):
+    def trap(self, state):
+        began = time.process_time()
+        while time.process_time() < began + 0.08:
+            pass
+        while state.squares[0] % 3 == 0:
+            pass
+
+
+class SlowAndCrashing(Race):
+    def trap(self, state):
+        assert state.squares[0] % 3
+
+
+class CrashesInTeams(Race):
+    def teams(self, state):
+        return [0, 1 // (max(state.squares) < self.goal)]

@@ -90,7 +90,8 @@ class Skirmish(kibitz.FlatGame[Camp]):
             state.points[player] += BONUS[state.clan][player] * rng.randrange(0, 4, 2)
             state.hands[player][state.hands[player].index(action)] = rng.choice(state.deck)
             state.purse.earn(math.sqrt(card.power))
-        state.turns += 1
+        card = 1
+        state.turns += card + any(rng.randint(1, 6) > 4 + card for card in range(2))
         return state
 
     @staticmethod

@@ -150,3 +150,17 @@ def test_a_loop_that_only_a_bot_keeps_up_is_shortened_to_that_loop():
 def test_searching_bots_get_through_an_endless_game(game):
     report = kibitz.playtest(game("faulty:Race"), games=1, bots=["mcts"], settings={"goal": 10**9})
     assert only_error(report).kind == "endless"
+
+
+def test_a_slow_call_is_not_taken_for_the_hang_beside_it(game):
+    hangs, crashes = (
+        only_error(kibitz.playtest(game(f"faulty:{name}"), games=30, **QUICK))
+        for name in ("SlowAndSpinning", "SlowAndCrashing")
+    )
+    assert hangs.count == crashes.count
+
+
+def test_a_crash_in_a_method_that_only_searches_call_is_replayed(game):
+    spec = game("faulty:CrashesInTeams")
+    finding = only_error(kibitz.playtest(spec, games=1, bots=["mcts:sims=2"], settings={"goal": 3}))
+    assert "ZeroDivisionError" in kibitz.replay(finding.replay, game=spec).error.message

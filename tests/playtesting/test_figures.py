@@ -54,7 +54,9 @@ def test_a_deals_file_supplies_the_starts(game, tmp_path):
     deals = [{"height": 1, "hero": "elf"}, {"height": 99, "hero": "troll"}]
     lines = [json.dumps({"id": n, "deal": deal, "other": 0}) for n, deal in enumerate(deals)]
     (tmp_path / "deals.jsonl").write_text("\n".join(lines))
-    (stage,) = kibitz.playtest(game("fair:Climb"), games=10, deals="deals.jsonl").stages
+    bots = ["random", "mcts:sims=2"]
+    (stage,) = kibitz.playtest(game("fair:Climb"), games=12, deals="deals.jsonl", bots=bots).stages
+    assert [score.mean for score in stage.bots.values()] == [0.5, 0.5]  # each met both deals
     assert {role: score.mean for role, score in stage.roles.items()} == {"elf": 1, "troll": 0}
 
 

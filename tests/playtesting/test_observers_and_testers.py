@@ -93,6 +93,12 @@ class Clumsy(kibitz.Observer, kibitz.Bot):
         raise KeyError("oops")
 
 
+class Dithering(kibitz.Bot):
+    def choose(self, game, state, player, actions, rng):
+        while game.actions(state, player):
+            pass
+
+
 class Lawless(kibitz.Bot):
     def choose(self, game, state, player, actions, rng):
         return 99
@@ -103,6 +109,7 @@ class Lawless(kibitz.Bot):
     [
         ({"observers": [Clumsy]}, r"An observer failed. .*testers.py:\d+: KeyError"),
         ({"bots": [Clumsy]}, r"The bot Clumsy failed. .*testers.py:\d+: KeyError"),
+        ({"bots": [Dithering], "hang_seconds": 0.1}, "the bot Dithering is stuck"),
         ({"bots": [Lawless]}, "chose 99"),
         ({"testers": [kibitz.BestTester(lambda *_: 1 / 0)]}, "A tester failed"),
     ],

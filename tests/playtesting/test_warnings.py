@@ -59,3 +59,20 @@ def test_a_symmetric_game_seldom_raises_a_warning(game, name, player, games):
             found = verdicts.advantages([(stage, totals)], profile.players, facts, 0.95)
             alarms += bool(found or verdicts.unreachable([(stage, totals)], facts)[0])
     assert alarms <= 10
+
+
+class Picks(kibitz.Bot):
+    def __init__(self, action):
+        self.action = action
+
+    def choose(self, game, state, player, actions, rng):
+        return self.action
+
+
+@pytest.mark.parametrize(("players", "hands"), [(3, 2), (2, 3), (4, 3)])
+def test_unequal_bots_do_not_make_a_seat_look_favoured(game, players, hands):
+    bots = [Picks(hand) for hand in ["rock", "paper", "scissors"][:hands]]
+    report = kibitz.playtest(
+        game("fair:Roshambo"), games=144, bots=bots, settings={"players": players}
+    )
+    assert [seat.score for seat in report.seats] == pytest.approx([1 / players] * players)

@@ -135,3 +135,14 @@ def test_shuffle_together_keeps_sizes_and_cards_and_mixes_piles():
         assert sorted(hand + deck[:2]) == [1, 2, 3, 4] and deck[2] == "face up"
         hands.add(frozenset(hand))
     assert len(hands) == 6
+
+
+@pytest.mark.parametrize("links", [list, set])
+def test_a_board_whose_cells_hold_their_neighbours(links):
+    def board(marked):
+        cells = [Bare(index == marked) for index in range(64)]
+        for index, cell in enumerate(cells):
+            cell.around = links(cells[(index + step) % 64] for step in (1, -1, 8, -8))
+        return Box(cells)
+
+    assert GAME.key(board(5)) == GAME.key(GAME.copy(board(5))) != GAME.key(board(6))

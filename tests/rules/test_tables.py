@@ -1,8 +1,10 @@
-from dataclasses import dataclass
+import enum
+from dataclasses import dataclass, make_dataclass
 
 import pytest
 
 from kibitz import InputError, load_game, read_table
+from kibitz.rules.settings import rule_numbers, with_settings
 
 
 @dataclass(frozen=True)
@@ -91,3 +93,9 @@ def test_settings_reach_into_tables_and_leave_the_original_alone():
 def test_a_bad_setting_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         load_game("duel", settings)
+
+
+def test_an_enum_rule_number_survives_being_stored():
+    level = enum.IntEnum("Level", "EASY HARD")
+    game = make_dataclass("Rules", [("level", level, level.EASY)])()
+    assert with_settings(game, rule_numbers(with_settings(game, {"level": "hard"}))).level == 2

@@ -107,11 +107,14 @@ class Follower:
                 acting = poll(bout.tick, count, state, seats)
                 state = loop.act(rules, bout, self._ledger, state, acting, self.trail, None)
             else:
+                if any(step.imagined for step in script.steps):
+                    rules.stalled(state)  # a search would, at its horizon
                 return None
 
     def _settle(self, state: Any, count: int) -> None:
         ending = loop.settle(self._rules, self.bout, self._ledger, state, count, 1.0)
         if ending == loop.FINISHED:
+            self._rules.teams(state)  # a search would
             self.playback.outcome = [float(score) for score in self._ledger.scores]
         else:
             self.playback.fault = faults.of_ending(ending, self.bout)
@@ -186,7 +189,12 @@ def _show(game: Game[Any, Any], state: Any, seat: int) -> str:
 
 
 def follow_here(
-    ticket: dict[str, Any], script: dict[str, Any], seconds: float, lenient: bool, views: bool
+    ticket: dict[str, Any],
+    script: dict[str, Any],
+    seconds: float,
+    lenient: bool,
+    views: bool,
+    hasty: bool,
 ) -> dict[str, Any]:
     """In a worker: follow a script, with a journal of each step in case the process dies."""
     loaded = host(ticket)
@@ -203,7 +211,7 @@ def follow_here(
     follower.on_step = lambda step: BLACK_BOX.write(vars(step))
     if views:
         follower.on_state = note_view
-    with loaded.watching(seconds):
+    with loaded.watching(seconds, hasty=hasty):
         return follower.run().to_json()
 
 
@@ -215,11 +223,14 @@ def follow(
     *,
     lenient: bool = False,
     views: bool = False,
+    hasty: bool = False,
 ) -> Playback:
     """Have a worker follow a script. A fault comes with the script as it was played."""
     arguments = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
     try:
-        data = worker.call(f"{__name__}:follow_here", **arguments, lenient=lenient, views=views)
+        data = worker.call(
+            f"{__name__}:follow_here", **arguments, lenient=lenient, views=views, hasty=hasty
+        )
         playback = Playback.from_json(data)
     except WorkerLostError as loss:
         steps = [Step(**entry) for entry in loss.journal if isinstance(entry, dict)]

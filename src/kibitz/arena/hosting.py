@@ -18,14 +18,15 @@ from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game, defines
 from kibitz.rules.settings import rule_numbers
 from kibitz.rules.snapshots import snapshot
-from kibitz.rules.tracebacks import explain, is_kibitz
+from kibitz.rules.tracebacks import explain, is_kibitz, place
 from kibitz.runs.pool import Worker, WorkerLostError
-from kibitz.runs.watchdog import WATCHDOG
+from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.search.engine import interpret
 
 HANG_SECONDS = 5.0
 """How long one call of the rules may take, unless the user says otherwise."""
 
+_LOADING_SECONDS = 60.0
 _PATIENCE = 12
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
@@ -70,14 +71,14 @@ class Host:
         return frozenset(codes_of(type(self.game)))
 
     def watching(
-        self, seconds: float, helpers: Iterable[CodeType] = ()
+        self, seconds: float, helpers: Iterable[CodeType] = (), hasty: bool = True
     ) -> contextlib.AbstractContextManager[None]:
         """Within the block, a rule that takes longer than this is interrupted."""
         slow = [*helpers]
         if native := sys.modules.get("kibitz.native.engine"):
             slow.append(native.call_kernel.__code__)
         limits = dict.fromkeys(slow, seconds * _PATIENCE) | dict.fromkeys(self.rule_codes, seconds)
-        return WATCHDOG.watching(limits)
+        return WATCHDOG.watching(limits, hasty)
 
 
 def codes_of(owner: type) -> list[CodeType]:
@@ -112,10 +113,16 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
     # No .pyc is written, since one can miss an edit made within the same second.
     setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with files_read() as files:
+        with files_read() as files, WATCHDOG.watching({load_game.__code__: _LOADING_SECONDS}):
             game = load_game(unpack(json.loads(parcel_json)))
     except InputError:
         raise
+    except Stuck:
+        code, line = WATCHDOG.last_hang.stack[-1]
+        raise InputError(
+            f"{place(code.co_filename, line)}: loading the game is stuck here. Put code that is "
+            'not part of the rules under `if __name__ == "__main__":`.'
+        ) from None
     except Exception as error:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:

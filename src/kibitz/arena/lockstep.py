@@ -7,7 +7,7 @@ from typing import Any
 from kibitz.arena.following import describe
 from kibitz.rules.flat import starts_by_reset, state_class
 from kibitz.rules.game import WAIT, Game
-from kibitz.rules.rng import Rng, fork
+from kibitz.rules.rng import Rng, fork, words_of
 from kibitz.rules.slots import Slots, label
 from kibitz.rules.snapshots import first_difference
 
@@ -31,7 +31,7 @@ class Lockstep:
         if not starts_by_reset(self._game):
             return None
         blank = state_class(type(self._game))()
-        plain = lambda: self._engine.snapshot(self._game.setup(fork(chance)))  # noqa: E731
+        plain = partial(self._after, lambda _, rng: self._game.setup(rng), blank, chance)
         compiled = partial(self._probe.change, "reset_door", blank, 0, 0, chance)
         return _compare(("reset", "", plain, compiled))
 
@@ -71,8 +71,8 @@ class Lockstep:
         return [label(tag) for tag in self._rules.tags(state, seat, action)]
 
     def _after(self, method: Any, state: Any, chance: Rng, *arguments: int) -> Any:
-        after = method(self._game.copy(state), *arguments, fork(chance))
-        return _FAILS if after is None else self._engine.snapshot(after)
+        after = method(self._game.copy(state), *arguments, rng := fork(chance))
+        return self._engine.snapshot(after) | {" (the rng)": words_of(rng)}
 
 
 def _attempt(way: Callable[[], Any]) -> Any:

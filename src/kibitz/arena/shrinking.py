@@ -37,7 +37,7 @@ class Shrinker:
         """The fault with a short script that was seen to show it. None if its own does not."""
         assert fault.script
         self._cause = fault.cause
-        if not (confirmed := self._confirm(fault.script)):
+        if not (confirmed := self._confirm(fault.script, hasty=True)):
             return None
         self._best = confirmed
         self._steps_left, self._deadline = _MOST_STEPS, time.monotonic() + _SECONDS
@@ -48,23 +48,23 @@ class Shrinker:
                     self._try_fresh_games()
             if fault.kind != "endless" or self._cut_the_tail():
                 self._cut_steps()
-        best = confirmed if self._best is confirmed else self._confirm(self._script) or confirmed
-        return replace(best, message=fault.message) if fault.fatal else best
+        best = self._confirm(self._script) or self._confirm(fault.script)
+        return replace(best, message=fault.message) if best and fault.fatal else best
 
     @property
     def _script(self) -> Script:
         assert self._best.script
         return self._best.script
 
-    def _confirm(self, script: Script) -> Fault | None:
-        fault = follow(self._worker, self._ticket, script, self._hang_seconds).fault
+    def _confirm(self, script: Script, hasty: bool = False) -> Fault | None:
+        fault = follow(self._worker, self._ticket, script, self._hang_seconds, hasty=hasty).fault
         return fault if fault and fault.cause == self._cause else None
 
     def _shows(self, script: Script, lenient: bool = True) -> Fault | None:
         if self._steps_left <= 0 or time.monotonic() > self._deadline:
             raise _SpentError
-        hasty = self._hang_seconds if self._best.kind != "hang" else min(self._hang_seconds, 0.2)
-        playback = follow(self._worker, self._ticket, script, hasty, lenient=lenient)
+        limit = self._hang_seconds if self._best.kind != "hang" else min(self._hang_seconds, 0.2)
+        playback = follow(self._worker, self._ticket, script, limit, lenient=lenient, hasty=True)
         self._steps_left -= _STEPS_PER_ATTEMPT + len(playback.steps) + len(playback.later) // 4
         return playback.fault if playback.fault and playback.fault.cause == self._cause else None
 

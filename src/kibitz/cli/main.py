@@ -101,6 +101,10 @@ def check(
     interpreted: Interpreted = False,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
+    workers: Annotated[
+        int | None, _option("No effect: a check is one process.", metavar="N")
+    ] = None,
+    db: Annotated[str | None, _option("No effect: a check stores nothing.", metavar="FILE")] = None,
 ) -> None:
     """Test a game's rules for the usual mistakes."""
     from kibitz.cli import output

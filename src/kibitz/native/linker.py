@@ -23,10 +23,10 @@ def names_in(code: CodeType) -> Iterator[str]:
             yield from names_in(constant)
 
 
-def clone(function: FunctionType, code: CodeType, options: dict[str, Any]) -> FunctionType:
+def clone(code: CodeType, options: dict[str, Any]) -> FunctionType:
     """A function that compiled code can call, whose namespace is still to be filled."""
     # Numba imports the module of this name when it loads cached code.
-    twin = FunctionType(code, {"__name__": __name__}, argdefs=function.__defaults__)
+    twin = FunctionType(code, {"__name__": __name__})
     extending.register_jitable(**options)(twin)
     return twin
 
@@ -50,7 +50,8 @@ class OwnCode:
     def function(self, function: FunctionType) -> FunctionType:
         """The clone that compiled code calls."""
         if function not in self._clones:
-            twin = self._clones[function] = clone(function, function.__code__, self.options)
+            twin = self._clones[function] = clone(function.__code__, self.options)
+            twin.__defaults__ = function.__defaults__
             # Numba links by name, so two versions of Kibitz must not share one.
             twin.__qualname__ = f"{function.__qualname__}_{self.tag}"
             for name in set(names_in(function.__code__)) & function.__globals__.keys():

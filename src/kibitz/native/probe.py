@@ -6,7 +6,7 @@ from typing import Any
 from kibitz.native import structs
 from kibitz.native.engine import DOOR, CompiledEngine
 from kibitz.native.slots import CompiledRulesError
-from kibitz.rules.rng import Rng
+from kibitz.rules.rng import Rng, words_of
 
 
 class Probe:
@@ -42,10 +42,10 @@ class Probe:
         return self._engine.labels([2 * tag + 1 for tag in names.cells[: names.count]], names.count)
 
     def change(self, door: str, state: Any, seat: int, action: int, rng: Rng) -> Any:
-        """A snapshot of the state after `reset`, `apply` or `redeal`."""
+        """Snapshots of the state and the generator after `reset`, `apply` or `redeal`."""
         generator = structs.build(rng)
         self._enter(door, state, seat, action, ctypes.addressof(generator))
-        return self._engine.snapshot(None)
+        return self._engine.snapshot(None) | {" (the rng)": words_of(generator)}
 
     def _enter(self, door: str, state: Any, seat: int = 0, action: int = 0, extra: int = 0) -> int:
         slot, address = self._engine.load(state), getattr(self._rules, door)

@@ -12,13 +12,14 @@ LOOP_FUEL = 50_000_000
 It then fails, and the interpreter, which can be interrupted, takes over and finds the hang."""
 
 
-def rewrite(definition: ast.FunctionDef, put: str | None = None) -> ast.FunctionDef:
-    """The function without generators, annotations or endless loops.
+def rewrite(definition: ast.FunctionDef, put: str | None = None) -> list[ast.FunctionDef]:
+    """The function without generators, annotations or endless loops, and the helpers it needs.
 
     With `put`, it takes one more argument, a sink, and hands each value that it yields or returns
     to that method of the sink. It then returns whether there was a result at all.
     """
-    function = _Simplify().visit(copy.deepcopy(definition))
+    simplify = _Simplify(_bound(definition))
+    function = simplify.visit(copy.deepcopy(definition))
     function.decorator_list, function.returns = [], None
     arguments = function.args
     arguments.args = [ast.arg(each.arg) for each in (*arguments.posonlyargs, *arguments.args)]
@@ -36,8 +37,33 @@ def rewrite(definition: ast.FunctionDef, put: str | None = None) -> ast.Function
         before += _code(function, "_kibitz_items = []")
         after = _code(function, "return _kibitz_items")
     function.body = before + function.body + after
-    result: ast.FunctionDef = ast.fix_missing_locations(function)
-    return result
+    return [ast.fix_missing_locations(each) for each in (function, *simplify.helpers)]
+
+
+def _bound(tree: ast.AST) -> set[str]:
+    """The names that are parameters, or are assigned, anywhere in the tree."""
+    nodes = list(ast.walk(tree))
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
+
+
+def _named(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _as_loops(comprehension: ast.ListComp, body: list[Any]) -> list[Any]:
+    """`for` statements that run the body. Their variables are renamed, so they cannot leak."""
+    loops = comprehension.generators
+    own = {name for loop in loops for name in _bound(loop.target)}
+    outside = set(ast.walk(loops[0].iter))
+    for node in ast.walk(comprehension):
+        if isinstance(node, ast.Name) and node.id in own and node not in outside:
+            node.id = f"_kibitz_{node.id}_{comprehension.lineno}_{comprehension.col_offset}"
+    for loop in reversed(loops):
+        for test in reversed(loop.ifs):
+            body = [ast.copy_location(ast.If(test, body, []), test)]
+        body = [ast.copy_location(ast.For(loop.target, loop.iter, body, []), loop.iter)]
+    return body
 
 
 def _code(origin: Any, template: str, **parts: ast.expr) -> list[Any]:
@@ -56,6 +82,10 @@ def _code(origin: Any, template: str, **parts: ast.expr) -> list[Any]:
 
 class _Simplify(ast.NodeTransformer):
     """A failure is played again interpreted, so compiled code needs no messages."""
+
+    def __init__(self, local_names: set[str]) -> None:
+        self.helpers: list[ast.FunctionDef] = []
+        self._locals = local_names
 
     def visit_Raise(self, node: ast.Raise) -> Any:
         return _code(node, "raise ValueError")
@@ -79,12 +109,27 @@ class _Simplify(ast.NodeTransformer):
         return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
 
     def visit_Call(self, node: ast.Call) -> Any:
+        lazy = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
         self.generic_visit(node)
         match node.func:
+            case ast.Name(id="any" | "all" as name) if lazy and isinstance(
+                node.args[0], ast.ListComp
+            ):
+                return self._stopping_early(node.args[0], name == "any")
             case ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=method):
                 node.func = ast.Name(SUPER + method, ast.Load())
                 node.args.insert(0, ast.Name("self", ast.Load()))
         return node
+
+    def _stopping_early(self, items: ast.ListComp, wanted: bool) -> Any:
+        """`any` or `all` as a helper's loop: an item that Python skips may raise or roll a die."""
+        free = (_named(items) - _bound(items)) | _named(items.generators[0].iter)
+        call = f"_kibitz_search_{len(self.helpers)}({', '.join(sorted(free & self._locals))})"
+        (helper,) = _code(items, f"def {call}: return {not wanted}")
+        test = f"if {'' if wanted else 'not '}ITEM: return {wanted}"
+        helper.body[:0] = _as_loops(items, _code(items, test, ITEM=items.elt))
+        self.helpers.append(helper)
+        return _code(items, call)[0].value
 
 
 class _Emit(ast.NodeTransformer):
@@ -141,14 +186,7 @@ class _Emit(ast.NodeTransformer):
                 return [statement for pair in tuples for statement in self._one(pair)]
             case ast.BinOp(op=ast.Add(), left=first, right=second):
                 return self._each(first) + self._each(second)
-            case ast.ListComp(elt=item, generators=loops):
-                return self._loops(loops, self._one(item))
+            case ast.ListComp(elt=item):
+                return _as_loops(items, self._one(item))
         loop = f"for _kibitz_item in ITEMS: {self.put}(_kibitz_item)"
         return _code(items, loop, ITEMS=items)
-
-    def _loops(self, loops: list[ast.comprehension], body: list[Any]) -> list[Any]:
-        for loop in reversed(loops):
-            for test in reversed(loop.ifs):
-                body = [ast.copy_location(ast.If(test, body, []), test)]
-            body = [ast.copy_location(ast.For(loop.target, loop.iter, body, []), loop.iter)]
-        return body

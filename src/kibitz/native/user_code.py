@@ -35,26 +35,35 @@ class UserCode:
     def __init__(self) -> None:
         self.names: set[str] = set()
         """Every name that the linked code uses."""
-        self._clones: dict[tuple[FunctionType, str | None], FunctionType] = {}
+        self._clones: dict[tuple[object, str | None], FunctionType] = {}
         self._material: list[object] = []
 
     def function(self, function: FunctionType, put: str | None = None) -> FunctionType:
         """The rewritten clone that compiled code calls. For `put`, see `rewrite`."""
         if (function, put) not in self._clones:
-            definition = rewrite(_definition(function.__code__), put)
-            module = compile(ast.Module([definition], []), function.__code__.co_filename, "exec")
-            code = next(part for part in module.co_consts if isinstance(part, CodeType))
-            options = OPTIONS | {"forceinline": bool(put)}  # it has one caller, its door
-            twin = self._clones[function, put] = clone(function, code, options)
-            if put:
-                twin.__defaults__ = None
-            self._material.append((ast.dump(definition), twin.__defaults__))
-            used = sorted(set(names_in(code)))
+            main, *helpers = rewrite(_definition(function.__code__), put)
+            twins = [self._clone(function, main, (function, put))]
+            twins += [self._clone(function, helper, (helper, None)) for helper in helpers]
+            if not put:
+                twins[0].__defaults__ = function.__defaults__
+                self._material.append(function.__defaults__)
+            used = sorted({name for twin in twins for name in names_in(twin.__code__)})
             self.names.update(used)
             scope = _scope(function, used)
-            for name in filter(scope.__contains__, used):
-                twin.__globals__[name] = self._value(scope[name], used)
+            linked = {name: self._value(scope[name], used) for name in used if name in scope}
+            for twin in twins:
+                twin.__globals__.update(linked | {each.__name__: each for each in twins[1:]})
         return self._clones[function, put]
+
+    def _clone(
+        self, origin: FunctionType, definition: ast.FunctionDef, key: tuple[object, str | None]
+    ) -> FunctionType:
+        module = compile(ast.Module([definition], []), origin.__code__.co_filename, "exec")
+        code = next(part for part in module.co_consts if isinstance(part, CodeType))
+        options = OPTIONS | {"forceinline": bool(key[1])}  # a sink's one caller is its door
+        self._material.append(ast.dump(definition))
+        self._clones[key] = clone(code, options)
+        return self._clones[key]
 
     def seal(self, *layouts: object) -> str:
         """The digest of everything linked. Numba links by name, so each clone's name takes it."""
@@ -78,10 +87,7 @@ class UserCode:
         if inspect.ismodule(value) or inspect.isclass(value):
             return self._namespace(value, used)
         constant = _constant(value)
-        array = isinstance(constant, np.ndarray)
-        self._material.append(
-            (constant.dtype, constant.shape, constant.tobytes()) if array else repr(constant)
-        )
+        self._material.append(_exactly(constant))
         return constant
 
     def _namespace(self, holder: Any, used: list[str]) -> Any:
@@ -108,6 +114,13 @@ def _constant(value: Any) -> Any:
             return layout_of(value).array(value)
         return tuple(map(_constant, value))
     return value
+
+
+def _exactly(constant: Any) -> Any:
+    """The `repr` of an array rounds it and leaves parts out."""
+    if isinstance(constant, np.ndarray):
+        return constant.dtype, constant.shape, constant.tobytes()
+    return [*map(_exactly, constant)] if isinstance(constant, tuple) else repr(constant)
 
 
 def _is_container(value: Any) -> bool:

@@ -15,7 +15,6 @@ from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
 from kibitz.rules.flat import FlatGame, starts_by_reset
-from kibitz.rules.game import defines
 from kibitz.rules.replays import Step
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots
@@ -123,7 +122,7 @@ class _Batch:
         played = self._play_aside(number, scratch)
         scores = Ledger.last_scores(ledger, players)
         if played.faults or (scratch.scores, len(played.trail)) != (scores, length):
-            self._suspect(number, played)
+            self._note_fault(number, COMPILED_DIFFERS, played.trail, [])
         played.faults = []
         self._keep(number, played)
 
@@ -194,7 +193,7 @@ def play_batch(
     from kibitz.playtesting.tallying import tally, tally_results
 
     batch.totals.counts["games",] = batch.stop - start
-    tally(batch.totals, engine, ledger, game.players, names, defines(game, "roles"))
+    tally(batch.totals, engine, ledger, session, names)
     tally_results(batch.totals, batch.results)
     return {
         "start": start,

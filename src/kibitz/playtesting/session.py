@@ -118,10 +118,12 @@ class Session:
         except FAILURES:
             return False
 
+    def lineup(self, number: Any) -> list[Any]:
+        """Which of the stage's players takes each seat."""
+        return lineup(number, self.game.players, len(self._makers), len(self.deals))
+
     def _seated(self, number: int) -> list[Any]:
-        return [
-            self._makers[kind]() for kind in lineup(number, self.game.players, len(self._makers))
-        ]
+        return [self._makers[kind]() for kind in self.lineup(number)]
 
     def _explore(
         self, played: Played, rules: Slots, ledger: Ledger, state: Any, watcher: Watcher | None

@@ -10,7 +10,9 @@ import numpy as np
 
 from kibitz.arena.ledger import Ledger
 from kibitz.playtesting.observers import Result
+from kibitz.playtesting.session import Session
 from kibitz.playtesting.totals import MOST_LABELS, Key, Totals
+from kibitz.rules.game import defines
 from kibitz.search.engine import Engine
 from kibitz.stats import SCALE, Moments
 
@@ -27,7 +29,7 @@ class _Rows:
     weights: Array
 
     def __post_init__(self) -> None:
-        self._one_each = bool((np.diff(self.roots) > 0).all())
+        self._one_each = (np.diff(self.roots) > 0).all() and (self.weights == 1).all()
 
     def means(self, values: Array, rows: Any = _ALL) -> Array:
         """Each root's weighted mean of the values, which belong to these rows."""
@@ -47,7 +49,7 @@ class _Rows:
     def add_with_range(self, key: Key, values: Array, rows: Any = _ALL) -> None:
         """Make a figure, and note its least and greatest value."""
         self.add(key, values, rows)
-        if key in self.totals.figures:
+        if len(values):
             self.totals.extremes[key] = float(values.min()), float(values.max())
 
 
@@ -62,9 +64,10 @@ def _moments(values: Array) -> Moments:
 
 
 def tally(
-    totals: Totals, engine: Engine, ledger: Ledger, players: int, names: Sequence[str], roles: bool
+    totals: Totals, engine: Engine, ledger: Ledger, session: Session, names: Sequence[str]
 ) -> None:
     """Add a ledger's figures to the totals. `names` are the bots that rotate through the seats."""
+    players = session.game.players
     for name, measure in itertools.product(("offered", "used", "happened"), ("times", "games")):
         for tag, count in engine.by_tag(getattr(ledger, name), measure).items():
             totals.counts["tag", tag, name, measure] += count
@@ -78,27 +81,28 @@ def tally(
     rows = _Rows(totals, column(ledger.roots), column(ledger.weights))
     scores = column(ledger.scores, players).astype(float).reshape(count, players).T.copy()
     edges = scores - sum(scores[1:], scores[0]) / players
-    _tally_seats(rows, scores, edges, names)
+    _tally_seats(rows, scores, edges)
+    if len(set(names)) > 1:
+        _tally_bots(rows, scores, np.array(names)[np.array(session.lineup(rows.roots))])
     _tally_lengths(rows, column(ledger.lengths))
     _tally_metrics(rows, readings)
-    if roles:
+    if defines(session.game, "roles"):
         _tally_roles(rows, scores, edges, engine.labels(ledger.roles, count * players))
 
 
-def _tally_seats(rows: _Rows, scores: Array, edges: Array, names: Sequence[str]) -> None:
+def _tally_seats(rows: _Rows, scores: Array, edges: Array) -> None:
     players = len(scores)
     for seat in range(players):
         rows.add(("score", seat), scores[seat])
         rows.add(("win", seat), scores[seat] == 1)
         rows.add(("edge", seat), edges[seat])
     rows.add(("draw",), (scores == scores[0]).all(axis=0) & (scores[0] < 1) & (players > 1))
-    if len(set(names)) > 1:
-        seated = (rows.roots + np.arange(players)[:, None]) % len(names)
-        for name in dict.fromkeys(names):
-            seats, games = np.nonzero(
-                np.isin(seated, [i for i, n in enumerate(names) if n == name])
-            )
-            rows.add(("bot", name), scores[seats, games], games)
+
+
+def _tally_bots(rows: _Rows, scores: Array, seated: Array) -> None:
+    for name in np.unique(seated).tolist():
+        seats, games = np.nonzero(seated == name)
+        rows.add(("bot", name), scores[seats, games], games)
 
 
 def _tally_lengths(rows: _Rows, lengths: Array) -> None:

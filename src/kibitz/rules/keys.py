@@ -7,13 +7,17 @@ from collections.abc import Hashable
 from typing import Any
 
 from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
+from kibitz.rules.snapshots import CycleError, as_text
 
 _only_atoms = ATOMS.issuperset
 
 
 def deep_key(value: Any) -> Hashable:
     """A hashable value that stands for everything `value` holds."""
-    key: Hashable = _key(value, [])
+    try:
+        key: Hashable = _key(value, [])
+    except CycleError:
+        return as_text(value)
     return key
 
 
@@ -24,7 +28,7 @@ def _key(value: Any, ancestors: list[int]) -> Any:
     if (kind is list or kind is tuple) and _only_atoms(map(type, value)):
         return (kind, *value)
     if id(value) in ancestors:
-        return ("cycle", ancestors.index(id(value)))
+        raise CycleError
     ancestors.append(id(value))
     key: Any
     if kind is list or kind is tuple:

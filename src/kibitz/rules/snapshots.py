@@ -3,39 +3,105 @@
 import enum
 import json
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from kibitz.rules.parts import attributes, contents, is_atom, is_ordinary
+from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
 
 
-def snapshot(value: Any, ancestors: tuple[int, ...] = ()) -> Any:
+def snapshot(value: Any) -> Any:
     """All that `value` holds. A dict's keys are the steps of a path, such as `.hand` or `['x']`."""
+    try:
+        return _Camera().take(value, ())
+    except CycleError:
+        return _Camera(value).take(value, ())
+
+
+def as_text(value: Any) -> str:
+    """A text for `value` that, unlike `repr`, holds no address and no hash order."""
+    return _text(snapshot(value))
+
+
+_text = json.JSONEncoder(sort_keys=True, ensure_ascii=False).encode
+
+
+class CycleError(Exception):
+    """A value holds itself, as when the cells of a board hold their neighbours."""
+
+
+def _is_leaf(value: Any) -> bool:
+    return type(value) in ATOMS or (is_atom(type(value)) and not hasattr(value, "tolist"))
+
+
+def _leaf(value: Any) -> Any:
     kind = type(value)
     if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
         return value
     if isinstance(value, enum.Enum):
         return f"{kind.__name__}.{value.name}"
-    if is_atom(kind) and not hasattr(value, "tolist"):
-        return getattr(value, "__name__", None) or repr(value)
-    if id(value) in ancestors:
-        return "(cycle)"
-    inside = (*ancestors, id(value))
-    if isinstance(value, list | tuple):
-        return [snapshot(item, inside) for item in value]
-    if kind is dict:
-        return {f"[{as_text(key, inside)}]": snapshot(item, inside) for key, item in value.items()}
-    if kind is set:
-        return sorted((snapshot(item, inside) for item in value), key=repr)
-    if is_ordinary(kind):
-        fields = {f".{name}": snapshot(item, inside) for name, item in attributes(value).items()}
-        return {".__class__": kind.__name__} | fields
-    return snapshot(contents(value), inside)
+    return getattr(value, "__name__", None) or repr(value)
 
 
-def as_text(value: Any, ancestors: tuple[int, ...] = ()) -> str:
-    """A text for `value` that, unlike `repr`, holds no address and no hash order."""
-    return json.dumps(snapshot(value, ancestors), sort_keys=True, ensure_ascii=False)
+class _Camera:
+    """Given a value with cycles, it shows each part once, where it lies nearest to the top."""
+
+    def __init__(self, cyclic: Any = None) -> None:
+        self._contents: dict[int, tuple[Any, Any]] = {}  # held, so that their ids stay in use
+        self._homes: dict[int, tuple[int, str]] = {}  # each part's holder, and its name
+        self._shown: set[int] = set()
+        if cyclic is not None:
+            self._find_homes(cyclic)
+
+    def take(self, value: Any, holders: tuple[int, ...]) -> Any:
+        if _is_leaf(value):
+            return _leaf(value)
+        if home := self._homes.get(id(value)):
+            if id(value) in self._shown or (holders and home[0] != holders[-1]):
+                return home[1]
+            self._shown.add(id(value))
+        elif id(value) in holders:
+            raise CycleError
+        kind, inside = type(value), (*holders, id(value))
+        if isinstance(value, list | tuple):
+            return [self.take(item, inside) for item in value]
+        if kind is dict:
+            pairs = [(self.take(k, inside), self.take(v, inside)) for k, v in value.items()]
+            return {f"[{_text(key)}]": item for key, item in pairs}
+        if kind is set:
+            return sorted((self.take(item, inside) for item in value), key=_text)
+        if is_ordinary(kind):
+            fields = {f".{name}": self.take(v, inside) for name, v in attributes(value).items()}
+            return {".__class__": kind.__name__} | fields
+        return self.take(self._opened(value), inside)
+
+    def _opened(self, value: Any) -> Any:
+        if id(value) not in self._contents:
+            self._contents[id(value)] = value, contents(value)
+        return self._contents[id(value)][1]
+
+    def _find_homes(self, top: Any) -> None:
+        """Breadth first, with sets left until last, because their order is not fixed."""
+        self._homes[id(top)] = 0, "(part 0)"
+        ordered, sets = deque([top]), deque[Any]()
+        while ordered or sets:
+            holder, named = (ordered.popleft(), True) if ordered else (sets.popleft(), False)
+            named = named and self._homes[id(holder)][1] != _UNNAMED
+            for part in self._parts(holder):
+                if not _is_leaf(part) and id(part) not in self._homes:
+                    name = f"(part {len(self._homes)})" if named else _UNNAMED
+                    self._homes[id(part)] = id(holder), name
+                    (sets if type(part) is set else ordered).append(part)
+
+    def _parts(self, holder: Any) -> Iterable[Any]:
+        if isinstance(holder, list | tuple) or type(holder) is set:
+            return holder
+        if type(holder) is dict:
+            return [part for pair in holder.items() for part in pair]
+        return attributes(holder).values() if is_ordinary(type(holder)) else [self._opened(holder)]
+
+
+_UNNAMED = "(a part of a set)"
 
 
 def differences(first: Any, second: Any, path: str) -> Iterator[tuple[str, Any, Any]]:

@@ -97,7 +97,7 @@ def _parse_number(text: str, kind: type) -> int | float:
 
 def _pick(text: str, options: dict[str, Any]) -> Any:
     for name, option in options.items():
-        if text.lower() in (name.lower(), str(option).lower()):
+        if text.lower() in (name.lower(), f"{type(option).__name__}.{name}".lower()):
             return option
     raise ValueError(f"'{text}' is not one of its values. {suggest(text, options)}")
 

@@ -12,36 +12,27 @@ import math
 import sys
 import threading
 import time
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from types import CodeType, FrameType
 
 _INTERVAL, _ALERT_INTERVAL = 0.05, 0.002
 _GRACE = 1.0
 
-# A hang that has been seen once is cut short the next time, or a common one would take hours.
-# The call must then have run this long, and this many times longer than any that did return.
-_REPEAT_CPU, _REPEAT_WALL, _REPEAT_FACTOR, _REPEAT_SAMPLES = 0.03, 0.25, 20, 4
+# A hang that recurs gets a third of the time at each repeat, or a common one would take hours.
+# It never gets less than this much processor time, or this much waiting, or this many times as
+# long as any call that was seen to return.
+_REPEAT_CPU, _REPEAT_WALL, _REPEAT_FACTOR = 0.03, 0.25, 20
+_FEWEST_SAMPLES, _KEPT_SAMPLES = 4, 40
+
+Stack = list[tuple[FrameType, int]]
+"""Frames and their lines, outermost first."""
 
 
 class Stuck(BaseException):
     """Raised inside a call that has run for too long."""
-
-
-@dataclass
-class _Call:
-    """A watched call that is under way."""
-
-    limit: float
-    frames: list[FrameType]
-    """From the call inward, the frames that every sample has held."""
-    began: float = field(default_factory=time.monotonic)
-    began_cpu: float = field(default_factory=time.process_time)
-    samples: int = 0
-    waited: float = 0.0
-    """Time as the samples saw it, which leaves out a sleep of the whole machine."""
-    lines: dict[int, set[int]] = field(default_factory=dict)
-    interrupted: float | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +43,27 @@ class Hang:
     lines: set[int]
 
 
+@dataclass
+class _Call:
+    """A watched call that is under way."""
+
+    frame: FrameType
+    seen: float
+    began_cpu: float = field(default_factory=time.process_time)
+    samples: deque[Stack] = field(default_factory=lambda: deque(maxlen=_KEPT_SAMPLES))
+    waited: float = 0.0
+    """Time as the samples saw it, which leaves out a sleep of the whole machine."""
+    interrupted: float | None = None
+
+    def place(self) -> Hang:
+        """The frames that the later samples all hold. Earlier ones may precede the trouble."""
+        recent = list(self.samples)[len(self.samples) // 2 :]
+        levels = zip(*recent, strict=False)
+        held = list(takewhile(lambda level: len({frame for frame, _ in level}) == 1, levels))
+        stack = [(frame.f_code, line) for *_, (frame, line) in held]
+        return Hang(stack, {line for _, line in held[-1]})
+
+
 class Watchdog:
     """Watches the main thread of this process."""
 
@@ -60,91 +72,98 @@ class Watchdog:
         self.wasted = 0.0
         """Seconds spent waiting on stuck calls."""
         self._limits: Mapping[CodeType, float] = {}
-        self._call: _Call | None = None
-        self._known: set[CodeType] = set()
+        self._hasty = False
+        self._calls: dict[float, _Call] = {}  # for each limit, the outermost call that has it
+        self._hangs: Counter[tuple[CodeType, int]] = Counter()  # by line
         self._slowest = 0.0
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
 
     @contextlib.contextmanager
-    def watching(self, limits: Mapping[CodeType, float]) -> Iterator[None]:
-        """Within the block, a call of any of these functions has that many seconds."""
+    def watching(self, limits: Mapping[CodeType, float], hasty: bool = False) -> Iterator[None]:
+        """Within the block, a call of any of these functions has that many seconds.
+
+        If `hasty`, a call that is stuck where another has been gets less.
+        """
         if self._thread is None:
             self._thread = threading.Thread(target=self._watch, daemon=True)
             self._thread.start()
-        self._limits = limits
-        self._arm()
+        with self._lock:
+            self._limits, self._hasty = limits, hasty
+            self._arm()
         try:
             yield
         finally:
             with self._lock:
-                self._limits, self._call = {}, None
+                self._limits, self._calls = {}, {}
                 faulthandler.cancel_dump_traceback_later()
 
     def _arm(self) -> None:
         self._armed = time.monotonic()
-        faulthandler.dump_traceback_later(
-            min(self._limits.values()) + 2 * _GRACE, file=2, exit=True
-        )
+        seconds = min(self._limits.values()) + 2 * _GRACE
+        faulthandler.dump_traceback_later(seconds, file=2, exit=True)
 
     def _watch(self) -> None:
         while True:
-            interval = _ALERT_INTERVAL if self._known else _INTERVAL
-            time.sleep(interval)
+            time.sleep(_ALERT_INTERVAL if self._hangs else _INTERVAL)
             with self._lock:
                 if self._limits:
-                    self._sample()
+                    self._sample(time.monotonic())
 
-    def _sample(self) -> None:
-        now, frames, call = time.monotonic(), self._watched_frames(), self._call
+    def _sample(self, now: float) -> None:
         if now - self._armed > _GRACE / 2:
             self._arm()
-        if call and not (frames and frames[0] is call.frames[0]):
-            if call.interrupted is None and call.samples >= _REPEAT_SAMPLES:
-                self._slowest = max(self._slowest, call.waited)
-            call = self._call = None
-        if not frames:
-            return
-        if call is None:
-            call = self._call = _Call(self._limits[frames[0].f_code], frames)
-        call.frames = [new for new, old in zip(frames, call.frames, strict=False) if new is old]
-        for depth, frame in enumerate(call.frames):
-            call.lines.setdefault(depth, set()).add(frame.f_lineno or 0)
-        call.samples += 1
-        call.waited += min(now - call.began, _GRACE)
-        call.began = now
-        if call.interrupted is not None:
-            if now - call.interrupted > _GRACE:
-                self._armed = math.inf
-                faulthandler.dump_traceback_later(0.001, file=2, exit=True)
-        elif call.waited > call.limit or self._is_repeat(call):
-            self._interrupt(call, now)
+        stack, earlier, self._calls = _main_stack(), self._calls, {}
+        for depth, (frame, _) in enumerate(stack):
+            limit = self._limits.get(frame.f_code)
+            if limit and limit not in self._calls:
+                same = limit in earlier and earlier[limit].frame is frame
+                call = self._calls[limit] = earlier.pop(limit) if same else _Call(frame, now)
+                call.samples.append(stack[depth:])
+                call.waited, call.seen = call.waited + min(now - call.seen, _GRACE), now
+        shortest = min(self._limits.values())
+        if (
+            (ended := earlier.get(shortest))
+            and ended.interrupted is None
+            and len(ended.samples) > 2
+        ):
+            self._slowest = max(self._slowest, ended.waited)
+        for limit, call in self._calls.items():
+            if call.interrupted is not None:
+                if now - call.interrupted > _GRACE:
+                    self._armed = math.inf
+                    faulthandler.dump_traceback_later(0.001, file=2, exit=True)
+            elif call.waited > limit or (limit == shortest and self._is_repeat(call, limit)):
+                return self._interrupt(call, now)
+        return None
 
-    def _watched_frames(self) -> list[FrameType]:
-        """The main thread's stack, from the watched call with the shortest limit inward."""
-        frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
-        stack: list[FrameType] = []
-        while frame:
-            stack.insert(0, frame)
-            frame = frame.f_back
-        watched = [depth for depth, frame in enumerate(stack) if frame.f_code in self._limits]
-        start = min(watched, key=lambda depth: self._limits[stack[depth].f_code], default=None)
-        return [] if start is None else stack[start:]
-
-    def _is_repeat(self, call: _Call) -> bool:
-        if call.frames[-1].f_code not in self._known or call.samples < _REPEAT_SAMPLES:
+    def _is_repeat(self, call: _Call, limit: float) -> bool:
+        if not (self._hasty and self._hangs) or len(call.samples) < _FEWEST_SAMPLES:
             return False
+        place = call.place()
+        repeats = min(self._hangs[place.stack[-1][0], line] for line in place.lines)
         busy = time.process_time() - call.began_cpu > _REPEAT_CPU
-        return (busy or call.waited > _REPEAT_WALL) and call.waited > _REPEAT_FACTOR * self._slowest
+        floor = max(_REPEAT_FACTOR * self._slowest, 0 if busy else _REPEAT_WALL)
+        return call.waited > max(limit / 3 ** min(repeats, 20), floor)
 
     def _interrupt(self, call: _Call, now: float) -> None:
-        stack = [(frame.f_code, frame.f_lineno or 0) for frame in call.frames]
-        self.last_hang = Hang(stack, call.lines[len(stack) - 1])
-        self._known.add(stack[-1][0])
+        hang = self.last_hang = call.place()
+        self._hangs.update((hang.stack[-1][0], line) for line in hang.lines)
         self.wasted += call.waited
         call.interrupted = now
+        for other in self._calls.values():  # a bot is not to blame for the rules' time
+            other.waited = 0.0
         thread = ctypes.c_ulong(threading.main_thread().ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
+
+
+def _main_stack() -> Stack:
+    frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
+    stack: Stack = []
+    while frame:
+        stack.append((frame, frame.f_lineno or 0))
+        frame = frame.f_back
+    return stack[::-1]
 
 
 WATCHDOG = Watchdog()

@@ -99,34 +99,35 @@ class Interpreter:
 
 
 _MOST_ENGINES = 8
-_engines: dict[int, tuple[Game[Any, Any], Engine]] = {}  # holding the game keeps its id in use
+_engines: dict[int, tuple[Game[Any, Any], Engine]] = {}  # holding a game keeps its id in use
+_uncompiled: dict[int, Game[Any, Any]] = {}
 
 
 def engine_for(game: Game[Any, Any]) -> Engine:
     """The fastest engine for this game object. It is made once, and is for one thread at a time."""
+    if type(game) is not game.__class__:  # a stand-in must see every call, and is soon thrown away
+        return Interpreter(game)
     if id(game) not in _engines:
-        _remember(game, _compile(game) or Interpreter(game))
+        if len(_engines) >= _MOST_ENGINES:
+            del _engines[next(iter(_engines))]
+        compiled = None if id(game) in _uncompiled else _compile(game)
+        _engines[id(game)] = game, compiled or Interpreter(game)
     return _engines[id(game)][1]
 
 
 def interpret(game: Game[Any, Any]) -> None:
     """Make `engine_for` leave this game object uncompiled."""
-    _remember(game, Interpreter(game))
-
-
-def _remember(game: Game[Any, Any], engine: Engine) -> None:
-    if len(_engines) >= _MOST_ENGINES:
-        del _engines[next(iter(_engines))]
-    _engines[id(game)] = game, engine
+    _uncompiled[id(game)] = game
+    _engines.pop(id(game), None)
 
 
 def _compile(game: Game[Any, Any]) -> Engine | None:
-    if not issubclass(type(game), FlatGame) or importlib.util.find_spec("numba") is None:
+    if not isinstance(game, FlatGame) or importlib.util.find_spec("numba") is None:
         return None
     from kibitz.native.engine import CompiledEngine
     from kibitz.native.user_code import NoSourceError
 
     try:
-        return CompiledEngine(game)  # type: ignore[arg-type]
+        return CompiledEngine(game)
     except NoSourceError:
         return None
