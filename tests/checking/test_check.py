@@ -34,6 +34,7 @@ def test_a_usual_mistake_is_found_at_its_line(game, line_of, name, kind, words):
     [
         "mistaken:Sound",
         "mistaken:SoundWithShortcuts",
+        "mistaken:SoundWithPublicChance",
         "fair:Roshambo",
         "fair:Partners",
         "fair:Climb",

@@ -68,6 +68,8 @@ def test_fail_on_moves_the_line(cli, game, name, level, status):
         ("playtest partial.py", "Add apply(self, state, player, action, rng)"),
         ("playtest arity.py", "arity.py:3: Kibitz calls 'setup' as setup(self, rng)"),
         ("playtest empty.py", "defines no subclass of kibitz.Game"),
+        ("playtest empty", "Did you mean 'empty.py'?"),
+        ("playtest eager.py", "eager.py:2: this starts Kibitz while"),
         ("playtest pgi", "Did you mean 'pig'?"),
         ("playtest pig --set gaol=50", "no rule number 'gaol'. Did you mean 'goal'?"),
         ("playtest pig --set goal", "NAME=VALUE"),
@@ -84,6 +86,7 @@ def test_fail_on_moves_the_line(cli, game, name, level, status):
 def test_bad_input_gets_a_short_message_and_status_2(cli, arguments, message):
     Path("broken.py").write_text("import kibitz\nclass Game(:\n")
     Path("raises.py").write_text("import no_such_module\n")
+    Path("eager.py").write_text("import kibitz\nkibitz.playtest('eager.py')\n")
     Path("empty.py").write_text("")
     Path("partial.py").write_text(
         "import kibitz\nclass G(kibitz.Game):\n actions = outcome = print"

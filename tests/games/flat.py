@@ -39,6 +39,7 @@ class Camp:
     deck: list[int] = kibitz.array(6)
     hands: list[list[int]] = kibitz.array(2, 3)
     points: list[int] = kibitz.array(2)
+    moved: list[bool] = kibitz.array(2)
     purse: Purse = field(default_factory=Purse)
     clan: int = 0
     turns: int = 0
@@ -63,8 +64,7 @@ class Skirmish(kibitz.FlatGame[Camp]):
     players = 2
 
     def reset(self, state, rng):
-        for index in range(6):
-            state.deck[index] = index % 3
+        state.deck = [index % 3 for index in range(6)]
         rng.shuffle(state.deck)
         for seat in range(2):
             for index, card in enumerate(rng.choices((0, 1, 2), self.weights, k=3)):
@@ -84,6 +84,7 @@ class Skirmish(kibitz.FlatGame[Camp]):
 
     def apply(self, state, player, action, rng):
         state.blocked = action == Move.BLOCK
+        state.moved[player] = not state.moved[player]
         if action < Move.PASS:
             card = self.cards[action]
             state.points[player] += self.gain(card.power, rng.random() < card.odds)

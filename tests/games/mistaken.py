@@ -69,6 +69,17 @@ class SoundWithShortcuts(Sound):
         return tuple(map(frozenset, state.hands)), lead, state.turn, state.boost
 
 
+class SoundWithPublicChance(Sound):
+    def setup(self, rng):
+        state = super().setup(rng)
+        state.dealer, state.discards = rng.randrange(2), [state.deck.pop()]
+        state.heroes = rng.sample(["elf", "orc", "imp"], 2)
+        return state
+
+    def show(self, state, player):
+        return str(state.hands[player])
+
+
 class NoReturn(Sound):
     def apply(self, state, player, action, rng):  # NoReturn
         if action != "boost":

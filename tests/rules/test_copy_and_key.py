@@ -122,6 +122,10 @@ def test_other_objects_are_copied_and_keyed_by_content(make):
     assert GAME.key(copied) == GAME.key(state) != GAME.key([make(2)])
 
 
+def test_a_state_with_no_repr_of_its_own_is_still_shown():
+    assert GAME.show(Bare([Bare({"a": 1})]), 0) == 'Bare(value=[Bare(value={"a": 1})])'
+
+
 def test_keys_do_not_rest_on_hashes():
     assert hash(-1) == hash(-2)
     assert GAME.key(Box([-1])) != GAME.key(Box([-2]))

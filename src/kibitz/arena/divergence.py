@@ -26,7 +26,8 @@ COMPILED_DIFFERS = Fault(
     "nondeterministic",
     "compiled differs",
     "The compiled and the interpreted rules disagree. The usual causes are a float stored in an "
-    "int field, a number past 63 bits, and a slice or row, which is a view when compiled.",
+    "int field, a number past 63 bits, and an array taken for a list: compiled, a slice is a "
+    "view, `+` adds cell by cell, and `if array:` fails.",
 )
 
 _DIFFERS = "The same seed and actions gave two different games."

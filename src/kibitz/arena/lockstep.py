@@ -86,5 +86,8 @@ def _compare(pair: Pair) -> tuple[str, str] | None:
     method, about, plain, compiled = pair
     subject = "state" if method in ("reset", "apply", "redeal") else "the result"
     ways = ("interpreted", "compiled")
-    difference = first_difference(_attempt(plain), _attempt(compiled), subject, ways)
+    results = _attempt(plain), _attempt(compiled)
+    if results.count(_FAILS) == 1:
+        return method, f"In {method}(){about}, only the {ways[results.index(_FAILS)]} rules raise."
+    difference = first_difference(*results, subject, ways)
     return (method, f"In {method}(){about}, {difference}.") if difference else None

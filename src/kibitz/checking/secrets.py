@@ -7,13 +7,15 @@ from typing import Any
 
 from kibitz.checking.samples import Samples
 from kibitz.rules.copying import deep_copy
-from kibitz.rules.findings import Finding
+from kibitz.rules.findings import Finding, Severity
 from kibitz.rules.game import Game, defines
 from kibitz.rules.parts import attributes, is_atom, is_ordinary
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, first_difference, snapshot
 
 _STATES, _REDEALS, _DONORS = 80, 4, 6
+_STOCK = 5
+"""A pile this long at the start, which bears on nobody's actions, is probably face down."""
 
 Path = tuple[str | int, ...]
 
@@ -48,36 +50,47 @@ def redeal_hides_the_rest(samples: Samples) -> Finding | None:
     states, doubt = [*map(deep_copy, starts[:20]), *samples.in_play(_STATES)], None
     for seat in range(game.players):
         acting = [state for state in states if [*game.actions(state, seat)]]
-        views = [(state, _redeals(game, state, seat)) for state in acting]
-        idle = all(as_text(view) == as_text(state) for state, own in views for view in own)
-        for path in dealt if views else ():
-            untouched = all(len(_values([state, *own], path)) == 1 for state, own in views)
-            same_cards = all(len(_values([state, *own], path, True)) == 1 for state, own in views)
-            if not same_cards or _affects(game, states, starts, path, seat, shown=True):
+        views = [[state, *_redeals(game, state, seat)] for state in acting]
+        kept = [p for p in dealt if all(len(_values(each, p, True)) == 1 for each in views)]
+        idle = all(len(_values(each, ())) == 1 for each in views)
+        for path in kept if views else ():
+            part, owner = _at(starts[0], path), _owner(path, game.players)
+            size = len(part) if isinstance(part, list | tuple) else 0
+            # What a seat holds is presumed known to it, and a lone value to be public.
+            if not idle and (owner == seat or size < (_STOCK if owner is None else 2)):
                 continue
-            others = [other for other in range(game.players) if other != seat]
-            is_hand = any(_affects(game, states, starts, path, other) for other in others)
+            if _affects(game, states, starts, path, seat, shown=True):
+                continue
+            untouched = all(len(_values(each, path)) == 1 for each in views)
+            is_hand = owner is not None and _affects(game, states, starts, path, owner)
+            others_redealt = any(_alike(p, path) and p not in kept for p in dealt)
+            if idle or (is_hand and (defines(game, "show") or others_redealt or not untouched)):
+                return _leak(samples, path, seat, untouched, "error")
             # A pile that is only shuffled may be one whose cards the seat can work out.
-            if is_hand or (untouched and (idle or defines(game, "show") or _is_pile(starts, path))):
-                certain = idle or (is_hand and (defines(game, "show") or not untouched))
-                finding = _leak(samples, path, seat, untouched, certain)
-                if certain:
-                    return finding
-                doubt = doubt or finding
+            if untouched and (is_hand or size >= _STOCK or defines(game, "show")):
+                doubt = doubt or _leak(samples, path, seat, untouched, "warning")
     return doubt
 
 
-def _leak(samples: Samples, path: Path, seat: int, untouched: bool, certain: bool) -> Finding:
-    name = "state" + "".join(
-        f"[{step!r}]" if isinstance(step, int) else f".{step}" for step in path
-    )
+def _owner(path: Path, players: int) -> int | None:
+    """The seat that a path such as hands[1] belongs to."""
+    return next((step for step in path if isinstance(step, int) and 0 <= step < players), None)
+
+
+def _alike(first: Path, second: Path) -> bool:
+    """Whether two paths name the same thing, of any seats."""
+    return [s for s in first if isinstance(s, str)] == [s for s in second if isinstance(s, str)]
+
+
+def _leak(samples: Samples, path: Path, seat: int, untouched: bool, severity: Severity) -> Finding:
+    name = "state" + "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in path)
     problem = "leaves it as it is" if untouched else "only reorders it"
     message = (
-        f"{name} comes from the deal, and nothing shows it to seat {seat}, but a redeal for that "
-        f"seat {problem}. A bot can read it. Pool it with the other unseen cards, using "
-        "kibitz.shuffle_together(), or, if it is public, have show() show it."
+        f"{name} comes from the deal, and a redeal for seat {seat} {problem}, so that seat's bot "
+        "can read it. If it is secret, pool it with the other unseen cards, using "
+        "kibitz.shuffle_together(). If it is public, write a show() that shows it."
     )
-    return samples.finding("leak", "redeal", message, "error" if certain else "warning")
+    return samples.finding("leak", "redeal", message, severity)
 
 
 def _redeals(game: Game[Any, Any], state: Any, seat: int) -> list[Any]:
@@ -108,10 +121,6 @@ def _at(state: Any, path: Path) -> Any:
     for step in path:
         state = _children(state).get(step)
     return state
-
-
-def _is_pile(states: list[Any], path: Path) -> bool:
-    return isinstance(_at(states[0], path), list | tuple)
 
 
 def _values(states: list[Any], path: Path, unordered: bool = False) -> set[str]:

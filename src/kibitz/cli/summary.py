@@ -16,7 +16,8 @@ _MOST_ALIKE = 6
 def print_playtest(report: Playtest, game: str) -> None:
     """Print the findings, then the figures of each set of bots side by side."""
     changed = "".join(f", {name}={value}" for name, value in report.settings.items())
-    output.line(f"{report.game}{changed}: {report.games:,} games in {report.seconds:.1f} s", "bold")
+    games = "1 game" if report.games == 1 else f"{report.games:,} games"
+    output.line(f"{report.game}{changed}: {games} in {report.seconds:.1f} s", "bold")
     output.line()
     _print_findings(report, game)
     # An exploration that is only there to find errors has figures of no interest to a designer.
@@ -86,7 +87,8 @@ def _rows(stage: StageFigures) -> dict[str, dict[str, str]]:
         if len(stage.seats) == 1:
             scores["Won"] = f"{seat.win_rate:.1%}"
     if len(stage.seats) > 1:
-        scores["Draws"] = _share(stage.draws)
+        lost = all(seat.score == seat.win_rate for seat in stage.seats) and stage.seats[0].draw_rate
+        scores["Everyone loses" if lost else "Draws"] = _share(stage.draws)
     labels = {
         f"{metric}: {label}": _share(estimate)
         for metric, shares in stage.labels.items()

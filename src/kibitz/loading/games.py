@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from kibitz.loading.modules import find, names_code
@@ -52,7 +53,7 @@ def _find(spec: str) -> Any:
         return find(spec, Game)
     bundled = bundled_games()
     if spec not in bundled:
-        hint = suggest(spec, bundled)
+        hint = suggest(spec, [*bundled, *(file.name for file in Path().glob("*.py"))])
         raise InputError(f"'{spec}' is neither a bundled game nor a .py file. {hint}")
     return find(bundled[spec], Game)
 

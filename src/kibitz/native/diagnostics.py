@@ -24,7 +24,11 @@ _REASONS = [
     (r"Cannot infer the type of variable|imprecise type", "an empty list or dict has no type"),
     (r"recurs", "a function cannot call itself: use a loop and a list"),
     (r">>> rshift\(.*Literal\[int\]\(0\)\)", "a flat game's actions must be integers"),
-    (r"(?s).*>>> (\w+\(.*?\))\n", "there is no compiled form of {}"),
+    (r">>> (?:eq|ne)\(\w*array.*list", "an array cannot be compared with a list: use list(array)"),
+    (r"Cannot cast list\S* to nestedarray", "to fill an array from a list, assign to array[:]"),
+    (r"unexpected keyword argument '(\w+)'", "'{}=' is not supported there"),
+    # The last call that Numba names, unless it is of the user's own code, whose types are tagged.
+    (r"(?s).*>>> (?![^\n]*_[0-9a-f]{20})(\w+\(.*?\))\n", "there is no compiled form of {}"),
     (r"(Cannot cast \S+ to [^:\s]+)", "{}"),
 ]
 
@@ -33,7 +37,7 @@ def compile_error(error: Exception, method: Any) -> InputError:
     """The error to show when `method`, or something that it calls, does not compile."""
     text = re.sub(r"\x1b\[\d+m", "", str(error))
     file, line = _user_place(text) or (method.__code__.co_filename, method.__code__.co_firstlineno)
-    reason = "it uses Python that Numba does not support"
+    reason = "this line uses Python that Numba does not support"
     for pattern, template in _REASONS:
         if found := re.search(pattern, text):
             reason = template.format(*found.groups())
@@ -42,8 +46,7 @@ def compile_error(error: Exception, method: Any) -> InputError:
     return InputError(
         f"{place(file, line)}: cannot compile {method.__name__}(): {reason[:160]}.\n"
         f"    {linecache.getline(file, line).strip()}\n"
-        "Flat rules may use numbers, arrays, tuples and lists. Rewrite that line, or run with "
-        "--interpreted."
+        "Rewrite that line (docs/flat-games.md lists what compiles), or run with --interpreted."
     )
 
 

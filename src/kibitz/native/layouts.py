@@ -67,7 +67,8 @@ def _common_layout(values: list[Any], annotation: Any) -> Layout:
             raise NotFlatError("a list that is empty, or whose rows differ in length")
         inner = next(iter(typing.get_args(annotation)), None)
         items = _common_layout([item for value in values for item in value], inner)
-        return dataclasses.replace(items, shape=(len(first), *items.shape))
+        item = np.dtype(np.int64) if items.item == np.bool_ else items.item  # Numba has no bool[n]
+        return dataclasses.replace(items, item=item, shape=(len(first), *items.shape))
     if dataclasses.is_dataclass(first) and all(type(value) is type(first) for value in values):
         return _record_layout(values)
     if all(isinstance(value, str) for value in values):

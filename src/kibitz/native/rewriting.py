@@ -98,6 +98,20 @@ class _Simplify(ast.NodeTransformer):
             return _code(node, "pass")
         return ast.copy_location(ast.Assign([node.target], self.visit(node.value)), node)
 
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        """A list that is assigned to a field fills the field's cells."""
+        self.generic_visit(node)
+        match node.targets, node.value:
+            case [ast.Attribute() as field], (
+                ast.List()
+                | ast.ListComp()
+                | ast.BinOp(left=ast.List())
+                | ast.Call(func=ast.Name(id="list" | "sorted"))
+            ):
+                field.ctx = ast.Load()
+                return _code(node, "FIELD[:] = ITEMS", FIELD=field, ITEMS=node.value)
+        return node
+
     def visit_While(self, node: ast.While) -> Any:
         self.generic_visit(node)
         burn = f"_kibitz_fuel += 1\nif _kibitz_fuel > {LOOP_FUEL}: raise ValueError"

@@ -8,6 +8,7 @@ from kibitz.rules.copying import deep_copy
 from kibitz.rules.errors import ContractError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.rng import Rng
+from kibitz.rules.snapshots import as_code, snapshot
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -139,7 +140,8 @@ class Game(ABC, Generic[State, Action]):
 
     def show(self, state: State, player: int) -> str:
         """What `player` sees. The default shows the whole state."""
-        return str(state)
+        text = str(state)
+        return as_code(snapshot(state)) if " object at 0x" in text else text
 
     def describe(self, state: State, player: int, action: Action) -> str:
         """The action's text, unique within the state."""

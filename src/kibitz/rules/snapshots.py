@@ -125,7 +125,19 @@ def first_difference(first: Any, second: Any, path: str, ways: tuple[str, str]) 
     return None
 
 
+def as_code(data: Any) -> str:
+    """A snapshot in the style of a dataclass's `repr`."""
+    if isinstance(data, list):
+        return f"[{', '.join(map(as_code, data))}]"
+    if not isinstance(data, dict):
+        return repr(data)
+    if ".__class__" not in data:
+        return "{" + ", ".join(f"{key[1:-1]}: {as_code(v)}" for key, v in data.items()) + "}"
+    fields = [f"{name[1:]}={as_code(v)}" for name, v in data.items() if name != ".__class__"]
+    return f"{data['.__class__']}({', '.join(fields)})"
+
+
 def brief(data: Any) -> str:
     """A part of a snapshot, short enough for a message."""
-    text = json.dumps(data, ensure_ascii=False)
+    text = as_code(data)
     return text if len(text) <= 60 else text[:57] + "..."

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.rules.errors import InputError
-from kibitz.runs.worker import JOURNAL_FILE, PROGRESS_FILE, STDERR_FILE
+from kibitz.rules.tracebacks import innermost, is_kibitz, place
+from kibitz.runs.worker import BLACK_BOX, JOURNAL_FILE, PROGRESS_FILE, STDERR_FILE
 
 POLL_SECONDS = 0.1
 """Waits are this short, because on Windows a long one does not hear Ctrl-C."""
@@ -144,5 +146,12 @@ def core_count() -> int:
 @contextlib.contextmanager
 def started(count: int, hash_seed: int = 0) -> Iterator[list[Worker]]:
     """That many workers, none of which outlives the block."""
+    if BLACK_BOX.in_worker:  # each would load the same file, and start workers of its own
+        frames = [f for f in traceback.extract_stack() if not is_kibitz(f.filename)]
+        caller = innermost(frames)
+        raise InputError(
+            f"{place(caller.filename, caller.lineno) if caller else 'A file'}: this starts Kibitz "
+            'while Kibitz is loading the file. Put it under `if __name__ == "__main__":`.'
+        )
     with contextlib.ExitStack() as stack:
         yield [stack.enter_context(contextlib.closing(Worker(hash_seed))) for _ in range(count)]

@@ -22,10 +22,12 @@ class BlackBox:
 
     progress: Any = [-1, 1]  # noqa: RUF012
     """The first item in hand, and how many are in hand with it."""
+    in_worker = False
     _journal: BinaryIO
 
     def open(self, folder: Path) -> None:
         """Attach to the files that the parent made."""
+        self.in_worker = True
         with (folder / PROGRESS_FILE).open("r+b") as file:
             self.progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
         self._journal = (folder / JOURNAL_FILE).open("wb", buffering=0)
