@@ -9,7 +9,8 @@ from measuring import compare, one_core, rate, stored_playtest
 import kibitz
 
 BOARDS = {"connect4": "connect4", "array board": str(Path(__file__).with_name("array_connect4.py"))}
-SIMS, SEARCHES = 10_000, 10
+SIMS, SEARCHES = 10_000, 30
+MATCH_GAMES, MATCH_SIMS = 200, 1000
 OUR_GAMES, THEIR_GAMES = 4_000_000, 200_000
 
 
@@ -42,7 +43,29 @@ def their_games() -> float:
     return rate(THEIR_GAMES, partial(bot.mcts_search, game.new_initial_state()))
 
 
+def match_at_equal_simulations() -> None:
+    """A faster search is worth nothing if each of its simulations is worth less."""
+    game, rng = kibitz.load_game("connect4"), kibitz.Rng(1)
+    peer_game, score = pyspiel.load_game("connect_four"), 0.0
+    for number in range(MATCH_GAMES):
+        rollout = pyspiel.RandomRolloutEvaluator(1, number)
+        peer = pyspiel.MCTSBot(peer_game, rollout, 1.4, MATCH_SIMS, 1000, False, number, False)
+        state, peer_state, our_seat = game.setup(rng), peer_game.new_initial_state(), number % 2
+        while (outcome := game.outcome(state)) is None:
+            seat, columns = peer_state.current_player(), peer_state.legal_actions()
+            if seat == our_seat:
+                column = kibitz.MctsBot(sims=MATCH_SIMS).choose(game, state, seat, columns, rng)
+            else:
+                column = peer.step(peer_state)
+            state = game.apply(state, seat, column, rng)
+            peer_state.apply_action(column)
+        score += outcome[our_seat]
+    print(f"MCTS against OpenSpiel's C++ MCTSBot, both at {MATCH_SIMS:,} simulations a move")
+    print(f"    scores {score / MATCH_GAMES:.1%} over {MATCH_GAMES} games", flush=True)
+
+
 def main() -> None:
+    match_at_equal_simulations()
     with one_core():
         for name, spec in BOARDS.items():
             title = f"MCTS, {name}, against OpenSpiel's C++ MCTSBot"

@@ -12,7 +12,7 @@ import psutil
 
 import kibitz
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from functools import partial
 import psutil
 from measuring import compare, rate, stored_playtest
 
-GAMES = {"pig": 50_000, "connect4": 15_000_000}
+GAMES = {"pig": 40_000, "connect4": 15_000_000}
 KIBITZ = [sys.executable, "-m", "kibitz"]
 
 
