@@ -12,6 +12,11 @@ def _per_tag() -> PerTag:
     return defaultdict(int)
 
 
+def columns(players: int) -> dict[str, int]:
+    """The lists of a ledger, and how many cells a row has in each."""
+    return {"roots": 1, "weights": 1, "lengths": 1, "scores": players, "roles": players}
+
+
 @dataclass
 class TagCounts:
     """How often each tag came up, and in how many root games."""
@@ -53,15 +58,14 @@ class Ledger:
     @classmethod
     def of(cls, rows: int, players: int) -> Self:
         """An empty ledger with room for this many rows."""
-        cells = rows * players
-        return cls([0] * rows, [0.0] * rows, [0] * rows, [0.0] * cells, [0] * cells)
+        lists: Any = {name: [0] * width * rows for name, width in columns(players).items()}
+        return cls(**lists)
 
     def make_room(self, players: int) -> None:
         """Interpreted only: see that one more row fits."""
         if self.rows == len(self.roots):
-            spare = Ledger.of(self.rows + 1, players)
-            for name in ("roots", "weights", "lengths", "scores", "roles"):
-                getattr(self, name).extend(getattr(spare, name))
+            for name, width in columns(players).items():
+                getattr(self, name).extend([0] * width * (self.rows + 1))
 
     def last_scores(self, players: int) -> list[float]:
         """The scores in the latest row."""

@@ -138,7 +138,8 @@ def play_game(
             if trail is not None:
                 trail.append((seat, action, False))
             state = rules.apply(state, seat, action, chance)
-            require_state(state, "apply")
+            if state is None:
+                require_state(state, "apply")
             bout.length += 1
         else:
             if witness is not None:

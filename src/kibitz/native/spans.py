@@ -58,6 +58,11 @@ def _length(items: Any) -> Any:
     return (lambda items: items.count) if isinstance(items, Span) else None
 
 
+@overload(bool)
+def _any(items: Any) -> Any:
+    return (lambda items: items.count > 0) if isinstance(items, Span) else None
+
+
 @overload(operator.getitem)
 def _item(items: Any, index: Any) -> Any:
     return (lambda items, index: items.cells[index]) if isinstance(items, Span) else None

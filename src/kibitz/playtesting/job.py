@@ -7,7 +7,7 @@ from typing import Any
 from kibitz.arena import loop
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import Fault
-from kibitz.arena.ledger import Ledger
+from kibitz.arena.ledger import Ledger, columns
 from kibitz.arena.stray_chance import global_chance
 from kibitz.arena.tracing import Tracer
 from kibitz.playtesting.observers import Result
@@ -68,8 +68,6 @@ class _Batch:
                 BLACK_BOX.clear()
                 rules = Slots(Tracer(session.game, journal=True))  # type: ignore[arg-type]
                 rules.readings = engine.rules.readings
-            if session.brief.explores:
-                ledger.make_room(rules.players)
             observed = observers and (not self._flat or _in_sample(number, FLAT_OBSERVED))
             played = session.play(number, rules, ledger, observed)
             if played.faults and observers and not observed:
@@ -91,7 +89,9 @@ class _Batch:
         session, players = self.session, self.session.game.players
         bout = engine.build(loop.Bout.of(players, session.brief.max_actions))
         seats = engine.build(RandomSeats([Rng() for _ in range(players)]))
-        ledger = engine.build(Ledger.of(self.stop - self.start, players))
+        ledger = engine.build(Ledger.of(1, players))
+        for name, width in columns(players).items():  # far quicker than converting long lists
+            engine.enlarge(ledger, name, width, width * (self.stop - self.start))
         sample = FLAT_OBSERVED if session.observers else _FLAT_AUDITED
         ledger.game = self.start
         while ledger.game < self.stop and (

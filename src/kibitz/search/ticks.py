@@ -42,10 +42,10 @@ def open_tick(rules: Slots, tick: Tick, state: Any) -> int:
     """List every seat's actions. Returns how many seats to ask, or OVER, or STUCK."""
     if rules.outcome(state) is not None:
         return OVER
-    count, may_wait = 0, False
+    count, may_wait, offers = 0, False, tick.offers
     for seat in range(rules.players):
-        options = tick.offers[seat] = listed(rules.actions(state, seat))
-        if len(options):
+        options = offers[seat] = listed(rules.actions(state, seat))
+        if options:
             tick.seats[count] = seat
             count += 1
             if rules.may_wait and WAIT in options:
