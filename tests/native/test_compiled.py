@@ -35,6 +35,21 @@ def test_compiled_and_interpreted_runs_agree(game, results, name, options):
     assert compiled.seats and "nondeterministic" not in [f.kind for f in compiled.findings]
 
 
+def test_observers_see_the_stated_sample_and_every_failing_game(game):
+    report = kibitz.playtest(game("flat:Skirmish"), games=2500)
+    assert [result["game"] for result in report.results()] == [*range(100), 1000, 2000]
+
+    class Starts(kibitz.Observer):
+        def on_tick(self, game, state, log):
+            if not state.turns:
+                log.emit("start")
+
+    options = {"observers": [Starts], "settings": {"fault": 1}}
+    first, all_of = (kibitz.playtest(game("flat:Counting"), games=n, **options) for n in (100, 300))
+    later_failures = all_of.stages[0].failed - first.stages[0].failed
+    assert all_of.stages[0].results["start"].count == 100 + later_failures > 100
+
+
 def search(engine, game, sims):
     budget = {"sims": sims, "seconds": None, "exploration": 0.7}
     return mcts.think(engine, 2, game.setup(kibitz.Rng()), 0, seed=1, width=7, **budget)

@@ -94,12 +94,9 @@ class _Batch:
             engine.enlarge(ledger, name, width, width * (self.stop - self.start))
         sample = FLAT_OBSERVED if session.observers else _FLAT_AUDITED
         ledger.game = self.start
-        while ledger.game < self.stop and (
-            ledger.game == self.start or time.monotonic() < self._deadline
-        ):
-            stop = min(
-                self.stop, ledger.game + _KERNEL_GAMES, _next_in_sample(ledger.game, sample) + 1
-            )
+        while ledger.game < self.stop:
+            after_sample = _next_in_sample(ledger.game, sample) + 1
+            stop = min(self.stop, ledger.game + _KERNEL_GAMES, after_sample)
             BLACK_BOX.progress[0], BLACK_BOX.progress[1] = ledger.game, stop - ledger.game
             try:
                 arguments = bout, ledger, seats, session.brief.first_seed, stop
@@ -113,7 +110,8 @@ class _Batch:
                 ledger.game += 1
             elif _in_sample(ledger.game - 1, sample):
                 self._compare_last(ledger, bout.length)
-        self.stop = ledger.game
+            if time.monotonic() > self._deadline:
+                self.stop = ledger.game
         return engine, ledger
 
     def _compare_last(self, ledger: Ledger, length: int) -> None:

@@ -1,0 +1,84 @@
+"""What the caller of a playtest asked for."""
+
+import dataclasses
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from kibitz.arena.hosting import Ticket
+from kibitz.loading.parcels import Parcel, name_of, pack
+from kibitz.playtesting.plan import Brief, Stage, stages_of
+from kibitz.rules.deals import read_deals
+from kibitz.rules.errors import InputError
+
+_BRIEFED = ("ticks", "frontier", "max_actions", "hang_seconds")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options that were given, and the code and deals behind their names."""
+
+    ticket: Ticket
+    given: dict[str, Any]
+    """In the form in which a run stores them."""
+    code: dict[str, list[Parcel]]
+    """The bots, testers and observers."""
+    deals_file: str | None
+    deals: list[Any]
+
+    @classmethod
+    def of(
+        cls,
+        ticket: Ticket,
+        limits: Mapping[str, float | None],
+        seed: int | None,
+        code: Mapping[str, Any],
+        deals_file: str | os.PathLike[str] | None,
+    ) -> Self:
+        """The request for these arguments of `playtest`."""
+        things = {name: _listed(value) for name, value in code.items()}
+        if things["bots"] and things["testers"]:
+            raise InputError("Bots play whole games and testers branch. Give only one kind.")
+        given: dict[str, Any] = {**limits, "seed": seed}
+        given |= {name: [*map(name_of, listed)] or None for name, listed in things.items()}
+        deals = read_deals(Path(deals_file)) if deals_file else [None]
+        if deals_file:
+            given["deals"] = hashlib.sha256(json.dumps(deals).encode()).hexdigest()
+        given = {name: value for name, value in given.items() if value is not None}
+        parcels = {name: [*map(pack, listed)] for name, listed in things.items()}
+        return cls(ticket, given, parcels, os.fspath(deals_file) if deals_file else None, deals)
+
+    def completed(self, options: dict[str, Any]) -> Self:
+        """The request with all that was left out taken from a run's options."""
+        ticket = self.ticket
+        if not ticket.settings:
+            ticket = dataclasses.replace(ticket, settings=options["settings"])
+        code = {name: parcels or options[name] for name, parcels in self.code.items()}
+        return dataclasses.replace(self, ticket=ticket, given=options, code=code)
+
+    def stages(self) -> list[Stage]:
+        """The stages of a completed request."""
+        return stages_of(self.given, self.code["bots"], self.code["testers"])
+
+    def brief(self, digest: str, stage: Stage) -> Brief:
+        """What a worker needs for one of those stages."""
+        return Brief(
+            ticket=vars(self.ticket),
+            digest=digest,
+            players=stage.players,
+            explores=stage.explores,
+            first_seed=stage.first_seed(self.given["seed"]),
+            observers=self.code["observers"],
+            deals=self.deals_file,
+            **{name: self.given[name] for name in _BRIEFED},
+        )
+
+
+def _listed(things: Any) -> list[Any]:
+    """A bare name would otherwise be taken letter by letter."""
+    several = isinstance(things, Iterable) and not isinstance(things, str)
+    return list(things) if several else [things]
