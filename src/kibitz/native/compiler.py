@@ -15,6 +15,7 @@ from kibitz.native.diagnostics import compile_error
 from kibitz.native.intrinsics import pointer_to
 from kibitz.native.layouts import Layout, NotFlatError, layout_of, record_of
 from kibitz.native.linker import add_method
+from kibitz.native.rewriting import KEY
 from kibitz.native.slots import NativeSlots
 from kibitz.native.structs import numba_type
 from kibitz.native.user_code import OPTIONS, UserCode
@@ -30,29 +31,39 @@ class _Door:
     field: str
     """The field of `NativeSlots` that takes its address."""
     result: str
-    """What it returns, with the method's call written as RULE(game, state, ...)."""
+    """What it returns, with the method's call written as RULE([sink,] game, state, ...)."""
     put: str | None = None
     """The sink method that takes each of its results."""
 
 
 _RETURNS_STATE = "-1 if RULE(game, state, {}, rng_at(extra)) is None else 0"
+_LISTS_MOVES = "RULE(slots.moves, game, state)"
 _DOORS = {
-    "actions": _Door("actions_door", "RULE(game, state, seat, slots.offers[seat])", "put_action"),
+    "actions": _Door("actions_door", "RULE(slots.offers[seat], game, state, seat)", "put_action"),
     "apply": _Door("apply_door", _RETURNS_STATE.format("seat, action")),
-    "outcome": _Door("outcome_door", "RULE(game, state, slots.scores)", "put_float"),
+    "outcome": _Door("outcome_door", "RULE(slots.scores, game, state)", "put_float"),
+    "stalled": _Door("has_stalled", "RULE(slots.scores, game, state)", "put_float"),
+    "redeal": _Door("has_redeal", _RETURNS_STATE.format("seat")),
     "reset": _Door("reset_door", "RULE(game, state, rng_at(extra)) is None"),
     "simultaneous": _Door("simultaneous_door", "1 if RULE(game, state) else 0"),
-    "stalled": _Door("stalled_door", "RULE(game, state, slots.scores)", "put_float"),
     "check": _Door("has_check", "RULE(game, state) is None"),
-    "redeal": _Door("has_redeal", _RETURNS_STATE.format("seat")),
-    "tags": _Door("has_tags", "RULE(game, state, seat, action, slots.names)", "put_tag"),
+    "tags": _Door("has_tags", "RULE(slots.names, game, state, seat, action)", "put_tag"),
     "events": _Door(
-        "has_events", "RULE(game, state, seat, action, state_at(extra), slots.names)", "put_event"
+        "has_events", "RULE(slots.names, game, state, seat, action, state_at(extra))", "put_event"
     ),
-    "roles": _Door("has_roles", "RULE(game, state, slots.names)", "put_label"),
-    "teams": _Door("has_teams", "RULE(game, state, slots.names)", "put_label"),
-    "metrics": _Door("has_metrics", "RULE(game, state, slots.metrics)", "put_metric"),
+    "roles": _Door("has_roles", "RULE(slots.names, game, state)", "put_label"),
+    "teams": _Door("has_teams", "RULE(slots.names, game, state)", "put_label"),
+    "metrics": _Door("has_metrics", "RULE(slots.metrics, game, state)", "put_metric"),
+    "key": _Door("key_door", "RULE(slots.keys, game, state)", KEY),
+    "solver_moves": _Door("moves_door", _LISTS_MOVES, "put_action"),
+    "solver_quick_moves": _Door("quick_moves_door", _LISTS_MOVES, "put_action"),
+    "solver_steps": _Door("has_steps", "RULE(slots.steps, game, state, action)", "put_action"),
+    "solver_distance": _Door("has_distance", "max(0, int(RULE(game, state)))"),
+    "solver_shortcuts": _Door("has_shortcuts", "RULE(slots.names, game, state)", "put_shortcut"),
 }
+_SOLVING_ONLY = [name for name in _DOORS if name == "key" or name.startswith("solver_")]
+_SOLVING = ["actions", "apply", "outcome", "stalled", "redeal", *_SOLVING_ONLY]
+_PLAYING = [name for name in _DOORS if name not in _SOLVING_ONLY]
 
 # An exception that left a cfunc would be printed and swallowed, so each door catches its own.
 _DOOR_SOURCE = """
@@ -77,11 +88,11 @@ class CompiledGame:
     numbers: Layout
 
 
-def compile_game(game: FlatGame[Any]) -> CompiledGame:
+def compile_game(game: FlatGame[Any], solving: bool) -> CompiledGame:
     """Compile the game, or load it from the cache. Rule numbers are data, and never recompile."""
     state = _state_layout(game)
-    code, owner = UserCode(), type(game)
-    wanted = [name for name in _DOORS if _is_own(game, name)]
+    code, owner = UserCode(type(game)), type(game)
+    wanted = [name for name in (_SOLVING if solving else _PLAYING) if _is_own(game, name)]
     rules = {name: code.function(getattr(owner, name), _DOORS[name].put) for name in wanted}
     numbers, methods = _link_members(game, state, code)
     tag = code.seal(numbers.item, state.item, wanted, [list(each) for each in methods.values()])
@@ -129,9 +140,7 @@ def _link_members(game: FlatGame[Any], state: Layout, code: UserCode) -> tuple[L
         seen = len(code.names)
         for name in sorted(code.names - data.keys()):
             if not callable(value := getattr(game, name, len)):
-                with contextlib.suppress(
-                    NotFlatError
-                ):  # if it is really used, Numba names the line
+                with contextlib.suppress(NotFlatError):  # if it is used, Numba names the line
                     data[name] = layout_of(value, kinds.get(name))
         numbers = record_of(type(game), dict(sorted(data.items())) | {"players": layout_of(0)})
         for record in (*_records(numbers), *_records(state)):

@@ -55,6 +55,6 @@ def _user_place(text: str) -> tuple[str, int] | None:
     for found in _PLACE.finditer(text):
         file = str(Path(found[1] or found[3]).resolve())
         generated = Path(file).name.startswith("kibitz_")
-        if not (is_kibitz(file) or is_library(file) or generated):
+        if Path(file).is_file() and not (is_kibitz(file) or is_library(file) or generated):
             return file, int(found[2] or found[4])
     return None

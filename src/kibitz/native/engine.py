@@ -12,11 +12,15 @@ from kibitz.native import structs
 from kibitz.native.cache import load_entries
 from kibitz.native.compiler import compile_game
 from kibitz.native.intrinsics import pointer_to
+from kibitz.native.layouts import NotFlatError, layout_of
 from kibitz.native.linker import OWN_CODE
+from kibitz.native.positions import NativePositions
 from kibitz.native.sinks import Buffer, Names, Texts
 from kibitz.native.slots import BLANK, CompiledRulesError, NativeSlots
 from kibitz.rules.flat import FlatGame, state_class
+from kibitz.rules.game import Game
 from kibitz.rules.slots import PLAY
+from kibitz.rules.text import field_types
 
 T = TypeVar("T")
 
@@ -35,9 +39,9 @@ class CompiledEngine:
     compiled = True
     failure: Any = (CompiledRulesError, OverflowError, MemoryError)
 
-    def __init__(self, game: FlatGame[Any]) -> None:
-        program = compile_game(game)
-        self._layout = program.state
+    def __init__(self, game: FlatGame[Any], solving: bool = False) -> None:
+        program = compile_game(game, solving)
+        self._layout, self._numbers_layout = program.state, program.numbers
         self._numbers = program.numbers.array(game)
         self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
         self._grow = DOOR(self._grow_buffer)
@@ -52,6 +56,9 @@ class CompiledEngine:
             scores=buffer(),
             names=Names(buffer(), texts),
             metrics=Names(buffer(), texts),
+            moves=buffer(),
+            steps=buffer(),
+            keys=buffer(),
             **program.doors,
         )
         self.rules = structs.build(slots)
@@ -60,9 +67,28 @@ class CompiledEngine:
         self._grown: dict[int, Any] = {}
         self._known: list[str] = []
 
+    def adopt(self, game: Game[Any, Any]) -> bool:
+        layout, kinds = self._numbers_layout, field_types(type(game))
+        try:
+            fits = type(game) is layout.owner and all(
+                layout_of(getattr(game, name), kinds.get(name)) == member
+                for name, member in layout.members.items()
+            )
+        except NotFlatError:
+            return False
+        if fits:
+            self._numbers[...] = layout.array(game)
+        return fits
+
+    def positions(self) -> Any:
+        return NativePositions(self.rules.slot_size, self)
+
     def build(self, workspace: T) -> T:
         built: T = structs.build(workspace)
         return built
+
+    def inside(self, field: Any) -> Any:
+        return field.contents
 
     def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
         structs.enlarge(workspace, name, size, new_size)
@@ -70,7 +96,7 @@ class CompiledEngine:
     def load(self, state: Any) -> int:
         try:
             self._memory[PLAY] = self._layout.pack(state)
-        except (TypeError, ValueError) as error:
+        except (OverflowError, TypeError, ValueError) as error:
             raise CompiledRulesError from error
         return int(self._memory.ctypes.data + PLAY * self._memory.itemsize)
 
@@ -86,7 +112,7 @@ class CompiledEngine:
         return structs.view(cells, count)
 
     def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
-        counts = getattr(workspace.contents, name)
+        counts = getattr(getattr(workspace, "contents", workspace), name)
         return {
             text: counts[number] for number, text in enumerate(self._strings()) if counts[number]
         }

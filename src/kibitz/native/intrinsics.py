@@ -65,6 +65,48 @@ def as_floats(_: Any, cells: Any) -> Any:
     return signature, lambda _, builder, __, args: builder.bitcast(args[0], kind)
 
 
+bytes_at = pointer_to(types.CPointer(types.uint8))
+words_at = pointer_to(types.CPointer(types.int64))
+
+
+@intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """Start to bring this memory into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        small = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTES, small, small, small])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        writing, keep, data = small(1), small(3), small(1)
+        builder.call(function, [builder.inttoptr(arguments[0], _BYTES), writing, keep, data])
+        return context.get_dummy_value()
+
+    return types.void(types.int64), generate
+
+
+@intrinsic
+def _ones(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _leading_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@overload_method(types.Integer, "bit_count")
+def _bit_count(number: Any) -> Any:
+    return lambda number: _ones(abs(np.int64(number)))
+
+
+@overload_method(types.Integer, "bit_length")
+def _bit_length(number: Any) -> Any:
+    return lambda number: 64 - _leading_zeros(abs(np.int64(number)))
+
+
 def is_text(value: Any) -> Any:
     """Whether the value's compiled type is a string. Only compiled code calls it."""
 

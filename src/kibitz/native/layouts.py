@@ -52,7 +52,10 @@ class Layout:
 def record_of(owner: type, members: dict[str, Layout]) -> Layout:
     """The layout of a record with these fields."""
     fields = [(name, member.item, member.shape) for name, member in members.items()]
-    return Layout(np.dtype(fields, align=True), (), owner, members)
+    item = np.dtype(fields, align=True)
+    whole_words = {"itemsize": -(-item.itemsize // 8) * 8, "aligned": True}
+    parts: Any = {"names": [*members], "formats": [item[name] for name in members]} | whole_words
+    return Layout(np.dtype(parts), (), owner, members)
 
 
 def layout_of(value: Any, annotation: Any = None) -> Layout:
@@ -62,6 +65,8 @@ def layout_of(value: Any, annotation: Any = None) -> Layout:
 
 def _common_layout(values: list[Any], annotation: Any) -> Layout:
     first = values[0]
+    if annotation in (int, None) and set(map(type, values)) == {int}:  # the usual case, at speed
+        return Layout(np.dtype(np.int64))
     if all(isinstance(value, list | tuple | range | Table) for value in values):
         if not len(first) or any(len(value) != len(first) for value in values):
             raise NotFlatError("a list that is empty, or whose rows differ in length")
@@ -89,7 +94,10 @@ def _record_layout(records: list[Any]) -> Layout:
     for field in dataclasses.fields(owner):
         values = [getattr(record, field.name) for record in records]
         try:
-            members[field.name] = _common_layout(values, kinds.get(field.name))
+            member = _common_layout(values, kinds.get(field.name))
+            if member.item == np.int64 and (bits := field.metadata.get("bits")):
+                member = dataclasses.replace(member, item=np.dtype(f"int{bits}"))
+            members[field.name] = member
         except NotFlatError as error:
             if not owner.__dataclass_params__.frozen:
                 raise NotFlatError(f"{error} in {owner.__name__}.{field.name}") from None

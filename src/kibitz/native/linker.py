@@ -14,6 +14,8 @@ from numba import extending
 from kibitz.native.cache import own_digest
 from kibitz.rules.game import WAIT
 
+_OVERLOADED = ("kibitz.native.intrinsics", "kibitz.native.key_parts")
+
 
 def names_in(code: CodeType) -> Iterator[str]:
     """Every global and attribute name that the code, or code inside it, uses."""
@@ -63,7 +65,7 @@ class OwnCode:
 def _is_plain(value: Any) -> bool:
     """Whether it is a function whose compiled meaning is its own source."""
     home = value.__module__ if inspect.isfunction(value) else ""
-    return home.startswith("kibitz.") and home != "kibitz.native.intrinsics"
+    return home.startswith("kibitz.") and home not in _OVERLOADED
 
 
 OWN_CODE = OwnCode()

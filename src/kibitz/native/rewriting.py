@@ -2,21 +2,27 @@
 
 import ast
 import copy
+from collections.abc import Container
 from typing import Any
 
 OUT = "_kibitz_out"
 SUPER = "_kibitz_super_"
+INTO = "_kibitz_into_"
+KEY = "put_key"
 
 LOOP_FUEL = 50_000_000
 """A compiled loop cannot be interrupted, so one call may go round `while` loops only this often.
 It then fails, and the interpreter, which can be interrupted, takes over and finds the hang."""
 
 
-def rewrite(definition: ast.FunctionDef, put: str | None = None) -> list[ast.FunctionDef]:
+def rewrite(
+    definition: ast.FunctionDef, put: str | None, generators: Container[str]
+) -> list[ast.FunctionDef]:
     """The function without generators, annotations or endless loops, and the helpers it needs.
 
-    With `put`, it takes one more argument, a sink, and hands each value that it yields or returns
-    to that method of the sink. It then returns whether there was a result at all.
+    With `put`, it takes a sink before its other arguments, and hands each value that it yields or
+    returns to that method of the sink. It then returns whether there was a result at all. The
+    game's `generators` that it yields from are handed the same sink.
     """
     simplify = _Simplify(_bound(definition))
     function = simplify.visit(copy.deepcopy(definition))
@@ -27,13 +33,12 @@ def rewrite(definition: ast.FunctionDef, put: str | None = None) -> list[ast.Fun
     generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
     before, after = _code(function, "_kibitz_fuel = 0"), []
     if put:
-        arguments.args.append(ast.arg(OUT))
-        _Emit(f"{OUT}.{put}", "return True" if generator else "return False").generic_visit(
-            function
-        )
+        arguments.args.insert(0, ast.arg(OUT))
+        emit = _EmitKey if put == KEY else _Emit
+        emit(f"{OUT}.{put}", f"return {generator}", generators).generic_visit(function)
         after = _code(function, f"return {generator}")
     elif generator:
-        _Emit("_kibitz_items.append", "return _kibitz_items").generic_visit(function)
+        _Emit("_kibitz_items.append", "return _kibitz_items", ()).generic_visit(function)
         before += _code(function, "_kibitz_items = []")
         after = _code(function, "return _kibitz_items")
     function.body = before + function.body + after
@@ -149,8 +154,8 @@ class _Simplify(ast.NodeTransformer):
 class _Emit(ast.NodeTransformer):
     """Turns yields and returned collections into calls, so that no list is ever built."""
 
-    def __init__(self, put: str, bare_return: str) -> None:
-        self.put, self.bare_return = put, bare_return
+    def __init__(self, put: str, bare_return: str, generators: Container[str]) -> None:
+        self.put, self.bare_return, self.generators = put, bare_return, generators
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
         return node  # an inner function's returns are its own
@@ -159,6 +164,12 @@ class _Emit(ast.NodeTransformer):
         match node.value:
             case ast.Yield(value=ast.expr() as item):
                 return self._one(item)
+            case ast.YieldFrom(
+                value=ast.Call(func=ast.Attribute(ast.Name(id="self") as game, name)) as call
+            ) if name in self.generators:
+                call.func = ast.Name(INTO + name, ast.Load())
+                call.args[:0] = ast.Name(OUT, ast.Load()), game
+                return ast.copy_location(ast.Expr(call), node)
             case ast.YieldFrom(value=items):
                 return self._each(items)
         return node
@@ -204,3 +215,29 @@ class _Emit(ast.NodeTransformer):
                 return _as_loops(items, self._one(item))
         loop = f"for _kibitz_item in ITEMS: {self.put}(_kibitz_item)"
         return _code(items, loop, ITEMS=items)
+
+
+class _EmitKey(_Emit):
+    """A key may be a single number, and its arrays are taken whole, without `tuple()`."""
+
+    def _each(self, items: ast.expr) -> list[Any]:
+        return self._one(items)
+
+    def _one(self, item: ast.expr) -> list[Any]:
+        match item:
+            case ast.Call(func=ast.Name(id="tuple" | "bytes"), args=[inner]):
+                return self._one(inner)
+            case ast.Call(func=ast.Name(id="map"), args=[ast.Name(id="tuple"), inner]):
+                return self._one(inner)
+            case ast.Starred(value=inner):
+                return self._one(inner)
+            case ast.Tuple(elts=parts):
+                return [statement for part in parts for statement in self._one(part)]
+            case ast.ListComp(elt=part):
+                count = f"_kibitz_count_{item.lineno}_{item.col_offset}"
+                loops = _as_loops(item, self._one(part) + _code(item, f"{count} += 1"))
+                return _code(item, f"{count} = 0") + loops + _code(item, f"{self.put}({count})")
+        return super()._one(item)
+
+    def visit_Return(self, node: ast.Return) -> list[Any]:
+        return self._one(node.value) + _code(node, "return True") if node.value else [node]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.native.intrinsics import address_of, as_floats, as_number, as_text, call, is_text
+from kibitz.native.key_parts import put_part
 from kibitz.native.spans import span
 from kibitz.native.structs import MOST_TEXTS
 from kibitz.rules.game import WAIT
@@ -41,6 +42,10 @@ class Buffer:
         self.put(action >> 0)
         if action == WAIT:
             self.held_wait = True
+
+    def put_key(self, part: Any) -> None:
+        """Append a part of a key."""
+        put_part(self, part)
 
     def words(self) -> Any:
         """The integers, in place."""
@@ -104,6 +109,10 @@ class Names:
     def put_event(self, event: tuple[int | None, str]) -> None:
         """Append an event's tag."""
         self.put_tag(event[1])
+
+    def put_shortcut(self, shortcut: tuple[str, bool]) -> None:
+        """Append twice the name's number, plus 1 if the shortcut calls the position won."""
+        self.buffer.put(2 * self.texts.number(str(shortcut[0])) + (1 if shortcut[1] else 0))
 
     def put_label(self, label: int | str) -> None:
         """Append a role or team: a string as an odd word, an integer as an even one."""

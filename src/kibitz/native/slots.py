@@ -7,9 +7,10 @@ once for all games. A state is the address of its slot.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.native.intrinsics import address_of, call, copy_bytes
+from kibitz.native.intrinsics import address_of, call, copy_bytes, words_at
 from kibitz.native.linker import OWN_CODE
 from kibitz.native.sinks import Buffer, Names
+from kibitz.native.spans import span
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import PLAY, SLOT_COUNT
 
@@ -35,6 +36,9 @@ class NativeSlots:
     scores: Buffer
     names: Names
     metrics: Names
+    moves: Buffer
+    steps: Buffer
+    keys: Buffer
     may_wait: int = 0
     # The doors' addresses. An optional method that the game does not define has 0.
     actions_door: int = 0
@@ -42,12 +46,18 @@ class NativeSlots:
     outcome_door: int = 0
     reset_door: int = 0
     simultaneous_door: int = 0
-    stalled_door: int = 0
+    key_door: int = 0
+    moves_door: int = 0
+    quick_moves_door: int = 0
     has_check: int = 0
+    has_distance: int = 0
     has_events: int = 0
     has_metrics: int = 0
     has_redeal: int = 0
     has_roles: int = 0
+    has_shortcuts: int = 0
+    has_stalled: int = 0
+    has_steps: int = 0
     has_tags: int = 0
     has_teams: int = 0
 
@@ -88,7 +98,7 @@ class NativeSlots:
 
     def stalled(self, state: int) -> Any:
         self.scores.count = 0
-        if self.stalled_door and self.enter(self.stalled_door, state, 0, 0, 0):
+        if self.has_stalled and self.enter(self.has_stalled, state, 0, 0, 0):
             return self.scores.floats()
         return None
 
@@ -121,6 +131,44 @@ class NativeSlots:
         if call(self.has_metrics, address_of(self), state, 0, 0, 0) <= 0:
             self.metrics.buffer.count = count
             raise CompiledRulesError
+
+    def key(self, state: int) -> Any:
+        """The game's key, or else the whole state, as words."""
+        if not self.key_door:
+            return span(words_at(state), self.slot_size >> 3)
+        return self.fill(self.keys, self.key_door, state, 0)
+
+    def solver_moves(self, state: int) -> Any:
+        if self.moves_door:
+            return self.fill(self.moves, self.moves_door, state, 0)
+        return self.actions(state, 0)
+
+    def solver_quick_moves(self, state: int) -> Any:
+        return self.fill(self.moves, self.quick_moves_door, state, 0)
+
+    def solver_steps(self, state: int, move: int) -> Any:
+        return self.fill(self.steps, self.has_steps, state, move)
+
+    def solver_distance(self, state: int) -> Any:
+        return self.enter(self.has_distance, state, 0, 0, 0)
+
+    def guess(self, state: int) -> int:
+        verdict = 0
+        for word in self.collect(self.has_shortcuts, state, 0, 0, 0):
+            verdict = 1 if word & 1 or verdict > 0 else -1
+        return verdict
+
+    def shortcut_names(self, state: int) -> Any:
+        words = self.collect(self.has_shortcuts, state, 0, 0, 0)
+        for index in range(len(words)):
+            self.names.buffer.cells[index] >>= 1
+        return words
+
+    def fill(self, buffer: Buffer, door: int, state: int, action: int) -> Any:
+        buffer.count = 0
+        if not self.enter(door, state, 0, action, 0):
+            raise CompiledRulesError
+        return buffer.words()
 
     def collect(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
         self.names.buffer.count = 0

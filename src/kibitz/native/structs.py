@@ -125,9 +125,14 @@ def _to_c(value: Any, annotation: Any) -> Any:
 def enlarge(struct: Any, name: str, size: int, new_size: int) -> None:
     """Give a list field more room, keeping its first `size` cells."""
     old = getattr(struct, name)
-    cells = (old._type_ * new_size)()
+    cells = zeros(new_size, old._type_)
     ctypes.memmove(cells, old, size * _WORD)
     setattr(struct, name, cells)
+
+
+def zeros(count: int, item: Any = ctypes.c_int64) -> Any:
+    """Cells for a list field. NumPy's cost nothing until touched, and come in large pages."""
+    return (item * count).from_buffer(np.zeros(count, np.int64))
 
 
 def view(cells: Any, count: int) -> Any:

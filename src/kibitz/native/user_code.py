@@ -16,7 +16,7 @@ from kibitz.native.cache import digest
 from kibitz.native.intrinsics import BUILTINS
 from kibitz.native.layouts import NotFlatError, layout_of
 from kibitz.native.linker import OWN_CODE, clone, names_in
-from kibitz.native.rewriting import SUPER, rewrite
+from kibitz.native.rewriting import INTO, SUPER, rewrite
 from kibitz.rules.piles import shuffle_together
 from kibitz.rules.tables import Table
 
@@ -32,7 +32,13 @@ class NoSourceError(Exception):
 class UserCode:
     """The functions and constants of one game."""
 
-    def __init__(self) -> None:
+    def __init__(self, owner: type) -> None:
+        members = {name: inspect.getattr_static(owner, name, None) for name in dir(owner)}
+        self._generators = {
+            name: member
+            for name, member in members.items()
+            if inspect.isfunction(member) and inspect.isgeneratorfunction(member)
+        }
         self.names: set[str] = set()
         """Every name that the linked code uses."""
         self._clones: dict[tuple[object, str | None], FunctionType] = {}
@@ -41,16 +47,17 @@ class UserCode:
     def function(self, function: FunctionType, put: str | None = None) -> FunctionType:
         """The rewritten clone that compiled code calls. For `put`, see `rewrite`."""
         if (function, put) not in self._clones:
-            main, *helpers = rewrite(_definition(function.__code__), put)
+            main, *helpers = rewrite(_definition(function.__code__), put, self._generators)
             twins = [self._clone(function, main, (function, put))]
             twins += [self._clone(function, helper, (helper, None)) for helper in helpers]
-            if not put:
-                twins[0].__defaults__ = function.__defaults__
-                self._material.append(function.__defaults__)
+            twins[0].__defaults__ = function.__defaults__
+            self._material.append(function.__defaults__)
             used = sorted({name for twin in twins for name in names_in(twin.__code__)})
             self.names.update(used)
             scope = _scope(function, used)
             linked = {name: self._value(scope[name], used) for name in used if name in scope}
+            for name in (name for name in used if name.startswith(INTO)):
+                linked[name] = self.function(self._generators[name.removeprefix(INTO)], put)
             for twin in twins:
                 twin.__globals__.update(linked | {each.__name__: each for each in twins[1:]})
         return self._clones[function, put]

@@ -32,3 +32,9 @@ def require_positive(**options: float | None) -> None:
     for name, value in options.items():
         if value is not None and not 0 < value < float("inf"):
             raise InputError(f"{name.replace('_', '-')} must be above 0, not {value}.")
+
+
+def require_confidence(confidence: float) -> None:
+    """Refuse a confidence that gives no interval."""
+    if not 0.5 <= confidence < 1:
+        raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence}.")

@@ -10,11 +10,17 @@ from kibitz.rules.game import Game, State, defines
 from kibitz.rules.rng import Rng
 
 
-def array(*shape: int, fill: float = 0) -> Any:
-    """A fixed-size field of a flat state: `cells: list[list[int]] = kibitz.array(7, 6)`."""
+def array(*shape: int, fill: float = 0, bits: int = 64) -> Any:
+    """A fixed-size field of a flat state: `cells: list[list[int]] = kibitz.array(7, 6)`.
+
+    Integers of fewer `bits` make a state quicker to copy, and wrap if they do not fit.
+    """
     if not shape or not all(isinstance(size, int) and size > 0 for size in shape):
         raise InputError(f"kibitz.array() takes one or more sizes above 0, not {shape}.")
-    return dataclasses.field(default_factory=functools.partial(_filled, shape, fill))
+    if bits not in (8, 16, 32, 64):
+        raise InputError(f"kibitz.array() takes bits=8, 16, 32 or 64, not {bits}.")
+    factory = functools.partial(_filled, shape, fill)
+    return dataclasses.field(default_factory=factory, metadata={"bits": bits})
 
 
 def _filled(shape: tuple[int, ...], fill: float) -> list[Any]:

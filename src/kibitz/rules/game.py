@@ -112,6 +112,28 @@ class Game(ABC, Generic[State, Action]):
         """How far the game has gone, from 0 to 1."""
         return 0.0
 
+    # Solving
+
+    def solver_moves(self, state: State) -> Iterable[Any]:
+        """The moves that a solver tries, best first. Leave out only what no win can need."""
+        return self.actions(state, 0)
+
+    def solver_steps(self, state: State, move: Any) -> Iterable[Action]:
+        """The actions that make up one of the solver's moves."""
+        return (move,)
+
+    def solver_distance(self, state: State) -> int:
+        """A guess at how far off a win is, from 0 to 2,000. It only orders the search."""
+        return 0
+
+    def solver_quick_moves(self, state: State) -> Iterable[Any]:
+        """Fewer moves, which usually suffice. A win with them counts, and a failure does not."""
+        return self.solver_moves(state)
+
+    def solver_shortcuts(self, state: State) -> Iterable[tuple[str, bool]]:
+        """A (name, won) for each rule of thumb that calls the position as good as won, or lost."""
+        return ()
+
     # Balance
 
     def tags(self, state: State, player: int, action: Action) -> Iterable[str]:
@@ -146,6 +168,18 @@ class Game(ABC, Generic[State, Action]):
     def describe(self, state: State, player: int, action: Action) -> str:
         """The action's text, unique within the state."""
         return str(action)
+
+
+class FromRuleFile(ABC):
+    """A game that is known by its data, since one class plays many."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """Its name."""
+
+    @abstractmethod
+    def essence(self) -> str:
+        """A text that changes exactly when its rules do."""
 
 
 def defines(game: Game[Any, Any], method: str) -> bool:

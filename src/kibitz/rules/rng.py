@@ -3,6 +3,7 @@
 This file also compiles, so no intermediate value may pass 63 bits.
 """
 
+import hashlib
 from collections.abc import MutableSequence, Sequence
 from typing import TypeVar
 
@@ -145,6 +146,11 @@ def stream(seed: int, number: int) -> Rng:
     rng = Rng.__new__(Rng)
     rng._seed(seed, number)
     return rng
+
+
+def seed_for(seed: int, purpose: object) -> int:
+    """A seed of 62 bits that is far from those for every other seed and purpose."""
+    return int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:8]) >> 2
 
 
 def words_of(rng: Rng) -> list[int]:

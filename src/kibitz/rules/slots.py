@@ -38,6 +38,13 @@ class Slots:
         self.stalled = game.stalled
         self.check = game.check
         self.redeal = game.redeal
+        self.solver_moves = game.solver_moves
+        self.solver_quick_moves = game.solver_quick_moves
+        self.solver_steps = game.solver_steps
+        self.has_distance = defines(game, "solver_distance")
+        self.has_shortcuts = defines(game, "solver_shortcuts")
+        self.has_stalled = defines(game, "stalled")
+        self.has_steps = defines(game, "solver_steps")
         self.has_check = defines(game, "check")
         self.has_events = defines(game, "events")
         self.has_metrics = defines(game, "metrics")
@@ -85,6 +92,24 @@ class Slots:
             for name, value in metrics.items()
             if value is not None
         ]
+
+    def solver_distance(self, state: Any) -> int:
+        """The game's guess, as a whole number."""
+        return int(self.game.solver_distance(state))
+
+    def guess(self, state: Any) -> int:
+        """1 if a shortcut calls the position won, else -1 if one calls it lost, else 0."""
+        return max((1 if won else -1 for _, won in self._shortcuts(state)), default=0)
+
+    def shortcut_names(self, state: Any) -> Iterable[Any]:
+        """The tags of the shortcuts that apply."""
+        return [name for name, _ in self._shortcuts(state)]
+
+    def _shortcuts(self, state: Any) -> list[tuple[str, bool]]:
+        shortcuts = list(self.game.solver_shortcuts(state) or ())
+        if not all(isinstance(each, tuple) and len(each) == 2 for each in shortcuts):
+            raise ContractError("solver_shortcuts", "must give (name, won) pairs.")
+        return shortcuts
 
     def _one_a_seat(self, method: str, labels: Iterable[Any] | None) -> list[Any]:
         by_seat = [] if labels is None or isinstance(labels, str | Mapping) else list(labels)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.parts import by_class
 
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "n": False, "0": False}
@@ -102,6 +103,7 @@ def _pick(text: str, options: dict[str, Any]) -> Any:
     raise ValueError(f"'{text}' is not one of its values. {suggest(text, options)}")
 
 
+@by_class
 def field_types(owner: type) -> dict[str, Any]:
     """The annotations of a class, or none where they cannot be resolved."""
     try:

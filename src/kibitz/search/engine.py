@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game
+from kibitz.rules.positions import Positions
 from kibitz.rules.slots import Slots, label
 
 T = TypeVar("T")
@@ -26,11 +27,20 @@ class Engine(Protocol):
     failure: Any
     """The errors which mean "the compiled rules failed: run that step interpreted"."""
 
+    def adopt(self, game: Game[Any, Any]) -> bool:
+        """Run this game from now on, if it differs from the last only in its rule numbers."""
+
+    def positions(self) -> Any:
+        """A new store of positions, like `rules.positions.Positions`."""
+
     def build(self, workspace: T) -> T:
         """The workspace in the form that this engine's kernels take."""
 
+    def inside(self, field: T) -> T:
+        """A workspace that is a field of a built one, in a form that Python can read and write."""
+
     def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
-        """Lengthen one of a built workspace's lists."""
+        """Give a built workspace's list a new size, keeping its first `size` cells."""
 
     def load(self, state: Any) -> Any:
         """The handle by which kernels know this state."""
@@ -45,7 +55,7 @@ class Engine(Protocol):
         """The start of a built workspace's list, as a sequence."""
 
     def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
-        """A `PerTag` field of a workspace that lies inside another, as a dict."""
+        """A `PerTag` field of a built workspace, as a dict."""
 
     def labels(self, cells: Any, count: int) -> list[str]:
         """The texts of the roles at the start of a built workspace's list."""
@@ -63,11 +73,21 @@ class Interpreter:
     def __init__(self, game: Game[Any, Any]) -> None:
         self.rules = Slots(game)
 
+    def adopt(self, game: Game[Any, Any]) -> bool:
+        self.rules = Slots(game)
+        return True
+
+    def positions(self) -> Any:
+        return Positions()
+
     def build(self, workspace: T) -> T:
         return workspace
 
+    def inside(self, field: T) -> T:
+        return field
+
     def enlarge(self, workspace: Any, name: str, size: int, new_size: int) -> None:
-        getattr(workspace, name).extend([0] * (new_size - size))
+        setattr(workspace, name, getattr(workspace, name)[:size] + [0] * (new_size - size))
 
     def load(self, state: Any) -> Any:
         return state
@@ -121,13 +141,18 @@ def interpret(game: Game[Any, Any]) -> None:
     _engines.pop(id(game), None)
 
 
-def _compile(game: Game[Any, Any]) -> Engine | None:
+def solving_engine(game: Game[Any, Any], interpreted: bool) -> Engine:
+    """A new engine that also has the game's `key` and the methods for solving."""
+    return (None if interpreted else _compile(game, solving=True)) or Interpreter(game)
+
+
+def _compile(game: Game[Any, Any], solving: bool = False) -> Engine | None:
     if not isinstance(game, FlatGame) or importlib.util.find_spec("numba") is None:
         return None
     from kibitz.native.engine import CompiledEngine
     from kibitz.native.user_code import NoSourceError
 
     try:
-        return CompiledEngine(game)
+        return CompiledEngine(game, solving)
     except NoSourceError:
         return None

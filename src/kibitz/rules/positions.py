@@ -1,0 +1,107 @@
+"""What a search remembers of positions, for interpreted play.
+
+`native/positions.py` has the same operations for compiled play.
+"""
+
+import sys
+from collections.abc import Hashable
+from typing import Any
+
+from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
+from kibitz.rules.slots import Slots, require_state
+
+_SET_BYTES = 100
+"""The most that a set spends on one member, which is while it grows."""
+
+_FIRST_KEYS = 1000
+
+
+class Positions:
+    """Numbered places for states, and the exact keys of all that have been seen."""
+
+    def __init__(self) -> None:
+        self.kind, self.cells = Positions, self
+        """What kernels take."""
+        self.key_room = _FIRST_KEYS
+        self.key_count = 0
+        self._states: dict[int, Any] = {}
+        self._noted: dict[int, Hashable] = {}
+        self._seen: set[Hashable] = set()
+        self._state_bytes = self._key_bytes = 0
+
+    # For the caller of a kernel
+
+    def clear(self) -> None:
+        """Forget everything."""
+        self.__init__()  # type: ignore[misc]
+
+    def bytes_a_place(self) -> int:
+        """The memory that one kept state takes."""
+        self._measure()
+        return self._state_bytes
+
+    def key_bytes(self) -> int:
+        """The memory that the keys may take before they need more room."""
+        self._measure()
+        return self.key_room * self._key_bytes
+
+    def add_places(self, count: int, new_count: int) -> None:
+        """Have this many places."""
+
+    def add_key_room(self, spare_bytes: int) -> bool:
+        """Allow more keys, unless that would take more memory than this."""
+        self._measure()
+        more = min(self.key_room // 2, spare_bytes // self._key_bytes)
+        self.key_room += max(more, 0)
+        return more > self.key_room // 20
+
+    def _measure(self) -> None:
+        """States and keys may grow as a game goes on, so the largest so far stands for all."""
+        for place in range(4):
+            self._state_bytes = max(self._state_bytes, _SET_BYTES + _size(self._states.get(place)))
+            self._key_bytes = max(self._key_bytes, _SET_BYTES + _size(self._noted.get(place)))
+
+    # For kernels
+
+    def copy(self, rules: Slots, state: Any, place: int) -> Any:
+        """A copy of the state, made at a place. After changing it, `keep` it."""
+        return rules.game.copy(state)
+
+    def keep(self, rules: Slots, state: Any, place: int) -> None:
+        """Keep the copy made at this place, and note its key."""
+        require_state(state, "apply")
+        self._states[place], self._noted[place] = state, rules.game.key(state)
+
+    def state(self, place: int) -> Any:
+        """The state kept at a place."""
+        return self._states[place]
+
+    def add(self, place: int) -> bool:
+        """Add the position at this place to those seen. Returns whether it is new."""
+        self._seen.add(self._noted[place])
+        new, self.key_count = len(self._seen) > self.key_count, len(self._seen)
+        return new
+
+    def shares(self, place: int, other: "Positions") -> bool:
+        """Whether the position at this place has been added to the other store."""
+        return self._noted[place] in other._seen
+
+
+def _size(value: Any) -> int:
+    """The bytes of a value and all that it holds, but for what every copy shares."""
+    total, waiting, counted = 0, [value], dict[int, Any]()
+    while waiting:
+        part = waiting.pop()
+        kind = type(part)
+        small = part is None or (kind in (int, bool) and -6 < part < 257)
+        if id(part) in counted or small or (kind not in ATOMS and is_atom(kind)):
+            continue
+        counted[id(part)] = part
+        total += sys.getsizeof(part)
+        if kind is dict:
+            waiting += [*part, *part.values()]
+        elif isinstance(part, list | tuple | set | frozenset):
+            waiting += part
+        elif kind not in ATOMS:
+            waiting.append(attributes(part) if is_ordinary(kind) else contents(part))
+    return total

@@ -1,0 +1,167 @@
+"""Drives one search of the solver's kernel: its slices, its memory, and reading its result."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.rules.errors import ContractError
+from kibitz.rules.rng import Rng, words_of
+from kibitz.search.engine import SLICE, Engine
+from kibitz.search.solver_kernel import (
+    BUCKETS,
+    CRAMPED,
+    NODE_FIELDS,
+    PAUSED,
+    PLACE_FIELDS,
+    Frontier,
+    Search,
+    run_solver,
+    trace,
+)
+
+_FIRST_ROOM = 1 << 12
+_WORD = 8
+_INTERPRETED_SLICE = 100
+_INTERPRETED_NODE_BYTES = 120
+"""Interpreted, each number and move in a node's fields may be an object of its own."""
+
+_UNTOUCHED = words_of(Rng())
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a search goes about it. See `Search` for the meanings."""
+
+    quick: bool = False
+    noise: int = 0
+    haste: int = 0
+    leash: int = 0
+    watching: bool = False
+    seed: int = 0
+
+
+class Hunt:
+    """A search that can be paused, and begun again on another position."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._search = self._new_search()
+        self._frontier = engine.build(Frontier([0] * BUCKETS, [], [], [], []))
+        self._positions = engine.positions()
+        cells = self._positions.kind  # compiled now, or the time would count against a deal
+        engine.prepare(run_solver, Search, Frontier, cells, cells, int)
+        self._root: Any = None
+        self._guide, self._most_bytes = self, 0
+        self._node_bytes = len(NODE_FIELDS) * _WORD if engine.compiled else _INTERPRETED_NODE_BYTES
+
+    @property
+    def nodes(self) -> int:
+        """How many different positions it has reached."""
+        return self._search.nodes
+
+    def begin(
+        self, root: Any, manner: Manner, most_bytes: int, guide: "Hunt | None" = None
+    ) -> None:
+        """Forget the last search, and give back its memory. `root` is an engine's handle."""
+        if manner.watching:
+            self._search = self._new_search()
+        search, rng = self._search, Rng(manner.seed)
+        search.quick, search.noise, search.haste = manner.quick, manner.noise, manner.haste
+        search.leash, search.watching, search.nodes = manner.leash, manner.watching, 0
+        generator = self._engine.inside(search.rng)
+        generator._a, generator._b, generator._c, generator._d = words_of(rng)
+        self._root, self._most_bytes, self._guide = root, most_bytes, guide or self
+        self._positions.clear()
+        if search.room != _FIRST_ROOM:
+            self._resize_nodes(0, _FIRST_ROOM)
+        if self._frontier.room != _FIRST_ROOM:
+            self._resize_places(0, _FIRST_ROOM)
+
+    def advance(self, until: int, deadline: float) -> int:
+        """Search to that many nodes, or that time. CRAMPED means that memory has run out."""
+        search, status = self._search, PAUSED
+        search.until = until
+        while status == PAUSED and search.nodes < until and time.perf_counter() < deadline:
+            search.fuel = SLICE if self._engine.compiled else _INTERPRETED_SLICE
+            stores = self._positions.cells, self._guide._positions.cells
+            status = self._engine.run(run_solver, search, self._frontier, *stores, self._root)
+            if words_of(self._engine.inside(search.chance)) != _UNTOUCHED:
+                self._search = self._new_search()
+                raise chance_error("apply")
+            if status == CRAMPED and self._make_room():
+                status = PAUSED
+        return status
+
+    def line(self, node: int | None = None) -> list[Any]:
+        """The moves that lead to a node, by default the one that won."""
+        parents, moves, line = self._search.parent, self._search.move, []
+        node = self._search.winner if node is None else node
+        while node:
+            line.append(moves[node])
+            node = parents[node]
+        return line[::-1]
+
+    def sightings(self) -> dict[str, list[Any]]:
+        """For each shortcut that a watching search met, the moves to where it first applied."""
+        nodes = self._engine.by_tag(self._search, "sightings")
+        return {name: self.line(node - 1) for name, node in nodes.items()}
+
+    def trace(self, root: Any, line: list[Any]) -> None:
+        """Become a guide, which knows the positions along these moves."""
+        self.begin(root, Manner(), 1 << 62)
+        search = self._search
+        search.needed = len(line) + 1
+        self._resize_nodes(0, max(search.needed, _FIRST_ROOM))
+        while self._positions.cells.key_room < search.needed:
+            self._positions.add_key_room(self._most_bytes)
+        for node, move in enumerate(line, start=1):
+            search.move[node] = move
+        search.nodes = search.needed
+        self._engine.run(trace, search, self._positions.cells, root)
+
+    def _new_search(self) -> Search:
+        return self._engine.build(Search([], [], Rng(), Rng(), defaultdict(int)))
+
+    def _make_room(self) -> bool:
+        """Grow whatever is full. While a list is copied, the old and the new both count."""
+        search, frontier, positions = self._search, self._frontier, self._positions
+        place_bytes = positions.bytes_a_place() + len(PLACE_FIELDS) * _WORD
+        held = search.room * self._node_bytes + frontier.room * place_bytes + positions.key_bytes()
+        spare = self._most_bytes - held
+        if positions.cells.key_count + search.needed > positions.cells.key_room:
+            return bool(positions.add_key_room(spare))
+        if search.nodes + search.needed > search.room:
+            room = self._larger(search.room, spare // self._node_bytes, len(NODE_FIELDS))
+            return room > search.room and self._resize_nodes(search.nodes, room)
+        room = self._larger(frontier.room, spare // place_bytes, 1)
+        return room > frontier.room and self._resize_places(frontier.used, room)
+
+    def _larger(self, room: int, spare: int, lists: int) -> int:
+        """A new size for lists that are copied one by one, or 0 if there is too little memory."""
+        copy = room // lists if self._engine.compiled else 0  # interpreted, states are not copied
+        more = min(room * (3 if room < 1 << 18 and self._engine.compiled else 1), spare - copy)
+        more = min(more, spare // 2)  # the table needs its share
+        return room + more if more > room // 16 else 0
+
+    def _resize_nodes(self, kept: int, room: int) -> bool:
+        for name in NODE_FIELDS:
+            self._engine.enlarge(self._search, name, kept, room)
+        self._search.room = room
+        return True
+
+    def _resize_places(self, kept: int, room: int) -> bool:
+        for name in PLACE_FIELDS:
+            self._engine.enlarge(self._frontier, name, kept, room)
+        self._positions.add_places(kept, room)
+        self._frontier.room = room
+        return True
+
+
+def chance_error(method: str) -> ContractError:
+    """The refusal of a game whose course is not fixed by its deal."""
+    return ContractError(
+        method,
+        "draws chance, so no list of moves can prove a win. Draw it all in deal(), for example "
+        "as a shuffled deck or a list of dice rolls, and keep that in the state.",
+    )

@@ -1,0 +1,147 @@
+"""Decides one position of a game for one player.
+
+One search runs to the end, since only that can prove a loss. Between its rounds, *scouts* start
+afresh in other manners, since a search that took a wrong turn early may never get back. Rounds are
+counted in nodes, so the same limit on nodes gives the same result on every machine.
+"""
+
+import functools
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from kibitz.rules.game import Game, defines
+from kibitz.search.engine import Engine, solving_engine
+from kibitz.search.greedy import Greedy
+from kibitz.search.hunt import Hunt, Manner
+from kibitz.search.solver_kernel import CRAMPED, EXHAUSTED, WON
+
+Verdict: TypeAlias = Literal["solvable", "unsolvable", "unknown"]
+
+MEMORY = 1000
+"""Megabytes for one process, unless the user says otherwise."""
+
+OVERHEAD = {True: 400, False: 100}
+"""Megabytes that a process needs beside its searches, compiled and interpreted."""
+
+_FIRST_ROUND, _GROWTH = 1500, 1.15
+_SCOUT_MEMORY = 0.15
+_MAIN = Manner(haste=12)
+_SCOUTS = [(20, 2), (6, 16), (30, 8), (12, 28), (5, 40)]
+"""The noise and haste of each scout in turn."""
+
+_LEASHES = (1, 2, 3)
+_SHORTENING_NODES = {True: 40, False: 10}
+"""How many nodes a round of shortening may use for each move, compiled and interpreted."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """When a search gives up."""
+
+    seconds: float | None = None
+    nodes: int | None = None
+    memory: int = MEMORY
+
+
+@dataclass
+class Result:
+    """What the searches found."""
+
+    verdict: Verdict
+    nodes: int
+    line: list[Any] = field(default_factory=list)
+    """The solver's moves, if it won."""
+    limit: str | None = None
+    """The limit that made it unknown."""
+
+
+class Solver:
+    """The searches for one class of game. It is for one thread at a time."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._main, self._scout = Hunt(engine), Hunt(engine)
+
+    @functools.cached_property
+    def greedy(self) -> Greedy:
+        """A simple player of the same game."""
+        return Greedy(self.engine)
+
+    def decide(self, game: Game[Any, Any], state: Any, limits: Limits) -> Result:
+        """Search from a state in which the game is not over."""
+        deadline = time.perf_counter() + (limits.seconds or math.inf)
+        root, memory, most = self.engine.load(state), self._bytes(limits), limits.nodes or 1 << 62
+        main, scout, scouted = self._main, self._scout, 0
+        quick = defines(game, "solver_quick_moves")
+        main.begin(root, _MAIN, int(memory * (1 - _SCOUT_MEMORY)))
+        for size, scout_size, manner in _rounds():
+            status = main.advance(min(main.nodes + size, most - scouted), deadline)
+            if status in (WON, EXHAUSTED):
+                return _ended(main, status, main.nodes + scouted)
+            if status != CRAMPED and main.nodes + scouted < most:
+                narrow = quick and manner.seed % 2 == 0
+                manner = Manner(narrow, manner.noise, manner.haste, seed=manner.seed)
+                scout.begin(root, manner, int(memory * _SCOUT_MEMORY))
+                ending = scout.advance(min(scout_size, most - scouted - main.nodes), deadline)
+                scouted += scout.nodes
+                if ending == WON or (ending == EXHAUSTED and not narrow):
+                    return _ended(scout, ending, main.nodes + scouted)
+                quick &= ending != EXHAUSTED
+            reached = {"memory": status == CRAMPED, "nodes": main.nodes + scouted >= most}
+            reached["seconds"] = time.perf_counter() >= deadline
+            for limit in filter(reached.get, reached):
+                return Result("unknown", main.nodes + scouted, limit=limit)
+        raise AssertionError("the rounds never end")
+
+    def search_once(self, state: Any, manner: Manner, limits: Limits) -> tuple[int, Hunt]:
+        """One search in one manner, and how it ended."""
+        self._main.begin(self.engine.load(state), manner, self._bytes(limits))
+        deadline = time.perf_counter() + (limits.seconds or math.inf)
+        return self._main.advance(limits.nodes or 1 << 62, deadline), self._main
+
+    def shorten(self, state: Any, line: list[Any], limits: Limits) -> list[Any]:
+        """The shortest win that stays close to this one, and then close to that, and so on."""
+        root, allowance = self.engine.load(state), _SHORTENING_NODES[self.engine.compiled]
+        for leash in _LEASHES:
+            while True:
+                self._scout.trace(root, line)
+                self._main.begin(root, Manner(leash=leash), self._bytes(limits), self._scout)
+                status = self._main.advance(1000 + leash * allowance * len(line), math.inf)
+                if status != WON or len(shorter := self._main.line()) >= len(line):
+                    break
+                line = shorter
+            if status != WON:
+                break
+        return line
+
+    def _bytes(self, limits: Limits) -> int:
+        spare = limits.memory - OVERHEAD[self.engine.compiled]
+        return max(spare, limits.memory // 20) * 1_000_000
+
+
+def _rounds() -> Iterator[tuple[int, int, Manner]]:
+    """The nodes of the main search and of a scout, whose share shrinks as a loss grows likelier."""
+    for number in itertools.count():
+        size = _FIRST_ROUND * _GROWTH**number
+        noise, haste = _SCOUTS[number % len(_SCOUTS)]
+        share = max(0.3, 1 - number / 40)
+        yield int(size), int(size * share), Manner(noise=noise, haste=haste, seed=number)
+
+
+def _ended(hunt: Hunt, status: int, nodes: int) -> Result:
+    return Result("solvable", nodes, hunt.line()) if status == WON else Result("unsolvable", nodes)
+
+
+_solvers: dict[tuple[type, bool], Solver] = {}
+
+
+def solver_for(game: Game[Any, Any], interpreted: bool) -> Solver:
+    """A solver that runs this game until the next call."""
+    solver = _solvers.get((type(game), interpreted))
+    if not (solver and solver.engine.adopt(game)):
+        solver = _solvers[type(game), interpreted] = Solver(solving_engine(game, interpreted))
+    return solver

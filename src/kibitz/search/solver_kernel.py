@@ -1,0 +1,241 @@
+"""The search for a win in a game of one player, as a kernel.
+
+Every position is added once to a table and waits in a frontier. The newest of those that seem
+nearest to a win goes next. So the search is depth-first, and it backs up early only where the
+game's `solver_distance` says that it has gone astray. Guesses and noise change only the order,
+so an empty frontier proves that the moves on offer cannot win.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.rules.game import WAIT
+from kibitz.rules.positions import Positions
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import PerTag, Slots, listed, require_scores, require_state
+
+PAUSED, WON, EXHAUSTED, CRAMPED = range(4)
+
+NONE = 0
+"""No place: place 0 is never claimed. Node 0 is the root."""
+
+TIER = 2048
+"""Positions called won come first, then the ordinary ones, then those called lost."""
+
+BUCKETS = 3 * TIER
+PLACE_FIELDS = ("link", "node", "depth", "astray")
+NODE_FIELDS = ("parent", "move")
+
+
+@dataclass
+class Frontier:
+    """The places of the positions that wait, in stacks by priority."""
+
+    tops: list[int]
+    link: list[int]
+    """The next place in the same stack."""
+    node: list[int]
+    depth: list[int]
+    astray: list[int]
+    """How many moves ago the position left the guide's line."""
+    room: int = 0
+    used: int = 0
+    free: int = NONE
+    waiting: int = 0
+    lowest: int = 0
+
+    def claim(self) -> int:
+        """A place that is not in use."""
+        place = self.free
+        if place == NONE:
+            self.used += 1
+            return self.used - 1
+        self.free = self.link[place]
+        return place
+
+    def release(self, place: int) -> None:
+        """Let a place be used again."""
+        self.link[place], self.free = self.free, place
+
+    def push(self, place: int, bucket: int) -> None:
+        """Let a position wait."""
+        self.link[place], self.tops[bucket] = self.tops[bucket], place
+        self.waiting += 1
+
+    def pop(self) -> int:
+        """The next position. The buckets form a ring, for a search that goes by depth."""
+        while self.tops[self.lowest] == NONE:
+            self.lowest = (self.lowest + 1) % BUCKETS
+        place = self.tops[self.lowest]
+        self.tops[self.lowest] = self.link[place]
+        self.waiting -= 1
+        return place
+
+
+@dataclass
+class Search:
+    """One search's manner, and the tree of moves that it has found."""
+
+    parent: list[int]
+    move: list[Any]
+    chance: Rng
+    """For `apply`, which must not draw from it."""
+    rng: Rng
+    sightings: PerTag
+    """For each shortcut, one more than the first node at which it applied."""
+    quick: bool = False
+    noise: int = 0
+    haste: int = 0
+    """How much a move already made weighs, in sixteenths of the game's distance."""
+    leash: int = 0
+    """Above 0, the search goes by depth, and strays at most this far from the guide's line."""
+    watching: bool = False
+    """Shortcuts are noted in `sightings`, and not followed."""
+    room: int = 0
+    nodes: int = 0
+    until: int = 0
+    """Pause when there are this many nodes."""
+    fuel: int = 0
+    """Pause when this many more moves have been tried."""
+    needed: int = 0
+    winner: int = 0
+
+
+def play(rules: Slots, state: Any, move: Any, chance: Rng) -> Any:
+    """The state after one of the solver's moves."""
+    if not rules.has_steps:
+        return rules.apply(state, 0, move, chance)
+    for action in listed(rules.solver_steps(state, move)):
+        state = rules.apply(state, 0, action, chance)
+        require_state(state, "apply")
+    return state
+
+
+def is_won(rules: Slots, scores: Any) -> bool:
+    """Whether these scores, which may be None, are a win."""
+    if scores is None:
+        return False
+    require_scores(scores, 1)
+    return bool(scores[0] == 1)
+
+
+def trace(rules: Slots, search: Search, positions: Positions, root: Any) -> int:
+    """Add the root, and the positions after `search.move[1 : search.nodes]`, to those seen."""
+    state = root
+    for node in range(search.nodes):
+        place = node & 1
+        state = positions.copy(rules, state, place)
+        if node:
+            state = play(rules, state, search.move[node], search.chance)
+        positions.keep(rules, state, place)
+        positions.add(place)
+    return 0
+
+
+def run_solver(
+    rules: Slots,
+    search: Search,
+    frontier: Frontier,
+    positions: Positions,
+    guide: Positions,
+    root: Any,
+) -> int:
+    """Search until there is a verdict, a pause is due, or `search.needed` more room is wanted."""
+    if search.nodes == 0:
+        for bucket in range(BUCKETS):
+            frontier.tops[bucket] = NONE
+        frontier.used, frontier.free, frontier.waiting = 1, NONE, 0
+        place = frontier.claim()
+        positions.keep(rules, positions.copy(rules, root, place), place)
+        positions.add(place)
+        frontier.node[place] = frontier.depth[place] = frontier.astray[place] = 0
+        search.nodes, search.winner = 1, 0
+        frontier.lowest = 0 if search.leash else TIER
+        frontier.push(place, frontier.lowest)
+    while search.nodes < search.until and search.fuel > 0:
+        if not frontier.waiting:
+            return EXHAUSTED
+        status = _expand(rules, search, frontier, positions, guide)
+        if status != PAUSED:
+            return status
+    return PAUSED
+
+
+def _expand(
+    rules: Slots, search: Search, frontier: Frontier, positions: Positions, guide: Positions
+) -> int:
+    here = frontier.pop()
+    state, favoured = positions.state(here), frontier.lowest < TIER
+    moves = listed(rules.solver_quick_moves(state) if search.quick else rules.solver_moves(state))
+    count = 0 if rules.may_wait and WAIT in moves else len(moves)
+    if (
+        search.nodes + count > search.room
+        or frontier.used + count > frontier.room
+        or positions.key_count + count > positions.key_room
+    ):
+        frontier.push(here, frontier.lowest)
+        search.needed = count
+        return CRAMPED
+    search.fuel -= 1 + count
+    if count == 0 and rules.has_stalled and _wins_by_stalling(rules, state):
+        search.winner = frontier.node[here]
+        return WON
+    # A noisy search sometimes begins its round of the moves elsewhere than at the best.
+    first = search.rng._below(count) if search.noise and count and not search.rng._below(3) else 0
+    child = NONE
+    for turn in range(first, first + count):
+        index, place = turn - count if turn >= count else turn, frontier.claim()
+        after = play(rules, positions.copy(rules, state, place), moves[index], search.chance)
+        positions.keep(rules, after, place)
+        frontier.link[place], frontier.node[place], child = child, index, place
+    while child != NONE:  # from last to first, which leaves the first on top of its stack
+        place, child = child, frontier.link[child]
+        if not positions.add(place):
+            frontier.release(place)
+            continue
+        node = search.nodes
+        search.parent[node], search.move[node] = frontier.node[here], moves[frontier.node[place]]
+        search.nodes, frontier.node[place] = node + 1, node
+        frontier.depth[place] = depth = frontier.depth[here] + 1
+        scores = rules.outcome(positions.state(place))
+        if is_won(rules, scores):
+            search.winner = node
+            return WON
+        if scores is not None:
+            frontier.release(place)
+        elif not search.leash:
+            bucket = _priority(rules, search, positions.state(place), depth, favoured)
+            frontier.push(place, bucket)
+            frontier.lowest = min(frontier.lowest, bucket)
+        else:
+            astray = 0 if positions.shares(place, guide) else frontier.astray[here] + 1
+            frontier.astray[place] = astray
+            if astray < search.leash:
+                frontier.push(place, depth % BUCKETS)
+            else:
+                frontier.release(place)
+    frontier.release(here)
+    return PAUSED
+
+
+def _wins_by_stalling(rules: Slots, state: Any) -> bool:
+    if not is_won(rules, rules.stalled(state)):
+        return False
+    actions = listed(rules.actions(state, 0))
+    return len(actions) == 0 or WAIT in actions
+
+
+def _priority(rules: Slots, search: Search, state: Any, depth: int, favoured: bool) -> int:
+    """The bucket for a new position. All that follows from one called won stays in its tier."""
+    distance, tier = 0, 0 if favoured else 1
+    if rules.has_distance:
+        distance = rules.solver_distance(state) + (depth * search.haste >> 4)
+        if search.noise:
+            distance += search.rng._below(search.noise)
+    if rules.has_shortcuts and search.watching:
+        for name in rules.shortcut_names(state):
+            if not search.sightings[name]:
+                search.sightings[name] = search.nodes
+    elif rules.has_shortcuts and not favoured:
+        tier -= rules.guess(state)
+    return tier * TIER + max(0, min(distance, TIER - 1))
