@@ -1,0 +1,1 @@
+"""Crates, a puzzle in plain Python whose levels are in a file."""

@@ -1,0 +1,1 @@
+"""Solitaires from a rule file."""

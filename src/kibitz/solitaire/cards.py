@@ -1,0 +1,69 @@
+"""Cards as numbers, and sets of cards as the bits of one integer.
+
+A card's number is four times its rank plus its slot, and 64 more in a second deck. Ranks count
+from 0 at the foundations' first card. The slots are the suits, black ones first; with fewer suits,
+several slots hold the same one.
+"""
+
+import re
+from typing import Any
+
+RANKS = "A23456789TJQK"
+SLOTS = {4: "CSDH", 2: "SSHH", 1: "SSSS"}
+SECOND_DECK, FACE = 64, 63
+CARD_NUMBERS = 120
+
+ACES = 0xF
+ONE_SLOT = 0x1111111111111
+EVEN_SLOTS = 0x5555555555555
+BLACK = 0x3333333333333
+
+_RANK_WORDS = dict(zip("ATJQK", ["ace", "10", "jack", "queen", "king"], strict=True))
+_SUIT_WORDS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0f ")
+
+
+def rank_named(text: object) -> int | None:
+    """The rank of "A", "7", "10", "T", "Q" or 12, counting from 0."""
+    name = str(text).strip().upper()
+    if re.fullmatch(r"0?[1-9]|1[0-3]", name):
+        return int(name) - 1
+    return RANKS.index(name) if len(name) == 1 and name in RANKS else None
+
+
+def card_named(text: Any) -> str | None:
+    """The usual name, such as "TH", of a card written as "10h", "th" or "10♥"."""
+    name = text.translate(_SYMBOLS).upper() if isinstance(text, str) else ""
+    rank = rank_named(name[:-1])
+    return RANKS[rank] + name[-1] if rank is not None and name[-1] in _SUIT_WORDS else None
+
+
+def in_words(name: str) -> str:
+    """ "QH" as "the queen of hearts"."""
+    return f"the {_RANK_WORDS.get(name[0], name[0])} of {_SUIT_WORDS[name[1]]}"
+
+
+def highest(cards: int) -> int:
+    """The highest member of a set that is not empty."""
+    return cards.bit_length() - 1
+
+
+def lowest(cards: int) -> int:
+    """The lowest member of a set that is not empty."""
+    return (cards & -cards).bit_length() - 1
+
+
+def other_colour(cards: int) -> int:
+    """The set with red and black exchanged."""
+    return (cards & BLACK) << 2 | cards >> 2 & BLACK
+
+
+def count_twins(cards: int) -> int:
+    """For each rank and colour, how many of the two are in the set, as a two-bit number."""
+    return (cards & EVEN_SLOTS) + (cards >> 1 & EVEN_SLOTS)
+
+
+def count_ranks(cards: int) -> int:
+    """For each rank, how many of the four are in the set, as a four-bit number."""
+    twins = count_twins(cards)
+    return (twins & BLACK) + (twins >> 2 & BLACK)
