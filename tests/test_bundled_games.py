@@ -12,7 +12,7 @@ def test_the_contract(name):
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
     for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
-        report = kibitz.playtest(name, games=6, workers=1, **players)
+        report = kibitz.playtest(name, games=6, workers=1, max_actions=300, **players)
         assert report.seats[0].games == 6
         assert [finding for finding in report.findings if finding.severity == "error"] == []
 

@@ -1,4 +1,4 @@
-"""Playtests for turn-based card, board and puzzle games."""
+"""Playtests and solvers for turn-based card, board and puzzle games."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,12 @@ if TYPE_CHECKING:
     from kibitz.bots.bot import Bot
     from kibitz.bots.builtin import MctsBot, RandomBot
     from kibitz.checking.check import CheckReport, check
+    from kibitz.deals.guidance import Hint, Tutorial, hint, tutorial
+    from kibitz.deals.pack import Pack, pack
+    from kibitz.deals.shortcuts import Shortcut, shortcuts
+    from kibitz.deals.solve import Solution, solve
+    from kibitz.deals.verify import Verification, verify
+    from kibitz.deals.winnability import Winnability, winnability
     from kibitz.loading.games import load_game
     from kibitz.loading.scaffold import new
     from kibitz.playtesting.observers import Log, Observer, Tracker
@@ -31,25 +37,39 @@ __all__ = [
     "Finding",
     "FlatGame",
     "Game",
+    "Hint",
     "InputError",
     "Log",
     "MctsBot",
     "Observer",
+    "Pack",
     "Playtest",
     "RandomBot",
     "Replay",
     "Rng",
+    "Shortcut",
+    "Solution",
     "Table",
     "Tester",
     "Tracker",
+    "Tutorial",
+    "Verification",
+    "Winnability",
     "array",
     "check",
+    "hint",
     "load_game",
     "new",
+    "pack",
     "playtest",
     "read_table",
     "replay",
+    "shortcuts",
     "shuffle_together",
+    "solve",
+    "tutorial",
+    "verify",
+    "winnability",
 ]
 
 # Each name is imported on first use, so that a game file loads only what it needs.
@@ -58,6 +78,12 @@ _HOMES = {
     "bots.bot": ["Bot"],
     "bots.builtin": ["MctsBot", "RandomBot"],
     "checking.check": ["CheckReport", "check"],
+    "deals.guidance": ["Hint", "Tutorial", "hint", "tutorial"],
+    "deals.pack": ["Pack", "pack"],
+    "deals.shortcuts": ["Shortcut", "shortcuts"],
+    "deals.solve": ["Solution", "solve"],
+    "deals.verify": ["Verification", "verify"],
+    "deals.winnability": ["Winnability", "winnability"],
     "loading.games": ["load_game"],
     "loading.scaffold": ["new"],
     "playtesting.observers": ["Log", "Observer", "Tracker"],

@@ -57,6 +57,15 @@ def bounded_interval(
     return max(least, min(mean, centre - reach)), min(most, max(mean, centre + reach))
 
 
+def share_bounds(hits: int, unsure: int, count: int, confidence: float) -> tuple[float, float]:
+    """An interval for a share, in which the cases that are `unsure` count against each end."""
+    if not count:
+        return 0.0, 1.0
+    low, _ = bounded_interval(Moments.of_share(hits, count), confidence)
+    _, high = bounded_interval(Moments.of_share(hits + unsure, count), confidence)
+    return low, high
+
+
 def mean_interval(samples: Moments, confidence: float) -> tuple[float, float] | None:
     """Student's interval for a mean, or None for fewer than five samples."""
     if samples.count < 5:

@@ -7,15 +7,18 @@ import json
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import CodeType
 from typing import Any, Self
 
 from kibitz.loading.games import changed_numbers, load_game
-from kibitz.loading.identity import files_read, rules_digest
+from kibitz.loading.identity import files_read, rules_digest, title_of
 from kibitz.loading.parcels import Parcel, unpack
+from kibitz.rules.deals import read_deal_lines
 from kibitz.rules.errors import InputError
 from kibitz.rules.flat import FlatGame
-from kibitz.rules.game import Game, defines
+from kibitz.rules.game import FromRuleFile, Game, defines
+from kibitz.rules.rng import Rng
 from kibitz.rules.settings import rule_numbers
 from kibitz.rules.snapshots import snapshot
 from kibitz.rules.tracebacks import explain, is_kibitz, place
@@ -127,7 +130,7 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:
         sys.dont_write_bytecode = setting
-    return game, rules_digest(type(game), files)
+    return game, rules_digest(game, files)
 
 
 def require_start(game: Game[Any, Any], with_deals: bool) -> None:
@@ -138,12 +141,25 @@ def require_start(game: Game[Any, Any], with_deals: bool) -> None:
         raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
 
 
+def checked_deals(game: Game[Any, Any], path: Path) -> list[Any]:
+    """A file's deals, unless a rule file refuses one. In other games, play finds the failures."""
+    lines = read_deal_lines(path)
+    for line in lines if isinstance(game, FromRuleFile) else ():
+        try:
+            game.start(line.deal, Rng())
+        except InputError as error:
+            raise InputError(f"{line.where}: {error}") from None
+    return [line.deal for line in lines]
+
+
 def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
     """In a worker: the fields of the game's `Profile`."""
     loaded = host(ticket)
     game, numbers = loaded.game, rule_numbers(loaded.game)
-    name, flat = type(game).__name__, isinstance(game, FlatGame)
-    return vars(Profile(name, loaded.digest, game.players, numbers, changed_numbers(game), flat))
+    named = isinstance(ticket["game"], str)
+    changed = changed_numbers(game, _load(json.dumps(ticket["game"]))[0] if named else None)
+    flat = isinstance(game, FlatGame)
+    return vars(Profile(title_of(game), loaded.digest, game.players, numbers, changed, flat))
 
 
 def profile_of(worker: Worker, ticket: Ticket) -> Profile:

@@ -9,9 +9,8 @@ from typing import Any
 from kibitz.arena.divergence import find_divergence
 from kibitz.arena.following import Playback, follow
 from kibitz.arena.hosting import Ticket, profile_of
-from kibitz.loading.games import GameSource, bundled_games
+from kibitz.loading.games import GameSource, named_game
 from kibitz.loading.parcels import pack
-from kibitz.rules.errors import InputError
 from kibitz.rules.findings import Finding
 from kibitz.rules.replays import Recording
 from kibitz.runs.pool import started
@@ -64,12 +63,8 @@ class Replay:
 def replay(file: str | os.PathLike[str], *, game: GameSource | None = None) -> Replay:
     """Run a replay file again, in a worker process. Any game but a bundled one must be given."""
     recording = Recording.load(Path(file))
-    if game is None and not (recording.bundled and recording.game in bundled_games()):
-        raise InputError(
-            f"{file} records '{recording.game}', which is not a bundled game. A replay never "
-            "chooses code to run, so name the game's file with --game."
-        )
-    ticket = Ticket(pack(recording.game if game is None else game), recording.settings)
+    source = named_game(game, recording.game, recording.bundled, f"{file} records")
+    ticket = Ticket(pack(source), recording.settings)
     script, seconds = recording.script, recording.hang_seconds
     with started(1) as (worker,):
         changed = profile_of(worker, ticket).digest != recording.digest

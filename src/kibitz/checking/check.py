@@ -11,7 +11,15 @@ from typing import Any
 from kibitz.arena import faults
 from kibitz.arena.divergence import find_divergence, sample_scripts
 from kibitz.arena.following import Follower
-from kibitz.arena.hosting import HANG_SECONDS, Host, Ticket, host, profile_of, require_start
+from kibitz.arena.hosting import (
+    HANG_SECONDS,
+    Host,
+    Ticket,
+    checked_deals,
+    host,
+    profile_of,
+    require_start,
+)
 from kibitz.arena.stray_chance import find_stray_chance, global_chance
 from kibitz.checking import basics, keys, secrets
 from kibitz.checking.samples import Samples
@@ -71,7 +79,8 @@ def check(
     ticket = Ticket.of(pack(game), settings, interpreted)
     with started(1) as (worker,):
         name = profile_of(worker, ticket).name
-        job = {"ticket": vars(ticket), "seed": seed, "deals": deal_list, "seconds": seconds}
+        job = {"ticket": vars(ticket), "seed": seed, "seconds": seconds}
+        job["file"] = os.fspath(deals) if deals else None
         try:
             result = worker.call(f"{__name__}:check_here", **job)
         except WorkerLostError as loss:
@@ -88,11 +97,12 @@ def check(
 
 
 def check_here(
-    ticket: dict[str, Any], seed: int, deals: list[Any], seconds: float
+    ticket: dict[str, Any], seed: int, file: str | None, seconds: float
 ) -> dict[str, Any]:
     """In a worker: gather states and run every check on them."""
     loaded = host(ticket)
-    require_start(loaded.game, deals != [None])
+    require_start(loaded.game, file is not None)
+    deals = checked_deals(loaded.game, Path(file)) if file else [None]
     samples, findings = Samples(loaded.game), list[Finding]()
     scripts = sample_scripts(range(seed, seed + _GAMES), DEFAULTS["max_actions"], deals)
     deadline, games = time.monotonic() + _SECONDS, 0

@@ -1,56 +1,44 @@
 """The commands. Each imports its work when it runs, so that `--help` is quick."""
 
 import sys
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import kibitz
+from kibitz.cli import deal_commands
+from kibitz.cli.options import (
+    BAD_INPUT,
+    INTERRUPTED,
+    Confidence,
+    Db,
+    Deals,
+    Failing,
+    FailOn,
+    Game,
+    HangSeconds,
+    Interpreted,
+    Json,
+    NamedGame,
+    Resume,
+    Seed,
+    Settings,
+    Workers,
+    exit_by,
+    option,
+    pairs,
+)
 from kibitz.rules.errors import InputError
 
-FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
-
 app = typer.Typer(
-    help="Playtest a turn-based game. Start with `kibitz new`, or try `kibitz playtest duel`.",
+    help="Playtest a turn-based game, or solve its deals. "
+    "Start with `kibitz new`, or try `kibitz playtest duel`.",
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class FailOn(StrEnum):
-    """The mildest finding that gives exit status 1."""
-
-    ERROR = "error"
-    WARNING = "warning"
-    NEVER = "never"
-
-
-def _option(help_text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help_text, metavar=metavar, show_default=False)
-
-
-_GAME_HELP = "A bundled name, file.py, file.py:Class or module:Class."
-Game = Annotated[str, typer.Argument(metavar="GAME", help=_GAME_HELP)]
-Seed = Annotated[
-    int | None, _option("The same seed gives the same games. Default: 0.", metavar="N")
-]
-Settings = Annotated[
-    list[str] | None,
-    _option(
-        "Change a rule number, as in goal=50 or cards.Jab.damage=3.", "--set", metavar="NAME=VALUE"
-    ),
-]
-Deals = Annotated[str | None, _option("Start games from these deals, in turn.", metavar="FILE")]
-Json = Annotated[bool, _option("Print JSON and nothing else.", "--json")]
-Failing = Annotated[FailOn, _option("Which findings give exit status 1. Default: error.")]
-Interpreted = Annotated[bool, _option("Do not compile a flat game.", "--interpreted")]
-HangSeconds = Annotated[
-    float | None, _option("A rule that runs this long is a hang. Default: 5.", metavar="S")
-]
 
 
 def _show_version(wanted: bool) -> None:
@@ -76,7 +64,7 @@ def new(
     file: Annotated[
         str, typer.Argument(metavar="[FILE]", help="Where to write it.")
     ] = "my_game.py",
-    flat: Annotated[bool, _option("Write a flat game, which compiles.", "--flat")] = False,
+    flat: Annotated[bool, option("Write a flat game, which compiles.", "--flat")] = False,
     json: Json = False,
 ) -> None:
     """Write a small working game to start from."""
@@ -102,9 +90,9 @@ def check(
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
     workers: Annotated[
-        int | None, _option("No effect: a check is one process.", metavar="N")
+        int | None, option("No effect: a check is one process.", metavar="N")
     ] = None,
-    db: Annotated[str | None, _option("No effect: a check stores nothing.", metavar="FILE")] = None,
+    db: Annotated[str | None, option("No effect: a check stores nothing.", metavar="FILE")] = None,
 ) -> None:
     """Test a game's rules for the usual mistakes."""
     from kibitz.cli import output
@@ -114,23 +102,23 @@ def check(
         report = kibitz.check(
             game,
             seed=seed or 0,
-            settings=_parse_settings(settings),
+            settings=pairs(settings),
             deals=deals,
             hang_seconds=hang_seconds,
             interpreted=interpreted,
         )
     output.print_json(report.to_json()) if json else output.print_check(report)
-    _exit_by(report.findings, fail_on)
+    exit_by(report.findings, fail_on)
 
 
 @app.command()
 def playtest(
     game: Game,
-    games: Annotated[int | None, _option("Play this many games.", metavar="N")] = None,
-    minutes: Annotated[float | None, _option("Play for this long.", metavar="M")] = None,
+    games: Annotated[int | None, option("Play this many games.", metavar="N")] = None,
+    minutes: Annotated[float | None, option("Play for this long.", metavar="M")] = None,
     bots: Annotated[
         list[str] | None,
-        _option(
+        option(
             "random, mcts:sims=N or file.py:Class. Several take turns in the seats.",
             "--bot",
             metavar="BOT",
@@ -138,7 +126,7 @@ def playtest(
     ] = None,
     testers: Annotated[
         list[str] | None,
-        _option(
+        option(
             "Explore branches instead: all, random:k=N, least-tried:k=N, "
             "best:k=N,weight=file.py:function or file.py:Class.",
             "--tester",
@@ -147,31 +135,25 @@ def playtest(
     ] = None,
     observers: Annotated[
         list[str] | None,
-        _option("Store what this observer emits.", "--observer", metavar="FILE.py:CLASS"),
+        option("Store what this observer emits.", "--observer", metavar="FILE.py:CLASS"),
     ] = None,
     seed: Seed = None,
     settings: Settings = None,
     deals: Deals = None,
     ticks: Annotated[
-        int | None, _option("Branching ticks a root game. Default: 200.", metavar="N")
+        int | None, option("Branching ticks a root game. Default: 200.", metavar="N")
     ] = None,
     frontier: Annotated[
-        int | None, _option("States kept while branching. Default: 16.", metavar="N")
+        int | None, option("States kept while branching. Default: 16.", metavar="N")
     ] = None,
     max_actions: Annotated[
-        int | None, _option("A game this long is endless. Default: 10000.", metavar="N")
+        int | None, option("A game this long is endless. Default: 10000.", metavar="N")
     ] = None,
     hang_seconds: HangSeconds = None,
-    confidence: Annotated[
-        float, _option("Of intervals and verdicts. Default: 0.95.", metavar="P")
-    ] = 0.95,
-    workers: Annotated[
-        int | None, _option("Processes to use. Default: one a core.", metavar="N")
-    ] = None,
-    db: Annotated[
-        str | None, _option("The database. Default: .kibitz/kibitz.db.", metavar="FILE")
-    ] = None,
-    resume: Annotated[bool, _option("Finish this game's last unfinished run.", "--resume")] = False,
+    confidence: Confidence = 0.95,
+    workers: Workers = None,
+    db: Db = None,
+    resume: Resume = False,
     interpreted: Interpreted = False,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
@@ -191,7 +173,7 @@ def playtest(
             testers=testers or (),
             observers=observers or (),
             seed=seed,
-            settings=_parse_settings(settings),
+            settings=pairs(settings),
             deals=deals,
             ticks=ticks,
             frontier=frontier,
@@ -207,15 +189,13 @@ def playtest(
     output.print_json(report.to_json()) if json else summary.print_playtest(report, game)
     if report.status == "interrupted":
         raise typer.Exit(INTERRUPTED)
-    _exit_by(report.findings, fail_on)
+    exit_by(report.findings, fail_on)
 
 
 @app.command()
 def replay(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A replay that a finding named.")],
-    game: Annotated[
-        str | None, _option(f"{_GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
-    ] = None,
+    game: NamedGame = None,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
 ) -> None:
@@ -226,20 +206,10 @@ def replay(
     output.print_json(result.to_json()) if json else output.print_replay(result, file, game)
     if not result.fits:
         raise InputError(f"{result.refused} Run the playtest again for a replay of these rules.")
-    _exit_by([result.error] if result.error else [], fail_on)
+    exit_by([result.error] if result.error else [], fail_on)
 
 
-def _parse_settings(entries: list[str] | None) -> dict[str, str]:
-    for entry in entries or ():
-        if "=" not in entry:
-            raise InputError(f"--set takes NAME=VALUE, as in --set goal=50, not '{entry}'.")
-    return {name.strip(): value for name, _, value in (e.partition("=") for e in entries or ())}
-
-
-def _exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:
-    failing = {FailOn.ERROR: ["error"], FailOn.WARNING: ["error", "warning"], FailOn.NEVER: []}
-    if any(finding.severity in failing[fail_on] for finding in findings):
-        raise typer.Exit(FOUND)
+app.add_typer(deal_commands.app)
 
 
 def main() -> None:

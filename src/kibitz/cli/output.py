@@ -48,21 +48,24 @@ def command(*words: str, indent: int = 2) -> None:
 
 def print_json(data: Any) -> None:
     """Print the output of `--json`."""
-    print(json.dumps(data))
+    print(json.dumps(data), flush=True)
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, float | None], None]]:
+def progress_bar(unit: str = "games") -> Iterator[Callable[[str, int, float | None], None]]:
     """A bar on standard error, if that is a terminal. It vanishes at the end."""
     errors = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     games = TextColumn("{task.fields[games]}")
     options: Any = {"transient": True, "disable": not errors.is_terminal, "refresh_per_second": 4}
+    options["redirect_stdout"] = (
+        console.is_terminal
+    )  # or piped results would go to the bar's stream
     with Progress(*columns, games, TimeElapsedColumn(), console=errors, **options) as bar:
         task = bar.add_task("Loading", total=1, games="")
 
         def update(doing: str, games: int, share: float | None) -> None:
-            played = f"{games:,} games" if games else ""
+            played = f"{games:,} {unit}" if games else ""
             bar.update(task, description=text(doing).plain, completed=share, games=played)
 
         yield update

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.table import Table
 
 from kibitz.cli import output
-from kibitz.loading.modules import names_code
+from kibitz.loading.games import is_bundled
 from kibitz.playtesting.report import Estimate, Playtest, Spread, StageFigures
 
 _MOST_ROWS = 24
@@ -47,7 +47,7 @@ def _print_findings(report: Playtest, game: str) -> None:
         if finding not in folded:
             output.print_finding(finding, report.games)
             if finding.replay:
-                which = ["--game", game] if names_code(game) else []
+                which = [] if is_bundled(game) else ["--game", game]
                 output.command("kibitz", "replay", finding.replay, *which)
             if folded and finding is unreachable[_MOST_ALIKE - 1]:
                 rest = ", ".join(str(other.subject) for other in folded)

@@ -20,9 +20,10 @@ _METHODS = [name for name, _ in inspect.getmembers(FlatGame, inspect.isfunction)
 
 
 def load_game(game: GameSource, settings: Mapping[str, Any] | None = None) -> Game[Any, Any]:
-    """A game from a bundled name, `file.py`, `file.py:Class`, `module:Class`, a class or a game.
+    """A game from a bundled name, `file.py`, `file.py:Class`, `module:Class` or `file.toml`.
 
-    `settings` changes its rule numbers, by the dotted names that `--set` takes.
+    It also takes a class or a game. `settings` changes its rule numbers, by the dotted names that
+    `--set` takes.
     """
     found = _find(os.fspath(game)) if isinstance(game, str | os.PathLike) else game
     instance = _construct(found) if inspect.isclass(found) else found
@@ -40,21 +41,46 @@ def bundled_games() -> dict[str, str]:
     return {entry.name: entry.value for entry in entry_points(group="kibitz.games")}
 
 
-def changed_numbers(game: Game[Any, Any]) -> dict[str, Any]:
-    """The rule numbers that differ from the defaults of the game's class."""
+def is_bundled(game: object) -> bool:
+    """Whether a GAME argument is a bare name, which a stored file may then use to load it."""
+    return isinstance(game, str) and not names_code(game) and not _is_rule_file(game)
+
+
+def named_game(given: GameSource | None, name: str, bundled: bool, intro: str) -> GameSource:
+    """The game that the user gave, or else the bundled one that a stored file names."""
+    if given is None and not (bundled and name in bundled_games()):
+        raise InputError(
+            f"{intro} '{name}', which is not a bundled game. A data file never chooses code to "
+            "run, so name the game's file with --game."
+        )
+    return name if given is None else given
+
+
+def changed_numbers(game: Game[Any, Any], base: Game[Any, Any] | None) -> dict[str, Any]:
+    """The rule numbers that differ from those of `base`, or else from the class's defaults."""
     defaults = {}
     with contextlib.suppress(TypeError):  # some fields have no default
-        defaults = rule_numbers(type(game)())
+        defaults = rule_numbers(base or type(game)())
     return {name: v for name, v in rule_numbers(game).items() if defaults.get(name, ...) != v}
 
 
+def _is_rule_file(spec: str) -> bool:
+    return spec.lower().endswith(".toml")
+
+
 def _find(spec: str) -> Any:
+    if _is_rule_file(spec):
+        from kibitz.solitaire.rule_files import read_rules
+
+        return read_rules(Path(spec).expanduser())
     if names_code(spec):
         return find(spec, Game)
     bundled = bundled_games()
     if spec not in bundled:
-        hint = suggest(spec, [*bundled, *(file.name for file in Path().glob("*.py"))])
-        raise InputError(f"'{spec}' is neither a bundled game nor a .py file. {hint}")
+        hint = suggest(
+            spec, [*bundled, *map(str, Path().glob("*.py")), *map(str, Path().glob("*.toml"))]
+        )
+        raise InputError(f"'{spec}' is neither a bundled game nor a .py or .toml file. {hint}")
     return find(bundled[spec], Game)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from kibitz.rules.game import FromRuleFile, Game
 from kibitz.rules.tracebacks import is_kibitz, is_library
 
 
@@ -43,8 +44,16 @@ def _is_users(file: Path) -> bool:
     return not (metadata or system or is_kibitz(str(file)) or is_library(str(file)))
 
 
-def rules_digest(game_class: type, files: set[Path]) -> str:
+def title_of(game: Game[Any, Any]) -> str:
+    """What reports call the game."""
+    return game.title() if isinstance(game, FromRuleFile) else type(game).__name__
+
+
+def rules_digest(game: Game[Any, Any], files: set[Path]) -> str:
     """A digest of the class's name and files. It ignores folders, file names and line endings."""
+    if isinstance(game, FromRuleFile):
+        return hashlib.sha256(game.essence().encode()).hexdigest()[:16]
+    game_class = type(game)
     methods = [method for _, method in inspect.getmembers(game_class, inspect.isfunction)]
     sources = [method.__code__.co_filename for method in methods]
     paths = files | {Path(source).resolve() for source in sources if not is_kibitz(source)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kibitz.arena.faults import Fault
 from kibitz.arena.hosting import Profile, Ticket
-from kibitz.loading.modules import names_code
+from kibitz.loading.games import is_bundled
 from kibitz.playtesting import verdicts
 from kibitz.playtesting.evidence import Investigator
 from kibitz.playtesting.figures import figures_of
@@ -83,7 +83,7 @@ def conclude(
 
 def _errors(runner: Runner, totals: Totals, ticket: Ticket, profile: Profile) -> list[Finding]:
     options, numbers = runner.stored_plan["options"], itertools.count(1)
-    bundled = isinstance(ticket.game, str) and not names_code(ticket.game)
+    bundled = is_bundled(ticket.game)
 
     def save(fault: Fault) -> str:
         assert fault.script

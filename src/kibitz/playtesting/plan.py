@@ -1,12 +1,12 @@
 """What a playtest will do: the user's options, and the stages that follow from them."""
 
 import dataclasses
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.loading.parcels import Parcel
+from kibitz.rules.rng import seed_for
 
 DEFAULT_SECONDS = 26.0
 """With starting up and summing up, a playtest with no options takes about half a minute."""
@@ -57,7 +57,7 @@ class Stage:
 
     def first_seed(self, seed: int) -> int:
         """The seed of its game 0. Game n has this plus n."""
-        return int.from_bytes(hashlib.sha256(f"{seed} {self.number}".encode()).digest()[:8]) >> 2
+        return seed_for(seed, self.number)
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,14 @@ from kibitz.playtesting.observers import Observer
 from kibitz.playtesting.plan import DEFAULTS, UNLIMITED
 from kibitz.playtesting.report import Playtest
 from kibitz.playtesting.request import Request
-from kibitz.playtesting.resuming import run_to_resume
-from kibitz.playtesting.running import OnProgress, Runner, prepare
+from kibitz.playtesting.resuming import require_code
+from kibitz.playtesting.running import Runner, prepare
 from kibitz.playtesting.survey import survey
 from kibitz.playtesting.testers import Tester
-from kibitz.rules.errors import InputError, require_positive
+from kibitz.rules.errors import require_confidence, require_positive
+from kibitz.runs.batches import OnProgress
 from kibitz.runs.pool import Worker, core_count, started
+from kibitz.runs.resuming import run_to_resume
 
 if TYPE_CHECKING:
     from kibitz.runs.store import Store
@@ -59,8 +61,7 @@ def playtest(
     limits = {"games": games, "minutes": minutes, "ticks": ticks, "frontier": frontier}
     limits |= {"max_actions": max_actions, "hang_seconds": hang_seconds}
     require_positive(**limits, workers=workers)
-    if not 0.5 <= confidence < 1:
-        raise InputError(f"confidence must be from 0.5 up to 1, such as 0.95, not {confidence}.")
+    require_confidence(confidence)
     code = {"bots": bots, "testers": testers, "observers": observers}
     request = Request.of(Ticket.of(pack(game), settings, interpreted), limits, seed, code, deals)
     with started(min(workers or core_count(), games or UNLIMITED)) as pool:
@@ -84,7 +85,9 @@ def _run(
     given = request.given
     if request.ticket.settings or profile.changed:
         given = given | {"settings": profile.changed}
-    old = run_to_resume(store.runs_of(KIND, profile.name), profile, given) if resume else None
+    old = run_to_resume(store.runs_of(KIND, profile.name) if resume else [], profile.digest, given)
+    if old:
+        require_code(old, given)
     plan = old.plan if old else {"options": DEFAULTS | given}
     request = request.completed(plan["options"])
     ticket, stages = request.ticket, request.stages()

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,29 +12,19 @@ from kibitz.playtesting import plan
 from kibitz.playtesting.plan import Brief, Stage
 from kibitz.playtesting.report import Status
 from kibitz.playtesting.totals import Totals
-from kibitz.rules.errors import InputError
 from kibitz.rules.replays import Script
-from kibitz.runs.batches import Batch, Dispatcher, Job, missing
-from kibitz.runs.pool import POLL_SECONDS, Worker, WorkerLostError
+from kibitz.runs.batches import Batch, Dispatcher, Job, OnProgress, missing
+from kibitz.runs.pool import Worker, WorkerLostError, call_all
 
 if TYPE_CHECKING:
     from kibitz.runs.store import Store
 
 _JOB = "kibitz.playtesting.job"
 
-OnProgress = Callable[[str, int, float | None], None]
-"""Takes what is going on, the root games so far, and the share that is done if that is known."""
-
 
 def prepare(workers: list[Worker], brief: Brief) -> bool:
     """Have the workers load and compile a stage's code. Returns whether the rules are compiled."""
-    futures = [worker.submit(f"{_JOB}:prepare", brief=vars(brief)) for worker in workers]
-    while wait(futures, POLL_SECONDS).not_done:
-        pass
-    lost = [f.exception() for f in futures if isinstance(f.exception(), WorkerLostError)]
-    if len(lost) == len(futures):
-        raise InputError(f"The workers died while loading the bots and observers: {lost[0]}")
-    return any(future.result() for future in futures if future.exception() not in lost)
+    return any(call_all(workers, f"{_JOB}:prepare", brief=vars(brief)))
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 from kibitz.arena import faults, loop
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import FAILURES, Fault
-from kibitz.arena.hosting import codes_of, host, require_start
+from kibitz.arena.hosting import checked_deals, codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
 from kibitz.bots.bot import Bot
@@ -22,7 +22,6 @@ from kibitz.playtesting.exploring import Explorer, TesterError
 from kibitz.playtesting.observers import Log, Observer, ObserverError, Result, Tracker, Watcher
 from kibitz.playtesting.plan import Brief, lineup
 from kibitz.playtesting.testers import TESTERS, Tester
-from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.replays import Script, Step
@@ -51,7 +50,7 @@ class Session:
         if self.host.digest != brief.digest:
             raise InputError("The game's files changed during the run. Start a new one.")
         game = self.game = self.host.game
-        self.deals = read_deals(Path(brief.deals)) if brief.deals else [None]
+        self.deals = checked_deals(game, Path(brief.deals)) if brief.deals else [None]
         require_start(game, bool(brief.deals))
         base, built_in = (Tester, TESTERS) if brief.explores else (Bot, BOTS)
         self._makers: list[Any] = [maker(unpack(each), base, built_in) for each in brief.players]

@@ -21,6 +21,9 @@ MOST_ITEMS = 50_000
 PATIENCE = 30.0
 """A job is given up when hangs and deaths have cost this many seconds, and most of its time."""
 
+OnProgress = Callable[[str, int, float | None], None]
+"""Takes what is going on, the items so far, and the share that is done if that is known."""
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -66,7 +69,7 @@ class Dispatcher:
         self._workers, self._job = workers, job
         self._todo = sorted(_Task(items.start, items.stop) for items in todo if items)
         self._running: dict[Future[Any], tuple[Worker, _Task, float]] = {}
-        self._size, self._wasted = 1, 0.0
+        self._size, self._wasted, self._stopped = 1, 0.0, False
 
     def run(self, save: Callable[[list[Batch]], None], seconds: float | None, grace: float) -> None:
         """Call `save` several times a second. Work begun in time gets `grace` more seconds."""
@@ -80,13 +83,18 @@ class Dispatcher:
                 if not self.gave_up:
                     self._hand_out(only_careful=now >= deadline)
                 save(finished)  # after handing out, so that no worker waits for the database
-                if not self._running or (now > deadline + grace and not self._investigating()):
+                overdue = now > deadline + grace and not self._investigating()
+                if not self._running or self._stopped or overdue:
                     return
                 done = wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done
                 finished = [batch for future in done if (batch := self._collect(future))]
         finally:
             for worker, _, _ in self._running.values():
                 worker.abandon()
+
+    def stop(self) -> None:
+        """From within `save`: drop all that is left, and make `run` return."""
+        self._todo, self._stopped = [], True
 
     def _investigating(self) -> bool:
         return any(task.careful for _, task, _ in self._running.values())

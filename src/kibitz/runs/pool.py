@@ -137,6 +137,17 @@ def _close_pipes(process: subprocess.Popen[bytes]) -> None:
             pipe.close()
 
 
+def call_all(workers: list[Worker], function: str, **arguments: Any) -> list[Any]:
+    """The results of one call in each worker, of those that survive it."""
+    futures = [worker.submit(function, **arguments) for worker in workers]
+    while wait(futures, POLL_SECONDS).not_done:
+        pass
+    lost = [f.exception() for f in futures if isinstance(f.exception(), WorkerLostError)]
+    if len(lost) == len(futures):
+        raise InputError(f"The workers died while loading your code: {lost[0]}")
+    return [future.result() for future in futures if future.exception() not in lost]
+
+
 def core_count() -> int:
     """How many cores this process may use."""
     usable = getattr(os, "sched_getaffinity", None)

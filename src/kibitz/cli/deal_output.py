@@ -1,0 +1,145 @@
+"""What the commands for deals print."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from rich.table import Table
+
+from kibitz.cli import output
+from kibitz.loading.games import is_bundled
+
+if TYPE_CHECKING:
+    from kibitz import Hint, Pack, Shortcut, Solution, Tutorial, Verification, Winnability
+
+_COLOURS = {"solvable": "green", "unsolvable": "red", "unknown": "yellow"}
+_MOST_FINDINGS = 20
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _title(game: str, settings: dict[str, Any]) -> str:
+    return game + "".join(f", {name}={value}" for name, value in settings.items())
+
+
+def _print_notes(notes: list[str]) -> None:
+    for note in notes:
+        output.line(note, "yellow")
+
+
+def print_solution(solution: "Solution") -> None:
+    """Print one deal's line."""
+    detail = f" in {_counted(len(solution.moves), 'move')}" * (solution.verdict == "solvable")
+    detail += f", at the limit on {solution.limit}" if solution.limit else ""
+    effort = f"({_counted(solution.nodes, 'node')}, {solution.seconds:.2f} s)"
+    output.verbatim(
+        f"{solution.id}: {solution.verdict}{detail} {effort}", _COLOURS[solution.verdict]
+    )
+
+
+def print_solved(solutions: list["Solution"]) -> None:
+    """Print the moves of a lone deal, or the totals of several."""
+    if len(solutions) == 1:
+        for number, move in enumerate(solutions[0].moves, start=1):
+            output.verbatim(f"{number:>4}. {move}")
+        return
+    verdicts = Counter(str(solution.verdict) for solution in solutions)
+    totals = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in _COLOURS)
+    output.line(f"\n{len(solutions):,} deals: {totals}.", "bold")
+    output.line("--json gives the moves, and `kibitz tutorial` shows one deal's.", "dim")
+
+
+def print_winnability(result: "Winnability") -> None:
+    """Print the interval and the counts behind it."""
+    output.line(
+        f"{_title(result.game, result.settings)}: between {result.low:.1%} and {result.high:.1%} "
+        f"of deals can be won ({100 * result.confidence:g}% confidence).",
+        "bold",
+    )
+    output.line(
+        f"Of {_counted(result.count, 'deal')}, {result.solvable:,} are solvable, "
+        f"{result.unsolvable:,} unsolvable and {result.unknown:,} unknown."
+    )
+    output.line("That is with perfect play, and with every card known.", "dim")
+    _print_notes(result.notes)
+
+
+def print_pack(result: "Pack", game: str) -> None:
+    """Print what was kept, what was dropped, and the bias that this brings."""
+    kept = f"{_counted(result.count, 'proved deal')} of {result.tried:,} tried"
+    saved = f", in {result.file}" if result.file else ""
+    output.line(f"{_title(result.game, result.settings)}: {kept}{saved}", "bold")
+    if result.count:
+        output.line(", ".join(f"{count:,} {level}" for level, count in result.levels.items()) + ".")
+    dropped = {"cannot be won": result.unsolvable, "were too hard to decide": result.unknown}
+    dropped |= {"came twice": result.duplicates, "were not of a kind still wanted": result.surplus}
+    if reasons := [f"{count:,} {reason}" for reason, count in dropped.items() if count]:
+        output.line(f"Dropped: {', '.join(reasons)}.")
+    if result.bias and result.count < result.tried:
+        table = Table("Bias", "all dealt", "kept", "", box=None, pad_edge=False)
+        for shift in result.bias:
+            form = ".1%" if shift.is_share else ".2f"
+            change = ("more" if shift.kept > shift.dealt else "less") + " than chance explains"
+            cells = (
+                shift.name,
+                f"{shift.dealt:{form}}",
+                f"{shift.kept:{form}}",
+                change * shift.clear,
+            )
+            table.add_row(*map(output.text, cells))
+        output.line()
+        output.console.print(table)
+        output.line()
+    _print_notes(result.notes)
+    if result.file:
+        output.line("To check it again:")
+        output.command("kibitz", "verify", result.file, *["--game", game] * (not is_bundled(game)))
+
+
+def print_verification(result: "Verification") -> None:
+    """Print the bad lines, if any."""
+    for finding in result.findings[:_MOST_FINDINGS]:
+        output.print_finding(finding)
+    if len(result.findings) > _MOST_FINDINGS:
+        output.line(f"... and {len(result.findings) - _MOST_FINDINGS:,} more, which --json lists.")
+    colour = "green" if result.verified == result.count else "red"
+    output.line(f"{result.verified:,} of {_counted(result.count, 'deal')} verified.", colour)
+
+
+def print_hint(result: "Hint") -> None:
+    """Print the position and what to do in it."""
+    output.verbatim(result.shown + "\n\n")
+    words = {
+        "solvable": "The game is won.",
+        "unsolvable": "The game is lost: no moves from here can win.",
+        "unknown": "No win was found in time, though there may be one. Try more --seconds.",
+    }[result.verdict]
+    if result.move:
+        words = (
+            f"Play: {result.move}\nA win is then {_counted(len(result.moves) - 1, 'move')} away."
+        )
+    output.line(words, _COLOURS[result.verdict])
+
+
+def print_tutorial(result: "Tutorial") -> None:
+    """Print the first position and the steps."""
+    output.line(f"Deal {result.id}", "bold")
+    output.verbatim(result.shown + "\n\n")
+    for step in result.steps:
+        output.verbatim(f"{step.number:>4}. {step.words}")
+
+
+def print_shortcuts(records: list["Shortcut"]) -> None:
+    """Print each shortcut's record."""
+    for each in records:
+        called = _counted(each.right + each.wrong + each.unknown, "position")
+        undecided = f" {each.unknown:,} stayed undecided." if each.unknown else ""
+        output.line(each.name, "bold")
+        output.line(
+            f"Called {called} {each.says}, and was wrong about {each.wrong:,} "
+            f"(likely {each.low:.1%} to {each.high:.1%}).{undecided}",
+            indent=2,
+        )
+    if not records:
+        output.line("No shortcut came up. A game names its own in solver_shortcuts(self, state).")

@@ -1,0 +1,1 @@
+"""Solving deals, and shipping them in packs."""

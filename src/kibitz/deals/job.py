@@ -1,0 +1,175 @@
+"""In a worker: works through a batch of deals, and gives a row of JSON data for each."""
+
+import functools
+import hashlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.arena.hosting import HANG_SECONDS, Host, host, require_start
+from kibitz.deals import difficulty, variations
+from kibitz.deals.auditing import audit_shortcuts
+from kibitz.deals.proving import Walk, attempt, blaming, first_state, require_solo
+from kibitz.deals.sources import Source
+from kibitz.loading.games import load_game
+from kibitz.rules.deals import DealLine
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import Game, defines
+from kibitz.rules.models import model_of
+from kibitz.rules.rng import Rng
+from kibitz.rules.snapshots import as_text
+from kibitz.runs.batches import BATCH_SECONDS
+from kibitz.runs.worker import BLACK_BOX
+from kibitz.search.solver import Limits, solver_for
+
+Row = dict[str, Any]
+
+_MOST_REMEMBERED = 500
+_proved: dict[str, Row] = {}
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a worker needs, as JSON data."""
+
+    task: str
+    ticket: dict[str, Any]
+    source: dict[str, Any]
+    limits: dict[str, Any]
+    vary: variations.Choices = field(default_factory=dict)
+    for_all: list[dict[str, str]] = field(default_factory=list)
+
+
+class Desk:
+    """A brief, opened."""
+
+    def __init__(self, brief: dict[str, Any]) -> None:
+        self.brief = Brief(**brief)
+        self.host: Host = host(self.brief.ticket)
+        self.source, self.limits = Source(**self.brief.source), Limits(**self.brief.limits)
+        self.interpreted: bool = self.brief.ticket["interpreted"]
+
+    def game(self, changes: dict[str, str]) -> Game[Any, Any]:
+        """The game with some more of its rule numbers changed."""
+        return variant(json.dumps(self.brief.ticket), json.dumps(changes))
+
+    def start(self, game: Game[Any, Any], line: DealLine, number: int) -> Any:
+        """The first position of a deal."""
+        if line.deal is None:
+            return game.setup(self.source.rng(number))
+        return first_state(game, line.deal)
+
+    def row(self, number: int) -> Row:
+        """Do the brief's task on one deal."""
+        varied = variations.draw(self.brief.vary, self.source.rng(number, "vary"))
+        game = self.game(varied | (self.brief.for_all or [{}])[0])
+        with blaming(game, f"deal {number + 1}"):
+            line = self.source.line(game, number)
+        with blaming(game, line.where):
+            row = _TASKS[self.brief.task](self, game, line, number, varied)
+        return {"id": line.id, "varied": varied} | row
+
+
+@functools.lru_cache(maxsize=256)
+def variant(ticket_json: str, changes_json: str) -> Game[Any, Any]:
+    """A ticket's game with other rule numbers."""
+    return load_game(host(json.loads(ticket_json)).game, json.loads(changes_json))
+
+
+def prepare(brief: dict[str, Any]) -> None:
+    """Refuse what cannot work before any time is spent, and compile."""
+    desk = Desk(brief)
+    game, source, packs = desk.host.game, desk.source, desk.brief.task == "pack"
+    require_solo(game)
+    require_start(game, source.is_given)
+    dealt = not source.is_given and (packs or source.shuffle)
+    if dealt and not (defines(game, "deal") and defines(game, "start")):
+        raise InputError(
+            f"{'A pack stores whole deals' if packs else '--seeds makes deals'}, so the game needs "
+            "deal(self, rng), which returns one as JSON data, and start(self, deal, rng)."
+        )
+    for changes in (*variations.samples(desk.brief.vary), *desk.brief.for_all[::-1]):
+        require_solo(game := desk.game(changes))
+    with desk.host.watching(HANG_SECONDS, [Walk.play.__code__]):
+        for number in range(source.size if source.is_given else 1):
+            with blaming(game, f"deal {number + 1}"):
+                line = source.line(game, number)
+            with blaming(game, line.where):
+                state = desk.start(game, line, number)
+    solver_for(model_of(game, state).game, desk.interpreted)
+    if packs:
+        solver_for(game, desk.interpreted).greedy.wins(state, 0, 0)
+
+
+def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> dict[str, Any]:
+    """A `Job`'s function. One hard deal can take long, so it stops when its time is up."""
+    desk, rows, began = Desk(brief), list[Row](), time.monotonic()
+    with desk.host.watching(HANG_SECONDS, [Walk.play.__code__]):
+        for number in range(start, start + 1 if careful else stop):
+            BLACK_BOX.progress[0] = number
+            rows.append(desk.row(number))
+            if time.monotonic() - began > 2 * BATCH_SECONDS:
+                break
+    return {"start": start, "stop": start + len(rows), "data": {"rows": rows}}
+
+
+def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+    began = time.perf_counter()
+    found = attempt(game, desk.start(game, line, number), desk.limits, desk.interpreted)
+    result = found.result
+    moves = found.proof() if result.verdict == "solvable" else []
+    row: Row = {"verdict": result.verdict, "nodes": result.nodes, "limit": result.limit}
+    if desk.brief.task == "solve":
+        row |= {"moves": moves, "deal": None if desk.source.is_given else line.deal}
+    return row | {"seconds": round(time.perf_counter() - began, 4)}
+
+
+def _pack(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+    state = desk.start(game, line, number)
+    row: Row = {"identity": identity(state), "features": _features(game, state)}
+    known = json.dumps([row["identity"], varied])
+    if known not in _proved:  # a game with a few levels deals them over and over
+        if len(_proved) >= _MOST_REMEMBERED:
+            _proved.clear()
+        _proved[known] = _prove(desk, line, varied, Rng(int(row["identity"], 16)))
+    return row | _proved[known] | {"deal": line.deal}
+
+
+def _prove(desk: Desk, line: DealLine, varied: Row, rng: Rng) -> Row:
+    row: Row = {"nodes": 0}
+    attempts = []
+    for changes in desk.brief.for_all or [{}]:
+        game = desk.game(varied | changes)
+        found = attempt(game, first_state(game, line.deal), desk.limits, desk.interpreted)
+        row |= {"verdict": found.result.verdict, "nodes": row["nodes"] + found.result.nodes}
+        if row["verdict"] != "solvable":
+            return row
+        attempts.append((varied | changes, found))
+    proofs, ratings = [], []
+    for changes, found in attempts:
+        moves = found.proof()
+        proofs.append({"settings": changes, "moves": moves})
+        wins = difficulty.bot_wins(found.game, found.state, len(moves), rng, desk.interpreted)
+        ratings.append((difficulty.rating(wins, found.result.nodes, len(moves)), wins))
+    rating, wins = max(ratings)
+    return row | {"proofs": proofs, "rating": rating, "bot_wins": wins}
+
+
+def _audit(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+    state = desk.start(game, line, number)
+    return {"calls": audit_shortcuts(game, state, desk.limits, desk.interpreted)}
+
+
+def identity(state: Any) -> str:
+    """A digest of a first position, the same however its deal was spelt."""
+    return hashlib.sha256(as_text(state).encode()).hexdigest()[:32]
+
+
+def _features(game: Game[Any, Any], state: Any) -> dict[str, float]:
+    return {str(name): float(value) for name, value in game.features(state, 0).items()}
+
+
+_TASKS: dict[str, Callable[..., Row]] = {"solve": _solve, "winnability": _solve}
+_TASKS |= {"pack": _pack, "shortcuts": _audit}

@@ -1,0 +1,167 @@
+"""`kibitz.pack`: a file of deals that are proved solvable."""
+
+import contextlib
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.deals.bias import Shift
+from kibitz.deals.difficulty import LEVELS, Level
+from kibitz.deals.pack_files import PackWriter
+from kibitz.deals.running import Request, Row, Run, limits_of, opened
+from kibitz.deals.selection import PATIENCE, Selection
+from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
+from kibitz.deals.variations import Values, every, parse_choices
+from kibitz.loading.games import GameSource, is_bundled
+from kibitz.rules.errors import InputError, require_positive
+from kibitz.runs.batches import OnProgress
+
+COUNT = 100
+
+NODES = 200_000
+"""A limit on nodes, unlike one on seconds, gives the same pack on every machine."""
+
+
+@dataclass(frozen=True)
+class Pack:
+    """What went into a pack, and what did not."""
+
+    game: str
+    settings: dict[str, Any]
+    run: int
+    status: str
+    """It is "done", "short" if too few deals were found, or "interrupted" after Ctrl-C."""
+    file: str | None
+    """None if nothing was written."""
+    count: int
+    tried: int
+    unsolvable: int
+    unknown: int
+    """Dropped at a limit. Those of them that can be won are among the hardest."""
+    duplicates: int
+    surplus: int
+    """Proved, but of a level or value that was not wanted or had its quota."""
+    levels: dict[str, int]
+    level_bounds: list[float]
+    """The highest easy rating, and the highest medium one."""
+    bias: list[Shift]
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz pack --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def pack(
+    game: GameSource,
+    *,
+    out: str | os.PathLike[str],
+    count: int | None = None,
+    for_all: Values | None = None,
+    vary: Values | None = None,
+    difficulty: str | None = None,
+    even: Iterable[str] = (),
+    deals: Deals | None = None,
+    seeds: Seeds | None = None,
+    shuffle: str | None = None,
+    seconds: float | None = None,
+    nodes: int | None = None,
+    memory: int | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    db: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    interpreted: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Pack:
+    """Write `count` proved deals, by default 100 or all that are given. See `docs/deals.md`."""
+    require_positive(count=count)
+    source = Source.of(seed, deals, seeds, shuffle)
+    varied, fixed = parse_choices(vary), parse_choices(for_all)
+    for name in varied.keys() & fixed.keys():
+        raise InputError(f"Give {name} to --vary or to --for-all, not to both.")
+    if source.file and Path(source.file).resolve() == Path(out).resolve():
+        raise InputError(f"The pack would replace its own deals, {out}. Name another --out.")
+    count = count or (COUNT if source.size == UNLIMITED else None)
+    limits = limits_of(seconds, nodes, memory, nodes=NODES)
+    request = Request(
+        "pack", game, settings, interpreted, source, limits, source.size, varied, every(fixed)
+    )
+
+    def keep(row: Row, level: Level) -> None:
+        writer.add(_entry(row, level, run))
+
+    def take(row: Row) -> bool:
+        selection.take(row)
+        return not selection.is_full and (selection.drought < PATIENCE or source.size < UNLIMITED)
+
+    def show() -> None:
+        kept, tried = selection.fates["kept"], selection.fates.total()
+        if on_progress:
+            on_progress("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
+
+    selection = Selection(count, difficulty, even, varied, keep)
+    with (
+        contextlib.closing(PackWriter(Path(out))) as writer,
+        opened(request, workers, db, resume, on_progress) as run,
+    ):
+        with contextlib.suppress(KeyboardInterrupt):
+            run.feed(take, show)
+        selection.settle()
+        written = run.status == "done" and selection.fates["kept"] > 0
+        if written:
+            writer.keep()
+        result = _report(run, selection, os.fspath(out) if written else None, count)
+        run.finish(result.to_json())
+    return result
+
+
+def _entry(row: Row, level: Level, run: Run) -> dict[str, Any]:
+    first, *also = (
+        proof | {"settings": run.profile.changed | proof["settings"]} for proof in row["proofs"]
+    )
+    bundled = is_bundled(run.request.game)
+    return {
+        "id": row["id"],
+        "deal": row["deal"],
+        "difficulty": level,
+        **{name: row[name] for name in ("rating", "bot_wins", "nodes")},
+        **first,
+        "also": also,
+        "game": run.request.game if bundled else run.profile.name,
+        "bundled": bundled,
+        "digest": run.profile.digest,
+    }
+
+
+def _report(run: Run, selection: Selection, file: str | None, count: int | None) -> Pack:
+    fates, status = selection.fates, run.status
+    if status == "interrupted":
+        run.notes.append("Nothing was written. Add --resume to go on from here.")
+    elif fates["kept"] < (count or 1):
+        status, ran_out = "short", run.request.source.size < UNLIMITED
+        reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
+        run.notes.append(f"Only {fates['kept']:,} of {count or 1:,} were found: {reason}.")
+    if fates["unknown"] > fates.total() / 10:
+        run.notes.append("Many deals were dropped as unknown. More --nodes keeps more hard ones.")
+    return Pack(
+        game=run.profile.name,
+        settings=run.profile.changed,
+        run=run.id,
+        status=status,
+        file=file,
+        count=fates["kept"],
+        tried=fates.total(),
+        unsolvable=fates["unsolvable"],
+        unknown=fates["unknown"],
+        duplicates=fates["duplicate"],
+        surplus=fates["surplus"],
+        levels={level: selection.levels[level] for level in LEVELS},
+        level_bounds=selection.bounds,
+        bias=selection.bias.shifts(),
+        notes=run.notes,
+    )

@@ -1,0 +1,164 @@
+"""From a position to a verdict, with every win played through on the plain rules."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.arena.stray_chance import global_chance
+from kibitz.rules.copying import deep_copy
+from kibitz.rules.errors import ContractError, InputError, suggest
+from kibitz.rules.game import WAIT, Game
+from kibitz.rules.models import Model, model_of
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import require_scores, require_state
+from kibitz.rules.tracebacks import explain, place, place_of
+from kibitz.runs.watchdog import WATCHDOG, Stuck
+from kibitz.search.hunt import chance_error
+from kibitz.search.solver import Limits, Result, solver_for
+
+
+class NoChance(Rng):
+    """A generator for a method that must not draw."""
+
+    def __init__(self, method: str) -> None:
+        self._method = method
+
+    def _next(self) -> int:
+        raise chance_error(self._method)
+
+
+@dataclass
+class Attempt:
+    """A search from one position, whose win has not been checked yet."""
+
+    game: Game[Any, Any]
+    state: Any
+    model: Model
+    limits: Limits
+    interpreted: bool
+    result: Result
+
+    def proof(self) -> list[str]:
+        """The win, shortened and checked, as the texts of single actions."""
+        line = self.result.line
+        if line:
+            solver = solver_for(self.model.game, self.interpreted)
+            line = solver.shorten(self.model.root, line, self.limits)
+        return replay_line(self.game, self.state, self.model, line)
+
+
+def attempt(game: Game[Any, Any], state: Any, limits: Limits, interpreted: bool) -> Attempt:
+    """Search from a position."""
+    model = model_of(game, state)
+    if (scores := game.outcome(state)) is not None:
+        require_scores(scores, 1)
+        result = Result("solvable" if scores[0] == 1 else "unsolvable", 1)
+        return Attempt(game, state, model, limits, interpreted, result)
+    solver, before = solver_for(model.game, interpreted), global_chance()
+    try:
+        result = solver.decide(model.game, model.root, limits)
+    except solver.engine.failure:  # interpreted, the same search raises the user's own error
+        return attempt(game, state, limits, True)
+    if global_chance() != before:
+        raise InputError(
+            "The rules draw from the global `random`, so no list of moves can prove a win. "
+            "`kibitz check` finds the line."
+        )
+    return Attempt(game, state, model, limits, interpreted, result)
+
+
+def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[Any]) -> list[str]:
+    """Play the solver's moves, allowing only what `actions` lists, and require a win."""
+    walk = Walk(game, game.copy(start))
+    for move in line:
+        for action in list(model.steps(walk.state, move)):
+            if action not in walk.actions():
+                if walk.is_won():  # sooner than the move's last step
+                    return walk.texts
+                raise ContractError(
+                    "solver_moves",
+                    f"led to {action!r} after {len(walk.texts)} actions, which actions() does not "
+                    "list there. Its moves must be actions, or have solver_steps() that are.",
+                )
+            walk.play(action)
+    if not walk.is_won():
+        raise ContractError(
+            "apply", "led the search to a win, but not when played again. Run `kibitz check`."
+        )
+    return walk.texts
+
+
+@dataclass
+class Walk:
+    """One game, played by the plain rules."""
+
+    game: Game[Any, Any]
+    state: Any
+    texts: list[str] = field(default_factory=list)
+    _chance: Rng = field(default_factory=lambda: NoChance("apply"))
+
+    def actions(self) -> list[Any]:
+        """What the player may do. Nothing, if the game is over or stuck."""
+        if self.game.outcome(self.state) is not None:
+            return []
+        actions = list(self.game.actions(self.state, 0))
+        return [] if WAIT in actions else actions
+
+    def named(self, text: str) -> Any:
+        """The action with this text. An error says why there is none."""
+        by_text = {self.game.describe(self.state, 0, a): a for a in self.actions()}
+        if text not in by_text:
+            alike = [each for each in by_text if each.casefold() == text.strip().casefold()]
+            if len(alike) != 1:
+                hint = suggest(text, by_text) if by_text else "The game is over by then."
+                raise InputError(f"move {len(self.texts) + 1}, '{text}', is not allowed. {hint}")
+            (text,) = alike
+        return by_text[text]
+
+    def play(self, action: Any) -> None:
+        """Apply an action."""
+        self.texts.append(self.game.describe(self.state, 0, action))
+        self.state = self.game.apply(self.state, 0, action, self._chance)
+        require_state(self.state, "apply")
+
+    def is_won(self) -> bool:
+        """Whether the game has ended in a win."""
+        scores = self.game.outcome(self.state)
+        if scores is None and not self.actions():
+            scores = self.game.stalled(self.state)
+        return scores is not None and scores[0] == 1
+
+
+def first_state(game: Game[Any, Any], deal: Any) -> Any:
+    """The position in which a deal begins. The game gets a copy, since it may keep parts of it."""
+    state = game.start(deep_copy(deal), NoChance("start"))
+    require_state(state, "start")
+    return state
+
+
+def require_solo(game: Game[Any, Any]) -> None:
+    """Refuse a game that the solver cannot take."""
+    if game.players != 1:
+        raise InputError(
+            f"Only a game for one player can be solved, and this has players = {game.players}. "
+            "If it is one, set players = 1."
+        )
+
+
+@contextlib.contextmanager
+def blaming(game: Game[Any, Any], where: str) -> Iterator[None]:
+    """Turn whatever goes wrong in the rules into a short error that names the deal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
+    except ContractError as error:
+        method = place_of(getattr(game, error.method))
+        raise InputError(f"{method or where}: {error}") from error
+    except Stuck:
+        code, line = WATCHDOG.last_hang.stack[-1]
+        stuck = place(code.co_filename, line)
+        raise InputError(f"{where}: the rules hang at {stuck}. Mend that loop.") from None
+    except Exception as error:
+        raise InputError(f"{where}: the rules failed. {explain(error)}") from error
