@@ -2,9 +2,11 @@
 
 import contextlib
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ import psutil
 import kibitz
 
 ROUNDS = 3
+KIBITZ = [sys.executable, "-m", "kibitz"]
 
 
 @contextlib.contextmanager
@@ -34,6 +37,20 @@ def rate(count: int, work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return count / (time.perf_counter() - began)
+
+
+def peak_megabytes(arguments: list[str], combine: Callable[[Iterable[int]], int]) -> float:
+    """The most memory that a command and its workers hold: the `sum` of theirs, or the `max`."""
+    peak = 0
+    with tempfile.TemporaryDirectory() as folder:
+        process = psutil.Popen([*KIBITZ, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, combine(each.memory_info().rss for each in family))
+            time.sleep(0.02)
+    assert process.returncode == 0
+    return peak / 1e6
 
 
 def stored_playtest(game: Any, games: int, **options: Any) -> kibitz.Playtest:
