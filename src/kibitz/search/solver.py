@@ -64,6 +64,8 @@ class Solver:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self.game: Game[Any, Any] | None = None
+        """The one that the engine runs."""
         self._main, self._scout = Hunt(engine), Hunt(engine)
 
     @functools.cached_property
@@ -142,6 +144,7 @@ _solvers: dict[tuple[type, bool], Solver] = {}
 def solver_for(game: Game[Any, Any], interpreted: bool) -> Solver:
     """A solver that runs this game until the next call."""
     solver = _solvers.get((type(game), interpreted))
-    if not (solver and solver.engine.adopt(game)):
+    if not (solver and (solver.game is game or solver.engine.adopt(game))):
         solver = _solvers[type(game), interpreted] = Solver(solving_engine(game, interpreted))
+    solver.game = game
     return solver

@@ -5,6 +5,7 @@ from 0 at the foundations' first card. The slots are the suits, black ones first
 several slots hold the same one.
 """
 
+import functools
 import re
 from typing import Any
 
@@ -33,7 +34,12 @@ def rank_named(text: object) -> int | None:
 
 def card_named(text: Any) -> str | None:
     """The usual name, such as "TH", of a card written as "10h", "th" or "10♥"."""
-    name = text.translate(_SYMBOLS).upper() if isinstance(text, str) else ""
+    return _usual_name(text) if isinstance(text, str) else None
+
+
+@functools.lru_cache(maxsize=1024)
+def _usual_name(text: str) -> str | None:
+    name = text.translate(_SYMBOLS).upper()
     rank = rank_named(name[:-1])
     return RANKS[rank] + name[-1] if rank is not None and name[-1] in _SUIT_WORDS else None
 
