@@ -1,12 +1,15 @@
-"""Playtests and solvers for turn-based card, board and puzzle games."""
+"""Playtests, opponents and solvers for turn-based card, board and puzzle games."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kibitz.arena.casting import load_bot
+    from kibitz.arena.matches import Match, match
     from kibitz.arena.replaying import Replay, replay
     from kibitz.bots.bot import Bot
-    from kibitz.bots.builtin import MctsBot, RandomBot
+    from kibitz.bots.builtin import RandomBot
+    from kibitz.bots.mcts_bot import MctsBot
     from kibitz.checking.check import CheckReport, check
     from kibitz.deals.guidance import Hint, Tutorial, hint, tutorial
     from kibitz.deals.pack import Pack, pack
@@ -16,6 +19,10 @@ if TYPE_CHECKING:
     from kibitz.deals.winnability import Winnability, winnability
     from kibitz.loading.games import load_game
     from kibitz.loading.scaffold import new
+    from kibitz.opponents.background import Opponent, Thinking
+    from kibitz.opponents.levels import next_level
+    from kibitz.opponents.play import play
+    from kibitz.opponents.think import Thought, think
     from kibitz.playtesting.observers import Log, Observer, Tracker
     from kibitz.playtesting.playtest import playtest
     from kibitz.playtesting.report import Playtest
@@ -28,20 +35,26 @@ if TYPE_CHECKING:
     from kibitz.rules.rng import Rng
     from kibitz.rules.table_files import read_table
     from kibitz.rules.tables import Table
+    from kibitz.tuning.calibrate import Ladder, calibrate
+    from kibitz.tuning.evolve import Evolution, evolve
 
 __all__ = [
     "WAIT",
     "BestTester",
     "Bot",
     "CheckReport",
+    "Evolution",
     "Finding",
     "FlatGame",
     "Game",
     "Hint",
     "InputError",
+    "Ladder",
     "Log",
+    "Match",
     "MctsBot",
     "Observer",
+    "Opponent",
     "Pack",
     "Playtest",
     "RandomBot",
@@ -51,22 +64,31 @@ __all__ = [
     "Solution",
     "Table",
     "Tester",
+    "Thinking",
+    "Thought",
     "Tracker",
     "Tutorial",
     "Verification",
     "Winnability",
     "array",
+    "calibrate",
     "check",
+    "evolve",
     "hint",
+    "load_bot",
     "load_game",
+    "match",
     "new",
+    "next_level",
     "pack",
+    "play",
     "playtest",
     "read_table",
     "replay",
     "shortcuts",
     "shuffle_together",
     "solve",
+    "think",
     "tutorial",
     "verify",
     "winnability",
@@ -76,7 +98,8 @@ __all__ = [
 _HOMES = {
     "arena.replaying": ["Replay", "replay"],
     "bots.bot": ["Bot"],
-    "bots.builtin": ["MctsBot", "RandomBot"],
+    "bots.builtin": ["RandomBot"],
+    "bots.mcts_bot": ["MctsBot"],
     "checking.check": ["CheckReport", "check"],
     "deals.guidance": ["Hint", "Tutorial", "hint", "tutorial"],
     "deals.pack": ["Pack", "pack"],
@@ -84,6 +107,14 @@ _HOMES = {
     "deals.solve": ["Solution", "solve"],
     "deals.verify": ["Verification", "verify"],
     "deals.winnability": ["Winnability", "winnability"],
+    "arena.casting": ["load_bot"],
+    "arena.matches": ["Match", "match"],
+    "opponents.background": ["Opponent", "Thinking"],
+    "opponents.levels": ["next_level"],
+    "opponents.play": ["play"],
+    "opponents.think": ["Thought", "think"],
+    "tuning.calibrate": ["Ladder", "calibrate"],
+    "tuning.evolve": ["Evolution", "evolve"],
     "loading.games": ["load_game"],
     "loading.scaffold": ["new"],
     "playtesting.observers": ["Log", "Observer", "Tracker"],

@@ -81,7 +81,7 @@ class Host:
         if native := sys.modules.get("kibitz.native.engine"):
             slow.append(native.call_kernel.__code__)
         limits = dict.fromkeys(slow, seconds * _PATIENCE) | dict.fromkeys(self.rule_codes, seconds)
-        return WATCHDOG.watching(limits, hasty)
+        return WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
 
 
 def codes_of(owner: type) -> list[CodeType]:

@@ -7,7 +7,8 @@ from kibitz.arena.faults import FAILURES, blames_rules, helper_failed
 from kibitz.arena.hosting import Host
 from kibitz.arena.tracing import Tracer
 from kibitz.bots.bot import Bot
-from kibitz.bots.builtin import CompiledMismatchError, RandomBot
+from kibitz.bots.builtin import RandomBot
+from kibitz.bots.searcher import CompiledMismatchError
 from kibitz.rules.errors import InputError
 from kibitz.rules.game import Game, defines
 from kibitz.rules.replays import Step
@@ -68,10 +69,15 @@ class BotSeats:
 def ask(
     bot: Bot, game: Game[Any, Any], state: Any, seat: int, options: Sequence[Any], rng: Rng
 ) -> Any:
-    """A bot's choice, made on its own copy of the state with every secret drawn afresh."""
+    """A bot's choice, made on its own view of the state."""
+    return bot.choose(game, view_of(game, state, seat, rng), seat, list(options), rng)
+
+
+def view_of(game: Game[Any, Any], state: Any, seat: int, rng: Rng) -> Any:
+    """A copy of the state with all that the seat cannot see drawn afresh."""
     view = game.copy(state)
     require_state(view, "copy")
     if defines(game, "redeal"):
         view = game.redeal(view, seat, rng)
         require_state(view, "redeal")
-    return bot.choose(game, view, seat, list(options), rng)
+    return view

@@ -1,38 +1,25 @@
 """What the commands for deals print."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
-
-from rich.table import Table
+from typing import TYPE_CHECKING
 
 from kibitz.cli import output
+from kibitz.cli.output import counted, print_notes, print_table, title
 from kibitz.loading.games import is_bundled
 
 if TYPE_CHECKING:
     from kibitz import Hint, Pack, Shortcut, Solution, Tutorial, Verification, Winnability
+    from kibitz.deals.bias import Shift
 
 _COLOURS = {"solvable": "green", "unsolvable": "red", "unknown": "yellow"}
 _MOST_FINDINGS = 20
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _title(game: str, settings: dict[str, Any]) -> str:
-    return game + "".join(f", {name}={value}" for name, value in settings.items())
-
-
-def _print_notes(notes: list[str]) -> None:
-    for note in notes:
-        output.line(note, "yellow")
-
-
 def print_solution(solution: "Solution") -> None:
     """Print one deal's line."""
-    detail = f" in {_counted(len(solution.moves), 'move')}" * (solution.verdict == "solvable")
+    detail = f" in {counted(len(solution.moves), 'move')}" * (solution.verdict == "solvable")
     detail += f", at the limit on {solution.limit}" if solution.limit else ""
-    effort = f"({_counted(solution.nodes, 'node')}, {solution.seconds:.2f} s)"
+    effort = f"({counted(solution.nodes, 'node')}, {solution.seconds:.2f} s)"
     output.verbatim(
         f"{solution.id}: {solution.verdict}{detail} {effort}", _COLOURS[solution.verdict]
     )
@@ -53,23 +40,23 @@ def print_solved(solutions: list["Solution"]) -> None:
 def print_winnability(result: "Winnability") -> None:
     """Print the interval and the counts behind it."""
     output.line(
-        f"{_title(result.game, result.settings)}: between {result.low:.1%} and {result.high:.1%} "
+        f"{title(result.game, result.settings)}: between {result.low:.1%} and {result.high:.1%} "
         f"of deals can be won ({100 * result.confidence:g}% confidence).",
         "bold",
     )
     output.line(
-        f"Of {_counted(result.count, 'deal')}, {result.solvable:,} are solvable, "
+        f"Of {counted(result.count, 'deal')}, {result.solvable:,} are solvable, "
         f"{result.unsolvable:,} unsolvable and {result.unknown:,} unknown."
     )
     output.line("That is with perfect play, and with every card known.", "dim")
-    _print_notes(result.notes)
+    print_notes(result.notes)
 
 
 def print_pack(result: "Pack", game: str) -> None:
     """Print what was kept, what was dropped, and the bias that this brings."""
-    kept = f"{_counted(result.count, 'proved deal')} of {result.tried:,} tried"
+    kept = f"{counted(result.count, 'proved deal')} of {result.tried:,} tried"
     saved = f", in {result.file}" if result.file else ""
-    output.line(f"{_title(result.game, result.settings)}: {kept}{saved}", "bold")
+    output.line(f"{title(result.game, result.settings)}: {kept}{saved}", "bold")
     if result.count:
         output.line(", ".join(f"{count:,} {level}" for level, count in result.levels.items()) + ".")
     dropped = {"cannot be won": result.unsolvable, "were too hard to decide": result.unknown}
@@ -77,24 +64,17 @@ def print_pack(result: "Pack", game: str) -> None:
     if reasons := [f"{count:,} {reason}" for reason, count in dropped.items() if count]:
         output.line(f"Dropped: {', '.join(reasons)}.")
     if result.bias and result.count < result.tried:
-        table = Table("Bias", "all dealt", "kept", "", box=None, pad_edge=False)
-        for shift in result.bias:
-            form = ".1%" if shift.is_share else ".2f"
-            change = ("more" if shift.kept > shift.dealt else "less") + " than chance explains"
-            cells = (
-                shift.name,
-                f"{shift.dealt:{form}}",
-                f"{shift.kept:{form}}",
-                change * shift.clear,
-            )
-            table.add_row(*map(output.text, cells))
-        output.line()
-        output.console.print(table)
-        output.line()
-    _print_notes(result.notes)
+        print_table(["Bias", "all dealt", "kept", ""], [*map(_shift_row, result.bias)])
+    print_notes(result.notes)
     if result.file:
         output.line("To check it again:")
         output.command("kibitz", "verify", result.file, *["--game", game] * (not is_bundled(game)))
+
+
+def _shift_row(shift: "Shift") -> list[str]:
+    form = ".1%" if shift.is_share else ".2f"
+    change = ("more" if shift.kept > shift.dealt else "less") + " than chance explains"
+    return [shift.name, f"{shift.dealt:{form}}", f"{shift.kept:{form}}", change * shift.clear]
 
 
 def print_verification(result: "Verification") -> None:
@@ -104,7 +84,7 @@ def print_verification(result: "Verification") -> None:
     if len(result.findings) > _MOST_FINDINGS:
         output.line(f"... and {len(result.findings) - _MOST_FINDINGS:,} more, which --json lists.")
     colour = "green" if result.verified == result.count else "red"
-    output.line(f"{result.verified:,} of {_counted(result.count, 'deal')} verified.", colour)
+    output.line(f"{result.verified:,} of {counted(result.count, 'deal')} verified.", colour)
 
 
 def print_hint(result: "Hint") -> None:
@@ -116,9 +96,7 @@ def print_hint(result: "Hint") -> None:
         "unknown": "No win was found in time, though there may be one. Try more --seconds.",
     }[result.verdict]
     if result.move:
-        words = (
-            f"Play: {result.move}\nA win is then {_counted(len(result.moves) - 1, 'move')} away."
-        )
+        words = f"Play: {result.move}\nA win is then {counted(len(result.moves) - 1, 'move')} away."
     output.line(words, _COLOURS[result.verdict])
 
 
@@ -133,7 +111,7 @@ def print_tutorial(result: "Tutorial") -> None:
 def print_shortcuts(records: list["Shortcut"]) -> None:
     """Print each shortcut's record."""
     for each in records:
-        called = _counted(each.right + each.wrong + each.unknown, "position")
+        called = counted(each.right + each.wrong + each.unknown, "position")
         undecided = f" {each.unknown:,} stayed undecided." if each.unknown else ""
         output.line(each.name, "bold")
         output.line(

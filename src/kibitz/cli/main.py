@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import kibitz
-from kibitz.cli import deal_commands
+from kibitz.cli import bot_commands, deal_commands
 from kibitz.cli.options import (
     BAD_INPUT,
     INTERRUPTED,
@@ -31,7 +31,7 @@ from kibitz.cli.options import (
 from kibitz.rules.errors import InputError
 
 app = typer.Typer(
-    help="Playtest a turn-based game, or solve its deals. "
+    help="Playtest a turn-based game, give it opponents, or solve its deals. "
     "Start with `kibitz new`, or try `kibitz playtest duel`.",
     add_completion=False,
     no_args_is_help=True,
@@ -119,7 +119,7 @@ def playtest(
     bots: Annotated[
         list[str] | None,
         option(
-            "random, mcts:sims=N or file.py:Class. Several take turns in the seats.",
+            "random, mcts:sims=N, a personality or file.py:Class. Several take turns in the seats.",
             "--bot",
             metavar="BOT",
         ),
@@ -209,6 +209,7 @@ def replay(
     exit_by([result.error] if result.error else [], fail_on)
 
 
+app.add_typer(bot_commands.app)
 app.add_typer(deal_commands.app)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
@@ -44,6 +45,34 @@ def verbatim(words: str, style: str = "", indent: int = 0) -> None:
 def command(*words: str, indent: int = 2) -> None:
     """Print a command that can be pasted into this system's shell."""
     verbatim((subprocess.list2cmdline if os.name == "nt" else shlex.join)(words), "cyan", indent)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 deal" or "1,200 deals"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def title(game: str, settings: dict[str, Any]) -> str:
+    """A game's name, with the rule numbers that were changed."""
+    return game + "".join(f", {name}={value}" for name, value in settings.items())
+
+
+def print_notes(notes: list[str]) -> None:
+    """Print a report's caveats."""
+    for note in notes:
+        line(note, "yellow")
+
+
+def print_table(headings: list[str], rows: list[list[str]]) -> None:
+    """Print a table between empty lines, without the columns that are empty."""
+    used = [column for column in range(len(headings)) if any(row[column] for row in rows)]
+    table = Table(*(headings[column] for column in used), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(text(row[column]) for column in used))
+    if rows:
+        line()
+        console.print(table)
+        line()
 
 
 def print_json(data: Any) -> None:

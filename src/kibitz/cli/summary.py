@@ -15,9 +15,9 @@ _MOST_ALIKE = 6
 
 def print_playtest(report: Playtest, game: str) -> None:
     """Print the findings, then the figures of each set of bots side by side."""
-    changed = "".join(f", {name}={value}" for name, value in report.settings.items())
-    games = "1 game" if report.games == 1 else f"{report.games:,} games"
-    output.line(f"{report.game}{changed}: {games} in {report.seconds:.1f} s", "bold")
+    games = output.counted(report.games, "game")
+    title = output.title(report.game, report.settings)
+    output.line(f"{title}: {games} in {report.seconds:.1f} s", "bold")
     output.line()
     _print_findings(report, game)
     # An exploration that is only there to find errors has figures of no interest to a designer.
@@ -30,8 +30,7 @@ def print_playtest(report: Playtest, game: str) -> None:
             f"({100 * report.confidence:g}% confidence). A win scores 100%, a loss 0%.",
             "dim",
         )
-    for note in report.notes:
-        output.line(note, "yellow")
+    output.print_notes(report.notes)
     database = Path(report.database)
     shown = database.relative_to(Path.cwd()) if database.is_relative_to(Path.cwd()) else database
     output.line(f"Saved as run {report.run} in {shown}.", "dim")

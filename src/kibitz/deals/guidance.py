@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import require_start
 from kibitz.deals.pack_files import FORMAT, require_pack_line
-from kibitz.deals.proving import Walk, attempt, blaming, first_state, require_solo
+from kibitz.deals.proving import Walk, attempt, first_state, require_solo
 from kibitz.deals.running import limits_of
 from kibitz.deals.solve import SECONDS
 from kibitz.deals.sources import Source

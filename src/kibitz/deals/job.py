@@ -8,10 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import HANG_SECONDS, Host, host, require_start
+from kibitz.arena.stored import Row, rows_of
 from kibitz.deals import difficulty, variations
 from kibitz.deals.auditing import audit_shortcuts
-from kibitz.deals.proving import Walk, attempt, blaming, first_state, require_solo
+from kibitz.deals.proving import attempt, first_state, require_solo
 from kibitz.deals.sources import Source
 from kibitz.loading.games import load_game
 from kibitz.rules.deals import DealLine
@@ -20,11 +22,7 @@ from kibitz.rules.game import Game, defines
 from kibitz.rules.models import model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text
-from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker import BLACK_BOX
 from kibitz.search.solver import Limits, solver_for
-
-Row = dict[str, Any]
 
 _MOST_REMEMBERED = 500
 _proved: dict[str, Row] = {}
@@ -92,7 +90,7 @@ def prepare(brief: dict[str, Any]) -> None:
         )
     for changes in (*variations.samples(desk.brief.vary), *desk.brief.for_all[::-1]):
         require_solo(game := desk.game(changes))
-    with desk.host.watching(HANG_SECONDS, [Walk.play.__code__]):
+    with desk.host.watching(HANG_SECONDS):
         for number in range(source.size if source.is_given else 1):
             with blaming(game, f"deal {number + 1}"):
                 line = source.line(game, number)
@@ -104,15 +102,10 @@ def prepare(brief: dict[str, Any]) -> None:
 
 
 def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> dict[str, Any]:
-    """A `Job`'s function. One hard deal can take long, so it stops when its time is up."""
-    desk, rows, began = Desk(brief), list[Row](), time.monotonic()
-    with desk.host.watching(HANG_SECONDS, [Walk.play.__code__]):
-        for number in range(start, start + 1 if careful else stop):
-            BLACK_BOX.progress[0] = number
-            rows.append(desk.row(number))
-            if time.monotonic() - began > 2 * BATCH_SECONDS:
-                break
-    return {"start": start, "stop": start + len(rows), "data": {"rows": rows}}
+    """A `Job`'s function."""
+    desk = Desk(brief)
+    with desk.host.watching(HANG_SECONDS):
+        return rows_of(start, stop, careful, desk.row)
 
 
 def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:

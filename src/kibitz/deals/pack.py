@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.arena.stored import Row, StoredRun, Venue
 from kibitz.deals.bias import Shift
 from kibitz.deals.difficulty import LEVELS, Level
 from kibitz.deals.pack_files import PackWriter
-from kibitz.deals.running import Request, Row, Run, limits_of, opened
+from kibitz.deals.running import Request, limits_of
 from kibitz.deals.selection import PATIENCE, Selection
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
 from kibitz.deals.variations import Values, every, parse_choices
@@ -80,6 +81,7 @@ def pack(
 ) -> Pack:
     """Write `count` proved deals, by default 100 or all that are given. See `docs/deals.md`."""
     require_positive(count=count)
+    venue = Venue(workers, db, resume, on_progress)
     source = Source.of(seed, deals, seeds, shuffle)
     varied, fixed = parse_choices(vary), parse_choices(for_all)
     for name in varied.keys() & fixed.keys():
@@ -93,7 +95,7 @@ def pack(
     )
 
     def keep(row: Row, level: Level) -> None:
-        writer.add(_entry(row, level, run))
+        writer.add(_entry(row, level, run, game))
 
     def take(row: Row) -> bool:
         selection.take(row)
@@ -101,16 +103,15 @@ def pack(
 
     def show() -> None:
         kept, tried = selection.fates["kept"], selection.fates.total()
-        if on_progress:
-            on_progress("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
+        venue.show("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
 
     selection = Selection(count, difficulty, even, varied, keep)
     with (
         contextlib.closing(PackWriter(Path(out))) as writer,
-        opened(request, workers, db, resume, on_progress) as run,
+        request.open(venue) as run,
     ):
         with contextlib.suppress(KeyboardInterrupt):
-            run.feed(take, show)
+            request.feed(run, take, show)
         selection.settle()
         written = run.status == "done" and selection.fates["kept"] > 0
         if written:
@@ -120,11 +121,11 @@ def pack(
     return result
 
 
-def _entry(row: Row, level: Level, run: Run) -> dict[str, Any]:
+def _entry(row: Row, level: Level, run: StoredRun, game: GameSource) -> dict[str, Any]:
     first, *also = (
         proof | {"settings": run.profile.changed | proof["settings"]} for proof in row["proofs"]
     )
-    bundled = is_bundled(run.request.game)
+    bundled = is_bundled(game)
     return {
         "id": row["id"],
         "deal": row["deal"],
@@ -132,18 +133,18 @@ def _entry(row: Row, level: Level, run: Run) -> dict[str, Any]:
         **{name: row[name] for name in ("rating", "bot_wins", "nodes")},
         **first,
         "also": also,
-        "game": run.request.game if bundled else run.profile.name,
+        "game": game if bundled else run.profile.name,
         "bundled": bundled,
         "digest": run.profile.digest,
     }
 
 
-def _report(run: Run, selection: Selection, file: str | None, count: int | None) -> Pack:
+def _report(run: StoredRun, selection: Selection, file: str | None, count: int | None) -> Pack:
     fates, status = selection.fates, run.status
     if status == "interrupted":
         run.notes.append("Nothing was written. Add --resume to go on from here.")
     elif fates["kept"] < (count or 1):
-        status, ran_out = "short", run.request.source.size < UNLIMITED
+        status, ran_out = "short", selection.drought < PATIENCE
         reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
         run.notes.append(f"Only {fates['kept']:,} of {count or 1:,} were found: {reason}.")
     if fates["unknown"] > fates.total() / 10:

@@ -1,7 +1,6 @@
 """From a position to a verdict, with every win played through on the plain rules."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +11,6 @@ from kibitz.rules.game import WAIT, Game
 from kibitz.rules.models import Model, model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import require_scores, require_state
-from kibitz.rules.tracebacks import explain, place, place_of
-from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.search.hunt import chance_error
 from kibitz.search.solver import Limits, Result, solver_for
 
@@ -144,21 +141,3 @@ def require_solo(game: Game[Any, Any]) -> None:
             f"Only a game for one player can be solved, and this has players = {game.players}. "
             "If it is one, set players = 1."
         )
-
-
-@contextlib.contextmanager
-def blaming(game: Game[Any, Any], where: str) -> Iterator[None]:
-    """Turn whatever goes wrong in the rules into a short error that names the deal."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from error
-    except ContractError as error:
-        method = place_of(getattr(game, error.method))
-        raise InputError(f"{method or where}: {error}") from error
-    except Stuck:
-        code, line = WATCHDOG.last_hang.stack[-1]
-        stuck = place(code.co_filename, line)
-        raise InputError(f"{where}: the rules hang at {stuck}. Mend that loop.") from None
-    except Exception as error:
-        raise InputError(f"{where}: the rules failed. {explain(error)}") from error

@@ -3,14 +3,12 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any
 
+from kibitz.arena.stored import Row
 from kibitz.deals.bias import Bias
 from kibitz.deals.difficulty import LEVELS, Level, level_bounds, level_of
 from kibitz.deals.variations import Choices, every
 from kibitz.rules.errors import InputError, suggest
-
-Row = dict[str, Any]
 
 DIFFICULTY = "difficulty"
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.deals.running import Request, Row, limits_of, opened
+from kibitz.arena.stored import Row, Venue
+from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Source
 from kibitz.loading.games import GameSource
 from kibitz.rules.errors import require_confidence, require_positive
@@ -56,6 +57,7 @@ def shortcuts(
     """Solve positions at which shortcuts apply, from 200 deals by default. See `docs/solver.md`."""
     require_positive(count=count)
     require_confidence(confidence)
+    venue = Venue(workers, db, resume, on_progress)
     source = Source.of(seed, deals, None, None)
     total = min(source.size, count or (COUNT if source.size == UNLIMITED else UNLIMITED))
     verdicts: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
@@ -69,13 +71,12 @@ def shortcuts(
         return True
 
     def show() -> None:
-        if on_progress:
-            on_progress("Testing shortcuts", tried, tried / total)
+        venue.show("Testing shortcuts", tried, tried / total)
 
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     request = Request("shortcuts", game, settings, interpreted, source, limits, total)
-    with opened(request, workers, db, resume, on_progress) as run:
-        run.feed(take, show)
+    with request.open(venue) as run:
+        request.feed(run, take, show)
         records = [_record(*call, verdicts[call], confidence) for call in sorted(verdicts)]
         run.finish({"shortcuts": [record.to_json() for record in records]})
     return records

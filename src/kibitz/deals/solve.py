@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.deals.running import Request, Row, limits_of, opened
+from kibitz.arena.stored import Row, Venue
+from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
 from kibitz.loading.games import GameSource
 from kibitz.rules.errors import require_positive
@@ -62,6 +63,7 @@ def solve(
     `on_result` gets each solution, in order, as soon as it is known.
     """
     require_positive(count=count)
+    venue = Venue(workers, db, resume, on_progress)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (1 if source.size == UNLIMITED else UNLIMITED))
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
@@ -74,11 +76,10 @@ def solve(
         return True
 
     def show() -> None:
-        if on_progress:
-            on_progress("Solving", len(solutions), len(solutions) / total)
+        venue.show("Solving", len(solutions), len(solutions) / total)
 
     request = Request("solve", game, settings, interpreted, source, limits, total)
-    with opened(request, workers, db, resume, on_progress) as run:
-        run.feed(take, show)
+    with request.open(venue) as run:
+        request.feed(run, take, show)
         run.finish(Counter(solution.verdict for solution in solutions))
     return solutions

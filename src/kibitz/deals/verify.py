@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import HANG_SECONDS, Ticket, host, profile_of
 from kibitz.deals.job import identity, variant
 from kibitz.deals.pack_files import checksum, proofs_of, read_pack
-from kibitz.deals.proving import Walk, blaming, first_state, require_solo
+from kibitz.deals.proving import Walk, first_state, require_solo
 from kibitz.loading import parcels
 from kibitz.loading.games import GameSource, named_game
 from kibitz.rules.deals import DealLine
@@ -108,7 +109,7 @@ def check_lines(start: int, stop: int, careful: bool, ticket: dict[str, Any], fi
     """In a worker: a `Job`'s function."""
     loaded, results = host(ticket), []
     require_solo(loaded.game)
-    with loaded.watching(HANG_SECONDS, [Walk.play.__code__]):
+    with loaded.watching(HANG_SECONDS):
         for number in range(start, stop):
             BLACK_BOX.progress[0] = number
             try:

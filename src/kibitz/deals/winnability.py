@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.deals.running import Request, Row, limits_of, opened
+from kibitz.arena.stored import Row, Venue
+from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
 from kibitz.deals.variations import Values, parse_choices
 from kibitz.loading.games import GameSource
@@ -79,6 +80,7 @@ def winnability(
     require_confidence(confidence)
     if width is not None and not 0 < width < 1:
         raise InputError(f"width must be between 0 and 1, such as 0.05 for 5 points, not {width}.")
+    venue = Venue(workers, db, resume, on_progress)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (UNLIMITED if width or source.size < UNLIMITED else COUNT))
     verdicts: Counter[str] = Counter()
@@ -95,16 +97,15 @@ def winnability(
     def show() -> None:
         low, high = _interval(verdicts, confidence)
         by_width = min(1.0, (width or 0) / (high - low)) ** 2
-        if on_progress:
-            on_progress("Solving", verdicts.total(), max(by_width, verdicts.total() / total))
+        venue.show("Solving", verdicts.total(), max(by_width, verdicts.total() / total))
 
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     request = Request(
         "winnability", game, settings, interpreted, source, limits, total, parse_choices(vary)
     )
-    with opened(request, workers, db, resume, on_progress) as run:
+    with request.open(venue) as run:
         with contextlib.suppress(KeyboardInterrupt):
-            run.feed(take, show)
+            request.feed(run, take, show)
         low, high = _interval(verdicts, confidence)
         if width and high - low > width and run.status == "done":
             more = "deals" if verdicts.total() == total else "--seconds, as too many stay unknown"

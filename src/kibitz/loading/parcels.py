@@ -9,6 +9,7 @@ import inspect
 import os
 import pickle
 import sys
+from collections.abc import Iterable
 from importlib.machinery import PathFinder
 from typing import Any, TypeAlias
 
@@ -17,14 +18,15 @@ from kibitz.rules.errors import InputError
 Parcel: TypeAlias = str | dict[str, str]
 
 
-def pack(thing: Any) -> Parcel:
-    """Text as it is, and anything else pickled."""
+def pack(thing: Any, contents: Iterable[Any] = ()) -> Parcel:
+    """Text as it is, and anything else pickled. `contents` are objects that lie deep inside it."""
     if isinstance(thing, str | os.PathLike):
         return str(os.fspath(thing))
     import cloudpickle
 
     parts = [
         thing,
+        *contents,
         *(getattr(thing, "__dict__", {}).values() if not inspect.isclass(thing) else ()),
     ]
     homes = {getattr(part, "__module__", None) for part in parts}

@@ -55,15 +55,21 @@ _DOORS = {
     "teams": _Door("has_teams", "RULE(slots.names, game, state)", "put_label"),
     "metrics": _Door("has_metrics", "RULE(slots.metrics, game, state)", "put_metric"),
     "key": _Door("key_door", "RULE(slots.keys, game, state)", KEY),
+    "features": _Door("has_features", "RULE(slots.scales, game, state, seat)", "put_feature"),
     "solver_moves": _Door("moves_door", _LISTS_MOVES, "put_action"),
     "solver_quick_moves": _Door("quick_moves_door", _LISTS_MOVES, "put_action"),
     "solver_steps": _Door("has_steps", "RULE(slots.steps, game, state, action)", "put_action"),
     "solver_distance": _Door("has_distance", "max(0, int(RULE(game, state)))"),
     "solver_shortcuts": _Door("has_shortcuts", "RULE(slots.names, game, state)", "put_shortcut"),
 }
-_SOLVING_ONLY = [name for name in _DOORS if name == "key" or name.startswith("solver_")]
-_SOLVING = ["actions", "apply", "outcome", "stalled", "redeal", *_SOLVING_ONLY]
-_PLAYING = [name for name in _DOORS if name not in _SOLVING_ONLY]
+_CORE = ["actions", "apply", "outcome", "stalled", "redeal"]
+_SHARING = ["simultaneous", "teams"]
+_WORK = {
+    "playing": [*_CORE, *_SHARING, "reset", "check", "tags", "events", "roles", "metrics"],
+    "thinking": [*_CORE, *_SHARING, "key", "features"],
+    "solving": [*_CORE, "key", *(name for name in _DOORS if name.startswith("solver_"))],
+}
+"""The methods that each kind of work needs. One that does not compile stops no other work."""
 
 # An exception that left a cfunc would be printed and swallowed, so each door catches its own.
 _DOOR_SOURCE = """
@@ -88,11 +94,11 @@ class CompiledGame:
     numbers: Layout
 
 
-def compile_game(game: FlatGame[Any], solving: bool) -> CompiledGame:
+def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
     """Compile the game, or load it from the cache. Rule numbers are data, and never recompile."""
     state = _state_layout(game)
     code, owner = UserCode(type(game)), type(game)
-    wanted = [name for name in (_SOLVING if solving else _PLAYING) if _is_own(game, name)]
+    wanted = [name for name in _WORK[work] if _is_own(game, name)]
     rules = {name: code.function(getattr(owner, name), _DOORS[name].put) for name in wanted}
     numbers, methods = _link_members(game, state, code)
     tag = code.seal(numbers.item, state.item, wanted, [list(each) for each in methods.values()])

@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numba
@@ -15,7 +15,7 @@ from kibitz.native.intrinsics import pointer_to
 from kibitz.native.layouts import NotFlatError, layout_of
 from kibitz.native.linker import OWN_CODE
 from kibitz.native.positions import NativePositions
-from kibitz.native.sinks import Buffer, Names, Texts
+from kibitz.native.sinks import Buffer, Names, Scales, Texts
 from kibitz.native.slots import BLANK, CompiledRulesError, NativeSlots
 from kibitz.rules.flat import FlatGame, state_class
 from kibitz.rules.game import Game
@@ -39,8 +39,8 @@ class CompiledEngine:
     compiled = True
     failure: Any = (CompiledRulesError, OverflowError, MemoryError)
 
-    def __init__(self, game: FlatGame[Any], solving: bool = False) -> None:
-        program = compile_game(game, solving)
+    def __init__(self, game: FlatGame[Any], work: str = "playing") -> None:
+        program = compile_game(game, work)
         self._layout, self._numbers_layout = program.state, program.numbers
         self._numbers = program.numbers.array(game)
         self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
@@ -59,6 +59,7 @@ class CompiledEngine:
             moves=buffer(),
             steps=buffer(),
             keys=buffer(),
+            scales=Scales([], []),
             **program.doors,
         )
         self.rules = structs.build(slots)
@@ -80,8 +81,17 @@ class CompiledEngine:
             self._numbers[...] = layout.array(game)
         return fits
 
-    def positions(self) -> Any:
-        return NativePositions(self.rules.slot_size, self)
+    def positions(self, numbered: bool = False) -> Any:
+        return NativePositions(self.rules.slot_size, self, numbered)
+
+    def set_weights(self, weights: Mapping[str, float], other: float) -> None:
+        scales = self.rules.scales[0]
+        if scales.size != len(weights):
+            self._scales = structs.build(Scales([0.0] * len(weights), [0] * len(weights)))
+            scales.weights, scales.lengths = self._scales.weights, self._scales.lengths
+            scales.size = len(weights)
+        for index, (name, weight) in enumerate(weights.items()):
+            scales.weights[index], scales.lengths[index] = weight, len(name)
 
     def build(self, workspace: T) -> T:
         built: T = structs.build(workspace)

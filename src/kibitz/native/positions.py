@@ -5,6 +5,7 @@ one, so it stays exact. A longer one is hashed, and among a billion positions th
 two collide is below one in 10**20.
 """
 
+import weakref
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,8 @@ class Cells:
     places: list[int]
     stride: int
     table: list[int]
+    width: int
+    """The words of an entry in the table: a key, and perhaps its number."""
     capacity: int = 0
     key_room: int = 0
     key_count: int = 0
@@ -59,20 +62,24 @@ class Cells:
         # The other children are made while this one's line of the table is on its way.
         prefetch(address_of(self.table) + self.home(np.int64(first)) * _WORD)
 
+    def hold(self, state: int, place: int) -> None:
+        pass
+
     def home(self, first: Any) -> Any:
         """Where in the table the search for a key begins."""
-        return ((first >> 33 & 0x7FFFFFFF) * self.capacity >> 31) * _KEY_WORDS
+        return ((first >> 33 & 0x7FFFFFFF) * self.capacity >> 31) * self.width
 
     def find(self, first: int, second: int) -> Any:
         """Where the key is in the table, or else the empty entry where it belongs."""
         table, at = self.table, self.home(first)
         while (table[at] | table[at + 1]) and (table[at] != first or table[at + 1] != second):
-            at += _KEY_WORDS
-            if at == self.capacity * _KEY_WORDS:
+            at += self.width
+            if at == self.capacity * self.width:
                 at = 0
         return at
 
-    def insert(self, first: int, second: int) -> bool:
+    def add(self, place: int) -> bool:
+        first, second = self.places[place * self.stride], self.places[place * self.stride + 1]
         at = self.find(first, second)
         if self.table[at] | self.table[at + 1]:
             return False
@@ -80,8 +87,15 @@ class Cells:
         self.key_count += 1
         return True
 
-    def add(self, place: int) -> bool:
-        return self.insert(self.places[place * self.stride], self.places[place * self.stride + 1])
+    def entry(self, place: int) -> Any:
+        first, second = self.places[place * self.stride], self.places[place * self.stride + 1]
+        table, at = self.table, self.find(first, second)
+        if not table[at] | table[at + 1]:
+            if self.key_count >= self.key_room:
+                return -1
+            table[at], table[at + 1], table[at + 2] = first, second, self.key_count
+            self.key_count += 1
+        return table[at + 2]
 
     def shares(self, place: int, other: "Cells") -> Any:
         at = other.find(self.places[place * self.stride], self.places[place * self.stride + 1])
@@ -90,9 +104,11 @@ class Cells:
 
 def move_keys(rules: NativeSlots, cells: Cells, old: Cells) -> int:
     """Put the keys of an outgrown table into its successor."""
-    for at in range(0, old.capacity * _KEY_WORDS, _KEY_WORDS):
+    for at in range(0, old.capacity * old.width, old.width):
         if old.table[at] | old.table[at + 1]:
-            cells.insert(old.table[at], old.table[at + 1])
+            to = cells.find(old.table[at], old.table[at + 1])
+            for word in range(old.width):
+                cells.table[to + word] = old.table[at + word]
     return 0
 
 
@@ -101,20 +117,21 @@ class NativePositions:
 
     kind = Cells
 
-    def __init__(self, slot_size: int, engine: Any) -> None:
+    def __init__(self, slot_size: int, engine: Any, numbered: bool) -> None:
         engine.prepare(move_keys, Cells, Cells)
-        self._run, self._stride = engine.run, slot_size // _WORD + _KEY_WORDS
-        self.cells = structs.build(Cells([], self._stride, []))
+        self._engine, self._stride = weakref.proxy(engine), slot_size // _WORD + _KEY_WORDS
+        self.cells = structs.build(Cells([], self._stride, [], _KEY_WORDS + numbered))
         self.clear()
 
     def clear(self) -> None:
-        self._new_table(_FIRST_CAPACITY, 0.5)
+        self._new_table(_FIRST_CAPACITY, _FIRST_CAPACITY // 2)
+        self.cells.key_count = 0
 
     def bytes_a_place(self) -> int:
         return self._stride * _WORD
 
     def key_bytes(self) -> int:
-        return int(self.cells.capacity * _KEY_WORDS * _WORD)
+        return int(self.cells.capacity * self.cells.width * _WORD)
 
     def add_places(self, count: int, new_count: int) -> None:
         structs.enlarge(self.cells, "places", count * self._stride, new_count * self._stride)
@@ -124,13 +141,20 @@ class NativePositions:
         if capacity < 1.5 * self.cells.capacity:  # the last table may fill further
             room, self.cells.key_room = self.cells.key_room, int(0.85 * self.cells.capacity)
             return bool(self.cells.key_room > room)
-        old = structs.build(Cells([], 0, [], self.cells.capacity))
-        old.table = self._table
-        self._new_table(capacity, 0.6)
-        self._run(move_keys, self.cells, old)
+        self._move_to(capacity, int(0.6 * capacity))
         return True
 
-    def _new_table(self, capacity: int, load: float) -> None:
-        self.cells.table = self._table = structs.zeros(capacity * _KEY_WORDS)
-        self.cells.capacity, self.cells.key_room = capacity, int(load * capacity)
-        self.cells.key_count = 0
+    def set_key_room(self, count: int) -> None:
+        if 2 * count > self.cells.capacity:
+            self._move_to(2 * count, count)
+        self.cells.key_room = count
+
+    def _move_to(self, capacity: int, room: int) -> None:
+        old = structs.build(Cells([], 0, [], self.cells.width, self.cells.capacity))
+        old.table = self._table
+        self._new_table(capacity, room)
+        self._engine.run(move_keys, self.cells, old)
+
+    def _new_table(self, capacity: int, room: int) -> None:
+        self.cells.table = self._table = structs.zeros(capacity * self.cells.width)
+        self.cells.capacity, self.cells.key_room = capacity, room

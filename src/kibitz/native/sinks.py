@@ -127,3 +127,23 @@ class Names:
         self.put_tag(metric[0])
         self.buffer.put(self.texts.number(as_text(metric[1])) if is_text(metric[1]) else -1)
         self.buffer.put_float(as_number(metric[1]))
+
+
+@dataclass
+class Scales:
+    """Weighs features by their order, since reading their names would take far longer."""
+
+    weights: list[float]
+    lengths: list[int]
+    """Of the names, as a check that the order is the usual one."""
+    size: int = 0
+    count: int = 0
+    total: float = 0.0
+
+    def put_feature(self, feature: tuple[str, float]) -> None:
+        """Add one feature to the total."""
+        count = self.count
+        if count >= self.size or self.lengths[count] != len(feature[0]):
+            raise ValueError
+        self.total += self.weights[count] * as_number(feature[1])
+        self.count = count + 1

@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz.native.intrinsics import address_of, call, copy_bytes, words_at
 from kibitz.native.linker import OWN_CODE
-from kibitz.native.sinks import Buffer, Names
+from kibitz.native.sinks import Buffer, Names, Scales
 from kibitz.native.spans import span
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import PLAY, SLOT_COUNT
@@ -39,6 +39,7 @@ class NativeSlots:
     moves: Buffer
     steps: Buffer
     keys: Buffer
+    scales: Scales
     may_wait: int = 0
     # The doors' addresses. An optional method that the game does not define has 0.
     actions_door: int = 0
@@ -52,6 +53,7 @@ class NativeSlots:
     has_check: int = 0
     has_distance: int = 0
     has_events: int = 0
+    has_features: int = 0
     has_metrics: int = 0
     has_redeal: int = 0
     has_roles: int = 0
@@ -137,6 +139,13 @@ class NativeSlots:
         if not self.key_door:
             return span(words_at(state), self.slot_size >> 3)
         return self.fill(self.keys, self.key_door, state, 0)
+
+    def worth(self, state: int, seat: int) -> float:
+        self.scales.count, self.scales.total = 0, 0.0
+        self.enter(self.has_features, state, seat, 0, 0)
+        if self.scales.count != self.scales.size:
+            raise CompiledRulesError
+        return self.scales.total
 
     def solver_moves(self, state: int) -> Any:
         if self.moves_door:

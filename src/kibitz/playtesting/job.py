@@ -21,7 +21,6 @@ from kibitz.rules.slots import Slots
 from kibitz.runs.watchdog import WATCHDOG
 from kibitz.runs.worker import BLACK_BOX
 from kibitz.search.engine import Engine, Interpreter, engine_for
-from kibitz.search.mcts_kernel import Search, Tree, run_search
 from kibitz.search.ticks import RandomSeats
 
 _LONGEST_BATCH = 1.0
@@ -169,8 +168,8 @@ def prepare(brief: dict[str, Any]) -> bool:
         return False
     if _runs_compiled(session):
         engine.prepare(loop.play_random_games, loop.Bout, Ledger, RandomSeats, int, int)
-    elif session.searches:
-        engine.prepare(run_search, Search, Tree, int, int)
+    for bot in session.thinkers:
+        bot.prepare(session.game)
     return True
 
 

@@ -104,13 +104,3 @@ def size_search(length: float, actions_a_second: float, seconds: float) -> int:
 def with_search(stage: Stage, sims: int) -> Stage:
     """The stage, played by MCTS."""
     return dataclasses.replace(stage, players=[f"mcts:sims={sims}"], names=[f"mcts:sims={sims}"])
-
-
-def lineup(game: Any, seats: int, kinds: int, deals: int) -> list[Any]:
-    """Which bot or tester takes each seat, for a game's number or an array of them.
-
-    A table of players turns through every seat before the next table sits down, so that no seat
-    has easier neighbours than another. Each deal in turn meets every table.
-    """
-    turn = game // deals + game % deals
-    return [((seat + turn) % seats + turn // seats) % kinds for seat in range(seats)]

@@ -9,19 +9,20 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.arena import faults, loop
+from kibitz.arena.casting import bot_maker, lineup
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.hosting import checked_deals, codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
-from kibitz.bots.bot import Bot
-from kibitz.bots.builtin import BOTS, CompiledMismatchError, MctsBot, RandomBot
+from kibitz.bots.builtin import RandomBot
+from kibitz.bots.searcher import CompiledMismatchError, Thinker
 from kibitz.loading.helpers import maker
 from kibitz.loading.parcels import unpack
 from kibitz.playtesting.exploring import Explorer, TesterError
 from kibitz.playtesting.observers import Log, Observer, ObserverError, Result, Tracker, Watcher
-from kibitz.playtesting.plan import Brief, lineup
-from kibitz.playtesting.testers import TESTERS, Tester
+from kibitz.playtesting.plan import Brief
+from kibitz.playtesting.testers import tester_maker
 from kibitz.rules.errors import InputError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.replays import Script, Step
@@ -52,8 +53,8 @@ class Session:
         game = self.game = self.host.game
         self.deals = checked_deals(game, Path(brief.deals)) if brief.deals else [None]
         require_start(game, bool(brief.deals))
-        base, built_in = (Tester, TESTERS) if brief.explores else (Bot, BOTS)
-        self._makers: list[Any] = [maker(unpack(each), base, built_in) for each in brief.players]
+        make_maker: Any = tester_maker if brief.explores else bot_maker
+        self._makers = [make_maker(unpack(each), game) for each in brief.players]
         try:
             observers = [*game.observers(), *map(unpack, brief.observers)]
         except Exception as error:
@@ -61,7 +62,7 @@ class Session:
         self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in observers]
         helpers = [make() for make in (*self._makers, *self.observers)]
         self.all_random = all(type(make()) is RandomBot for make in self._makers)
-        self.searches = any(isinstance(helper, MctsBot) for helper in helpers)
+        self.thinkers = [helper for helper in helpers if isinstance(helper, Thinker)]
         owners = [*map(type, helpers), *Tracker.__subclasses__()]
         self.helper_codes = [code for owner in owners for code in codes_of(owner)]
         self.bout = loop.Bout.of(game.players, brief.max_actions)

@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.arena.casting import bot_maker, personality_file
+from kibitz.arena.seats import view_of
 from kibitz.bots.bot import Action
+from kibitz.bots.searcher import Thinker
+from kibitz.loading.helpers import maker
 from kibitz.rules.errors import require_positive
 from kibitz.rules.game import WAIT, Game
 from kibitz.rules.rng import Rng
@@ -100,6 +104,21 @@ class LeastTriedTester(Tester):
         return [action for action, _ in tagged[: self.k]]
 
 
+@dataclass
+class PersonalityTester(Tester):
+    """Tries the two actions that a personality's search ranks highest."""
+
+    bot: Thinker
+
+    def pick(
+        self, game: Game[Any, Action], state: Any, player: int, actions: Sequence[Action], rng: Rng
+    ) -> Iterable[Action]:
+        decision = self.bot.decide(
+            game, view_of(game, state, player, rng), player, actions, rng, False
+        )
+        return [each.action for each in decision.result.candidates[:2]] or [decision.action]
+
+
 TESTERS: dict[str, type[Tester]] = {
     "all": AllTester,
     "random": RandomTester,
@@ -109,3 +128,11 @@ TESTERS: dict[str, type[Tester]] = {
 
 READ_ONLY = (AllTester, RandomTester, LeastTriedTester)
 """The testers that need no copy of the state."""
+
+
+def tester_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Tester]:
+    """A function that gives a fresh tester, from a name, a personality, a class or an instance."""
+    if isinstance(source, str) and source not in TESTERS and personality_file(source, game):
+        make: Any = bot_maker(source, game)
+        return lambda: PersonalityTester(make())
+    return maker(source, Tester, TESTERS)

@@ -1,5 +1,6 @@
 """The game contract."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
@@ -157,6 +158,10 @@ class Game(ABC, Generic[State, Action]):
     def observers(self) -> Iterable[Any]:
         """The `Observer`s that watch every playtest of this game."""
         return ()
+
+    def personalities(self) -> Mapping[str, str | os.PathLike[str]]:
+        """The personality files that come with the game, by the names that `--bot` takes."""
+        return {}
 
     # People
 

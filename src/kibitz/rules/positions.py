@@ -10,8 +10,8 @@ from typing import Any
 from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
 from kibitz.rules.slots import Slots, require_state
 
-_SET_BYTES = 100
-"""The most that a set spends on one member, which is while it grows."""
+_ENTRY_BYTES = 140
+"""The most that a dict spends on one entry, which is while it grows."""
 
 _FIRST_KEYS = 1000
 
@@ -26,7 +26,7 @@ class Positions:
         self.key_count = 0
         self._states: dict[int, Any] = {}
         self._noted: dict[int, Hashable] = {}
-        self._seen: set[Hashable] = set()
+        self._seen: dict[Hashable, int] = {}
         self._state_bytes = self._key_bytes = 0
 
     # For the caller of a kernel
@@ -55,11 +55,17 @@ class Positions:
         self.key_room += max(more, 0)
         return more > self.key_room // 20
 
+    def set_key_room(self, count: int) -> None:
+        """Allow exactly this many keys, which is more than now."""
+        self.key_room = count
+
     def _measure(self) -> None:
         """States and keys may grow as a game goes on, so the largest so far stands for all."""
         for place in range(4):
-            self._state_bytes = max(self._state_bytes, _SET_BYTES + _size(self._states.get(place)))
-            self._key_bytes = max(self._key_bytes, _SET_BYTES + _size(self._noted.get(place)))
+            self._state_bytes = max(
+                self._state_bytes, _ENTRY_BYTES + _size(self._states.get(place))
+            )
+            self._key_bytes = max(self._key_bytes, _ENTRY_BYTES + _size(self._noted.get(place)))
 
     # For kernels
 
@@ -72,15 +78,27 @@ class Positions:
         require_state(state, "apply")
         self._states[place], self._noted[place] = state, rules.game.key(state)
 
+    def hold(self, state: Any, place: int) -> None:
+        """Keep the copy made at this place, without its key."""
+        self._states[place] = state
+
     def state(self, place: int) -> Any:
         """The state kept at a place."""
         return self._states[place]
 
     def add(self, place: int) -> bool:
         """Add the position at this place to those seen. Returns whether it is new."""
-        self._seen.add(self._noted[place])
+        self._seen[self._noted[place]] = 0
         new, self.key_count = len(self._seen) > self.key_count, len(self._seen)
         return new
+
+    def entry(self, place: int) -> int:
+        """The position's number, which is new if it is. -1 if there is no room for it."""
+        if self.key_count >= self.key_room:
+            return self._seen.get(self._noted[place], -1)
+        number = self._seen.setdefault(self._noted[place], self.key_count)
+        self.key_count = len(self._seen)
+        return number
 
     def shares(self, place: int, other: "Positions") -> bool:
         """Whether the position at this place has been added to the other store."""

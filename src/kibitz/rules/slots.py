@@ -47,6 +47,7 @@ class Slots:
         self.has_steps = defines(game, "solver_steps")
         self.has_check = defines(game, "check")
         self.has_events = defines(game, "events")
+        self.has_features = defines(game, "features")
         self.has_metrics = defines(game, "metrics")
         self.has_redeal = defines(game, "redeal")
         self.has_roles = defines(game, "roles")
@@ -54,6 +55,9 @@ class Slots:
         self.has_teams = defines(game, "teams")
         self.may_wait = True
         """False promises that no action list so far has held WAIT, which saves looking."""
+        self.weights: Mapping[str, float] = {}
+        self.other_weight = 0.0
+        """For a feature that `weights` does not name."""
         self.readings: list[tuple[int, str, float | str]] = []
 
     def copy(self, state: Any, slot: int) -> Any:
@@ -93,6 +97,13 @@ class Slots:
             if value is not None
         ]
 
+    def worth(self, state: Any, seat: int) -> float:
+        """The sum of a seat's features, each times its weight."""
+        total, weight, other = 0.0, self.weights.get, self.other_weight
+        for name, value in features_of(self.game, state, seat).items():
+            total += weight(name, other) * value
+        return total
+
     def solver_distance(self, state: Any) -> int:
         """The game's guess, as a whole number."""
         return int(self.game.solver_distance(state))
@@ -116,6 +127,14 @@ class Slots:
         if len(by_seat) != self.players:
             raise ContractError(method, f"gave {labels!r}. Return one name for each seat.")
         return by_seat
+
+
+def features_of(game: Game[Any, Any], state: Any, seat: int) -> Mapping[str, float]:
+    """What `features` gives, if it is what the contract asks for."""
+    features = game.features(state, seat)
+    if type(features) is not dict and not isinstance(features, Mapping):
+        raise ContractError("features", "must return a dict of numbers by name.")
+    return features
 
 
 def label(value: Any) -> str:

@@ -1,12 +1,14 @@
 """Reading the files that people save, and the values that they type."""
 
 import codecs
+import dataclasses
 import enum
 import json
 import math
 import re
 import types
 import typing
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -110,3 +112,28 @@ def field_types(owner: type) -> dict[str, Any]:
         return typing.get_type_hints(owner)
     except (NameError, TypeError):
         return {}
+
+
+def parse_options(
+    name: str, owner: Any, listed: str, find: Callable[[str], Any] = str
+) -> dict[str, Any]:
+    """The fields of a dataclass from "sims=5,seconds=1". `find` gives a function from its name."""
+    kinds = {
+        field.name: field_types(owner)[field.name]
+        for field in dataclasses.fields(owner)
+        if field.init
+    }
+    options = {}
+    for entry in filter(None, map(str.strip, listed.split(","))):
+        option, equals, text = map(str.strip, entry.partition("="))
+        if option not in kinds or not equals:
+            raise InputError(
+                f"'{entry}' is no option of {name}: write {name}:option=value. "
+                + suggest(option, kinds)
+            )
+        try:
+            is_function = "Callable" in str(kinds[option])
+            options[option] = find(text) if is_function else parse_value(text, kinds[option])
+        except ValueError as error:
+            raise InputError(f"Cannot set {name}:{option}: {error}") from None
+    return options

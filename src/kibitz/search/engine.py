@@ -6,7 +6,7 @@ integers, states, and *workspaces*: dataclasses of numbers, fixed-size lists and
 
 import importlib.util
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from kibitz.rules.flat import FlatGame
@@ -30,8 +30,11 @@ class Engine(Protocol):
     def adopt(self, game: Game[Any, Any]) -> bool:
         """Run this game from now on, if it differs from the last only in its rule numbers."""
 
-    def positions(self) -> Any:
-        """A new store of positions, like `rules.positions.Positions`."""
+    def positions(self, numbered: bool = False) -> Any:
+        """A new store like `rules.positions.Positions`. Only a `numbered` one has `entry`."""
+
+    def set_weights(self, weights: Mapping[str, float], other: float) -> None:
+        """Weigh features so. For a flat game, they are all of its features, in its order."""
 
     def build(self, workspace: T) -> T:
         """The workspace in the form that this engine's kernels take."""
@@ -77,8 +80,11 @@ class Interpreter:
         self.rules = Slots(game)
         return True
 
-    def positions(self) -> Any:
+    def positions(self, numbered: bool = False) -> Any:
         return Positions()
+
+    def set_weights(self, weights: Mapping[str, float], other: float) -> None:
+        self.rules.weights, self.rules.other_weight = weights, other
 
     def build(self, workspace: T) -> T:
         return workspace
@@ -119,40 +125,46 @@ class Interpreter:
 
 
 _MOST_ENGINES = 8
-_engines: dict[int, tuple[Game[Any, Any], Engine]] = {}  # holding a game keeps its id in use
+_engines: dict[tuple[int, str], tuple[Game[Any, Any], Engine]] = {}
+"""Holding a game keeps its id in use."""
+
 _uncompiled: dict[int, Game[Any, Any]] = {}
 
 
-def engine_for(game: Game[Any, Any]) -> Engine:
-    """The fastest engine for this game object. It is made once, and is for one thread at a time."""
+def engine_for(game: Game[Any, Any], work: str = "playing") -> Engine:
+    """The fastest engine for this game object, for "playing" or for "thinking" with features.
+
+    It is made once, and is for one thread at a time.
+    """
     if type(game) is not game.__class__:  # a stand-in must see every call, and is soon thrown away
         return Interpreter(game)
-    if id(game) not in _engines:
+    if (id(game), work) not in _engines:
         if len(_engines) >= _MOST_ENGINES:
             del _engines[next(iter(_engines))]
-        compiled = None if id(game) in _uncompiled else _compile(game)
-        _engines[id(game)] = game, compiled or Interpreter(game)
-    return _engines[id(game)][1]
+        compiled = None if id(game) in _uncompiled else _compile(game, work)
+        _engines[id(game), work] = game, compiled or Interpreter(game)
+    return _engines[id(game), work][1]
 
 
 def interpret(game: Game[Any, Any]) -> None:
     """Make `engine_for` leave this game object uncompiled."""
     _uncompiled[id(game)] = game
-    _engines.pop(id(game), None)
+    for key in [key for key in _engines if key[0] == id(game)]:
+        del _engines[key]
 
 
 def solving_engine(game: Game[Any, Any], interpreted: bool) -> Engine:
     """A new engine that also has the game's `key` and the methods for solving."""
-    return (None if interpreted else _compile(game, solving=True)) or Interpreter(game)
+    return (None if interpreted else _compile(game, "solving")) or Interpreter(game)
 
 
-def _compile(game: Game[Any, Any], solving: bool = False) -> Engine | None:
+def _compile(game: Game[Any, Any], work: str) -> Engine | None:
     if not isinstance(game, FlatGame) or importlib.util.find_spec("numba") is None:
         return None
     from kibitz.native.engine import CompiledEngine
     from kibitz.native.user_code import NoSourceError
 
     try:
-        return CompiledEngine(game, solving)
+        return CompiledEngine(game, work)
     except NoSourceError:
         return None

@@ -1,12 +1,22 @@
 """Drives the MCTS kernel: budgets, memory, and reading the result."""
 
-import time
 import weakref
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.rules.game import Game
 from kibitz.search.engine import Engine
-from kibitz.search.mcts_kernel import FIRST_SIZE, NODE_FIELDS, NONE, ROOT, Search, Tree, run_search
+from kibitz.search.mcts_kernel import (
+    FIRST_SIZE,
+    NO_REACH,
+    NODE_FIELDS,
+    NONE,
+    ROOT,
+    Search,
+    Tree,
+    run_search,
+)
+from kibitz.search.thinking import LISTENERS, Budget, Candidate, Result, Taste
 
 MOST_NODES = 1 << 22
 """Past this the tree stops growing and simulations go on, which bounds a search's memory."""
@@ -15,25 +25,6 @@ HORIZON = 1000
 """How many ticks a simulation may run before it is scored by `stalled`, or as even."""
 
 _BLIND_AFTER = 4
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """What the search learnt about one of the searcher's actions."""
-
-    action: Any
-    visits: int
-    value: float
-
-
-@dataclass(frozen=True)
-class Result:
-    """What one search found."""
-
-    candidates: list[Candidate]
-    simulations: int
-    blind: bool
-    """No simulation reached an outcome, so the search gave up."""
 
 
 @dataclass
@@ -46,39 +37,54 @@ class _Workspace:
 _workspaces: weakref.WeakKeyDictionary[Engine, _Workspace] = weakref.WeakKeyDictionary()
 
 
-def think(
+def prepare(engine: Engine) -> None:
+    """Compile the kernel."""
+    engine.prepare(run_search, Search, Tree, int, int)
+
+
+def simulate(
     engine: Engine,
-    players: int,
+    game: Game[Any, Any],
     state: Any,
     player: int,
     *,
     seed: int,
     width: int,
-    sims: int | None,
-    seconds: float | None,
+    budget: Budget,
     exploration: float,
+    guide: Taste | None,
+    reach: int,
 ) -> Result:
-    """Search until either budget is spent. `width` is how many actions the player has."""
-    deadline = time.perf_counter() + (seconds or float("inf"))
+    """Search until the budget is spent. `width` is how many actions the player has.
+
+    With a `guide`, that judges each simulation `reach` ticks after it has left the tree.
+    """
+    players = game.players
     if engine not in _workspaces:
         search, tree = Search.of(players)
         _workspaces[engine] = _Workspace(engine.build(search), engine.build(tree))
     space = _workspaces[engine]
     search, tree = space.search, space.tree
-    search.player, search.horizon, search.done, search.cut_short = player, HORIZON, 0, 0
+    search.player, search.done, search.cut_short = player, 0, 0
+    search.horizon, search.reach = budget.depth or HORIZON, reach if guide else NO_REACH
+    if guide:
+        guide.instruct(engine, engine.inside(search.judge), game, state)
     tree.curiosity = exploration * exploration
     _make_room(engine, space, max(FIRST_SIZE, 4 * width * players))
-    root, limit = engine.load(state), sims or 1 << 62
-    blind = False
-    while not blind and search.done < limit and (not search.done or time.perf_counter() < deadline):
+    root, limit = engine.load(state), budget.nodes or 1 << 62
+    blind, listener = False, LISTENERS[-1]
+    timed = budget.seconds or len(LISTENERS) > 1
+    while not blind and search.done < limit and not (search.done and budget.is_out_of_time()):
         # Small steps at first, and against a clock, so that neither test comes late.
-        step = search.done // 8 + 1 if seconds else limit if search.done else _BLIND_AFTER
+        step = search.done // 32 + 1 if timed else limit if search.done else _BLIND_AFTER
         search.wanted = min(limit, search.done + step)
         engine.run(run_search, search, tree, root, seed)
         if tree.size * 2 >= tree.capacity and tree.capacity < MOST_NODES:
             _make_room(engine, space, 2 * tree.capacity)
-        blind = search.cut_short == search.done >= _BLIND_AFTER
-    return Result(_candidates(tree, player), search.done, blind)
+        blind = not budget.depth and search.cut_short == search.done >= _BLIND_AFTER
+        if len(LISTENERS) > 1 and (ranking := _candidates(tree, player)):
+            listener.offer(ranking[0].action)
+    return Result(_candidates(tree, player), search.done, blind=blind)
 
 
 def _make_room(engine: Engine, space: _Workspace, capacity: int) -> None:
@@ -94,6 +100,6 @@ def _candidates(tree: Tree, player: int) -> list[Candidate]:
     found, child = [], tree.first[ROOT]
     while child != NONE:
         if tree.seat[child] == player and (visits := tree.visits[child]):
-            found.append(Candidate(tree.action[child], visits, tree.reward[child] / visits))
+            found.append(Candidate(tree.action[child], tree.reward[child] / visits, visits))
         child = tree.sibling[child]
-    return found
+    return sorted(found, key=lambda each: (-each.visits, -each.value))

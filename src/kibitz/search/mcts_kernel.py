@@ -15,10 +15,12 @@ from kibitz.rules.game import WAIT
 from kibitz.rules.rng import CHANCE, FIRST_BOT, SEAT_ORDER, Rng
 from kibitz.rules.slots import SIMULATION, Slots, require_scores
 from kibitz.search.engine import SLICE
+from kibitz.search.judging import Judge
 from kibitz.search.ticks import OVER, RandomSeats, Tick, open_tick, poll
 
 ROOT = 0
 NONE = 0  # no link: the root is nobody's child
+NO_REACH = 1 << 40
 MOST_DEPTH = 256
 FIRST_SIZE = 1 << 13
 
@@ -135,9 +137,12 @@ class Search:
     chance: Rng
     rollout: RandomSeats
     values: list[float]
+    judge: Judge
     player: int = 0
     horizon: int = 0
     """How many ticks a simulation may run."""
+    reach: int = NO_REACH
+    """With a guide: after this many ticks beyond the tree, the judge scores a simulation."""
     wanted: int = 0
     done: int = 0
     cut_short: int = 0
@@ -149,7 +154,7 @@ class Search:
         rollout = RandomSeats([Rng() for _ in range(players)])
         lists: Any = {name: [0] * FIRST_SIZE for name in NODE_FIELDS}
         tree = Tree(**lists, path=[0] * MOST_DEPTH, rng=Rng())
-        return cls(Tick.of(players), Rng(), rollout, [0.0] * players), tree
+        return cls(Tick.of(players), Rng(), rollout, [0.0] * players, Judge.of(players)), tree
 
 
 def run_search(rules: Slots, search: Search, tree: Tree, root: Any, seed: int) -> int:
@@ -179,12 +184,14 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
     count = open_tick(rules, tick, state)
     if count == 1 or (count > 1 and not tick.together):
         count = _begin_with(tick, count, search.player)
-    ticks = 0
-    while count > 0 and ticks < search.horizon:
+    ticks, horizon = 0, search.horizon
+    while count > 0 and ticks < horizon:
         if not tree.leaving:
             since, tree.noisy = tree.depth, count > 1 and tick.together
             acting = poll(tick, count, state, tree)
             tree.descend(since, rules.players)
+            if tree.leaving:
+                horizon = min(horizon, ticks + 1 + search.reach)
         elif count > 1:
             acting = poll(tick, count, state, rollout)
         else:  # nearly every tick is like this one, so it skips the general machinery
@@ -219,6 +226,11 @@ def _begin_with(tick: Tick, count: int, player: int) -> int:
 def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
     """Set each seat's value: the mean score of its side, or an even share if nobody can tell."""
     players = rules.players
+    if count > 0 and search.reach != NO_REACH:
+        search.judge.weigh(rules, state, -1)
+        for seat in range(players):
+            search.values[seat] = search.judge.prospect(players, seat)
+        return
     scores = rules.outcome(state) if count == OVER else rules.stalled(state)
     if scores is None:
         search.cut_short += count > 0

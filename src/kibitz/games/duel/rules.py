@@ -7,6 +7,7 @@ pay for a Counterspell during the other player's turn. One card is too strong, o
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import kibitz
 from kibitz.games.duel.observers import Summonings
@@ -160,6 +161,23 @@ class Duel(kibitz.Game[Arena, Move]):
         for side in state.sides:
             assert side.mana >= 0, "mana was overspent"
             assert len(side.creatures) <= self.most_creatures, "too many creatures"
+
+    def features(self, state: Arena, player: int) -> dict[str, float]:
+        side, casting = state.sides[player], state.spell if player == state.active else None
+        spell = self.cards[casting.card] if casting else None
+        return {
+            "life": side.life,
+            "attack": sum(self.cards[creature.card].damage for creature in side.creatures),
+            "health": sum(creature.health for creature in side.creatures),
+            "cards": len(side.hand),
+            "spell": spell.damage + spell.health + spell.draw if spell else 0,
+        }
+
+    def progress(self, state: Arena) -> float:
+        return 1 - min(*(side.life for side in state.sides), self.life) / self.life
+
+    def personalities(self) -> dict[str, Path]:
+        return {"cpu": Path(__file__).with_name("cpu.toml")}
 
     def tags(self, state: Arena, player: int, action: Move) -> list[str]:
         return [f"card:{action.card}"] if action.card else []

@@ -6,6 +6,7 @@ has a spare bit on top, so that no line can run from one column into the next.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import kibitz
 
@@ -13,6 +14,11 @@ COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1
 DIRECTIONS = (1, STRIDE, STRIDE - 1, STRIDE + 1)  # up, across, and the two diagonals
 NOBODY = -1
+
+BOTTOM_ROW = sum(1 << column * STRIDE for column in range(COLUMNS))
+WHOLE_BOARD = BOTTOM_ROW * ((1 << ROWS) - 1)
+ODD_ROWS = BOTTOM_ROW * 0b010101  # the first, third and fifth
+CENTRE = ((1 << ROWS) - 1) << COLUMNS // 2 * STRIDE
 
 
 @dataclass
@@ -33,6 +39,16 @@ def has_four(discs: int) -> bool:
         if pairs & (pairs >> 2 * step):
             return True
     return False
+
+
+def completions(discs: int) -> int:
+    """The cells at which one more disc would make four."""
+    cells = 0
+    for step in DIRECTIONS:
+        before, after = (discs << step) & (discs << 2 * step), (discs >> step) & (discs >> 2 * step)
+        cells |= before & (discs << 3 * step | discs >> step)
+        cells |= after & (discs >> 3 * step | discs << step)
+    return cells & WHOLE_BOARD
 
 
 @dataclass(frozen=True)
@@ -58,6 +74,27 @@ class ConnectFour(kibitz.FlatGame[Board]):
         if state.winner != NOBODY:
             return float(state.winner == 0), float(state.winner == 1)
         return (0.5, 0.5) if state.moves == COLUMNS * ROWS else None
+
+    def features(self, state: Board, player: int) -> dict[str, float]:
+        """When the board fills up, the first player gets the odd rows and the second the even."""
+        own = state.discs[player]
+        threats = completions(own) & ~(own | state.discs[1 - player])
+        own_rows = ODD_ROWS << player
+        return {
+            "centre": (own & CENTRE).bit_count()
+            + (own & (CENTRE << STRIDE | CENTRE >> STRIDE)).bit_count() / 2,
+            "threats": threats.bit_count(),
+            "lasting threats": (threats & own_rows & ~BOTTOM_ROW).bit_count(),
+        }
+
+    def progress(self, state: Board) -> float:
+        return state.moves / (COLUMNS * ROWS)
+
+    def key(self, state: Board) -> tuple[int, int]:
+        return state.discs[0], state.discs[1]
+
+    def personalities(self) -> dict[str, Path]:
+        return {"cpu": Path(__file__).with_name("cpu.toml")}
 
     def show(self, state: Board, player: int) -> str:
         def mark(cell: int) -> str:

@@ -1,0 +1,178 @@
+"""In a worker: blocks of games between bots.
+
+A block is one seed, played by one group of bots in every rotation of the sides. Whatever luck the
+seed gives a side, each bot has it in turn.
+"""
+
+import dataclasses
+import functools
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena import loop
+from kibitz.arena.blaming import blaming
+from kibitz.arena.casting import bot_maker, feature_names, lineup, personality_of
+from kibitz.arena.hosting import HANG_SECONDS, checked_deals, codes_of, host, require_start
+from kibitz.arena.ledger import Ledger
+from kibitz.arena.seats import BotSeats
+from kibitz.arena.stored import Row, rows_of
+from kibitz.bots.bot import Bot
+from kibitz.bots.personality import Personality, PersonalityBot
+from kibitz.bots.searcher import Thinker
+from kibitz.loading.parcels import unpack
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import Slots
+from kibitz.rules.snapshots import as_text
+from kibitz.search.thinking import sides_of
+from kibitz.search.ticks import RandomSeats
+
+MAX_ACTIONS = 10_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a worker needs, as JSON data."""
+
+    ticket: dict[str, Any]
+    bots: list[Any]
+    """Each is a parcel, or what `entrant` gives."""
+    groups: list[list[int]]
+    """Block n is played by the bots of group n, round and round."""
+    first_seed: int
+    sharing: int
+    """How many blocks in a row have one seed."""
+    opening: int = 0
+    deals: str | None = None
+
+
+def entrant(personality: Personality, skill: float | None = None) -> Row:
+    """A personality as one of a brief's bots."""
+    options = {} if skill is None else {"skill": skill}
+    return {"personality": dataclasses.asdict(personality), "options": options}
+
+
+def tables(sides: int, kinds: int) -> list[tuple[int, ...]]:
+    """For each game of a block, which of its group's bots has each side."""
+    turns = range(sides * kinds)
+    return list(dict.fromkeys(tuple(lineup(turn, sides, kinds, 1)) for turn in turns))
+
+
+class _Opening:
+    """Plays at random at first, and then hands over to the bots."""
+
+    def __init__(
+        self, actions: int, trail: loop.Trail, random: RandomSeats, bots: BotSeats
+    ) -> None:
+        self._actions, self._trail, self._random, self._bots = actions, trail, random, bots
+
+    def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+        chooser = self._random if len(self._trail) < self._actions else self._bots
+        return chooser.pick(state, seat, options)
+
+
+class Contest:
+    """A brief, opened."""
+
+    def __init__(self, brief: Brief) -> None:
+        self.brief, self.host = brief, host(brief.ticket)
+        game = self.game = self.host.game
+        require_start(game, bool(brief.deals))
+        self.deals = checked_deals(game, Path(brief.deals)) if brief.deals else [None]
+        self.rules = Slots(game)
+        # Only scores are wanted, so the loop need not stop for these.
+        self.rules.has_tags = self.rules.has_events = self.rules.has_check = False
+        self.rules.has_metrics = self.rules.has_roles = False
+        with blaming(game, "Setting up"):
+            self.makers = [*map(self._maker, brief.bots)]
+            self.sides = len(
+                set(sides_of(game, loop.first_state(self.rules, Rng(), self.deals[0])))
+            )
+        self.bots = [make() for make in self.makers]
+        for bot in self.bots:
+            if isinstance(bot, Thinker):
+                bot.prepare(game)
+
+    def block(self, number: int) -> Row:
+        """Each game's bots and scores by side, and a digest of what was played."""
+        group, turn = (
+            self.brief.groups[number % len(self.brief.groups)],
+            number // self.brief.sharing,
+        )
+        seed = self.brief.first_seed + turn
+        if self.sides > 2:  # or a bot would always meet the same neighbours
+            group = Rng(seed).sample(group, len(group))
+        games, played = [], hashlib.sha256()
+        with blaming(self.game, "A game failed, which `kibitz playtest` can replay"):
+            for table in tables(self.sides, len(group)):
+                seated, trail = [group[kind] for kind in table], loop.Trail()
+                scores = self._play(seated, seed, self.deals[turn % len(self.deals)], trail)
+                games.append({"bots": seated, "scores": scores})
+                played.update(repr((seated, scores, trail)).encode())
+        return {"games": games, "digest": played.hexdigest()[:12]}
+
+    def _play(
+        self, seated: list[int], seed: int, deal: Any, trail: loop.Trail
+    ) -> list[float] | None:
+        players = self.game.players
+        bout, ledger = loop.Bout.of(players, MAX_ACTIONS), Ledger.of(1, players)
+        streams = RandomSeats([Rng() for _ in range(players)])
+        bout.begin(seed, players, streams)
+        state = loop.first_state(self.rules, bout.chance, deal)
+        sides = [side % self.sides for side in sides_of(self.game, state)]
+        bots = BotSeats(self.host, self.game, [self.makers[seated[s]]() for s in sides], streams)
+        chooser = _Opening(self.brief.opening, trail, streams, bots)
+        if loop.play_game(self.rules, bout, ledger, chooser, state, trail, None) != loop.FINISHED:
+            return None
+        by_side = [
+            [ledger.scores[seat] for seat in range(players) if sides[seat] == side]
+            for side in range(self.sides)
+        ]
+        return [sum(scores) / len(scores) for scores in by_side] if all(by_side) else None
+
+    def _maker(self, given: Any) -> Callable[[], Bot]:
+        if isinstance(given, dict) and "personality" in given:
+            return functools.partial(
+                PersonalityBot, Personality.from_json(given["personality"]), given["options"]
+            )
+        return bot_maker(unpack(given), self.game)
+
+
+@functools.lru_cache(maxsize=2)
+def _contest(brief_json: str) -> Contest:
+    return Contest(Brief(**json.loads(brief_json)))
+
+
+def prepare(brief: dict[str, Any]) -> Row:
+    """Load and compile the bots. A resumed run must have the same ones, down to their files."""
+    contest = _contest(json.dumps(brief))
+    essence = [[as_text(bot), *_code_of(type(bot))] for bot in contest.bots]
+    digest = hashlib.sha256(repr([essence, contest.deals]).encode()).hexdigest()[:16]
+    return {"sides": contest.sides, "options": {"contents of the bots and deals": digest}}
+
+
+def _code_of(kind: type) -> list[str]:
+    files = sorted({code.co_filename for code in codes_of(kind)})
+    return [Path(file).read_text("utf-8", "replace") for file in files if Path(file).is_file()]
+
+
+def prepare_tuning(brief: dict[str, Any]) -> Row:
+    """`prepare`, and the first bot's personality and the game's features."""
+    game = host(brief["ticket"]).game
+    personality = personality_of(unpack(brief["bots"][0]), game)
+    prepared = prepare(brief | {"bots": [entrant(personality)]})
+    return prepared | {
+        "personality": dataclasses.asdict(personality),
+        "features": feature_names(game),
+    }
+
+
+def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> Row:
+    """A `Job`'s function."""
+    contest = _contest(json.dumps(brief))
+    helpers = [code for bot in contest.bots for code in codes_of(type(bot))]
+    with contest.host.watching(HANG_SECONDS, helpers):
+        return rows_of(start, stop, careful, contest.block)

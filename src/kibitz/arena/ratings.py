@@ -1,0 +1,96 @@
+"""Scores and Elo from blocks of games."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.arena.stored import Row
+from kibitz.stats import SCALE, Moments, bounded_interval, z_score
+
+_ELO = 400 / math.log(10)
+_PRIOR_GAMES = 0.5
+"""Each pair that has met gets this much of a drawn game, so that a clean sweep has a rating."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """A mean score, and the interval in which the true one likely lies."""
+
+    score: float
+    low: float
+    high: float
+
+
+class Standings:
+    """Takes blocks in order. All games of one seed are one sample, since they share its luck."""
+
+    def __init__(self, bots: int, sharing: int) -> None:
+        self.games = self.unfinished = self.blocks = 0
+        self.played: Counter[int] = Counter()
+        self.digests: set[str] = set()
+        self._bots, self._sharing = bots, sharing
+        self._samples = [Moments()] * bots
+        self._round: dict[int, list[float]] = defaultdict(list)
+        self._points, self._meetings = np.zeros((2, bots, bots))
+
+    @property
+    def rounds(self) -> int:
+        """How many seeds have been played out."""
+        return self.blocks // self._sharing
+
+    def add(self, row: Row) -> None:
+        """Count a block. A game that got stuck or never ended is left out."""
+        games = [[*zip(g["bots"], g["scores"], strict=True)] for g in row["games"] if g["scores"]]
+        self.games, self.blocks = self.games + len(row["games"]), self.blocks + 1
+        self.unfinished += len(row["games"]) - len(games)
+        self.digests.add(row["digest"])
+        for game in games:
+            self.played.update({bot for bot, _ in game})
+            for bot, score in game:
+                self._round[bot].append(score)
+        solo = all(len(game) == 1 for game in games)  # then bots meet by playing the same seed
+        for results in [[game[0] for game in games]] if solo else games:
+            self._compare(results)
+        if self.blocks % self._sharing == 0:
+            for bot, scores in self._round.items():
+                old, mean = self._samples[bot], round(SCALE * sum(scores) / len(scores))
+                self._samples[bot] = Moments(old.count + 1, old.total + mean, old.squares + mean**2)
+            self._round.clear()
+
+    def _compare(self, results: list[tuple[int, float]]) -> None:
+        """One game counts once, however many pairs of bots it holds."""
+        pairs = [(a, b) for a, b in itertools.permutations(results, 2) if a[0] != b[0]]
+        for (bot, score), (other, other_score) in pairs:
+            weight = 2 / len(pairs)
+            self._meetings[bot, other] += weight
+            self._points[bot, other] += weight * (
+                (score > other_score) + (score == other_score) / 2
+            )
+
+    def score(self, bot: int, confidence: float) -> Score:
+        """A bot's mean score against all that it met."""
+        samples = self._samples[bot]
+        if not samples.count:
+            return Score(0.5, 0.0, 1.0)
+        return Score(samples.mean, *bounded_interval(samples, confidence))
+
+    def elos(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
+        """Bradley-Terry ratings around 0, and how far each gap and each rating may be off."""
+        prior = _PRIOR_GAMES * (self._meetings > 0)
+        points, meetings = self._points + prior / 2, self._meetings + prior
+        strengths = np.zeros(self._bots)
+        for _ in range(100):  # Newton's method, with steps held short enough not to overshoot
+            chances = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
+            spreads = meetings * chances * (1 - chances)
+            covariance = np.linalg.pinv(np.diag(spreads.sum(1)) - spreads, 1e-10)
+            step = covariance @ (points - meetings * chances).sum(1)
+            strengths += step / max(1.0, np.abs(step).max())
+            if np.abs(step).max() < 1e-9:
+                break
+        variances, reach = np.diag(covariance), z_score(confidence) * _ELO
+        gaps = np.sqrt(np.abs(variances[:, None] + variances[None, :] - 2 * covariance))
+        elos = _ELO * (strengths - strengths.mean())
+        return elos.tolist(), (reach * gaps).tolist(), (reach * np.sqrt(variances)).tolist()

@@ -1,0 +1,162 @@
+"""A personality, and the bot that has one. See `docs/opponents.md`."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias
+
+from kibitz.bots.builtin import BOTS
+from kibitz.bots.searcher import Decision, Searcher, Thinker
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.game import WAIT, Game
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import features_of
+from kibitz.rules.text import parse_options
+from kibitz.search.thinking import SCALE, Taste
+
+Curve: TypeAlias = tuple[float, ...]
+"""Values at even steps from the start of the game to its end, joined by straight lines."""
+
+Weights: TypeAlias = dict[str, Curve]
+
+
+def at(curve: Curve, progress: float) -> float:
+    """A curve's value when the game has gone this far."""
+    place = min(max(progress, 0.0), 1.0) * (len(curve) - 1)
+    before = min(int(place), len(curve) - 1)
+    after = min(before + 1, len(curve) - 1)
+    return curve[before] + (curve[after] - curve[before]) * (place - before)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A long-term aim."""
+
+    weights: Weights = field(default_factory=dict)
+    """These replace the personality's own, name by name."""
+    prospects: Weights = field(default_factory=dict)
+    """Weights on the bot's features, whose sum says how promising the strategy is."""
+    lean: float = 0.0
+    """Added to that sum."""
+
+
+@dataclass(frozen=True)
+class Personality:
+    """The contents of a personality file."""
+
+    name: str = ""
+    search: str = "beam"
+    weights: Weights | None = None
+    """None gives every feature a weight of 1."""
+    rivalry: float = 1.0
+    scale: float = SCALE
+    strategies: dict[str, Strategy] = field(default_factory=dict)
+    margin: float = 0.0
+    patience: int = 3
+    levels: tuple[float, ...] = ()
+    """The skill of each level of difficulty, weakest first."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        """The personality of which `dataclasses.asdict` gave this."""
+
+        def curves(weights: dict[str, list[float]]) -> Weights:
+            return {name: tuple(curve) for name, curve in weights.items()}
+
+        strategies = {
+            name: Strategy(curves(each["weights"]), curves(each["prospects"]), each["lean"])
+            for name, each in data["strategies"].items()
+        }
+        weights = None if data["weights"] is None else curves(data["weights"])
+        parts: Any = {"weights": weights, "strategies": strategies, "levels": tuple(data["levels"])}
+        return cls(**data | parts)
+
+    def searcher(self) -> Searcher:
+        """A new bot of the kind that `search` names. That is never the user's code."""
+        name, _, listed = self.search.partition(":")
+        kinds = {each: kind for each, kind in BOTS.items() if issubclass(kind, Searcher)}
+        if name not in kinds:
+            raise InputError(f"There is no search called '{name}'. {suggest(name, kinds)}")
+        return kinds[name](**parse_options(name, kinds[name], listed))
+
+    def tables(self) -> Iterator[tuple[tuple[str, ...], Weights]]:
+        """Each table of weights, with its path in the file."""
+        yield ("weights",), self.weights or {}
+        for name, strategy in self.strategies.items():
+            yield ("strategies", name, "weights"), strategy.weights
+            yield ("strategies", name, "prospects"), strategy.prospects
+
+    def taste(self, strategy: str | None, progress: float) -> Taste:
+        """How it judges positions, with this strategy and at this point of the game."""
+        curves = (self.weights or {}) | (self.strategies[strategy].weights if strategy else {})
+        weights = {name: at(curve, progress) for name, curve in curves.items()}
+        return Taste(weights, float(self.weights is None), self.rivalry, self.scale)
+
+
+class PersonalityBot(Thinker):
+    """A search that goes by a personality. Its attributes are what it has in mind."""
+
+    def __init__(self, personality: Personality, options: Mapping[str, Any] | None = None) -> None:
+        self.personality = personality
+        self.strategy: str | None = None
+        self.reason = ""
+        """Why it has that strategy."""
+        self.prospects: dict[str, float] = {}
+        """Each strategy's, at the start of this turn."""
+        self.turns = 0
+        """How many turns it has ended with that strategy."""
+        self._searcher = dataclasses.replace(personality.searcher(), **options or {})
+        self._searcher.taste = Taste()
+        self._new_turn = True
+
+    def prepare(self, game: Game[Any, Any]) -> None:
+        self._searcher.prepare(game)
+
+    def decide(
+        self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
+    ) -> Decision:
+        progress, plans = float(game.progress(state)), bool(self.personality.strategies)
+        if plans and self._new_turn:
+            self._reconsider(features_of(game, state, player), progress)
+        self._searcher.taste = self.personality.taste(self.strategy, progress)
+        decision = self._searcher.decide(game, state, player, actions, rng, explain)
+        if plans and WAIT not in actions:  # a response in another's turn is no turn of its own
+            self._new_turn = _ends_turn(game, state, player, decision.action)
+            self.turns += self._new_turn
+        return decision
+
+    def _reconsider(self, features: Mapping[str, float], progress: float) -> None:
+        """Change strategy only if another leads by the margin, and this one has had its turns."""
+        own, old = self.personality, self.strategy
+        self.prospects = {
+            name: strategy.lean
+            + sum(
+                at(curve, progress) * features.get(f, 0) for f, curve in strategy.prospects.items()
+            )
+            for name, strategy in own.strategies.items()
+        }
+        best = max(self.prospects, key=self.prospects.__getitem__)
+        lead = self.prospects[best] - self.prospects[old or best]
+        if old is None or lead == 0:
+            self.strategy, self.reason = old or best, "its prospects are the best"
+        elif lead <= own.margin:
+            self.reason = f"{best} leads by only {lead:.3g}, and the margin is {own.margin:g}"
+        elif self.turns < own.patience:
+            self.reason = f"{best} leads by {lead:.3g}, but {old} has had "
+            self.reason += f"{self.turns} of its {own.patience} turns"
+        else:
+            self.strategy, self.turns = best, 0
+            self.reason = (
+                f"it leads {old} by {lead:.3g}, which is past the margin of {own.margin:g}"
+            )
+
+
+def _ends_turn(game: Game[Any, Any], state: Any, player: int, action: Any) -> bool:
+    """Whether another seat must act next. Alone, or choosing together, each action is a turn."""
+    if game.players == 1 or game.simultaneous(state):
+        return True
+    after = game.apply(game.copy(state), player, action, Rng())
+    if game.outcome(after) is not None:
+        return True
+    others = (list(game.actions(after, seat)) for seat in range(game.players) if seat != player)
+    return any(options and WAIT not in options for options in others)

@@ -1,0 +1,153 @@
+"""Reads and writes personality files, as TOML or as JSON."""
+
+import dataclasses
+import json
+import math
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from kibitz.bots.personality import Personality, Strategy, Weights
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.text import field_types, parse_value
+from kibitz.rules.toml_files import TomlFile
+
+VERSION = 1
+SUFFIXES = (".toml", ".json")
+
+_LEAST = {"scale": 1e-9, "margin": 0, "patience": 0}
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self.file = TomlFile(path, "personality", VERSION)
+
+    def refusal(self, path: tuple[str, ...], problem: str) -> InputError:
+        return InputError(f"{self.file.place(path[-1], under=path[:-1])}: {problem}")
+
+    def record(self, owner: type, entries: Any, path: tuple[str, ...]) -> dict[str, Any]:
+        """The fields of a personality or a strategy."""
+        kinds, values = field_types(owner), dict[str, Any]()
+        for key, value in self.table(entries, path).items():
+            name, here = key.strip().lower(), (*path, key)
+            if name not in kinds:
+                hint = "A feature's weight goes under [weights]." if _is_weight(value) else ""
+                close = suggest(name, kinds)
+                hint = close if close.startswith("Did") or not hint else hint
+                raise self.refusal(here, f"there is no key '{key}' here. {hint}")
+            if name in ("weights", "prospects"):
+                values[name] = self.weights(value, here)
+            elif name == "strategies":
+                values[name] = {
+                    title: Strategy(**self.record(Strategy, each, (*here, title)))
+                    for title, each in self.table(value, here).items()
+                }
+            elif name == "levels":
+                values[name] = self.levels(value, here)
+            else:
+                values[name] = self.scalar(value, kinds[name], here)
+        return values
+
+    def table(self, entries: Any, path: tuple[str, ...]) -> dict[str, Any]:
+        if not isinstance(entries, dict):
+            raise self.refusal(path, f"this must be a table. Write [{'.'.join(path)}] above it.")
+        return entries
+
+    def weights(self, entries: Any, path: tuple[str, ...]) -> Weights:
+        for name, value in self.table(entries, path).items():
+            if not _is_weight(value):
+                problem = f"{name} must be a number, or a curve such as [10, 7, 2, 0.3]."
+                raise self.refusal((*path, name), problem)
+        return {name: _curve(value) for name, value in entries.items()}
+
+    def levels(self, value: Any, path: tuple[str, ...]) -> tuple[float, ...]:
+        if value != [] and not (_is_weight(value) and all(0 <= s <= 1 for s in _curve(value))):
+            raise self.refusal(path, "levels must list a skill from 0 to 1 for each level.")
+        return _curve(value)
+
+    def scalar(self, value: Any, kind: type, path: tuple[str, ...]) -> Any:
+        try:
+            parsed = parse_value(str(value), kind)
+        except ValueError as error:
+            raise self.refusal(path, f"{path[-1]}: {error}") from None
+        if path[-1] in _LEAST and parsed < _LEAST[path[-1]]:
+            raise self.refusal(path, f"{path[-1]} is too low. Make it more than 0.")
+        return parsed
+
+
+def _is_weight(value: Any) -> bool:
+    numbers = value if isinstance(value, list) else [value]
+    return bool(numbers) and all(
+        type(number) in (int, float) and abs(number) < 1e100 and math.isfinite(number)
+        for number in numbers
+    )
+
+
+def _curve(value: Any) -> tuple[float, ...]:
+    return tuple(map(float, value if isinstance(value, list) else [value]))
+
+
+def read_personality(path: Path, features: Collection[str]) -> Personality:
+    """The personality in a file, for a game that has these features."""
+    reader = _Reader(path)
+    values = {"name": path.stem} | reader.record(Personality, reader.file.entries, ())
+    personality = Personality(**values)  # type: ignore[arg-type]
+    try:
+        personality.searcher()
+    except InputError as error:
+        raise reader.refusal(("search",), str(error)) from None
+    for table, weights in personality.tables():
+        for name in (name for name in weights if name not in features):
+            hint = suggest(name, features) if features else "Add features(self, state, player)."
+            raise reader.refusal((*table, name), f"the game has no feature '{name}'. {hint}")
+    return personality
+
+
+def require_room_for(path: Path) -> None:
+    """Refuse, before any work is done, a file that a personality must not be written to."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"A personality's file ends in .toml or .json, unlike {path}.")
+    if path.exists():
+        raise InputError(f"{path} exists. Name another file with --out, or move that one.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Make it, or name another --out.")
+
+
+def write_personality(personality: Personality, path: Path) -> None:
+    """Write a file that `read_personality` reads back, with four digits to each number."""
+    data = {"version": VERSION} | _plain(dataclasses.asdict(personality))
+    for name in () if personality.strategies else ("strategies", "margin", "patience"):
+        del data[name]
+    is_json = path.suffix.lower() == ".json"
+    text = json.dumps(data, indent=1, ensure_ascii=False) if is_json else "\n".join(_toml(data, ()))
+    try:
+        path.write_text(text + "\n", encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Add --resume.") from None
+
+
+def _plain(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(item, name) for name, item in value.items() if item not in (None, ())}
+    if isinstance(value, tuple):
+        return _plain(value[0]) if len(value) == 1 and key != "levels" else [*map(_plain, value)]
+    if isinstance(value, float):
+        rounded = float(f"{value:.4g}")
+        return int(rounded) if rounded.is_integer() and abs(rounded) < 1e15 else rounded
+    return value
+
+
+def _toml(table: dict[str, Any], path: tuple[str, ...]) -> list[str]:
+    def bare(key: str) -> str:
+        return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
+
+    inner = {key: value for key, value in table.items() if isinstance(value, dict)}
+    lines = [
+        f"{bare(key)} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in table.items()
+        if key not in inner
+    ]
+    if path and (lines or not inner):
+        lines[:0] = "", f"[{'.'.join(map(bare, path))}]"
+    return lines + [line for key, value in inner.items() for line in _toml(value, (*path, key))]

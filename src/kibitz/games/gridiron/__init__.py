@@ -1,0 +1,1 @@
+"""Gridiron, a swap puzzle that is scored as football."""

@@ -1,0 +1,1 @@
+"""Keeps, a small war in fog."""

@@ -1,0 +1,109 @@
+"""One game, stepped along from outside: by typed moves, by a replay or by a person."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena import loop
+from kibitz.arena.following import Follower
+from kibitz.arena.hosting import Host, require_start
+from kibitz.rules.deals import read_deals
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.game import WAIT, Game
+from kibitz.rules.replays import Script
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import Slots, require_state
+from kibitz.search.ticks import RandomSeats, open_tick
+
+
+class Table:
+    """A state, with the streams of its seed."""
+
+    def __init__(self, game: Game[Any, Any], seed: int) -> None:
+        self.game, self.rules = game, Slots(game)
+        self.bout = loop.Bout.of(game.players, 1 << 30)
+        self.streams = RandomSeats([Rng() for _ in range(game.players)])
+        self.bout.begin(seed, game.players, self.streams)
+        self.state: Any = None
+        self._pending: dict[int, Any] = {}
+
+    def deal(self, deals: str | os.PathLike[str] | None) -> None:
+        """Begin from the game's setup, or from the first deal of a file."""
+        require_start(self.game, bool(deals))
+        deal = read_deals(Path(deals))[0] if deals else None
+        self.state = loop.first_state(self.rules, self.bout.chance, deal)
+
+    def follow(self, script: Script) -> None:
+        """Begin from where a script's steps lead."""
+        follower = Follower(Host(self.game, ""), script)
+        follower.on_state = lambda state: setattr(self, "state", self.game.copy(state))
+        playback = follower.run()
+        if playback.misfit is not None or len(playback.steps) < len(script.steps) or playback.fault:
+            problem = playback.fault.message if playback.fault else "The rules do not allow it."
+            raise InputError(f"it stops at action {len(playback.steps)}. {problem} Use --at.")
+        self.bout.chance = follower.bout.chance
+
+    def asked(self) -> list[int]:
+        """The seats that are still to be asked in this tick, in order."""
+        count = max(open_tick(self.rules, self.bout.tick, self.state), 0)
+        self.bout.tick.together &= count > 1
+        return [seat for seat in self.bout.tick.seats[:count] if seat not in self._pending]
+
+    def options(self, seat: int) -> list[Any]:
+        """A seat's actions."""
+        return list(self.game.actions(self.state, seat))
+
+    def text(self, seat: int, action: Any) -> str:
+        """What an action is called."""
+        return "wait" if action == WAIT else str(self.game.describe(self.state, seat, action))
+
+    def play(self, seat: int, action: Any) -> None:
+        """Apply an action, or hold it until all who choose with it have chosen."""
+        rest = [other for other in self.asked() if other != seat]
+        self._pending[seat] = action
+        if self.bout.tick.together and any(WAIT not in self.options(other) for other in rest):
+            return
+        picks, self._pending = [*self._pending.items()], {}
+        self.apply(picks)
+
+    def apply(self, picks: list[tuple[int, Any]]) -> None:
+        """Apply one tick's choices, in the order of the seats."""
+        for mover, pick in sorted(picks, key=lambda pick: pick[0]):
+            if pick != WAIT:
+                self.state = self.game.apply(self.state, mover, pick, self.bout.chance)
+                require_state(self.state, "apply")
+
+    def play_texts(self, moves: Iterable[str]) -> None:
+        """Play moves written as TEXT or SEAT:TEXT. A seat that must act is tried first."""
+        for number, move in enumerate(moves, start=1):
+            seats = (
+                [s for s in range(self.game.players) if s not in self._pending]
+                if self.asked()
+                else []
+            )
+            offers = [(seat, self.options(seat)) for seat in seats]
+            offers.sort(key=lambda offer: WAIT in offer[1])
+            named = [(self.text(seat, a), seat, a) for seat, actions in offers for a in actions]
+            found = _named(str(move), named)
+            if not found:
+                hint = (
+                    suggest(str(move), [text for text, _, _ in named])
+                    if named
+                    else "The game is over."
+                )
+                raise InputError(f"move {number}, '{move}', is not allowed. {hint}")
+            self.play(*found)
+
+
+def _named(move: str, named: Sequence[tuple[str, int, Any]]) -> tuple[int, Any] | None:
+    readings: list[tuple[int | None, str]] = [(None, move)]
+    if prefixed := re.fullmatch(r"(\d{1,3}):(.*)", move, re.DOTALL):
+        readings.append((int(prefixed[1]), prefixed[2]))
+    for same in (str.__eq__, lambda one, other: one.casefold() == other.strip().casefold()):
+        for wanted, words in readings:
+            for text, seat, action in named:
+                if same(text, words) and wanted in (None, seat):
+                    return seat, action
+    return None

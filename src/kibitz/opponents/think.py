@@ -1,0 +1,198 @@
+"""`kibitz.think`: one decision, explained. It runs in the caller's process."""
+
+import copy
+import dataclasses
+import itertools
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena.blaming import blaming
+from kibitz.arena.casting import BotSource, bot_maker, default_bot
+from kibitz.arena.seats import view_of
+from kibitz.bots.bot import Bot
+from kibitz.bots.personality import PersonalityBot
+from kibitz.bots.searcher import Decision, Thinker
+from kibitz.loading.games import GameSource, load_game
+from kibitz.opponents.table import Table
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import WAIT, Game, defines
+from kibitz.rules.replays import Recording
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import features_of
+from kibitz.search.engine import interpret
+from kibitz.search.thinking import Result, Taste, sides_of
+
+_TRAIT_SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Option:
+    """One of the actions that the bot weighed."""
+
+    action: str
+    value: float
+    at_most: bool
+    """The value is only an upper bound."""
+    visits: int
+    traits: dict[str, float]
+    """How much each weighted feature changes at once with this action."""
+
+
+@dataclass(frozen=True)
+class Thought:
+    """A bot's decision. Its last three fields are for tests, and are not in its JSON."""
+
+    seat: int
+    action: str
+    value: float | None
+    """The mover's expected score, if the bot has one."""
+    exact: bool
+    nodes: int
+    depth: int
+    seconds: float
+    sure_gain: bool
+    """It took a gain that was good enough, and looked no further."""
+    options: list[Option]
+    """Best first."""
+    strategy: str | None
+    reason: str | None
+    prospects: dict[str, float]
+    shown: str
+    before: Any = field(repr=False)
+    after: Any = field(repr=False)
+    """The state after the action."""
+    bot: Any = field(repr=False)
+    """Pass it to the next call, and it remembers its strategy."""
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz think --json` prints."""
+        data = dataclasses.asdict(dataclasses.replace(self, before=None, after=None, bot=None))
+        return {name: data[name] for name in list(data)[:-3]}
+
+
+def think(
+    game: GameSource,
+    bot: BotSource | None = None,
+    *,
+    state: Any = None,
+    replay: str | os.PathLike[str] | None = None,
+    at: int | None = None,
+    moves: Iterable[str] = (),
+    seat: int | None = None,
+    top: int = 5,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
+    interpreted: bool = False,
+) -> Thought:
+    """Ask a bot for one action. See `docs/opponents.md`.
+
+    The position is `state`, or a `replay` after `at` actions, or a new game, and then `moves`.
+    """
+    recording = Recording.load(Path(replay)) if replay else None
+    loaded = load_game(game, {**(recording.settings if recording else {}), **(settings or {})})
+    if interpreted:
+        interpret(loaded := copy.copy(loaded))
+    table = Table(loaded, seed)
+    with blaming(loaded, os.fspath(replay) if replay else "The position"):
+        if recording:
+            real = itertools.takewhile(lambda step: not step.imagined, recording.script.steps[:at])
+            table.follow(
+                dataclasses.replace(recording.script, steps=[*real], play_on=None, repeat=0)
+            )
+        elif state is None:
+            table.deal(deals)
+        else:
+            table.state = loaded.copy(state)
+        table.play_texts([moves] if isinstance(moves, str) else moves)
+        seat = _mover(table, seat)
+    player = bot if isinstance(bot, Bot) else bot_maker(bot or default_bot(loaded), loaded)()
+    with blaming(loaded, "While the bot was thinking"):
+        return _explained(table, player, seat, top)
+
+
+def _mover(table: Table, seat: int | None) -> int:
+    asked = table.asked()
+    if not asked:
+        raise InputError("the game is over, so there is nothing to decide.")
+    if seat is None:
+        return next(each for each in asked if WAIT not in table.options(each))
+    if not (0 <= seat < table.game.players and table.options(seat)):
+        raise InputError(f"seat {seat} has no actions now. Seat {asked[-1]} has.")
+    return seat
+
+
+def _explained(table: Table, bot: Bot, seat: int, top: int) -> Thought:
+    game, actions, rng = table.game, table.options(seat), table.streams.streams[seat]
+    view, before = view_of(game, table.state, seat, rng), game.copy(table.state)
+    if isinstance(bot, Thinker):
+        decision = bot.decide(game, view, seat, actions, rng, True)
+    else:
+        began = time.perf_counter()
+        action = bot.choose(game, view, seat, actions, rng)
+        decision = Decision(action, Result([], 0), time.perf_counter() - began, None)
+    if decision.action not in actions:
+        raise InputError(
+            f"{type(bot).__name__} chose {decision.action!r}. Return one of `actions`."
+        )
+    result, minded = decision.result, isinstance(bot, PersonalityBot) and bot
+    chosen = next((each for each in result.candidates if each.action == decision.action), None)
+    listed = [each for rank, each in enumerate(result.candidates) if rank < top or each is chosen]
+    options = [
+        Option(
+            table.text(seat, each.action),
+            each.value,
+            each.at_most,
+            each.visits,
+            _traits(game, view, seat, each.action, decision.taste),
+        )
+        for each in listed
+        if each.action in actions
+    ]
+    text, shown = table.text(seat, decision.action), game.show(table.state, seat)
+    table.play(seat, decision.action)
+    return Thought(
+        seat=seat,
+        action=text,
+        value=chosen.value if chosen else None,
+        exact=result.exact,
+        nodes=result.nodes,
+        depth=result.depth,
+        seconds=decision.seconds,
+        sure_gain=result.sure_gain,
+        options=options,
+        strategy=minded.strategy if minded else None,
+        reason=minded.reason or None if minded else None,
+        prospects=minded.prospects if minded else {},
+        shown=shown,
+        before=before,
+        after=table.state,
+        bot=bot,
+    )
+
+
+def _traits(
+    game: Game[Any, Any], view: Any, seat: int, action: Any, taste: Taste | None
+) -> dict[str, float]:
+    """Each feature's share in what the action does to the bot's lead, over some draws."""
+    if not (taste and defines(game, "features")) or action == WAIT or game.simultaneous(view):
+        return {}
+    sides, shares = sides_of(game, view), defaultdict[str, float](float)
+    own = sides.count(sides[seat])
+    afters = [game.apply(game.copy(view), seat, action, Rng(n)) for n in range(_TRAIT_SAMPLES)]
+    for other, side in enumerate(sides):
+        sway = 1 / own if side == sides[seat] else -taste.rivalry / (len(sides) - own)
+        for state, part in [(view, -1.0), *((after, 1 / len(afters)) for after in afters)]:
+            for name, value in features_of(game, state, other).items():
+                shares[name] += sway * part * taste.weight(name) * value
+    rounded = {name: round(share, 3) for name, share in shares.items()}
+    return {
+        name: rounded[name]
+        for name in sorted(rounded, key=lambda n: -abs(rounded[n]))
+        if rounded[name]
+    }

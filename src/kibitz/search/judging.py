@@ -1,0 +1,58 @@
+"""Turns the seats' weighted features into an expected score."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from kibitz.rules.slots import Slots, require_scores
+
+
+@dataclass
+class Judge:
+    """A workspace. The weights themselves are the engine's."""
+
+    sides: list[int]
+    """Each seat's side, as a number."""
+    worths: list[float]
+    rivalry: float = 1.0
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, players: int) -> Self:
+        """A judge for this many seats."""
+        return cls([0] * players, [0.0] * players)
+
+    def weigh(self, rules: Slots, state: Any, seat: int) -> None:
+        """Work out the worth of every seat that bears on this one, or with -1 of all."""
+        for other in range(rules.players):
+            if self.rivalry or seat < 0 or self.sides[other] == self.sides[seat]:
+                self.worths[other] = rules.worth(state, other)
+
+    def lead(self, players: int, seat: int) -> float:
+        """The mean worth of the seat's side, less `rivalry` times that of the other seats."""
+        own, others, size = 0.0, 0.0, 0
+        for other in range(players):
+            if self.sides[other] == self.sides[seat]:
+                own, size = own + self.worths[other], size + 1
+            else:
+                others += self.worths[other]
+        return own / size - (self.rivalry * others / (players - size) if players > size else 0.0)
+
+    def prospect(self, players: int, seat: int) -> float:
+        """The lead as a score. It never quite reaches 0 or 1, which are kept for real endings."""
+        lead = self.lead(players, seat)
+        return 0.5 + 0.499 * lead / (abs(lead) + self.scale)
+
+    def result(self, players: int, scores: Any, seat: int) -> float:
+        """The mean score of the seat's side in a game that has ended."""
+        require_scores(scores, players)
+        total, size = 0.0, 0
+        for other in range(players):
+            if self.sides[other] == self.sides[seat]:
+                total, size = total + scores[other], size + 1
+        return total / size
+
+
+def lead_of(prospect: float, scale: float) -> float:
+    """The lead that gives this prospect. An ending counts as a very large one."""
+    tilt = max(-0.9999, min(0.9999, (prospect - 0.5) / 0.499))
+    return scale * tilt / (1 - abs(tilt))

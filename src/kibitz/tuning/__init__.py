@@ -1,0 +1,1 @@
+"""Self-play that improves a personality, or gives it levels."""

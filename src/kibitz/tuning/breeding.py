@@ -1,0 +1,116 @@
+"""A personality as a list of numbers, and two ways to breed such lists."""
+
+import dataclasses
+import statistics
+from collections.abc import Sequence
+from typing import Protocol
+
+from kibitz.bots.personality import Personality, Weights
+from kibitz.rules.rng import Rng
+
+Genes = list[float]
+"""Each number is a distance from the starting personality, in that weight's own steps."""
+
+_STEP, _LEAST_STEP = 0.5, 0.3
+"""A weight's step is this share of its size, or of this share of the typical weight's size."""
+
+_ELITE = 2
+_MUTATION = 0.7
+
+
+class Genome:
+    """Every point of every weight's curve. Prospects and the search are left as they are."""
+
+    def __init__(self, start: Personality, features: Sequence[str]) -> None:
+        default = (1.0,) if start.weights is None else (0.0,)
+        weights = {name: (start.weights or {}).get(name, default) for name in features}
+        self.start = dataclasses.replace(start, weights=weights, levels=())
+        tables = [weights, *(strategy.weights for strategy in start.strategies.values())]
+        sizes = [max(map(abs, curve)) for table in tables for curve in table.values()]
+        self._typical = statistics.median([size for size in sizes if size] or [1.0])
+        self.size = sum(len(curve) for table in tables for curve in table.values())
+
+    def personality(self, genes: Genes) -> Personality:
+        """The personality that these genes stand for, with its numbers as a file will hold them."""
+        remaining = iter(genes)
+
+        def moved(table: Weights) -> Weights:
+            steps = {
+                n: _STEP * max(*map(abs, c), _LEAST_STEP * self._typical) for n, c in table.items()
+            }
+            return {
+                name: tuple(
+                    float(f"{point + steps[name] * next(remaining):.3g}") for point in curve
+                )
+                for name, curve in table.items()
+            }
+
+        weights = moved(self.start.weights or {})
+        strategies = {
+            name: dataclasses.replace(strategy, weights=moved(strategy.weights))
+            for name, strategy in self.start.strategies.items()
+        }
+        return dataclasses.replace(self.start, weights=weights, strategies=strategies)
+
+
+class Breeder(Protocol):
+    """Proposes a generation, and learns from its fitness."""
+
+    def generation(self) -> list[Genes]:
+        """The genes to try next."""
+
+    def learn(self, generation: list[Genes], fitness: list[float]) -> Genes:
+        """Take in the results, and return its best guess so far."""
+
+
+class Genetic:
+    """The fittest carry on, and the rest are mutated crosses of parents from the better half."""
+
+    def __init__(self, size: int, population: int, seed: int) -> None:
+        self._rng = Rng(seed)
+        self._genes = [self._mutated([0.0] * size, 1.0) for _ in range(population)]
+
+    def generation(self) -> list[Genes]:
+        return self._genes
+
+    def learn(self, generation: list[Genes], fitness: list[float]) -> Genes:
+        order = sorted(range(len(generation)), key=lambda index: -fitness[index])
+        parents = [generation[index] for index in order[: max(2, len(order) // 2)]]
+        chances = range(len(parents), 0, -1)
+        self._genes = parents[: min(_ELITE, len(order) // 4)]
+        while len(self._genes) < len(generation):
+            pair = self._rng.choices(parents, chances, k=2)
+            child = [self._rng.choice(genes) for genes in zip(*pair, strict=True)]
+            self._genes.append(self._mutated(child, _MUTATION))
+        # A few games say little about one personality, but much about what the better ones share.
+        return [statistics.fmean(genes, chances) for genes in zip(*parents, strict=True)]
+
+    def _mutated(self, genes: Genes, spread: float) -> Genes:
+        """The sum of three even draws is near enough to normal, and the same on every machine."""
+        random = self._rng.random
+        return [gene + spread * 2 * (random() + random() + random() - 1.5) for gene in genes]
+
+
+class Cma:
+    """CMA-ES, from the cmaes library."""
+
+    def __init__(self, size: int, population: int, seed: int) -> None:
+        import cmaes
+        import numpy as np
+
+        self._size, self._population = size, population
+        mean = np.zeros(max(size, 2))  # it takes no fewer
+        self._search = cmaes.CMA(mean, 1.0, population_size=population, seed=seed & 0xFFFFFFFF)
+
+    def generation(self) -> list[Genes]:
+        self._asked = [self._search.ask() for _ in range(self._population)]
+        return [genes[: self._size].tolist() for genes in self._asked]
+
+    def learn(self, generation: list[Genes], fitness: list[float]) -> Genes:
+        self._search.tell(
+            [(genes, -score) for genes, score in zip(self._asked, fitness, strict=True)]
+        )
+        return list(self._search.mean[: self._size].tolist())
+
+
+BREEDERS: dict[str, type[Genetic | Cma]] = {"genetic": Genetic, "cma": Cma}

@@ -1,0 +1,176 @@
+"""`kibitz.evolve`: breeds a personality by self-play."""
+
+import dataclasses
+import os
+import statistics
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena.casting import BotSource
+from kibitz.arena.contest import entrant
+from kibitz.arena.stored import Venue
+from kibitz.bots.personality import Personality
+from kibitz.bots.personality_files import write_personality
+from kibitz.loading.games import GameSource
+from kibitz.rules.errors import InputError, require_confidence, require_positive, suggest
+from kibitz.rules.rng import Rng, seed_for
+from kibitz.runs.batches import OnProgress
+from kibitz.tuning.breeding import BREEDERS, Breeder, Genome
+from kibitz.tuning.trials import Trials, trials_of
+
+_PANEL = 3
+"""Each candidate meets the starting personality, the latest champion and an earlier one."""
+
+_FINALISTS = 4
+_BREEDING = 0.8
+"""The share of the progress bar that the generations take."""
+
+
+@dataclass(frozen=True)
+class Generation:
+    """One generation's scores against the panel, which are what selected its champion."""
+
+    number: int
+    mean: float
+    best: float
+    champion: dict[str, Any]
+    """The personality, as data."""
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """The champion, and its score against the starting personality on fresh seeds."""
+
+    game: str
+    settings: dict[str, Any]
+    run: int
+    file: str | None
+    games: int
+    score: float
+    low: float
+    high: float
+    baseline: float
+    """The starting personality's score in the same games."""
+    improved: bool
+    """The gain is more than chance explains."""
+    champion: dict[str, Any]
+    generations: list[Generation]
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz evolve --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def evolve(
+    game: GameSource,
+    bot: BotSource | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    method: str = "genetic",
+    generations: int = 10,
+    population: int = 16,
+    games: int = 18,
+    final_games: int = 400,
+    minutes: float | None = None,
+    opening: int = 0,
+    confidence: float = 0.95,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    db: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    interpreted: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Evolution:
+    """Breed from `bot`, by default the game's first personality. See `docs/tuning.md`.
+
+    Each candidate plays `games`. No new generation begins after `minutes`.
+    """
+    require_positive(generations=generations, games=games, final_games=final_games)
+    require_positive(minutes=minutes, opening=opening or None)
+    require_confidence(confidence)
+    if method not in BREEDERS:
+        raise InputError(f"There is no method '{method}'. {suggest(method, BREEDERS)}")
+    if population < 4:
+        raise InputError(f"population must be 4 or more, not {population}.")
+    options: dict[str, Any] = {
+        "method": method,
+        "generations": generations,
+        "population": population,
+    }
+    options |= {"games": games, "final_games": final_games, "minutes": minutes}
+    options |= {"seed": seed, "opening": opening}
+    venue = Venue(workers, db, resume, on_progress)
+    with trials_of("evolve", game, bot or "", out, options, settings, interpreted, venue) as trials:
+        run, start = trials.run, trials.personality
+        if not run.prepared["features"]:
+            raise InputError(
+                "There is nothing to weigh. Add features(self, state, player) to the game."
+            )
+        genome = Genome(start, run.prepared["features"])
+        breeder = BREEDERS[method](genome.size, population, seed_for(seed, "breeding"))
+        hall, history = [start], list[Generation]()
+        while len(history) < generations and (not minutes or run.seconds < 60 * minutes):
+            done = len(history) / generations, (len(history) + 1) / generations
+            history.append(_breed(trials, genome, breeder, hall, games, done))
+        champion = _play_off(trials, hall, final_games)
+        pair = [entrant(champion), entrant(start)]
+        final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.9, 1.0))
+        (gain, _), gaps, _ = final.elos(confidence)
+        if out is not None:
+            write_personality(dataclasses.replace(champion, name=Path(out).stem), Path(out))
+        result = Evolution(
+            run.profile.name,
+            run.profile.changed,
+            run.id,
+            None if out is None else os.fspath(out),
+            trials.games,
+            **vars(final.score(0, confidence)),
+            baseline=final.score(1, confidence).score,
+            improved=2 * gain > gaps[0][1],
+            champion=dataclasses.asdict(champion),
+            generations=history,
+            notes=run.notes,
+        )
+        run.finish(result.to_json())
+    return result
+
+
+def _breed(
+    trials: Trials,
+    genome: Genome,
+    breeder: Breeder,
+    hall: list[Personality],
+    games: int,
+    done: tuple[float, float],
+) -> Generation:
+    """Play one generation, all on the same seeds, and add its champion to the hall of fame."""
+    number, genes = len(hall), breeder.generation()
+    earlier = Rng(seed_for(trials.seed, f"panel {number}")).choice(hall)
+    everyone = [*map(genome.personality, genes), hall[0], hall[-1], earlier]
+    pairs = [(each, len(genes) + rival) for rival in range(_PANEL) for each in range(len(genes))]
+    standings = trials.play(
+        f"Generation {number}",
+        [*map(entrant, everyone)],
+        pairs,
+        -(-games // _PANEL),
+        (_BREEDING * done[0], _BREEDING * done[1]),
+        sharing=len(genes),
+    )
+    fitness = [standings.score(each, 0.95).score for each in range(len(genes))]
+    hall.append(genome.personality(breeder.learn(genes, fitness)))
+    return Generation(number, statistics.fmean(fitness), max(fitness), dataclasses.asdict(hall[-1]))
+
+
+def _play_off(trials: Trials, hall: list[Personality], games: int) -> Personality:
+    """The one of the latest champions that does best against the start and the others."""
+    finalists = hall[1:][-_FINALISTS:]
+    everyone = [*map(entrant, [*finalists, hall[0]])]
+    pairs = [
+        (each, other) for each in range(len(finalists)) for other in range(each + 1, len(everyone))
+    ]
+    standings = trials.play("Play-off", everyone, pairs, -(-games // len(pairs)), (_BREEDING, 0.9))
+    return finalists[max(range(len(finalists)), key=lambda each: standings.score(each, 0.95).score)]

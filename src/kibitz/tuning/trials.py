@@ -1,0 +1,97 @@
+"""A stored run of self-play between versions of one personality."""
+
+import contextlib
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.arena import contest
+from kibitz.arena.casting import BotSource
+from kibitz.arena.contest import Brief, tables
+from kibitz.arena.hosting import Ticket
+from kibitz.arena.matches import notes_on, play_blocks
+from kibitz.arena.ratings import Standings
+from kibitz.arena.stored import Row, StoredRun, Venue, opened
+from kibitz.bots.personality import Personality
+from kibitz.bots.personality_files import require_room_for
+from kibitz.loading.games import GameSource
+from kibitz.loading.parcels import pack
+from kibitz.rules.rng import seed_for
+
+
+@dataclass
+class Trials:
+    """Each call of `play` is the next stage, on seeds of its own.
+
+    A caller that decides only by the standings makes the same calls again when it is resumed.
+    """
+
+    run: StoredRun
+    venue: Venue
+    ticket: Ticket
+    seed: int
+    opening: int
+    stage: int = 0
+    games: int = 0
+
+    @property
+    def personality(self) -> Personality:
+        """The one that was given."""
+        return Personality.from_json(self.run.prepared["personality"])
+
+    def blocks(self, games: int) -> int:
+        """How many blocks a pair needs for this many games."""
+        return math.ceil(games / len(tables(self.run.prepared["sides"], 2)))
+
+    def play(
+        self,
+        doing: str,
+        bots: Sequence[Row],
+        pairs: Sequence[Sequence[int]],
+        games: int,
+        shares: tuple[float, float],
+        *,
+        sharing: int | None = None,
+        standings: Standings | None = None,
+    ) -> Standings:
+        """So many games for each pair. `shares` is the progress before and after."""
+        first_seed, groups = seed_for(self.seed, f"trial {self.stage}"), [*map(list, pairs)]
+        brief = Brief(
+            vars(self.ticket), [*bots], groups, first_seed, sharing or len(pairs), self.opening
+        )
+        table = standings or Standings(len(bots), brief.sharing)
+        blocks, before, played = self.blocks(games) * len(pairs), table.blocks, table.games
+
+        def show() -> None:
+            share = shares[0] + (shares[1] - shares[0]) * (table.blocks - before) / blocks
+            self.venue.show(doing, self.games + table.games - played, share)
+
+        play_blocks(self.run, brief, blocks, table, show, self.stage)
+        self.stage, self.games = self.stage + 1, self.games + table.games - played
+        if not self.run.notes:
+            self.run.notes += notes_on(table)
+        return table
+
+
+@contextlib.contextmanager
+def trials_of(
+    kind: str,
+    game: GameSource,
+    bot: BotSource,
+    out: str | os.PathLike[str] | None,
+    options: Row,
+    settings: Mapping[str, Any] | None,
+    interpreted: bool,
+    venue: Venue,
+) -> Iterator[Trials]:
+    """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
+    if out is not None:
+        require_room_for(Path(out))
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1)
+    prepare = f"{contest.__name__}:prepare_tuning"
+    with opened(kind, ticket, prepare, vars(brief), options, venue, 1 << 30) as run:
+        yield Trials(run, venue, ticket, options["seed"], options["opening"])
