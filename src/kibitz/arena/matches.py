@@ -103,7 +103,7 @@ def match(
             if run.prepared["sides"] == 2
             else [everyone]
         )
-        brief = dataclasses.replace(brief, groups=groups, sharing=len(groups))
+        brief = dataclasses.replace(brief, groups=groups)
         rounds = rounds_for(run, brief, wanted)
         looks = _looks(rounds) if until_clear else [rounds]
         # Each look is a chance to stop on a fluke, so each is held to a share of the risk.
@@ -111,11 +111,11 @@ def match(
         standings = Standings(len(bots), brief.sharing)
 
         def goes_on() -> bool:
-            due = standings.rounds in looks and standings.blocks % brief.sharing == 0
+            due = standings.blocks / len(groups) in looks
             return not (due and _is_clear(standings, strict))
 
         def show() -> None:
-            venue.show("Playing", standings.games, standings.rounds / rounds)
+            venue.show("Playing", standings.games, standings.blocks / (rounds * len(groups)))
 
         with contextlib.suppress(KeyboardInterrupt):
             play_blocks(run, brief, rounds * len(groups), standings, show, goes_on=goes_on)

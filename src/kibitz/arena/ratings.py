@@ -36,11 +36,6 @@ class Standings:
         self._round: dict[int, list[float]] = defaultdict(list)
         self._points, self._meetings = np.zeros((2, bots, bots))
 
-    @property
-    def rounds(self) -> int:
-        """How many seeds have been played out."""
-        return self.blocks // self._sharing
-
     def add(self, row: Row) -> None:
         """Count a block. A game that got stuck or never ended is left out."""
         games = [[*zip(g["bots"], g["scores"], strict=True)] for g in row["games"] if g["scores"]]

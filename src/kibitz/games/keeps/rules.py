@@ -60,14 +60,15 @@ class War:
 class Keeps(kibitz.FlatGame[War]):
     orders: int = 3
     turns: int = 60  # of both seats together. Then the higher keep wins, and then the less damaged
-    keep_health: int = 6
+    keep_health: int = 4
     top_level: int = 4
+    gold: int = 4
     income: int = 3
-    mine_income: int = 2
+    mine_income: int = 1
     soldier_cost: int = 4
     wall_cost: int = 3
     mine_cost: int = 4
-    upgrade_cost: int = 16
+    upgrade_cost: int = 20
 
     players = 2
 
@@ -80,7 +81,7 @@ class Keeps(kibitz.FlatGame[War]):
                 state.rocks = rocks
         state.veins = land.scatter(5, wilds & ~state.rocks, rng)
         state.first.explored, state.second.explored = state.sight(0), state.sight(1)
-        state.first.gold, state.second.gold = self.soldier_cost + self.income, self.soldier_cost + 2
+        state.first.gold, state.second.gold = self.gold + self.income, self.gold
         state.orders = self.orders
 
     def actions(self, state: War, player: int) -> Iterator[int]:
