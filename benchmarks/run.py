@@ -2,9 +2,10 @@
 
 import compiled
 import deals
+import opponents
 import plain
 import scaling
 import solver
 
-for benchmark in (compiled, plain, scaling, solver, deals):
+for benchmark in (compiled, plain, scaling, opponents, solver, deals):
     benchmark.main()

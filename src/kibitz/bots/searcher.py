@@ -18,7 +18,7 @@ from kibitz.search.thinking import Budget, Candidate, Result, Taste
 _LEAST_SHARE = 1e-3
 """The share of its budget that a bot of skill 0 gets."""
 
-_MOST_MISJUDGEMENT = 1.5
+_MOST_MISJUDGEMENT = 2.5
 """How far such a bot misjudges an action, in standard deviations of the actions' values."""
 
 

@@ -5,50 +5,45 @@ import statistics
 from collections.abc import Sequence
 from typing import Protocol
 
-from kibitz.bots.personality import Personality, Weights
+from kibitz.bots.personality import Curve, Personality, Strategy, Weights
 from kibitz.rules.rng import Rng
 
 Genes = list[float]
 """Each number is a distance from the starting personality, in that weight's own steps."""
 
-_STEP, _LEAST_STEP = 0.5, 0.3
-"""A weight's step is this share of its size, or of this share of the typical weight's size."""
+_STEP, _LEAST_STEP = 0.4, 0.3
+"""A weight's step is this share of its size. One of 0 counts as this share of a typical one."""
 
 _ELITE = 2
 _MUTATION = 0.7
 
 
 class Genome:
-    """Every point of every weight's curve. Prospects and the search are left as they are."""
+    """Every point of every weight, and each strategy's lean. The search is left as it is."""
 
     def __init__(self, start: Personality, features: Sequence[str]) -> None:
         default = (1.0,) if start.weights is None else (0.0,)
         weights = {name: (start.weights or {}).get(name, default) for name in features}
         self.start = dataclasses.replace(start, weights=weights, levels=())
-        tables = [weights, *(strategy.weights for strategy in start.strategies.values())]
-        sizes = [max(map(abs, curve)) for table in tables for curve in table.values()]
-        self._typical = statistics.median([size for size in sizes if size] or [1.0])
-        self.size = sum(len(curve) for table in tables for curve in table.values())
+        curves = [curve for _, table in self.start.tables() for curve in table.values()]
+        self._typical = statistics.median([max(map(abs, c)) for c in curves if any(c)] or [1.0])
+        self.size = sum(map(len, curves)) + len(start.strategies)
 
     def personality(self, genes: Genes) -> Personality:
         """The personality that these genes stand for, with its numbers as a file will hold them."""
         remaining = iter(genes)
 
-        def moved(table: Weights) -> Weights:
-            steps = {
-                n: _STEP * max(*map(abs, c), _LEAST_STEP * self._typical) for n, c in table.items()
-            }
-            return {
-                name: tuple(
-                    float(f"{point + steps[name] * next(remaining):.3g}") for point in curve
-                )
-                for name, curve in table.items()
-            }
+        def moved(curve: Curve) -> Curve:
+            step = _STEP * (max(map(abs, curve)) or _LEAST_STEP * self._typical)
+            return tuple(float(f"{point + step * next(remaining):.3g}") for point in curve)
 
-        weights = moved(self.start.weights or {})
+        def table(weights: Weights) -> Weights:
+            return {name: moved(curve) for name, curve in weights.items()}
+
+        weights = table(self.start.weights or {})
         strategies = {
-            name: dataclasses.replace(strategy, weights=moved(strategy.weights))
-            for name, strategy in self.start.strategies.items()
+            name: Strategy(table(each.weights), table(each.prospects), *moved((each.lean,)))
+            for name, each in self.start.strategies.items()
         }
         return dataclasses.replace(self.start, weights=weights, strategies=strategies)
 
