@@ -41,7 +41,7 @@ def test_a_pack_holds_whole_deals_with_proofs(klondike, packed):
         cards = [card for pile in entry["deal"]["tableau"] for card in pile]
         assert len({*cards, *entry["deal"]["stock"]}) == 52
         assert (entry["format"], entry["version"], entry["game"]) == ("kibitz-pack", 1, "klondike")
-    assert kibitz.verify("pack.jsonl") == kibitz.Verification(60, 60, [])
+    assert kibitz.verify("pack.jsonl") == kibitz.Verification(60, 60, {}, [])
     assert {each.verdict for each in kibitz.solve("klondike", deals="pack.jsonl")} == {"solvable"}
     wins = {
         level: statistics.mean(e["bot_wins"] for e in packed if e["difficulty"] == level)
@@ -154,6 +154,16 @@ def test_the_bias_is_reported_and_quotas_undo_it():
     groups = Counter((entry["settings"]["cells"], entry["difficulty"]) for entry in lines())
     assert list(groups.values()) == [5] * 6
     assert kibitz.verify("pack.jsonl").verified == 30
+
+
+def test_a_pack_keeps_and_tells_its_rule_numbers(cli):
+    pack("klondike", count=40, settings={"draw": 1})
+    assert "40 of 40 deals verified, with draw=1" in cli("verify", "pack.jsonl").stdout
+    options = {"deals": "pack.jsonl", "workers": 1}
+    assert kibitz.winnability("klondike", **options).solvable == 40
+    assert kibitz.winnability("klondike", settings={"draw": 3}, **options).solvable < 40
+    both = ["--for-all", "target=2", "--for-all", "target=Q", "--out", "both.jsonl"]
+    assert "all of target=2,Q" in cli("pack", "converge", "--count", 1, *both).stdout
 
 
 def test_only_easy_deals():

@@ -32,14 +32,30 @@ def test_a_seed_list_is_frozen_into_a_pack():
     result = kibitz.pack(
         "freecell", out="p.jsonl", seeds="seeds.csv", shuffle="dotnet", settings=dealing, workers=1
     )
-    assert (result.count, result.duplicates) == (2, 1)  # the first and last seed give one deck
+    assert result.dropped == {"duplicate": [2147483647]}  # it gives the same deck as 0
     line = json.loads(Path("p.jsonl").read_text().splitlines()[1])
     names = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"]
     dealt = [card for pile in line["deal"]["tableau"] for card in pile]
     assert (line["id"], dealt) == (42, [names[card] for card in DECKS["dotnet"]["42"]])
 
 
-def test_a_bad_seed_names_its_line():
-    Path("seeds.txt").write_text("1\n2\n3x\n")
-    with pytest.raises(kibitz.InputError, match=r"seeds\.txt, line 3: '3x'"):
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("1\n2\n3x\n", "line 3: '3x'"),
+        ('7\n"11,982"', "line 2: .*thousands"),
+        ("seed\n11,982", "line 2: .*thousands"),
+        ("1..1,000", "line 1: .*thousands"),
+        ("deal,wins\n1,2", "line 1: no column"),
+    ],
+)
+def test_a_bad_seed_names_its_line(text, words):
+    Path("seeds.txt").write_text(text)
+    with pytest.raises(kibitz.InputError, match=rf"seeds\.txt, {words}"):
         kibitz.solve("freecell", seeds="seeds.txt", shuffle="godot")
+
+
+def test_only_the_column_of_seeds_is_read():
+    Path("seeds.csv").write_text("wins;Seed;plays\n3;101;7\n4;102;8\n")
+    found = kibitz.solve("freecell", seeds="seeds.csv", shuffle="godot", workers=1)
+    assert [each.id for each in found] == [101, 102]

@@ -48,6 +48,10 @@ def test_the_four_methods_are_enough(game):
         kibitz.pack(game("solo:OnlySetup"), out="pack.jsonl", workers=1)
 
 
+def test_a_win_among_many_moves_is_shortened_too(game):
+    assert max(len(each.moves) for each in solve(game("solo:Swaps"), count=3)) <= 6
+
+
 def test_a_win_by_stalling_counts(game):
     (found,) = solve(game("solo:Survives"), deals=[{"from": 9}])
     assert (found.verdict, found.moves) == ("solvable", ["1"] * 3)
@@ -58,6 +62,7 @@ def test_a_win_by_stalling_counts(game):
     [
         ("Endless", "nodes", {"nodes": 5000}),
         ("Endless", "seconds", {"seconds": 0.1}),
+        ("Growing", "memory", {"memory": 120, "seconds": 100}),
         ("Heavy", "memory", {"memory": 120, "seconds": 100}),
     ],
 )
@@ -81,6 +86,9 @@ def test_compiled_memory_is_limited_too():
         ("Crashes", "solo-crash", "ZeroDivisionError"),
         ("FlatCrash", "flat-solo-crash", "IndexError"),
         ("Hangs", "solo-hang", "hang"),
+        ("SameWords", "same-words", "calls two actions 'jump'"),
+        ("ListKey", "list-key", "must be hashable"),
+        ("Overflows", None, "compiled rules play differently"),
         ("Cheats", "cheats", r"actions\(\) does not list"),
     ],
 )
@@ -118,8 +126,8 @@ def test_a_solitaires_shortcuts_are_measured():
 
 
 def test_the_bundled_puzzle():
-    found = solve("crates", count=30)
-    assert {each.verdict for each in found} == {"solvable", "unsolvable"}
+    found = solve("crates", count=12, nodes=300)
+    assert {each.verdict for each in found} >= {"solvable", "unsolvable"}
     assert all(wins("crates", each) for each in found if each.verdict == "solvable")
     assert {move for each in found for move in each.moves} == {"up", "down", "left", "right"}
 

@@ -212,3 +212,41 @@ class BlindPick(kibitz.Game):
 
     def redeal(self, state, player, rng):
         return Doors(rng.randrange(4), state.opened)
+
+
+class SameWords(Jumps):
+    def describe(self, state, player, action):  # same-words
+        return "jump"
+
+
+class ListKey(Jumps):
+    def key(self, state):  # list-key
+        return [state.value]
+
+
+class Growing(Heavy):
+    def apply(self, state, player, action, rng):
+        state.ballast += [state.value] * 20
+        return super().apply(state, player, action, rng)
+
+    def key(self, state):
+        return state.value
+
+
+class Swaps(OnlySetup):
+    def setup(self, rng):
+        return rng.sample(range(7), 7)
+
+    def actions(self, state, player):
+        return [(first, second) for first in range(7) for second in range(first)]
+
+    def apply(self, state, player, action, rng):
+        state[action[0]], state[action[1]] = state[action[1]], state[action[0]]
+        return state
+
+
+class Overflows(Slide):
+    def outcome(self, state):
+        return (
+            (1.0,) if (state.gap + 1) << 61 == (1 << 61) * 4 and (state.gap + 1) << 61 > 0 else None
+        )

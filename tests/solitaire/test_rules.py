@@ -96,11 +96,7 @@ def test_whole_suits_leave_and_no_row_is_dealt_onto_a_space():
         'stock = 6; stock_to = "piles"',
         {"tableau": ["3S 2S AS", "AS 2S 3S"], "stock": "AS AS 2S 2S 3S 3S"},
     )
-    assert set(texts(game, state)) == {
-        "3S from pile 1 to foundation",
-        "2S from pile 1 to pile 2",
-        "draw",
-    }
+    assert set(texts(game, state)) == {"3S from pile 1 to foundation"}
     assert "draw" not in texts(game, play(game, state, "3S from pile 1 to foundation"))
 
 

@@ -24,13 +24,15 @@ from kibitz.bots.bot import Bot
 from kibitz.bots.personality import Personality, PersonalityBot
 from kibitz.bots.searcher import Thinker
 from kibitz.loading.parcels import unpack
-from kibitz.rules.rng import Rng
+from kibitz.rules.game import Game
+from kibitz.rules.rng import Rng, words_of
 from kibitz.rules.slots import Slots
 from kibitz.rules.snapshots import as_text
 from kibitz.search.thinking import sides_of
 from kibitz.search.ticks import RandomSeats
 
-MAX_ACTIONS = 10_000
+MAX_ACTIONS, _SAMPLED_ACTIONS = 10_000, 200
+_FAILED = "A game failed, which `kibitz playtest` can replay"
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Contest:
         if self.sides > 2:  # or a bot would always meet the same neighbours
             group = Rng(seed).sample(group, len(group))
         games, played = [], hashlib.sha256()
-        with blaming(self.game, "A game failed, which `kibitz playtest` can replay"):
+        with blaming(self.game, _FAILED):
             for table in tables(self.sides, len(group)):
                 seated, trail = [group[kind] for kind in table], loop.Trail()
                 scores = self._play(seated, seed, self.deals[turn % len(self.deals)], trail)
@@ -160,14 +162,27 @@ def _code_of(kind: type) -> list[str]:
 
 
 def prepare_tuning(brief: dict[str, Any]) -> Row:
-    """`prepare`, and the first bot's personality and the game's features."""
+    """`prepare`, with the bot's personality, the game's features and its default opening."""
     game = host(brief["ticket"]).game
     personality = personality_of(unpack(brief["bots"][0]), game)
     prepared = prepare(brief | {"bots": [entrant(personality)]})
+    prepared["opening"] = 0 if _draws_chance(game) else game.players + 1
     return prepared | {
         "personality": dataclasses.asdict(personality),
         "features": feature_names(game),
     }
+
+
+def _draws_chance(game: Game[Any, Any]) -> bool:
+    """Whether a random game does. If not, good bots would play the same game over and over."""
+    bout, rules = loop.Bout.of(game.players, _SAMPLED_ACTIONS), Slots(game)
+    streams = RandomSeats([Rng() for _ in range(game.players)])
+    bout.begin(0, game.players, streams)
+    before = words_of(bout.chance)
+    with blaming(game, _FAILED):
+        state = loop.first_state(rules, bout.chance, None)
+        loop.play_game(rules, bout, Ledger.of(1, game.players), streams, state, None, None)
+    return words_of(bout.chance) != before
 
 
 def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> Row:

@@ -156,7 +156,7 @@ def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
     """In a worker: the fields of the game's `Profile`."""
     loaded = host(ticket)
     game, numbers = loaded.game, rule_numbers(loaded.game)
-    named = isinstance(ticket["game"], str)
+    named = isinstance(ticket["game"], str) or isinstance(game, FromRuleFile)
     changed = changed_numbers(game, _load(json.dumps(ticket["game"]))[0] if named else None)
     flat = isinstance(game, FlatGame)
     return vars(Profile(title_of(game), loaded.digest, game.players, numbers, changed, flat))

@@ -179,10 +179,10 @@ def _looks(rounds: int) -> list[int]:
 
 
 def _is_clear(standings: Standings, confidence: float) -> bool:
-    pairs = max(len(standings.played) - 1, 1)
-    elos, gaps, _ = standings.elos(1 - (1 - confidence) / pairs)
+    elos = standings.elos(confidence)[0]
     order = sorted(range(len(elos)), key=elos.__getitem__)
-    return all(elos[b] - elos[a] > gaps[a][b] > 0 for a, b in itertools.pairwise(order))
+    each = 1 - (1 - confidence) / (len(order) - 1)
+    return all(standings.is_above(upper, lower, each) for lower, upper in itertools.pairwise(order))
 
 
 def _ratings(names: list[str], standings: Standings, confidence: float) -> list[Rating]:

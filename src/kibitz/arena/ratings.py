@@ -72,6 +72,13 @@ class Standings:
             return Score(0.5, 0.0, 1.0)
         return Score(samples.mean, *bounded_interval(samples, confidence))
 
+    def is_above(self, bot: int, other: int, confidence: float) -> bool:
+        """Whether one bot is surely the stronger. Scores gain from paired seeds, and Elo from
+        knowing who met whom, so either may be the first to tell."""
+        elos, gaps, _ = self.elos(confidence)
+        apart = self.score(bot, confidence).low > self.score(other, confidence).high
+        return apart or elos[bot] - elos[other] > gaps[bot][other] > 0
+
     def elos(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
         """Bradley-Terry ratings around 0, and how far each gap and each rating may be off."""
         prior = _PRIOR_GAMES * (self._meetings > 0)

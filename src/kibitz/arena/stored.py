@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from kibitz.arena.hosting import Profile, Ticket, profile_of
-from kibitz.rules.errors import InputError, require_positive
+from kibitz.rules.errors import STOPPED, InputError, require_positive
 from kibitz.runs.batches import BATCH_SECONDS, Batch, Dispatcher, Job, OnProgress, missing
 from kibitz.runs.pool import Worker, WorkerLostError, call_all, core_count, started
 from kibitz.runs.resuming import run_to_resume
@@ -90,7 +90,11 @@ class StoredRun:
         todo = [range(gap.start, min(gap.stop, total)) for gap in missing(stored, total)]
         job = Job(function, {"brief": brief}, _refuse_death)
         dispatcher = Dispatcher(self.workers, job, todo if wanted else [])
-        dispatcher.run(save, None, 0)
+        try:
+            dispatcher.run(save, None, 0)
+        except KeyboardInterrupt:
+            self.notes.append(STOPPED)
+            raise
         if dispatcher.gave_up:
             raise InputError("The workers keep dying. `kibitz playtest` can tell why.")
         self.status = "done"

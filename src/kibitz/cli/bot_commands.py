@@ -28,6 +28,10 @@ Bot = Annotated[str | None, option(f"{_BOT_HELP} Default: the game's own.", meta
 Opening = Annotated[
     int, option("Begin each game with this many random actions. Default: 0.", metavar="N")
 ]
+TuningOpening = Annotated[
+    int | None,
+    option("Random actions to begin with. Default: a few if the game has no chance.", metavar="N"),
+]
 Out = Annotated[str, option("The personality file to write.", metavar="FILE")]
 
 
@@ -141,7 +145,7 @@ def calibrate(
     out: Out = "levels.toml",
     levels: Annotated[int, option("How many. Default: 5.", metavar="N")] = 5,
     games: Annotated[int, option("For each match. Default: 200.", metavar="N")] = 200,
-    opening: Opening = 0,
+    opening: TuningOpening = None,
     confidence: Confidence = 0.95,
     seed: Seed = None,
     settings: Settings = None,
@@ -154,7 +158,7 @@ def calibrate(
     """Give a bot evenly spaced levels of difficulty, in levels.toml by default."""
     from kibitz.cli import bot_output, output
 
-    with output.progress_bar() as on_progress:
+    with output.progress_bar(resumes=True) as on_progress:
         ladder = kibitz.calibrate(
             game,
             bot,
@@ -182,12 +186,12 @@ def evolve(
     ] = None,
     out: Out = "champion.toml",
     method: Annotated[str, option("genetic or cma. Default: genetic.", metavar="NAME")] = "genetic",
-    generations: Annotated[int, option("Default: 10.", metavar="N")] = 10,
+    generations: Annotated[int, option("Default: 16.", metavar="N")] = 16,
     population: Annotated[int, option("Default: 16.", metavar="N")] = 16,
-    games: Annotated[int, option("For each candidate. Default: 18.", metavar="N")] = 18,
+    games: Annotated[int, option("For each candidate. Default: 36.", metavar="N")] = 36,
     final_games: Annotated[int, option("For the last test. Default: 400.", metavar="N")] = 400,
     minutes: Annotated[float | None, option("Begin no generation after this.", metavar="M")] = None,
-    opening: Opening = 0,
+    opening: TuningOpening = None,
     confidence: Confidence = 0.95,
     seed: Seed = None,
     settings: Settings = None,
@@ -200,7 +204,7 @@ def evolve(
     """Breed a stronger personality by self-play, in champion.toml by default."""
     from kibitz.cli import bot_output, output
 
-    with output.progress_bar() as on_progress:
+    with output.progress_bar(resumes=True) as on_progress:
         result = kibitz.evolve(
             game,
             bot,

@@ -73,7 +73,7 @@ def solve(
     """
     from kibitz.cli import deal_output, output
 
-    with output.progress_bar("deals") as on_progress:
+    with output.progress_bar("deals", resumes=True) as on_progress:
         solutions = kibitz.solve(
             game,
             deals=deals,
@@ -322,7 +322,7 @@ def shortcuts(
     """
     from kibitz.cli import deal_output, output
 
-    with output.progress_bar("deals") as on_progress:
+    with output.progress_bar("deals", resumes=True) as on_progress:
         records = kibitz.shortcuts(
             game,
             count=count,

@@ -1,7 +1,7 @@
 """What the commands for deals print."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kibitz.cli import output
 from kibitz.cli.output import counted, print_notes, print_table, title
@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from kibitz.deals.bias import Shift
 
 _COLOURS = {"solvable": "green", "unsolvable": "red", "unknown": "yellow"}
-_MOST_FINDINGS = 20
+_MOST_FINDINGS = _MOST_LISTED = 20
+
+
+def _listed(name: str, values: list[Any]) -> str:
+    return (
+        f"{name}={','.join(map(str, values[:_MOST_LISTED]))}{',...' * (len(values) > _MOST_LISTED)}"
+    )
 
 
 def print_solution(solution: "Solution") -> None:
@@ -63,6 +69,11 @@ def print_pack(result: "Pack", game: str) -> None:
     dropped |= {"came twice": result.duplicates, "were not of a kind still wanted": result.surplus}
     if reasons := [f"{count:,} {reason}" for reason, count in dropped.items() if count]:
         output.line(f"Dropped: {', '.join(reasons)}.")
+    for fate, ids in result.dropped.items():
+        output.line(_listed(f"Dropped as {fate}: id", ids), indent=2)
+    if result.for_all:
+        values = " and ".join(_listed(name, each) for name, each in result.for_all.items())
+        output.line(f"Each is proved for all of {values}.")
     if result.bias and result.count < result.tried:
         print_table(["Bias", "all dealt", "kept", ""], [*map(_shift_row, result.bias)])
     print_notes(result.notes)
@@ -83,8 +94,9 @@ def print_verification(result: "Verification") -> None:
         output.print_finding(finding)
     if len(result.findings) > _MOST_FINDINGS:
         output.line(f"... and {len(result.findings) - _MOST_FINDINGS:,} more, which --json lists.")
+    rules = "".join(f", with {_listed(name, values)}" for name, values in result.settings.items())
     colour = "green" if result.verified == result.count else "red"
-    output.line(f"{result.verified:,} of {counted(result.count, 'deal')} verified.", colour)
+    output.line(f"{result.verified:,} of {counted(result.count, 'deal')} verified{rules}.", colour)
 
 
 def print_hint(result: "Hint") -> None:

@@ -51,10 +51,14 @@ NamedGame = Annotated[
 
 def pairs(entries: list[str] | None, flag: str = "--set") -> dict[str, str]:
     """The values of a NAME=VALUE option, by name."""
+    values: dict[str, str] = {}
     for entry in entries or ():
-        if "=" not in entry:
+        name, equals, value = entry.partition("=")
+        if not equals:
             raise InputError(f"{flag} takes NAME=VALUE, as in {flag} goal=50, not '{entry}'.")
-    return {name.strip(): value for name, _, value in (e.partition("=") for e in entries or ())}
+        joins = flag != "--set" and name.strip() in values  # a repeated name adds to its values
+        values[name.strip()] = f"{values[name.strip()]},{value}" if joins else value
+    return values
 
 
 def exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:

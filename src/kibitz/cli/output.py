@@ -15,6 +15,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from kibitz.rules.errors import STOPPED
+
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay
 
@@ -81,7 +83,9 @@ def print_json(data: Any) -> None:
 
 
 @contextlib.contextmanager
-def progress_bar(unit: str = "games") -> Iterator[Callable[[str, int, float | None], None]]:
+def progress_bar(
+    unit: str = "games", resumes: bool = False
+) -> Iterator[Callable[[str, int, float | None], None]]:
     """A bar on standard error, if that is a terminal. It vanishes at the end."""
     errors = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
@@ -97,7 +101,12 @@ def progress_bar(unit: str = "games") -> Iterator[Callable[[str, int, float | No
             played = f"{games:,} {unit}" if games else ""
             bar.update(task, description=text(doing).plain, completed=share, games=played)
 
-        yield update
+        try:
+            yield update
+        except KeyboardInterrupt:
+            if resumes:
+                errors.print(STOPPED)
+            raise
 
 
 def print_finding(finding: "Finding", games: int | None = None) -> None:

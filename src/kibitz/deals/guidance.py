@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import require_start
-from kibitz.deals.pack_files import FORMAT, require_pack_line
+from kibitz.deals.pack_files import FORMAT, require_pack_line, settings_of
 from kibitz.deals.proving import Walk, attempt, first_state, require_solo
 from kibitz.deals.running import limits_of
 from kibitz.deals.solve import SECONDS
@@ -164,7 +164,7 @@ def _opening(
     entry = line.entry if line and line.entry.get("format") == FORMAT else {}
     if line and entry:
         require_pack_line(line)
-    loaded = load_game(game, {**entry.get("settings", {}), **(settings or {})})
+    loaded = load_game(game, {**(settings_of(line) if line else {}), **(settings or {})})
     require_solo(loaded)
     require_start(loaded, line is not None)
     if line is None and not (str(wanted or 1).isdecimal() and int(wanted or 1) > 0):

@@ -13,6 +13,7 @@ from kibitz.arena.hosting import HANG_SECONDS, Host, host, require_start
 from kibitz.arena.stored import Row, rows_of
 from kibitz.deals import difficulty, variations
 from kibitz.deals.auditing import audit_shortcuts
+from kibitz.deals.pack_files import settings_of
 from kibitz.deals.proving import attempt, first_state, require_solo
 from kibitz.deals.sources import Source
 from kibitz.loading.games import load_game
@@ -59,15 +60,26 @@ class Desk:
             return game.setup(self.source.rng(number))
         return first_state(game, line.deal)
 
+    def opening(self, number: int) -> tuple[Game[Any, Any], DealLine, Row, Row]:
+        """A deal's game and line, its rule numbers, and those of them that were drawn for it.
+
+        A deal from a pack keeps the rule numbers that it was proved for, unless others are given.
+        """
+        drawn = variations.draw(self.brief.vary, self.source.rng(number, "vary"))
+        first = (self.brief.for_all or [{}])[0]
+        with blaming(game := self.game(drawn | first), f"deal {number + 1}"):
+            line = self.source.line(game, number)
+        given = self.brief.ticket["settings"]
+        changes = {name: v for name, v in settings_of(line).items() if name not in given} | drawn
+        with blaming(game, line.where):
+            return self.game(changes | first), line, changes, drawn
+
     def row(self, number: int) -> Row:
         """Do the brief's task on one deal."""
-        varied = variations.draw(self.brief.vary, self.source.rng(number, "vary"))
-        game = self.game(varied | (self.brief.for_all or [{}])[0])
-        with blaming(game, f"deal {number + 1}"):
-            line = self.source.line(game, number)
+        game, line, changes, drawn = self.opening(number)
         with blaming(game, line.where):
-            row = _TASKS[self.brief.task](self, game, line, number, varied)
-        return {"id": line.id, "varied": varied} | row
+            row = _TASKS[self.brief.task](self, game, line, number, changes)
+        return {"id": line.id, "varied": drawn} | row
 
 
 @functools.lru_cache(maxsize=256)
@@ -89,11 +101,10 @@ def prepare(brief: dict[str, Any]) -> None:
             "deal(self, rng), which returns one as JSON data, and start(self, deal, rng)."
         )
     for changes in (*variations.samples(desk.brief.vary), *desk.brief.for_all[::-1]):
-        require_solo(game := desk.game(changes))
+        require_solo(desk.game(changes))
     with desk.host.watching(HANG_SECONDS):
         for number in range(source.size if source.is_given else 1):
-            with blaming(game, f"deal {number + 1}"):
-                line = source.line(game, number)
+            game, line, _, _ = desk.opening(number)
             with blaming(game, line.where):
                 state = desk.start(game, line, number)
     solver_for(model_of(game, state).game, desk.interpreted)

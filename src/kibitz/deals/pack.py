@@ -45,6 +45,9 @@ class Pack:
     duplicates: int
     surplus: int
     """Proved, but of a level or value that was not wanted or had its quota."""
+    dropped: dict[str, list[Any]]
+    """If deals or seeds were given, the ids that were unsolvable, unknown or duplicate."""
+    for_all: dict[str, list[str]]
     levels: dict[str, int]
     level_bounds: list[float]
     """The highest easy rating, and the highest medium one."""
@@ -116,7 +119,7 @@ def pack(
         written = run.status == "done" and selection.fates["kept"] > 0
         if written:
             writer.keep()
-        result = _report(run, selection, os.fspath(out) if written else None, count)
+        result = _report(run, selection, os.fspath(out) if written else None, count, request)
         run.finish(result.to_json())
     return result
 
@@ -139,16 +142,18 @@ def _entry(row: Row, level: Level, run: StoredRun, game: GameSource) -> dict[str
     }
 
 
-def _report(run: StoredRun, selection: Selection, file: str | None, count: int | None) -> Pack:
+def _report(
+    run: StoredRun, selection: Selection, file: str | None, count: int | None, request: Request
+) -> Pack:
     fates, status = selection.fates, run.status
-    if status == "interrupted":
-        run.notes.append("Nothing was written. Add --resume to go on from here.")
-    elif fates["kept"] < (count or 1):
+    if status == "done" and fates["kept"] < (count or 1):
         status, ran_out = "short", selection.drought < PATIENCE
         reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
         run.notes.append(f"Only {fates['kept']:,} of {count or 1:,} were found: {reason}.")
     if fates["unknown"] > fates.total() / 10:
         run.notes.append("Many deals were dropped as unknown. More --nodes keeps more hard ones.")
+    if selection.bot_wins < fates["kept"] / 4:
+        run.notes.append("The rating bot won few of these, so levels rest on the solver's effort.")
     return Pack(
         game=run.profile.name,
         settings=run.profile.changed,
@@ -161,6 +166,11 @@ def _report(run: StoredRun, selection: Selection, file: str | None, count: int |
         unknown=fates["unknown"],
         duplicates=fates["duplicate"],
         surplus=fates["surplus"],
+        dropped=selection.dropped if request.source.size < UNLIMITED else {},
+        for_all={
+            name: [*dict.fromkeys(changes[name] for changes in request.for_all)]
+            for name in request.for_all[0]
+        },
         levels={level: selection.levels[level] for level in LEVELS},
         level_bounds=selection.bounds,
         bias=selection.bias.shifts(),

@@ -34,6 +34,12 @@ def proofs_of(entry: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"settings": entry["settings"], "moves": entry["moves"]}, *entry["also"]]
 
 
+def settings_of(line: DealLine) -> dict[str, Any]:
+    """The rule numbers for which a line was proved, if it is from a pack."""
+    settings = line.entry.get("settings") if line.entry.get("format") == FORMAT else None
+    return settings if isinstance(settings, dict) else {}
+
+
 def read_pack(path: Path) -> list[DealLine]:
     """A pack's lines, each with the fields of its version."""
     lines = read_deal_lines(path)
@@ -50,7 +56,7 @@ def require_pack_line(line: DealLine) -> None:
     if entry.get("version") != VERSION:
         raise InputError(
             f"{line.where}: this Kibitz reads packs of version {VERSION}, not "
-            f"{entry.get('version')!r}. Upgrade Kibitz."
+            f"{entry.get('version')!r}. Upgrade Kibitz, or restore the line."
         )
     wrong = [name for name, kind in _FIELDS.items() if not isinstance(entry.get(name), kind)]
     if not wrong and not all(map(_is_proof, proofs_of(entry))):
@@ -74,7 +80,7 @@ class PackWriter:
     """Writes beside the file, which is replaced only by `keep`."""
 
     def __init__(self, path: Path) -> None:
-        if path.exists() and not _may_replace(path):
+        if path.exists() and not (path.is_file() and _may_replace(path)):
             raise InputError(f"{path} exists and is not a pack. Name another file with --out.")
         self._path, self._draft = path, path.with_name(f".{path.name}.{os.getpid()}.part")
         with self._reporting():

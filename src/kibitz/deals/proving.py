@@ -1,5 +1,6 @@
 """From a position to a verdict, with every win played through on the plain rules."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 from kibitz.arena.stray_chance import global_chance
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.errors import ContractError, InputError, suggest
-from kibitz.rules.game import WAIT, Game
+from kibitz.rules.game import WAIT, FromRuleFile, Game
 from kibitz.rules.models import Model, model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import require_scores, require_state
 from kibitz.search.hunt import chance_error
 from kibitz.search.solver import Limits, Result, solver_for
+
+_SPOT_CHECKS, _SPOT_LIMITS = 5, Limits(nodes=3000)
+_spot_checks: Counter[type] = Counter()
 
 
 class NoChance(Rng):
@@ -62,7 +66,25 @@ def attempt(game: Game[Any, Any], state: Any, limits: Limits, interpreted: bool)
             "The rules draw from the global `random`, so no list of moves can prove a win. "
             "`kibitz check` finds the line."
         )
+    if result.verdict == "unsolvable" and solver.engine.compiled:
+        _spot_check(game, model)
     return Attempt(game, state, model, limits, interpreted, result)
+
+
+def _spot_check(game: Game[Any, Any], model: Model) -> None:
+    """A win is played again on the plain rules, but a loss rests on the compiled ones alone."""
+    if isinstance(game, FromRuleFile) or _spot_checks[type(game)] >= _SPOT_CHECKS:
+        return
+    first, second = (
+        solver_for(model.game, way).decide(model.game, model.root, _SPOT_LIMITS)
+        for way in (False, True)
+    )
+    if (first.verdict, first.nodes) != (second.verdict, second.nodes):
+        raise InputError(
+            "The compiled rules play differently from the interpreted ones, as when a number "
+            "passes 63 bits. `kibitz check` finds where. Or solve with --interpreted."
+        )
+    _spot_checks[type(game)] += 1
 
 
 def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[Any]) -> list[str]:
@@ -70,7 +92,7 @@ def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[A
     walk = Walk(game, game.copy(start))
     for move in line:
         for action in list(model.steps(walk.state, move)):
-            if action not in walk.actions():
+            if action not in (actions := walk.actions()):
                 if walk.is_won():  # sooner than the move's last step
                     return walk.texts
                 raise ContractError(
@@ -78,12 +100,22 @@ def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[A
                     f"led to {action!r} after {len(walk.texts)} actions, which actions() does not "
                     "list there. Its moves must be actions, or have solver_steps() that are.",
                 )
+            if not isinstance(game, FromRuleFile):
+                _require_own_text(game, walk.state, action, actions)
             walk.play(action)
     if not walk.is_won():
         raise ContractError(
             "apply", "led the search to a win, but not when played again. Run `kibitz check`."
         )
     return walk.texts
+
+
+def _require_own_text(game: Game[Any, Any], state: Any, action: Any, actions: list[Any]) -> None:
+    text = game.describe(state, 0, action)
+    if any(other != action and game.describe(state, 0, other) == text for other in actions):
+        raise ContractError(
+            "describe", f"calls two actions '{text}'. A proof is their texts, so make them differ."
+        )
 
 
 @dataclass

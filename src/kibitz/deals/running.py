@@ -12,7 +12,7 @@ from kibitz.deals.sources import Source
 from kibitz.deals.variations import Choices
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
-from kibitz.rules.errors import require_positive
+from kibitz.rules.errors import InputError, require_positive
 from kibitz.search.solver import MEMORY, Limits
 
 _JOB = "kibitz.deals.job"
@@ -44,6 +44,9 @@ class Request:
 
     def open(self, venue: Venue) -> contextlib.AbstractContextManager[StoredRun]:
         """The run for it."""
+        several = {*self.vary, *(name for changes in self.for_all for name in changes)}
+        for name in several & {*(self.settings or ())}:
+            raise InputError(f"{name} is given one value with --set, and several too. Drop one.")
         options: Row = {"seed": self.source.seed, "deals": self.source.digest, **vars(self.limits)}
         options |= {"vary": self.vary, "for_all": self.for_all}
         brief = self._brief

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from kibitz.arena.stored import Row
 from kibitz.deals.bias import Bias
@@ -32,6 +33,9 @@ class Selection:
     ) -> None:
         self.fates: Counter[str] = Counter()
         self.levels: Counter[str] = Counter()
+        self.dropped: dict[str, list[Any]] = {}
+        self.bot_wins = 0
+        """How many of the kept deals the bot won at least once."""
         self.bias = Bias()
         self.bounds: list[float] = []
         self.drought = 0
@@ -68,6 +72,8 @@ class Selection:
             if not self.is_full:
                 fate = self._fate(row)
                 self.fates[fate] += 1
+                if fate not in ("kept", "surplus"):
+                    self.dropped.setdefault(fate, []).append(row["id"])
                 if fate != "duplicate":
                     self.bias.add(row, fate == "kept")
         self._waiting = []
@@ -83,6 +89,7 @@ class Selection:
             return "surplus"
         self._room[group] -= 1
         self.levels[level] += 1
+        self.bot_wins += row["bot_wins"] > 0
         self.drought = 0
         self._keep(row, level)
         return "kept"

@@ -1,5 +1,6 @@
 """Where a run's deals come from: a file, a list, other programs' seeds, or the game's dealing."""
 
+import csv
 import functools
 import hashlib
 import json
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
+from kibitz.deals.pack_files import settings_of
 from kibitz.deals.shuffles import SHUFFLES
 from kibitz.rules.deals import DealLine, read_deal_lines
 from kibitz.rules.errors import InputError, suggest
@@ -56,7 +58,7 @@ class Source:
             return cls(seed, size, shuffle=shuffle, spans=spans, digest=_digest([shuffle, spans]))
         if isinstance(deals, str | os.PathLike):
             lines = read_deal_lines(Path(deals))
-            digest = _digest([[line.id, line.deal] for line in lines])
+            digest = _digest([[line.id, line.deal, settings_of(line)] for line in lines])
             return cls(seed, len(lines), file=os.fspath(deals), digest=digest)
         if deals is None:
             return cls(seed)
@@ -132,12 +134,35 @@ def _words(seeds: Seeds) -> list[tuple[str, str]]:
     if isinstance(seeds, str) and re.fullmatch(r"[-\d.,\s]*", seeds):
         lines = {"--seeds": seeds}
     else:
-        rows = read_text(Path(seeds)).split("\n")
-        lines = {f"{seeds}, line {number}": row for number, row in enumerate(rows, start=1)}
-        if not re.search(r"\d", rows[0]):  # a column's heading
-            del lines[f"{seeds}, line 1"]
+        lines = _seed_lines(Path(seeds))
+    for where, row in lines.items():
+        if re.search(r'\d,0\d\d|"\d+,\d+', row):
+            raise InputError(f"{where}: write seeds without commas for thousands, as in 11982.")
     return [
         (where, word)
         for where, row in lines.items()
-        for word in re.findall(r"""[^\s,;\[\]"']+""", row.partition("#")[0])
+        for word in re.findall(r"""[^\s,;\[\]"']+""", row)
     ]
+
+
+def _seed_lines(path: Path) -> dict[str, str]:
+    """A file's lines without comments. Of a table with a heading, only the column of seeds."""
+    rows = enumerate((row.partition("#")[0] for row in read_text(path).split("\n")), start=1)
+    lines = {f"{path}, line {number}": row for number, row in rows if row.strip()}
+    where, heading = next(iter(lines.items()), ("", "0"))
+    if not re.match(r"""[\s"']*[^\W\d]""", heading):
+        return lines
+    del lines[where]
+    delimiter = max(",;\t", key=heading.count)
+    names = [name.strip().lower() for name in next(csv.reader([heading], delimiter=delimiter))]
+    column = next((n for n, name in enumerate(names) if name in ("seed", "seeds")), None)
+    if len(names) == 1:
+        return {
+            where: f'"{row}' if re.search(r"\d,\d", row) else row for where, row in lines.items()
+        }
+    if column is None:
+        raise InputError(f"{where}: no column is called 'seed'. Give the seeds' one that heading.")
+    cells = csv.reader(lines.values(), delimiter=delimiter)
+    return {
+        w: '"' + "".join(row[column : column + 1]) for w, row in zip(lines, cells, strict=False)
+    }

@@ -38,6 +38,8 @@ def parse_choices(values: Values | None) -> Choices:
 def _expanded(word: str) -> list[str]:
     if found := _RANGE.fullmatch(word.strip()):
         return [*map(str, range(int(found[1]), int(found[2]) + 1)[: _MOST_VALUES + 1])]
+    if ".." in word:
+        raise InputError(f"A range takes numbers, as in 2..12, not {word.strip()}.")
     return [word.strip()] if word.strip() else []
 
 

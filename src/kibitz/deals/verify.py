@@ -32,6 +32,8 @@ class Verification:
 
     count: int
     verified: int
+    settings: dict[str, list[Any]]
+    """The values that the proofs give to each rule number that is not the game's own."""
     findings: list[Finding]
     """An error for each bad line, and a warning if the rules have changed."""
 
@@ -81,7 +83,15 @@ def verify(
         outcome = "" if findings else " Every proof still wins, but the ratings may be off."
         message = f"These rules are not the ones that the pack was made with.{outcome}"
         findings.append(Finding(kind="rules-changed", severity="warning", message=message))
-    return Verification(len(lines), verified, findings)
+    return Verification(len(lines), verified, _settings_in(lines), findings)
+
+
+def _settings_in(lines: list[DealLine]) -> dict[str, list[Any]]:
+    values: dict[str, dict[str, Any]] = {}
+    for proof in (proof for line in lines for proof in proofs_of(line.entry)):
+        for name, value in proof["settings"].items():
+            values.setdefault(name, {})[repr(value)] = value
+    return {name: [*found.values()] for name, found in values.items()}
 
 
 def _rules_of(line: DealLine) -> tuple[str, bool, str]:

@@ -25,7 +25,12 @@ def read_deal_lines(path: Path) -> list[DealLine]:
     lines: list[DealLine] = []
     for number, text in enumerate(read_text(path).split("\n"), start=1):
         if text := text.strip().lstrip("\ufeff"):  # files that were joined keep their marks
-            entry, where = parse_json(text, path, number), f"{path}, line {number}"
+            where = f"{path}, line {number}"
+            if text[0] == "[" or text == "{":
+                raise InputError(
+                    f'{where}: write one whole {{"id": ..., "deal": ...}} on each line.'
+                )
+            entry = parse_json(text, path, number)
             if not isinstance(entry, dict) or entry.get("deal") is None:
                 raise InputError(f'{where}: expected {{"id": ..., "deal": ...}}.')
             lines.append(DealLine(entry.get("id", len(lines) + 1), entry["deal"], where, entry))

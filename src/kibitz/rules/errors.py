@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+STOPPED = "Stopped before the end. The same command with --resume goes on from here."
+
 
 class InputError(Exception):
     """A file, name or option cannot be used. The message gives the cause and the fix."""

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Hashable
 from typing import Any
 
+from kibitz.rules.errors import ContractError
 from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
 from kibitz.rules.slots import Slots, require_state
 
@@ -27,7 +28,7 @@ class Positions:
         self._states: dict[int, Any] = {}
         self._noted: dict[int, Hashable] = {}
         self._seen: dict[Hashable, int] = {}
-        self._state_bytes = self._key_bytes = 0
+        self._state_bytes = self._key_bytes = self._latest = 0
 
     # For the caller of a kernel
 
@@ -61,11 +62,9 @@ class Positions:
 
     def _measure(self) -> None:
         """States and keys may grow as a game goes on, so the largest so far stands for all."""
-        for place in range(4):
-            self._state_bytes = max(
-                self._state_bytes, _ENTRY_BYTES + _size(self._states.get(place))
-            )
-            self._key_bytes = max(self._key_bytes, _ENTRY_BYTES + _size(self._noted.get(place)))
+        state, key = self._states.get(self._latest), self._noted.get(self._latest)
+        self._state_bytes = max(self._state_bytes, _ENTRY_BYTES + _size(state))
+        self._key_bytes = max(self._key_bytes, _ENTRY_BYTES + _size(key))
 
     # For kernels
 
@@ -77,6 +76,7 @@ class Positions:
         """Keep the copy made at this place, and note its key."""
         require_state(state, "apply")
         self._states[place], self._noted[place] = state, rules.game.key(state)
+        self._latest = place
 
     def hold(self, state: Any, place: int) -> None:
         """Keep the copy made at this place, without its key."""
@@ -88,7 +88,10 @@ class Positions:
 
     def add(self, place: int) -> bool:
         """Add the position at this place to those seen. Returns whether it is new."""
-        self._seen[self._noted[place]] = 0
+        try:
+            self._seen[self._noted[place]] = 0
+        except TypeError as error:
+            raise ContractError("key", f"must be hashable ({error}). Use tuples.") from None
         new, self.key_count = len(self._seen) > self.key_count, len(self._seen)
         return new
 

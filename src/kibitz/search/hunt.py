@@ -22,7 +22,7 @@ from kibitz.search.solver_kernel import (
 
 _FIRST_ROOM = 1 << 12
 _WORD = 8
-_INTERPRETED_SLICE = 100
+_INTERPRETED_SLICE, _WEIGHING = 100, 10
 _INTERPRETED_NODE_BYTES = 120
 """Interpreted, each number and move in a node's fields may be an object of its own."""
 
@@ -80,7 +80,7 @@ class Hunt:
 
     def advance(self, until: int, deadline: float) -> int:
         """Search to that many nodes, or that time. CRAMPED means that memory has run out."""
-        search, status = self._search, PAUSED
+        search, status, slices = self._search, PAUSED, 0
         search.until = until
         while status == PAUSED and search.nodes < until and time.perf_counter() < deadline:
             search.fuel = SLICE if self._engine.compiled else _INTERPRETED_SLICE
@@ -91,6 +91,9 @@ class Hunt:
                 raise chance_error("apply")
             if status == CRAMPED and self._make_room():
                 status = PAUSED
+            slices += 1
+            if status == PAUSED and not slices % _WEIGHING and self._spare(self._frontier.used) < 0:
+                return CRAMPED  # plain states can grow while no list does
         return status
 
     def line(self, node: int | None = None) -> list[Any]:
@@ -126,16 +129,21 @@ class Hunt:
     def _make_room(self) -> bool:
         """Grow whatever is full. While a list is copied, the old and the new both count."""
         search, frontier, positions = self._search, self._frontier, self._positions
-        place_bytes = positions.bytes_a_place() + len(PLACE_FIELDS) * _WORD
-        held = search.room * self._node_bytes + frontier.room * place_bytes + positions.key_bytes()
-        spare = self._most_bytes - held
+        spare = self._spare(frontier.room)
         if positions.cells.key_count + search.needed > positions.cells.key_room:
             return bool(positions.add_key_room(spare))
         if search.nodes + search.needed > search.room:
             room = self._larger(search.room, spare // self._node_bytes, len(NODE_FIELDS))
             return room > search.room and self._resize_nodes(search.nodes, room)
-        room = self._larger(frontier.room, spare // place_bytes, 1)
+        room = self._larger(frontier.room, spare // self._place_bytes(), 1)
         return room > frontier.room and self._resize_places(frontier.used, room)
+
+    def _place_bytes(self) -> int:
+        return int(self._positions.bytes_a_place() + len(PLACE_FIELDS) * _WORD)
+
+    def _spare(self, places: int) -> int:
+        held = self._search.room * self._node_bytes + places * self._place_bytes()
+        return int(self._most_bytes - held - self._positions.key_bytes())
 
     def _larger(self, room: int, spare: int, lists: int) -> int:
         """A new size for lists that are copied one by one, or 0 if there is too little memory."""

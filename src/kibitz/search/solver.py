@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game, defines
 from kibitz.search.engine import Engine, solving_engine
 from kibitz.search.greedy import Greedy
@@ -33,9 +34,9 @@ _MAIN = Manner(haste=12)
 _SCOUTS = [(20, 2), (6, 16), (30, 8), (12, 28), (5, 40)]
 """The noise and haste of each scout in turn."""
 
-_LEASHES = (1, 2, 3)
-_SHORTENING_NODES = {True: 40, False: 10}
-"""How many nodes a round of shortening may use for each move, compiled and interpreted."""
+_LEASHES = (1, 2, 3, 5, 8, 13)
+_FEWEST_NODES, _SHORTENING_NODES = 6000, {True: 80, False: 40}
+"""What a round of shortening may use: at least, and for each move of a flat or a plain game."""
 
 
 @dataclass(frozen=True)
@@ -107,12 +108,15 @@ class Solver:
 
     def shorten(self, state: Any, line: list[Any], limits: Limits) -> list[Any]:
         """The shortest win that stays close to this one, and then close to that, and so on."""
-        root, allowance = self.engine.load(state), _SHORTENING_NODES[self.engine.compiled]
+        root, deadline = self.engine.load(state), time.perf_counter() + (limits.seconds or math.inf)
+        allowance = _SHORTENING_NODES[isinstance(self.game, FlatGame)]
         for leash in _LEASHES:
             while True:
                 self._scout.trace(root, line)
                 self._main.begin(root, Manner(leash=leash), self._bytes(limits), self._scout)
-                status = self._main.advance(1000 + leash * allowance * len(line), math.inf)
+                # On the shortest leash, only the line itself is searched from, so that must end.
+                nodes = 1 << 62 if leash == 1 else max(_FEWEST_NODES, allowance * len(line))
+                status = self._main.advance(nodes, deadline)
                 if status != WON or len(shorter := self._main.line()) >= len(line):
                     break
                 line = shorter

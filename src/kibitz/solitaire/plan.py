@@ -177,6 +177,8 @@ def _weights(rules: Rules) -> Weights:
     """These come from a search over random deals of the bundled games."""
     if rules.goal != "suits":
         return Weights(left=7, blockers=9, breaks=3, held=6, piles_used=7, face_down=8, undealt=4)
+    if rules.stock and rules.suits == 1:
+        return Weights(blockers=2, breaks=6, held=6, piles_used=2, face_down=14, undealt=7)
     if rules.stock:
         return Weights(left=2, breaks=4, joins=8, held=6, piles_used=6, face_down=10, undealt=6)
     return Weights(left=6, breaks=4, joins=10, held=6, piles_used=7, face_down=10)

@@ -18,6 +18,10 @@ class Play(FlatGame[Layout]):
     players = 1
 
     def actions(self, state: Layout, player: int) -> Iterator[int]:
+        removal = self.removal(state)
+        if removal:
+            yield removal
+            return
         yield from self.card_moves(state, WASTE)
         if self.can_draw(state):
             yield DRAW
@@ -54,10 +58,6 @@ class Play(FlatGame[Layout]):
                 if not plan.carriers[face] >> (below & FACE) & 1:
                     break
                 card = below
-        for pile in range(plan.pile_count if plan.whole_suits else 0):
-            king = self.whole_suit(state, pile)
-            if king >= 0:
-                yield action_of(king, pile, FOUNDATION)
 
     def survey(self, state: Layout) -> tuple[int, int, int]:
         """The faces on top of the piles, the empty piles, and the first empty cell, as sets."""
@@ -112,6 +112,14 @@ class Play(FlatGame[Layout]):
             if 0 <= state.top[other] < card and not (state.top[other] ^ card) & alike:
                 return False
         return True
+
+    def removal(self, state: Layout) -> int:
+        """The action that takes a whole suit away, which comes before any other, or else 0."""
+        for pile in range(self.plan.pile_count if self.plan.whole_suits else 0):
+            king = self.whole_suit(state, pile)
+            if king >= 0:
+                return action_of(king, pile, FOUNDATION)
+        return 0
 
     def whole_suit(self, state: Layout, pile: int) -> int:
         """The king under a whole suit that runs down to the top of the pile, if there is one."""

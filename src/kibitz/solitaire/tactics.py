@@ -13,8 +13,6 @@ SPACES_WIN = "spaces_win"
 _DRAWS = 24
 """A solver's move is an action, with the number of draws that come first in the bits from here."""
 
-_NO_MOVE = -1
-
 
 @dataclass(frozen=True)
 class Tactics(Play):
@@ -31,8 +29,8 @@ class Tactics(Play):
 
     def moves_unless(self, state: Layout, forced: int) -> Iterator[int]:
         """The first move that founds one of these cards, or else every move."""
-        move = self.founding(state, forced) if self.plan.single else _NO_MOVE
-        if move != _NO_MOVE:
+        move = self.removal(state) or (self.founding(state, forced) if self.plan.single else 0)
+        if move:
             yield move
             return
         yield from self.card_moves(state, RESERVE)
@@ -43,14 +41,14 @@ class Tactics(Play):
             yield from self.stock_moves(state)
 
     def founding(self, state: Layout, cards: int) -> int:
-        """A move that founds one of these. Never from the waste, as that changes later draws."""
+        """A move that founds one of these, or 0. Never from the waste, whose draws would change."""
         cards &= self.plan.ready(state.founded[0])
         for index in range(self.plan.source_count if cards else 0):
             source = self.plan.sources[index]
             card = state.top[source]
             if card >= 0 and cards >> card & 1 and source != WASTE:
                 return action_of(card, source, FOUNDATION + (card & 3))
-        return _NO_MOVE
+        return 0
 
     def stock_moves(self, state: Layout) -> Iterator[int]:
         """Drawing changes nothing else, so it is put off until a card is to be played."""

@@ -63,6 +63,8 @@ def explain(plan: Plan, state: Layout, action: int) -> tuple[str, dict[str, Any]
         end += f" {data['to']}"
     turned = source < CELL and state.under[card] == state.cover[source] >= 0
     tail = f" That turns up {in_words(*names([state.under[card]]))}." if turned else ""
+    if plan.fills and source < CELL and state.under[card] < 0 <= state.top[RESERVE]:
+        tail = f" The reserve fills the space with {in_words(*names([state.top[RESERVE]]))}."
     return f"Move {what} from {start} {end}.{tail}", data
 
 

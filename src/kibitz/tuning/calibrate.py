@@ -60,7 +60,7 @@ def calibrate(
     out: str | os.PathLike[str] | None = None,
     levels: int = 5,
     games: int = 200,
-    opening: int = 0,
+    opening: int | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -92,8 +92,7 @@ def calibrate(
             Level(step + 2, skills[step + 1], **vars(final.score(upper, confidence)))
             for step, (_, upper) in enumerate(pairs)
         ]
-        elos, gaps, _ = final.elos(confidence)
-        clear = all(elos[upper] - elos[lower] > gaps[lower][upper] for lower, upper in pairs)
+        clear = all(final.is_above(upper, lower, confidence) for lower, upper in pairs)
         if not clear:
             trials.run.notes.append(
                 "Some level is not surely above the one below. Try more --games, fewer --levels, "
@@ -112,7 +111,7 @@ def calibrate(
             trials.games,
             rungs,
             clear,
-            run.notes,
+            trials.caveats(final),
         )
         run.finish(ladder.to_json())
     return ladder

@@ -70,12 +70,12 @@ def evolve(
     *,
     out: str | os.PathLike[str] | None = None,
     method: str = "genetic",
-    generations: int = 10,
+    generations: int = 16,
     population: int = 16,
-    games: int = 18,
+    games: int = 36,
     final_games: int = 400,
     minutes: float | None = None,
-    opening: int = 0,
+    opening: int | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -119,7 +119,6 @@ def evolve(
         champion = _play_off(trials, hall, final_games)
         pair = [entrant(champion), entrant(start)]
         final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.9, 1.0))
-        (gain, _), gaps, _ = final.elos(confidence)
         if out is not None:
             write_personality(dataclasses.replace(champion, name=Path(out).stem), Path(out))
         result = Evolution(
@@ -130,10 +129,10 @@ def evolve(
             trials.games,
             **vars(final.score(0, confidence)),
             baseline=final.score(1, confidence).score,
-            improved=2 * gain > gaps[0][1],
+            improved=final.is_above(0, 1, confidence),
             champion=dataclasses.asdict(champion),
             generations=history,
-            notes=run.notes,
+            notes=trials.caveats(final),
         )
         run.finish(result.to_json())
     return result

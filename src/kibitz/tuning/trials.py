@@ -37,6 +37,10 @@ class Trials:
     stage: int = 0
     games: int = 0
 
+    def caveats(self, final: Standings) -> list[str]:
+        """The notes for a report that rests on these standings."""
+        return self.run.notes + notes_on(final)
+
     @property
     def personality(self) -> Personality:
         """The one that was given."""
@@ -71,8 +75,6 @@ class Trials:
 
         play_blocks(self.run, brief, blocks, table, show, self.stage)
         self.stage, self.games = self.stage + 1, self.games + table.games - played
-        if not self.run.notes:
-            self.run.notes += notes_on(table)
         return table
 
 
@@ -94,4 +96,5 @@ def trials_of(
     brief = Brief(vars(ticket), [pack(bot)], [], 0, 1)
     prepare = f"{contest.__name__}:prepare_tuning"
     with opened(kind, ticket, prepare, vars(brief), options, venue, 1 << 30) as run:
-        yield Trials(run, venue, ticket, options["seed"], options["opening"])
+        opening = run.prepared["opening"] if options["opening"] is None else options["opening"]
+        yield Trials(run, venue, ticket, options["seed"], opening)

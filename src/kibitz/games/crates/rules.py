@@ -14,6 +14,7 @@ import kibitz
 Spot = tuple[int, int]
 Push = tuple[Spot, str]
 
+FLOOR = " -_@+$*."
 STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 BACK = {"up": "down", "down": "up", "left": "right", "right": "left"}
 
@@ -65,8 +66,9 @@ class Crates(kibitz.Game[Yard, str]):
     hidden = False
 
     def start(self, deal: Any, rng: kibitz.Rng) -> Yard:
-        if not isinstance(deal, list) or not all(isinstance(row, str) for row in deal):
-            raise kibitz.InputError("A level is a list of rows of text.")
+        rows = deal if isinstance(deal, list) else [None]
+        if not all(isinstance(row, str) and set(row) <= set("#" + FLOOR) for row in rows):
+            raise kibitz.InputError(f"A level is a list of rows, made of the marks '#{FLOOR}'.")
 
         def spots(marks: str) -> frozenset[Spot]:
             cells = ((r, c, mark) for r, row in enumerate(deal) for c, mark in enumerate(row))
@@ -75,7 +77,7 @@ class Crates(kibitz.Game[Yard, str]):
         porters, crates, bays = spots("@+"), spots("$*"), spots(".+*")
         if len(porters) != 1 or len(crates) != len(bays):
             raise kibitz.InputError("A level needs one porter, and as many crates as bays.")
-        return Yard(spots(" @+$*."), bays, crates, min(porters))
+        return Yard(spots(FLOOR), bays, crates, min(porters))
 
     def actions(self, state: Yard, player: int) -> Iterator[str]:
         for direction in STEPS:
