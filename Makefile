@@ -12,7 +12,7 @@ demo: $(UV)
 	$(RUN) kibitz playtest duel
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto
+	$(RUN) pytest --numprocesses auto --dist loadfile
 
 lint: $(UV)
 	$(RUN) ruff check .

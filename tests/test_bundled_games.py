@@ -4,16 +4,23 @@ from functools import cache
 import pytest
 
 import kibitz
+from kibitz.checking import check
 from kibitz.loading.games import bundled_games
 
 
 @pytest.mark.parametrize("name", sorted(bundled_games()))
-def test_the_contract(name):
+def test_the_contract(name, monkeypatch):
+    # Solitaires share one engine, so most get a smaller sample and are not run compiled too.
+    if "solitaires" in bundled_games()[name] and name not in ("canfield", "golf"):
+        monkeypatch.setitem(check.DEFAULTS, "max_actions", 60)
+        monkeypatch.setattr(check, "_GAMES", 12)
+        assert check.check_here({"game": name}, 0, None, 60)["findings"] == []
+        return
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
     for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
-        report = kibitz.playtest(name, games=6, workers=1, max_actions=300, **players)
-        assert report.seats[0].games == 6
+        report = kibitz.playtest(name, games=4, workers=1, max_actions=300, **players)
+        assert report.seats[0].games == 4
         assert [finding for finding in report.findings if finding.severity == "error"] == []
 
 

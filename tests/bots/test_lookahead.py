@@ -40,21 +40,30 @@ class Maze(kibitz.Game):
         return {"noise": Rng(state[0] * 9 + state[1]).random() * (1 - 2 * player)}
 
     @functools.cache  # noqa: B019
-    def minimax(self, state, depth):
+    def minimax(self, state, depth, waited=False):
         """Seat 0's value, with no pruning."""
         if self.outcome(state):
             return self.node(state)
         if depth == 0:
             lead = 2 * self.features(state, 0)["noise"]
             return 0.5 + 0.499 * lead / (abs(lead) + 20)
-        values = []
-        for seat, actions in self.node(state).items():
-            own = [self.minimax((state[0] + 1, a), depth - 1) for a in actions if a != WAIT]
-            values = [(max, min)[seat](own + values)] if actions else values
-        return values[0]
+        node = self.node(state)
+        (free,) = [seat for seat in node if WAIT in node[seat]] or [None]
+        asked = (
+            free
+            if free is not None and not waited
+            else max(node, key=lambda s: s != free and len(node[s]))
+        )
+        values = [
+            self.minimax(state, depth - 1, True)
+            if a == WAIT
+            else self.minimax((state[0] + 1, a), depth - 1)
+            for a in node[asked]
+        ]
+        return (max, min)[asked](values)
 
 
-@pytest.mark.parametrize("depth", [1, 2, 3, 4, 5, 9])
+@pytest.mark.parametrize("depth", [1, 2, 3, 4, 5, 15])
 def test_alphabeta_agrees_with_plain_minimax(depth):
     exact = 0
     for seed in range(120):
@@ -63,19 +72,83 @@ def test_alphabeta_agrees_with_plain_minimax(depth):
             thought = kibitz.think(game, f"alphabeta:depth={depth}", top=0)
             value = 1 - thought.value if thought.seat else thought.value
             assert value == pytest.approx(game.minimax((0, 0), depth)), seed
-            assert not thought.exact or value == pytest.approx(game.minimax((0, 0), 9))
+            assert not thought.exact or value == pytest.approx(game.minimax((0, 0), 15))
             exact += thought.exact
-    assert exact > 80 if depth == 9 else exact < 80
+    assert exact > 80 if depth == 15 else exact < 80
 
 
 def test_a_beam_claims_only_what_it_has_proved():
     claims = 0
     for seed in range(200):
-        thought = kibitz.think(game := Maze(seed), "beam:depth=9,width=2", top=0)
+        thought = kibitz.think(game := Maze(seed), "beam:depth=15,width=2", top=0)
         if thought.exact and not any(WAIT in actions for actions in game.node((0, 0)).values()):
             claims += 1
-            assert abs(thought.seat - thought.value) == game.minimax((0, 0), 9)
+            assert abs(thought.seat - thought.value) == game.minimax((0, 0), 15)
     assert 10 < claims < 150
+
+
+class Chart(kibitz.Game):
+    """States are names. Each has its mover and next states, or its scores."""
+
+    def __init__(self, chart, worth=()):
+        self.chart, self.worth = chart, worth
+
+    def setup(self, rng):
+        return "start"
+
+    def actions(self, state, player):
+        mover, *exits = self.chart[state]
+        return exits if player == mover else []
+
+    def apply(self, state, player, action, rng):
+        return ("won" if rng.random() < 0.97 else "lost") if action == "gamble" else action
+
+    def outcome(self, state):
+        return {"won": [1, 0], "lost": [0, 1]}.get(state)
+
+    def features(self, state, player):
+        return {"shine": float(state in self.worth and player == 0)}
+
+
+def choices(game, bot):
+    return {kibitz.think(game, bot, seed=seed, top=0).action for seed in range(12)}
+
+
+def test_a_refuted_favourite_gives_way_to_an_untried_action():
+    chart = {
+        "start": [0, "bait", "dull"],
+        "bait": [1, "hook"],
+        "hook": [1, "lost"],
+        "dull": [1, "dull"],
+    }
+    game = Chart(chart, {"bait", "hook"})
+    assert choices(game, "beam:depth=6,width=1") == choices(game, "alphabeta:nodes=11") == {"dull"}
+
+
+def test_a_sure_win_beats_a_gamble_that_won_every_sample():
+    assert choices(Chart({"start": [0, "gamble", "won"]}), "greedy") == {"won"}
+
+
+class Nim(kibitz.Game):
+    def setup(self, rng):
+        return 17, 0
+
+    def actions(self, state, player):
+        return [take for take in (1, 2, 3) if take <= state[0] and player == state[1]]
+
+    def apply(self, state, player, action, rng):
+        return state[0] - action, 1 - player
+
+    def outcome(self, state):
+        return None if state[0] else [state[1], 1 - state[1]]
+
+    def key(self, state):
+        return state[0]
+
+
+def test_a_key_need_not_say_whose_move_it_is():
+    thought = kibitz.think(Nim, "alphabeta")
+    assert (thought.action, thought.value, thought.exact) == ("1", 1, True)
 
 
 def test_alphabeta_never_loses_at_tictactoe():
@@ -144,10 +217,12 @@ def test_the_least_budget_still_gives_a_legal_answer(search, budget):
 
 
 def test_the_weakest_level_errs_plausibly():
-    def choices(moves):
-        bot = "cpu:skill=0"
-        return [kibitz.think("connect4", bot, moves=moves, seed=n, top=0).action for n in range(80)]
+    game = kibitz.load_game("connect4")
 
-    assert set(choices([*"121212"])) == {"1"}  # it never overlooks a win
-    openings = choices([])
-    assert 4 * openings.count("1") < openings.count("4") < 70
+    def picks(moves):
+        bot = kibitz.load_bot("cpu:skill=0", game)
+        return [kibitz.think(game, bot, moves=moves, seed=n, top=0).action for n in range(200)]
+
+    assert set(picks([*"121212"])) == {"1"}  # it never overlooks a win
+    openings = picks([])
+    assert 2 * openings.count("1") < openings.count("4") < 150

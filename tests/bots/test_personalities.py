@@ -48,7 +48,7 @@ def test_a_mistake_names_its_line(text, words):
 
 def test_levels_are_picked_by_number():
     with pytest.raises(kibitz.InputError, match="no levels"):
-        bot("", options=":level=1")
+        bot("scale = 9", options=":level=1")
     with pytest.raises(kibitz.InputError, match="from 1 to 2"):
         bot("levels = [0, 1]", options=":level=3")
     text = 'search = "mcts:sims=2000"\nlevels = [0.5, 1]'

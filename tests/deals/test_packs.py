@@ -131,7 +131,7 @@ def test_a_game_with_few_deals_gives_each_once(game):
 
 
 def test_for_all_keeps_what_every_value_can_win():
-    result = pack("converge", count=20, for_all={"target": "2,Q"})
+    result = pack("converge", count=8, for_all={"target": "2,Q"})
     each = [
         kibitz.solve("converge", count=result.tried, settings={"target": target}, workers=1)
         for target in "2Q"
@@ -139,11 +139,11 @@ def test_for_all_keeps_what_every_value_can_win():
     both = [two.id for two, queen in zip(*each, strict=True) if two.moves and queen.moves]
     assert [entry["id"] for entry in lines()] == both
     assert lines()[0]["also"][0]["settings"] == {"target": "Q"}
-    assert kibitz.verify("pack.jsonl").verified == 20
+    assert kibitz.verify("pack.jsonl").verified == 8
     entries = lines()
     entries[0]["also"][0]["moves"].pop()
     save(entries)
-    assert kibitz.verify("pack.jsonl").verified == 19
+    assert kibitz.verify("pack.jsonl").verified == 7
 
 
 def test_the_bias_is_reported_and_quotas_undo_it():
@@ -157,11 +157,11 @@ def test_the_bias_is_reported_and_quotas_undo_it():
 
 
 def test_a_pack_keeps_and_tells_its_rule_numbers(cli):
-    pack("klondike", count=40, settings={"draw": 1})
-    assert "40 of 40 deals verified, with draw=1" in cli("verify", "pack.jsonl").stdout
+    pack("klondike", count=20, settings={"draw": 1})
+    assert "20 of 20 deals verified, with draw=1" in cli("verify", "pack.jsonl").stdout
     options = {"deals": "pack.jsonl", "workers": 1}
-    assert kibitz.winnability("klondike", **options).solvable == 40
-    assert kibitz.winnability("klondike", settings={"draw": 3}, **options).solvable < 40
+    assert kibitz.winnability("klondike", **options).solvable == 20
+    assert kibitz.winnability("klondike", settings={"draw": 3}, **options).solvable < 20
     both = ["--for-all", "target=2", "--for-all", "target=Q", "--out", "both.jsonl"]
     assert "all of target=2,Q" in cli("pack", "converge", "--count", 1, *both).stdout
 

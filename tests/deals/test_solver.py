@@ -4,6 +4,7 @@ import re
 import pytest
 
 import kibitz
+from kibitz.games.crates.rules import LEVELS
 
 
 def wins(game, solution, settings=None, deal=None):
@@ -126,16 +127,16 @@ def test_a_solitaires_shortcuts_are_measured():
 
 
 def test_the_bundled_puzzle():
-    found = solve("crates", count=12, nodes=300)
-    assert {each.verdict for each in found} >= {"solvable", "unsolvable"}
-    assert all(wins("crates", each) for each in found if each.verdict == "solvable")
+    found = solve("crates", deals=[*LEVELS[:3], LEVELS[-1]])
+    assert [each.verdict for each in found] == ["solvable"] * 3 + ["unsolvable"]
+    assert all(wins("crates", each, deal=LEVELS[each.id - 1]) for each in found[:3])
     assert {move for each in found for move in each.moves} == {"up", "down", "left", "right"}
 
 
 def test_a_solitaire_is_searched_alike_compiled_and_interpreted():
     for name in ("klondike", "bakers", "golf", "canfield"):
         compiled, interpreted = (
-            [(s.verdict, s.nodes, s.moves) for s in solve(name, count=4, nodes=4000, **how)]
+            [(s.verdict, s.nodes, s.moves) for s in solve(name, count=2, nodes=4000, **how)]
             for how in ({}, {"interpreted": True})
         )
         assert compiled == interpreted

@@ -9,6 +9,7 @@ import pytest
 import kibitz
 from kibitz.search import mcts
 from kibitz.search.engine import SLICE, Interpreter, engine_for
+from kibitz.search.thinking import Budget
 
 pytest.importorskip("numba", reason="compiling needs Numba")
 
@@ -51,8 +52,8 @@ def test_observers_see_the_stated_sample_and_every_failing_game(game):
 
 
 def search(engine, game, sims):
-    budget = {"sims": sims, "seconds": None, "exploration": 0.7}
-    return mcts.think(engine, 2, game.setup(kibitz.Rng()), 0, seed=1, width=7, **budget)
+    how = {"budget": Budget(sims), "exploration": 0.7, "guide": None, "reach": 0}
+    return mcts.simulate(engine, game, game.setup(kibitz.Rng()), 0, seed=1, width=7, **how)
 
 
 def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():
@@ -65,7 +66,7 @@ def test_a_kernel_returns_after_each_slice(monkeypatch):
     engine, ticks = engine_for(game), []
     run = engine.run
     monkeypatch.setattr(engine, "run", lambda *arguments: ticks.append(run(*arguments)))
-    assert search(engine, game, 50_000).simulations == 50_000
+    assert search(engine, game, 50_000).nodes == 50_000
     assert max(ticks) < SLICE + 50 and len(ticks) > 20
 
 

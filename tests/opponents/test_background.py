@@ -1,5 +1,8 @@
 import asyncio
+import subprocess
+import sys
 import time
+from concurrent.futures import wait
 
 import pytest
 
@@ -19,14 +22,14 @@ def test_the_best_so_far_a_hurry_and_a_cancel(bot):
         threat = after(cpu.game, [5, 3, 5, 3, 5])
         thinking = cpu.think(threat, 1)
         assert thinking.best in range(7)  # even while it is still compiling
-        while thinking.best != 5:
+        while thinking.best != 5 and not thinking.done():
             time.sleep(0.01)
         assert not thinking.done() and thinking.hurry() == thinking.result() == 5
         dropped = cpu.think(threat, 1)
         cpu.new_game("greedy")
         # This is answered only if both of the long searches have really stopped.
         assert cpu.think(after(cpu.game, [5, 3, 5, 3, 5, 3]), 0).result(timeout=200) == 5
-        assert dropped.cancelled()
+        assert dropped.cancelled() and wait([dropped], timeout=0).done
 
 
 def test_plain_rules_with_asyncio(game):
@@ -61,3 +64,12 @@ def test_errors_come_through_the_future(game, line_of):
         with pytest.raises(kibitz.InputError, match="ZeroDivisionError") as caught:
             cpu.think(state, 0).result(timeout=60)
         assert line_of("solo-crash") in str(caught.value)
+
+
+def test_a_program_can_end_in_the_middle_of_a_search():
+    program = (
+        "import kibitz; cpu = kibitz.Opponent('pig', 'mcts:seconds=900'); cpu.ready.result();"
+        "cpu.think(cpu.game.setup(kibitz.Rng()), 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=100)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -68,6 +68,12 @@ def test_a_game_in_the_terminal():
     assert "end" in shown[-1] and shown[-1].startswith("   1. ")
 
 
+def test_play_keeps_the_fog():
+    answers, shown = iter(["end", "quit"]), []
+    kibitz.play("keeps", seed=3, read=lambda _: next(answers), write=shown.append)
+    assert "Seat 1: recruit in the fog" in shown
+
+
 @pytest.mark.parametrize(
     ("level", "scores", "following"),
     [(3, [1, 1], 3), (3, [0, 1, 1, 1], 4), (3, [1, 0, 1], 3), (3, [0, 0.5, 0], 2), (5, [1] * 3, 5)],

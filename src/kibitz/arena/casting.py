@@ -7,13 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from kibitz.arena.blaming import blaming
 from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import BOTS
 from kibitz.bots.personality import Personality, PersonalityBot
 from kibitz.bots.personality_files import SUFFIXES, read_personality
 from kibitz.loading.games import GameSource, load_game
 from kibitz.loading.helpers import maker
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.rng import Rng
@@ -37,7 +38,8 @@ def bot_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
     if not isinstance(text, str) or not (found := personality_file(text, game)):
         return maker(text, Bot, BOTS, game.personalities())
     path, listed = found
-    personality = read_personality(path, feature_names(game))
+    features = feature_names(game) if defines(game, "setup") or defines(game, "deal") else None
+    personality = read_personality(path, features, defines(game, "progress"))
     options = _options(personality, text, listed)
     PersonalityBot(personality, options)  # refuses bad options now
     return lambda: PersonalityBot(personality, options)
@@ -45,7 +47,7 @@ def bot_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
 
 def default_bot(game: Game[Any, Any]) -> str:
     """The game's first personality, or else a search that suits it."""
-    search = "beam" if defines(game, "features") else "mcts:seconds=0.25"
+    search = "beam" if defines(game, "features") else "mcts:sims=200"
     return next(iter(game.personalities()), search)
 
 
@@ -98,8 +100,12 @@ def feature_names(game: Game[Any, Any]) -> list[str]:
     names: dict[str, float] = {}
     for seed in range(_SAMPLED_GAMES if defines(game, "features") else 0):
         rng, known = Rng(seed), len(names)
-        state = game.setup(rng)
-        names |= features_of(game, state, 0)
+        with blaming(game, "Reading the features"):
+            state = game.setup(rng)
+            for name, value in features_of(game, state, 0).items():
+                if not hasattr(value, "__float__"):
+                    raise ContractError("features", f"gave {value!r} for {name}. Give a number.")
+                names[name] = value
         with contextlib.suppress(Exception):  # a playtest is the place to find such errors
             for _ in range(0 if isinstance(game, FlatGame) else _SAMPLED_ACTIONS):
                 seats = range(game.players)

@@ -14,6 +14,9 @@ _ELO = 400 / math.log(10)
 _PRIOR_GAMES = 0.5
 """Each pair that has met gets this much of a drawn game, so that a clean sweep has a rating."""
 
+Comparison = tuple[int, int, float, float]
+"""A bot, another, the weight of their meeting, and the first one's points from 0 to 1."""
+
 
 @dataclass(frozen=True)
 class Score:
@@ -34,7 +37,8 @@ class Standings:
         self._bots, self._sharing = bots, sharing
         self._samples = [Moments()] * bots
         self._round: dict[int, list[float]] = defaultdict(list)
-        self._points, self._meetings = np.zeros((2, bots, bots))
+        self._results: Counter[tuple[Comparison, ...]] = Counter()
+        """How many blocks gave each set of results."""
 
     def add(self, row: Row) -> None:
         """Count a block. A game that got stuck or never ended is left out."""
@@ -47,23 +51,13 @@ class Standings:
             for bot, score in game:
                 self._round[bot].append(score)
         solo = all(len(game) == 1 for game in games)  # then bots meet by playing the same seed
-        for results in [[game[0] for game in games]] if solo else games:
-            self._compare(results)
+        tables = [[game[0] for game in games]] if solo else games
+        self._results[tuple(each for results in tables for each in _comparisons(results))] += 1
         if self.blocks % self._sharing == 0:
             for bot, scores in self._round.items():
                 old, mean = self._samples[bot], round(SCALE * sum(scores) / len(scores))
                 self._samples[bot] = Moments(old.count + 1, old.total + mean, old.squares + mean**2)
             self._round.clear()
-
-    def _compare(self, results: list[tuple[int, float]]) -> None:
-        """One game counts once, however many pairs of bots it holds."""
-        pairs = [(a, b) for a, b in itertools.permutations(results, 2) if a[0] != b[0]]
-        for (bot, score), (other, other_score) in pairs:
-            weight = 2 / len(pairs)
-            self._meetings[bot, other] += weight
-            self._points[bot, other] += weight * (
-                (score > other_score) + (score == other_score) / 2
-            )
 
     def score(self, bot: int, confidence: float) -> Score:
         """A bot's mean score against all that it met."""
@@ -81,8 +75,13 @@ class Standings:
 
     def elos(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
         """Bradley-Terry ratings around 0, and how far each gap and each rating may be off."""
-        prior = _PRIOR_GAMES * (self._meetings > 0)
-        points, meetings = self._points + prior / 2, self._meetings + prior
+        points, meetings = np.zeros((2, self._bots, self._bots))
+        for block, count in self._results.items():
+            for bot, other, weight, won in block:
+                meetings[bot, other] += count * weight
+                points[bot, other] += count * weight * won
+        prior = _PRIOR_GAMES * (meetings > 0)
+        points, meetings = points + prior / 2, meetings + prior
         strengths = np.zeros(self._bots)
         for _ in range(100):  # Newton's method, with steps held short enough not to overshoot
             chances = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
@@ -92,7 +91,24 @@ class Standings:
             strengths += step / max(1.0, np.abs(step).max())
             if np.abs(step).max() < 1e-9:
                 break
-        variances, reach = np.diag(covariance), z_score(confidence) * _ELO
-        gaps = np.sqrt(np.abs(variances[:, None] + variances[None, :] - 2 * covariance))
-        elos = _ELO * (strengths - strengths.mean())
-        return elos.tolist(), (reach * gaps).tolist(), (reach * np.sqrt(variances)).tolist()
+        # The games of a block may all go one way, so the model's own spread can be too small.
+        scatter = np.zeros_like(covariance)
+        for block, count in self._results.items():
+            surprise = np.zeros(self._bots)
+            for bot, other, weight, won in block:
+                surprise[bot] += weight * (won - chances[bot, other])
+            scatter += count * np.outer(surprise, surprise)
+        both = np.array([covariance, covariance @ scatter @ covariance])
+        variances, reach = np.diagonal(both, axis1=1, axis2=2), z_score(confidence) * _ELO
+        gaps = np.abs(variances[:, :, None] + variances[:, None, :] - 2 * both).max(0)
+        elos, own = _ELO * (strengths - strengths.mean()), np.abs(variances).max(0)
+        return elos.tolist(), (reach * np.sqrt(gaps)).tolist(), (reach * np.sqrt(own)).tolist()
+
+
+def _comparisons(results: list[tuple[int, float]]) -> list[Comparison]:
+    """One game counts once, however many pairs of bots it holds."""
+    pairs = [(a, b) for a, b in itertools.permutations(results, 2) if a[0] != b[0]]
+    return [
+        (bot, other, 2 / len(pairs), (score > others) + (score == others) / 2)
+        for (bot, score), (other, others) in pairs
+    ]

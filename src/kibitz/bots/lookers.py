@@ -12,7 +12,7 @@ from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game
 from kibitz.rules.rng import Rng
 from kibitz.search.engine import Engine, engine_for
-from kibitz.search.judging import lead_of
+from kibitz.search.judging import FIRMEST, lead_of
 from kibitz.search.lookahead import Method, lookahead_for
 from kibitz.search.thinking import Budget, Result, Taste, sides_of
 
@@ -72,8 +72,11 @@ class Looker(Searcher):
         )
 
     def _pick(self, game: Any, state: Any, actions: Sequence[Any], result: Result, rng: Rng) -> Any:
-        scale, endings = self._taste().scale, {0.0: -math.inf, 1.0: math.inf}
-        leads = [endings.get(c.value) or lead_of(c.value, scale) for c in result.candidates]
+        scale, tilts = self._taste().scale, [each.value - 0.5 for each in result.candidates]
+        leads = [
+            math.copysign(math.inf, tilt) if abs(tilt) > FIRMEST else lead_of(tilt + 0.5, scale)
+            for tilt in tilts
+        ]
         return self._misjudged(result.candidates, leads, rng)
 
 
@@ -114,6 +117,11 @@ class BeamBot(Looker):
 @dataclass(kw_only=True)
 class GreedyBot(Looker):
     """Takes the action after which the position looks best."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.depth not in (None, 1):
+            raise InputError("greedy looks one action ahead. For more depth, use beam.")
 
     def _budget(self, game: Game[Any, Any]) -> Budget:
         return Budget(self.nodes, 1, self.seconds)

@@ -86,8 +86,13 @@ class Personality:
             yield ("strategies", name, "weights"), strategy.weights
             yield ("strategies", name, "prospects"), strategy.prospects
 
-    def taste(self, strategy: str | None, progress: float) -> Taste:
-        """How it judges positions, with this strategy and at this point of the game."""
+    def taste(self, strategy: str | None, progress: float) -> Taste | None:
+        """How it judges positions, with this strategy and at this point of the game.
+
+        None if it says nothing about that, and its search is then just what `search` names.
+        """
+        if (self.weights, self.strategies, self.rivalry, self.scale) == (None, {}, 1, SCALE):
+            return None
         curves = (self.weights or {}) | (self.strategies[strategy].weights if strategy else {})
         weights = {name: at(curve, progress) for name, curve in curves.items()}
         return Taste(weights, float(self.weights is None), self.rivalry, self.scale)
@@ -105,9 +110,15 @@ class PersonalityBot(Thinker):
         """Each strategy's, at the start of this turn."""
         self.turns = 0
         """How many turns it has ended with that strategy."""
-        self._searcher = dataclasses.replace(personality.searcher(), **options or {})
-        self._searcher.taste = Taste()
+        options = dict(options or {})
+        if "nodes" in options and personality.search.startswith("mcts"):
+            options["sims"] = options["nodes"]
+        self._searcher = dataclasses.replace(personality.searcher(), **options)
+        self._searcher.taste = personality.taste(None, 0.0)
         self._new_turn = True
+
+    def __str__(self) -> str:
+        return self.personality.name
 
     def prepare(self, game: Game[Any, Any]) -> None:
         self._searcher.prepare(game)
@@ -121,7 +132,7 @@ class PersonalityBot(Thinker):
         self._searcher.taste = self.personality.taste(self.strategy, progress)
         decision = self._searcher.decide(game, state, player, actions, rng, explain)
         if plans and WAIT not in actions:  # a response in another's turn is no turn of its own
-            self._new_turn = _ends_turn(game, state, player, decision.action)
+            self._new_turn = _ends_turn(game, state, player, decision.action, rng)
             self.turns += self._new_turn
         return decision
 
@@ -151,11 +162,14 @@ class PersonalityBot(Thinker):
             )
 
 
-def _ends_turn(game: Game[Any, Any], state: Any, player: int, action: Any) -> bool:
-    """Whether another seat must act next. Alone, or choosing together, each action is a turn."""
+def _ends_turn(game: Game[Any, Any], state: Any, player: int, action: Any, rng: Rng) -> bool:
+    """Whether another seat must act next. Alone, or choosing together, each action is a turn.
+
+    Where that rests on chance, a draw of the bot's own is right on average.
+    """
     if game.players == 1 or game.simultaneous(state):
         return True
-    after = game.apply(game.copy(state), player, action, Rng())
+    after = game.apply(game.copy(state), player, action, rng)
     if game.outcome(after) is not None:
         return True
     others = (list(game.actions(after, seat)) for seat in range(game.players) if seat != player)

@@ -32,7 +32,8 @@ class _Reader:
         for key, value in self.table(entries, path).items():
             name, here = key.strip().lower(), (*path, key)
             if name not in kinds:
-                hint = "A feature's weight goes under [weights]." if _is_weight(value) else ""
+                table = ".".join([*path, "weights"])
+                hint = f"A feature's weight goes under [{table}]." if _is_weight(value) else ""
                 close = suggest(name, kinds)
                 hint = close if close.startswith("Did") or not hint else hint
                 raise self.refusal(here, f"there is no key '{key}' here. {hint}")
@@ -62,8 +63,10 @@ class _Reader:
         return {name: _curve(value) for name, value in entries.items()}
 
     def levels(self, value: Any, path: tuple[str, ...]) -> tuple[float, ...]:
-        if value != [] and not (_is_weight(value) and all(0 <= s <= 1 for s in _curve(value))):
-            raise self.refusal(path, "levels must list a skill from 0 to 1 for each level.")
+        if value != [] and not (
+            _is_weight(value) and [0, *_curve(value), 1] == sorted([0, *_curve(value), 1])
+        ):
+            raise self.refusal(path, "levels must list a skill from 0 to 1 for each level, rising.")
         return _curve(value)
 
     def scalar(self, value: Any, kind: type, path: tuple[str, ...]) -> Any:
@@ -71,8 +74,9 @@ class _Reader:
             parsed = parse_value(str(value), kind)
         except ValueError as error:
             raise self.refusal(path, f"{path[-1]}: {error}") from None
+        least = "more than 0" if path[-1] == "scale" else "0 or more"
         if path[-1] in _LEAST and parsed < _LEAST[path[-1]]:
-            raise self.refusal(path, f"{path[-1]} is too low. Make it more than 0.")
+            raise self.refusal(path, f"{path[-1]} is too low. Make it {least}.")
         return parsed
 
 
@@ -88,9 +92,16 @@ def _curve(value: Any) -> tuple[float, ...]:
     return tuple(map(float, value if isinstance(value, list) else [value]))
 
 
-def read_personality(path: Path, features: Collection[str]) -> Personality:
-    """The personality in a file, for a game that has these features."""
+def read_personality(
+    path: Path, features: Collection[str] | None, paced: bool = True
+) -> Personality:
+    """The personality in a file, for a game that has these features, if they are known.
+
+    A game is `paced` if it has a `progress` for curves to follow.
+    """
     reader = _Reader(path)
+    if not reader.file.entries:
+        raise InputError(f'{path} is empty. Start from a line such as: search = "beam"')
     values = {"name": path.stem} | reader.record(Personality, reader.file.entries, ())
     personality = Personality(**values)  # type: ignore[arg-type]
     try:
@@ -98,9 +109,14 @@ def read_personality(path: Path, features: Collection[str]) -> Personality:
     except InputError as error:
         raise reader.refusal(("search",), str(error)) from None
     for table, weights in personality.tables():
-        for name in (name for name in weights if name not in features):
-            hint = suggest(name, features) if features else "Add features(self, state, player)."
-            raise reader.refusal((*table, name), f"the game has no feature '{name}'. {hint}")
+        for name, curve in weights.items():
+            if features is not None and name not in features:
+                rare = " If it is only rare, have features() give it as 0 from the start."
+                hint = suggest(name, features) + rare if features else "Add features()."
+                raise reader.refusal((*table, name), f"the game has no feature '{name}'. {hint}")
+            if len(curve) > 1 and not paced:
+                problem = f"{name} is a curve, so the game needs progress(self, state)."
+                raise reader.refusal((*table, name), problem)
     return personality
 
 

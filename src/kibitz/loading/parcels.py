@@ -56,6 +56,8 @@ def name_of(thing: Any) -> str:
         return str(os.fspath(thing))
     if inspect.isclass(thing):
         return thing.__name__
+    if "__str__" in vars(type(thing)):
+        return str(thing)
     fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
     values = {field.name: (getattr(thing, field.name), field.default) for field in fields}
     options = [

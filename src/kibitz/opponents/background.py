@@ -5,6 +5,7 @@ import contextlib
 import mmap
 import tempfile
 import threading
+import weakref
 from collections.abc import Generator, Mapping
 from concurrent.futures import Future, InvalidStateError
 from pathlib import Path
@@ -33,6 +34,8 @@ class Thinking(Future[Any]):
         """The best action so far. There is always a legal one."""
         if self.done() and not self.cancelled() and not self.exception():
             return self.result()
+        if self.done():
+            return self._actions[0]
         number, index = divmod(self._signals[BEST], 1 << TURN_BITS)
         return self._actions[index if number == self._number else 0]
 
@@ -46,7 +49,10 @@ class Thinking(Future[Any]):
         return asyncio.wrap_future(self).__await__()
 
     def _drop(self) -> None:
-        self._signals[DROPPED] = max(self._signals[DROPPED], self._number)
+        with contextlib.suppress(ValueError):  # the opponent has been closed
+            self._signals[DROPPED] = max(self._signals[DROPPED], self._number)
+        if self.cancelled():
+            self.set_running_or_notify_cancel()  # or `concurrent.futures.wait` would never see it
 
     def _settle(self, reply: Future[Any]) -> None:
         error = reply.exception()
@@ -77,8 +83,10 @@ class Opponent:
         path = Path(self._stack.enter_context(folder), "signals")
         path.write_bytes(bytes(SIGNAL_BYTES))
         with path.open("r+b") as file:
-            self._signals = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+            shared = self._stack.enter_context(mmap.mmap(file.fileno(), 0))
+        self._signals = self._stack.enter_context(memoryview(shared).cast("q"))
         (self._worker,) = self._stack.enter_context(started(1))
+        self._closing = weakref.finalize(self, self._stack.close)  # at exit, at the latest
         self._fixed = {"game": pack(self.game), "signals": str(path)}
         self.ready = self._worker.submit(f"{_MIND}:prepare", **self._fixed, cast=self._cast)
 
@@ -88,6 +96,8 @@ class Opponent:
         After `within` seconds the result is the best action so far, whatever the bot is doing.
         """
         require_positive(within=within)
+        if not self._closing.alive:
+            raise InputError("This opponent has been closed. Make a new one.")
         actions = list(self.game.actions(state, seat))
         if not actions or self.game.outcome(state) is not None:
             raise InputError(f"Seat {seat} has no action to choose in this state.")
@@ -121,7 +131,7 @@ class Opponent:
     def close(self) -> None:
         """End the process."""
         self._cancel()
-        self._stack.close()
+        self._closing()
 
     def __enter__(self) -> Self:
         return self

@@ -74,6 +74,7 @@ def _tick(
 ) -> None:
     """Ask the seats in order. Choices that are made together are shown only when all are in."""
     together, picks = table.bout.tick.together, []
+    (person,) = set(range(table.game.players)) - bots.keys()
     for seat in asked:
         options, rng = table.options(seat), table.streams.streams[seat]
         if seat in bots:
@@ -86,7 +87,7 @@ def _tick(
                 break
     for seat, action in picks:
         if seat in bots:
-            write(f"Seat {seat}: {table.text(seat, action)}")
+            write(f"Seat {seat}: {table.game.announce(table.state, seat, action, person)}")
     table.apply(picks)
 
 

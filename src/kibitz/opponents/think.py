@@ -94,6 +94,8 @@ def think(
 
     The position is `state`, or a `replay` after `at` actions, or a new game, and then `moves`.
     """
+    if (at is not None and (not replay or at < 0)) or top < 0:
+        raise InputError("--at counts a --replay's actions, and it and --top are 0 or more.")
     recording = Recording.load(Path(replay)) if replay else None
     loaded = load_game(game, {**(recording.settings if recording else {}), **(settings or {})})
     if interpreted:

@@ -174,6 +174,10 @@ class Game(ABC, Generic[State, Action]):
         """The action's text, unique within the state."""
         return str(action)
 
+    def announce(self, state: State, player: int, action: Action, onlooker: int) -> str:
+        """What another seat learns of an action. In a game with secrets, by default nothing."""
+        return "(a move)" if defines(self, "redeal") else self.describe(state, player, action)
+
 
 class FromRuleFile(ABC):
     """A game that is known by its data, since one class plays many."""

@@ -20,7 +20,7 @@ class TomlFile:
         self.entries = (parse_json if path.suffix.lower() == ".json" else _parse)(text, path)
         if not isinstance(self.entries, dict):
             raise InputError(f"{path} is not a {kind}. It must hold one object, in braces.")
-        if (given := self.entries.pop("version", version)) != version:
+        if str(given := self.entries.pop("version", version)) != str(version):
             raise InputError(
                 f"{self.place('version')}: this Kibitz reads a {kind} of version {version}, "
                 f"not {given}. Upgrade Kibitz, or mend the number."

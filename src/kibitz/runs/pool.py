@@ -6,13 +6,15 @@ They are started afresh, not forked, and never import the parent's main script.
 import contextlib
 import json
 import os
+import queue
 import struct
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,6 +49,32 @@ class WorkerLostError(Exception):
         return "Timeout (" in self.stderr
 
 
+class _Courier:
+    """A thread that makes calls in turn. Unlike an executor's, it holds up no program's exit."""
+
+    def __init__(self) -> None:
+        self._calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        self._calls.put((future, function, arguments))
+        return future
+
+    def shutdown(self) -> None:
+        self._calls.put(None)
+
+    def _run(self) -> None:
+        for future, function, arguments in iter(self._calls.get, None):
+            try:
+                result = function(*arguments)
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(result)
+
+
 class Worker:
     """One process, which is replaced whenever it is lost.
 
@@ -56,7 +84,7 @@ class Worker:
     def __init__(self, hash_seed: int = 0) -> None:
         self._hash_seed = hash_seed
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = _Courier()
         self._process = self._start()
 
     def submit(self, function: str, **arguments: Any) -> Future[Any]:

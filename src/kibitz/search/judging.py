@@ -5,6 +5,11 @@ from typing import Any, Self
 
 from kibitz.rules.slots import Slots, require_scores
 
+FIRMEST = 0.499
+"""How far from even a judgement can be."""
+
+_HUGE = 1e15
+
 
 @dataclass
 class Judge:
@@ -20,6 +25,16 @@ class Judge:
     def of(cls, players: int) -> Self:
         """A judge for this many seats."""
         return cls([0] * players, [0.0] * players)
+
+    def see_teams(self, rules: Slots, state: Any) -> None:
+        """Take the sides from a state, since a redeal may change them."""
+        if rules.has_teams:
+            teams = rules.teams(state)
+            for seat in range(rules.players):
+                first = 0
+                while teams[first] != teams[seat]:
+                    first += 1
+                self.sides[seat] = first
 
     def weigh(self, rules: Slots, state: Any, seat: int) -> None:
         """Work out the worth of every seat that bears on this one, or with -1 of all."""
@@ -40,7 +55,9 @@ class Judge:
     def prospect(self, players: int, seat: int) -> float:
         """The lead as a score. It never quite reaches 0 or 1, which are kept for real endings."""
         lead = self.lead(players, seat)
-        return 0.5 + 0.499 * lead / (abs(lead) + self.scale)
+        if not abs(lead) < _HUGE:  # an infinite feature, or two that cancel
+            lead = _HUGE if lead > 0 else -_HUGE if lead < 0 else 0.0
+        return 0.5 + FIRMEST * lead / (abs(lead) + self.scale)
 
     def result(self, players: int, scores: Any, seat: int) -> float:
         """The mean score of the seat's side in a game that has ended."""
@@ -54,5 +71,5 @@ class Judge:
 
 def lead_of(prospect: float, scale: float) -> float:
     """The lead that gives this prospect. An ending counts as a very large one."""
-    tilt = max(-0.9999, min(0.9999, (prospect - 0.5) / 0.499))
+    tilt = max(-0.9999, min(0.9999, (prospect - 0.5) / FIRMEST))
     return scale * tilt / (1 - abs(tilt))

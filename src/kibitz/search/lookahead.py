@@ -1,5 +1,6 @@
 """Drives the look-ahead kernel: iterative deepening, secrets, budgets and memory."""
 
+import dataclasses
 import time
 import weakref
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from kibitz.search.lookahead_kernel import (
     Look,
     run_lookahead,
 )
-from kibitz.search.thinking import LISTENERS, Budget, Candidate, Result, Taste
+from kibitz.search.thinking import LISTENERS, Budget, Candidate, Result, Taste, sides_of
 
 MOST_DEPTH = 100
 
@@ -57,7 +58,7 @@ class Lookahead:
         self._positions = engine.positions(numbered=True)
         self._positions.add_places(0, MOST_PLIES + 1)
         self._slice = 16
-        self._most_entries = self._entries = 0
+        self._most_entries = self._entries = self._stack = 0
         engine.prepare(run_lookahead, Look, Judge, self._positions.kind, int, int)
 
     def search(
@@ -84,29 +85,33 @@ class Lookahead:
         )
         look.every_value = method.every_value or worlds > 1 or method.width > 0
         root, order = self._engine.load(state), Rng(seed).sample(actions, len(actions))
-        result = Result([Candidate(order[0], 0.5)], 0)
+        standing = [Candidate(action, 0.5) for action in order]
+        result = Result(standing[:1], 0)
+        provable = not secrets and len(set(sides_of(game, state))) <= 2
         for depth in range(1, min(budget.depth or MOST_DEPTH, MOST_DEPTH) + 1):
-            tried = order[: method.width] if method.width and depth > _WHOLE_DEPTH else order
+            narrow = method.width if depth > _WHOLE_DEPTH else 0
+            tried = [each.action for each in standing[: narrow or None]]
             values, worst, solid, whole = self._iterate(root, tried, depth, worlds, budget)
+            refuted = False
             # Cut short, it still holds if the last best came first, and others had only to beat it.
             if values and (whole or depth == 1 or not look.every_value):
-                solid = solid and whole and (len(tried) == len(order) or max(values) == 1)
-                ranking = sorted(range(len(values)), key=lambda index: -values[index])
-                candidates = [
+                best = values.index(max(values))
+                fresh = [
                     Candidate(tried[i], values[i], at_most=not look.every_value and _cut(values, i))
-                    for i in ranking
+                    for i in sorted(range(len(values)), key=lambda index: -values[index])
                 ]
-                order = [each.action for each in candidates] + order[len(values) :]
-                sure = depth == 1 and _is_enough(
-                    game, state, player, taste, method, worst[ranking[0]]
-                )
-                result = Result(candidates, 0, depth, solid and not secrets, sure)
-                LISTENERS[-1].offer(order[0])
-                if solid or sure or candidates[0].value == 1:
+                # An action that is seen to lose falls behind even those not searched as deep.
+                standing = sorted(fresh + standing[len(fresh) :], key=lambda each: each.value == 0)
+                refuted = values[best] == 0 < standing[0].value
+                solid = solid and whole and (len(tried) == len(order) or values[best] == 1)
+                sure = depth == 1 and _is_enough(game, state, player, taste, method, worst[best])
+                result = Result(standing if refuted else fresh, 0, depth, solid and provable, sure)
+                LISTENERS[-1].offer(standing[0].action)
+                if solid or sure or values[best] == 1:
                     break
-            if not (whole and look.horizons):
+            if not (whole and (look.horizons or refuted)):
                 break
-        return Result(result.candidates, look.nodes, result.depth, result.exact, result.sure_gain)
+        return dataclasses.replace(result, nodes=look.nodes)
 
     def _iterate(
         self, root: Any, actions: Sequence[Any], depth: int, worlds: int, budget: Budget
@@ -154,8 +159,7 @@ class Lookahead:
         self._positions.clear()
         self._most_entries = _MOST_ENTRIES[isinstance(game, FlatGame)]
         self._size_table(0, _FIRST_ENTRIES)
-        if look.stack_room < count:
-            self._size_stack(max(2 * count, _FIRST_STACK))
+        self._size_stack(max(2 * count, _FIRST_STACK))
         look.nodes = look.needed = 0
         for frame in self._frames:
             frame.killer = 0
@@ -168,9 +172,10 @@ class Lookahead:
         self._look.needed = 0
 
     def _size_stack(self, room: int) -> None:
-        for name in (*STACK_FIELDS, "worst"):
-            self._engine.enlarge(self._look, name, self._look.stack_room, room)
-        self._look.stack_room = room
+        """Memory is kept between searches, but the room is not, so that no result depends on it."""
+        for name in (*STACK_FIELDS, "worst") if room > self._stack else ():
+            self._engine.enlarge(self._look, name, self._stack, room)
+        self._look.stack_room, self._stack = room, max(room, self._stack)
 
     def _size_table(self, kept: int, entries: int) -> None:
         self._positions.set_key_room(entries)

@@ -15,7 +15,7 @@ from kibitz.rules.game import WAIT
 from kibitz.rules.positions import Positions
 from kibitz.rules.rng import MASK, Rng, mix
 from kibitz.rules.slots import Slots, require_state
-from kibitz.search.judging import Judge
+from kibitz.search.judging import FIRMEST, Judge
 from kibitz.search.ticks import STUCK, Tick, open_tick
 
 PAUSED, DONE, CRAMPED = range(3)
@@ -30,10 +30,12 @@ _TRIAL = MOST_PLIES
 _TABLE_DEPTH, _RANKING_DEPTH = 2, 3
 """Nearer the horizon than these, the table and the ranking of actions cost more than they save."""
 
-# A note in the table holds the best action's index, the depth searched, and the kind of value.
+# A note in the table holds the best action's index, the mover, the depth and the kind of value.
+# The mover is there since a game may give one key to a position whoever is to move in it.
 _AT_LEAST, _AT_MOST, _SOLID = 1, 2, 255
 _NO_ENTRY = -1
 _OPENED = -2.0
+_DOUBT = 0.9999
 
 
 @dataclass
@@ -116,7 +118,7 @@ def run_lookahead(
 ) -> int:
     """Search the root, whose depth and count the caller has set, in one redeal of its secrets."""
     if look.ply < 0:
-        _open_root(rules, look, positions, root, world)
+        _open_root(rules, look, judge, positions, root, world)
     while look.nodes < look.until:
         ply = look.ply
         frame = look.frames[ply]
@@ -136,13 +138,16 @@ def run_lookahead(
     return PAUSED
 
 
-def _open_root(rules: Slots, look: Look, positions: Positions, root: Any, world: int) -> None:
+def _open_root(
+    rules: Slots, look: Look, judge: Judge, positions: Positions, root: Any, world: int
+) -> None:
     look.chance._seed(look.seed, world)
     look.tick.order._seed(look.seed, world)
     state = positions.copy(rules, root, 0)
     if rules.has_redeal:
         state = rules.redeal(state, look.player, look.chance)
     positions.hold(state, 0)
+    judge.see_teams(rules, state)
     frame, look.ply = look.frames[0], 0
     asked = open_tick(rules, look.tick, state)
     frame.seat, frame.raising, frame.together = look.player, True, asked > 1 and look.tick.together
@@ -179,7 +184,7 @@ def _descend(rules: Slots, look: Look, judge: Judge, positions: Positions, frame
     if scores is not None:
         return judge.result(rules.players, scores, look.player)
     waits = action == WAIT and not frame.together
-    child.depth = frame.depth if waits else frame.depth - 1
+    child.depth = frame.depth - 1
     if child.depth == 0 or ply + 2 == MOST_PLIES:
         look.horizons, child.solid = look.horizons + 1, False
         return _estimate(rules, look, judge, after)
@@ -237,6 +242,15 @@ def _open(
     """Make the state the next frame, unless the table or the lack of any action settles it."""
     ply, tick = look.ply + 1, look.tick
     frame, hint = look.frames[ply], -1
+    order = tick.order._a, tick.order._b
+    asked = open_tick(rules, tick, state)
+    if asked <= STUCK:
+        scores = rules.stalled(state)
+        return 0.5 if scores is None else judge.result(rules.players, scores, look.player)
+    frame.solid = frame.certain = tick.order._a == order[0] and tick.order._b == order[1]
+    frame.together = asked > 1 and tick.together
+    frame.seat = _next_seat(look, frame, asked)
+    frame.raising = judge.sides[frame.seat] == judge.sides[look.player]
     frame.entry = _NO_ENTRY
     if frame.depth < _TABLE_DEPTH or frame.waited:
         positions.hold(state, ply)
@@ -249,24 +263,15 @@ def _open(
         frame.entry = positions.entry(ply)
         if frame.entry == known:
             look.notes[known] = 0
-        elif frame.entry != _NO_ENTRY and look.notes[frame.entry]:
+        elif frame.entry != _NO_ENTRY and _is_about(look.notes[frame.entry], frame.seat):
             note, value = look.notes[frame.entry], look.values[frame.entry]
-            hint, depth = note >> 10, note >> 2 & _SOLID
+            hint, depth = note >> 18, note >> 2 & _SOLID
             lower, upper = note & _AT_LEAST != 0, note & _AT_MOST != 0
             settled = (lower and (upper or value >= beta)) or (upper and value <= alpha)
             if settled and depth >= frame.depth:
                 frame.solid = depth == _SOLID
                 look.horizons += not frame.solid
                 return value
-    order = tick.order._a, tick.order._b
-    asked = open_tick(rules, tick, state)
-    if asked <= STUCK:
-        scores = rules.stalled(state)
-        return 0.5 if scores is None else judge.result(rules.players, scores, look.player)
-    frame.solid = frame.certain = tick.order._a == order[0] and tick.order._b == order[1]
-    frame.together = asked > 1 and tick.together
-    frame.seat = _next_seat(look, frame, asked)
-    frame.raising = judge.sides[frame.seat] == judge.sides[look.player]
     options = tick.offers[frame.seat]
     if frame.first + len(options) > look.stack_room:
         look.needed = frame.first + len(options)
@@ -281,6 +286,10 @@ def _open(
         frame.count, frame.solid = look.width, False
     look.ply = ply
     return _OPENED
+
+
+def _is_about(note: int, seat: int) -> bool:
+    return note != 0 and note >> 10 & 255 == seat
 
 
 def _next_seat(look: Look, frame: Frame, asked: int) -> int:
@@ -343,6 +352,8 @@ def _back_up(look: Look, value: float, solid: bool) -> None:
         if frame.sample < frame.samples:
             return
         value, solid = frame.total / frame.samples, False
+        if abs(value - 0.5) > FIRMEST:  # however the samples fell, it is not as sure as an ending
+            value = 0.5 + (value - 0.5) * _DOUBT
         frame.total, frame.samples, frame.sample = 0.0, 0, 0
     if look.ply == 0:
         look.ranks[frame.index] = value
@@ -366,6 +377,6 @@ def _close(look: Look, frame: Frame) -> float:
         upper = frame.best < frame.ceiling or frame.best == 1
         depth = _SOLID if frame.solid else frame.depth
         look.values[frame.entry] = frame.best
-        note = look.origins[frame.best_at] << 10 | depth << 2
+        note = look.origins[frame.best_at] << 18 | frame.seat << 10 | depth << 2
         look.notes[frame.entry] = note | lower * _AT_LEAST | upper * _AT_MOST
     return frame.best

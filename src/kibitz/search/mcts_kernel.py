@@ -227,6 +227,7 @@ def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
     """Set each seat's value: the mean score of its side, or an even share if nobody can tell."""
     players = rules.players
     if count > 0 and search.reach != NO_REACH:
+        search.judge.see_teams(rules, state)
         search.judge.weigh(rules, state, -1)
         for seat in range(players):
             search.values[seat] = search.judge.prospect(players, seat)

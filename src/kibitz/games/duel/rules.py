@@ -208,3 +208,6 @@ class Duel(kibitz.Game[Arena, Move]):
             return f"{action.verb} {action.card}".strip()
         (target,) = (c for c in state.sides[1 - player].creatures if c.id == action.target)
         return f"play {action.card} on {target.card} #{target.id}"
+
+    def announce(self, state: Arena, player: int, action: Move, onlooker: int) -> str:
+        return self.describe(state, player, action)  # every card is played face up

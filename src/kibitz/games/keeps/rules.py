@@ -226,6 +226,12 @@ class Keeps(kibitz.FlatGame[War]):
         named = cells if verb >= STEP else cells[1:] if verb >= RECRUIT else []
         return " ".join([VERBS[verb], *map(land.name_of, named)])
 
+    def announce(self, state: War, player: int, action: int, onlooker: int) -> str:
+        verb, cells = action // VERB, 1 << action % SOURCE | 1 << action % VERB // SOURCE
+        watched = cells if verb == STEP else 1 << action % SOURCE if verb == RECRUIT else 0
+        unseen = watched & ~state.sight(onlooker)
+        return f"{VERBS[verb]} in the fog" if unseen else self.describe(state, player, action)
+
     def show(self, state: War, player: int) -> str:
         """Your pieces are capitals: Keep, Soldier, Wall, Mine. A vein is $, and a wound is '."""
         own, other, sight = state.side(player), state.side(1 - player), state.sight(player)
