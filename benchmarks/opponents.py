@@ -4,7 +4,6 @@ The endgames are from random games. To use others, name files whose lines each h
 played and a score for the side to move.
 """
 
-import itertools
 import statistics
 import sys
 import tempfile
@@ -22,7 +21,7 @@ import kibitz
 MOVE_SECONDS, MATCH_GAMES = 0.05, 200
 PEER_POSITIONS, PEER_EMPTY_CELLS = 200, 14
 FRAME, FRAMES = 1 / 60, 1200
-LADDER_GAMES = {"connect4": ("cpu", 200), "gridiron": ("coach", 200), "duel": ("cpu", 600)}
+LADDER_GAMES = {"connect4": 120, "gridiron": 100, "duel": 300}
 
 
 def peer_state(columns: str) -> Any:
@@ -144,9 +143,10 @@ def strengths(db: Path) -> None:
     print("Matches")
     show("gridiron", "coach", "greedy", 200)
     show("keeps", "captain", "random", 200)
-    for game, (name, games) in LADDER_GAMES.items():
-        for lower, upper in itertools.pairwise(range(1, 6)):
-            show(game, f"{name}:level={upper}", f"{name}:level={lower}", games)
+    for game, games in LADDER_GAMES.items():
+        print(f"Levels of {game}, each against the one below on fresh seeds")
+        for each in kibitz.calibrate(game, games=games, db=db).levels[1:]:
+            print(f"    {each.level}: {each.score:.1%} ({each.low:.1%} to {each.high:.1%})")
     began = time.perf_counter()
     bred = kibitz.evolve("keeps", db=db, workers=2)
     print(f"evolve keeps, {time.perf_counter() - began:.0f} s on two workers, against captain")

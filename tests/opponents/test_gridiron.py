@@ -67,7 +67,7 @@ def test_a_sure_first_down_ends_the_search():
         ("wild", "YGYOBB OPGPGP BGR#Y# #PBRBB ROGRGY YYOGOO", 0),
         ("trail", "ORYRO# GBPPGR PBYYBY O#OROB R#PBRB YGRGPO", 6),
         ("double", "#B#OPG RRBRRY POPPOY RRGGPP BG#RGR BGOGPG", 0),
-        ("scramble", "ORYPR# OOYGGP RBOR#G GPROPY RPB#OP RBYGPP", 6),
+        ("scramble", "PYRYRB PYGPBB #GBPYP OR#RYB BB#RGR OPBOGO", 10),
     ],
 )
 def test_it_spends_a_charge_to_keep_the_ball(power, rows, gained):

@@ -80,3 +80,9 @@ def test_play_keeps_the_fog():
 )
 def test_the_level_follows_the_players_results(level, scores, following):
     assert kibitz.next_level(level, scores) == following
+
+
+@pytest.mark.parametrize(("name", "bot"), [("connect4", "cpu"), ("gridiron", "coach")])
+def test_a_bundled_ladder_rises(name, bot):
+    bots = [f"{bot}:level={level}" for level in (3, 1)]
+    assert kibitz.match(name, bots, games=40, workers=1).bots[0].low > 0.5

@@ -100,10 +100,8 @@ class Contest:
 
     def block(self, number: int) -> Row:
         """Each game's bots and scores by side, and a digest of what was played."""
-        group, turn = (
-            self.brief.groups[number % len(self.brief.groups)],
-            number // self.brief.sharing,
-        )
+        group = self.brief.groups[number % len(self.brief.groups)]
+        turn = number // self.brief.sharing
         seed = self.brief.first_seed + turn
         if self.sides > 2:  # or a bot would always meet the same neighbours
             group = Rng(seed).sample(group, len(group))

@@ -90,10 +90,8 @@ def match(
     file = os.fspath(deals) if deals else None
     brief = Brief(vars(ticket), [*map(pack, bots)], [], seed_for(seed, "match"), 1, opening, file)
     options = {"bots": names, "seed": seed, "opening": opening}
-    venue, wanted = (
-        Venue(workers, db, resume, on_progress),
-        games or (MOST_GAMES if until_clear else GAMES),
-    )
+    venue = Venue(workers, db, resume, on_progress)
+    wanted = games or (MOST_GAMES if until_clear else GAMES)
     with opened(
         "match", ticket, f"{contest.__name__}:prepare", vars(brief), options, venue, wanted
     ) as run:

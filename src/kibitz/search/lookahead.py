@@ -77,12 +77,8 @@ class Lookahead:
         worlds = method.worlds if secrets else 1
         self._reset(game, len(actions))
         taste.instruct(self._engine, self._judge, game, state)
-        look.player, look.seed, look.width, look.samples = (
-            player,
-            seed,
-            method.width,
-            method.samples,
-        )
+        look.player, look.seed = player, seed
+        look.width, look.samples = method.width, method.samples
         look.every_value = method.every_value or worlds > 1 or method.width > 0
         root, order = self._engine.load(state), Rng(seed).sample(actions, len(actions))
         standing = [Candidate(action, 0.5) for action in order]

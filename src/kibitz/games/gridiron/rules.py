@@ -246,39 +246,31 @@ class Gridiron(kibitz.FlatGame[Match]):
         kind, cell = action // KIND, action % ACROSS
         if kind in (PICK, SCRAMBLE):
             return f"pick {POWERS[cell]}" if kind == PICK else "scramble"
-        other = (
-            "" if kind == WILD else f" {grid.name_of(cell + (RIGHT if action & ACROSS else UP))}"
-        )
-        return f"{POWERS[kind] or 'swap'} {grid.name_of(cell)}{other}"
+        other = cell + (RIGHT if action & ACROSS else UP)
+        cells = [cell] if kind == WILD else [cell, other]
+        return " ".join([POWERS[kind] or "swap", *map(grid.name_of, cells)])
 
     def show(self, state: Match, player: int) -> str:
-        def mark(cell: int) -> str:
-            piece = "".join(
-                m for m, cells in zip(MARKS, state.pieces, strict=True) if cells >> cell & 1
-            )
-            return (
-                (">" if cell == state.cursor else " ")
-                + (piece or "#")
-                + "~"[: state.trail >> cell & 1].ljust(1)
-            )
-
-        rows = [
-            f"{row + 1} " + "".join(mark(c * STRIDE + row) for c in range(SIZE))
-            for row in range(SIZE)
-        ]
-        lines = [*map(str.rstrip, reversed(rows)), "   " + "  ".join("abcdef")]
+        """A gap is #, the cursor is > and the trail is ~."""
+        lines = []
+        for row in reversed(range(SIZE)):
+            cells = [column * STRIDE + row for column in range(SIZE)]
+            lines.append(f"{row + 1} {''.join(mark(state, cell) for cell in cells)}".rstrip())
+        lines.append("   " + "  ".join("abcdef"))
         for seat in range(2):
-            power = (
-                f"{POWERS[state.powers[seat]]} x{state.charges[seat]}"
-                if state.powers[seat]
-                else "no power yet"
-            )
-            lines.append(
-                f"seat {seat}, {TEAMS[state.teams[seat]]}: {state.points[seat]} points, {power}"
-            )
+            team, power = TEAMS[state.teams[seat]], POWERS[state.powers[seat]] or "no power yet"
+            score = f"{state.points[seat]} points, {state.charges[seat]} charges"
+            lines.append(f"seat {seat}, {team} ({power}): {score}")
         to_go = f"{self.first_down - state.gained} yards to go, {state.downs or self.downs} downs"
         lines.append(
             f"series {min(state.series + 1, self.series)} of {self.series}: seat {state.offence} "
             f"has the ball at {state.ball} of {self.field}, {to_go}"
         )
         return "\n".join(lines)
+
+
+def mark(state: Match, cell: int) -> str:
+    holders = [colour for colour, cells in enumerate(state.pieces) if cells >> cell & 1]
+    before = ">" if cell == state.cursor else " "
+    after = "~" if state.trail >> cell & 1 else " "
+    return before + (MARKS[holders[0]] if holders else "#") + after
