@@ -188,7 +188,7 @@ def evolve(
     method: Annotated[str, option("genetic or cma. Default: genetic.", metavar="NAME")] = "genetic",
     generations: Annotated[int, option("Default: 16.", metavar="N")] = 16,
     population: Annotated[int, option("Default: 16.", metavar="N")] = 16,
-    games: Annotated[int, option("For each candidate. Default: 36.", metavar="N")] = 36,
+    games: Annotated[int, option("For each candidate. Default: 40.", metavar="N")] = 40,
     final_games: Annotated[int, option("For the last test. Default: 400.", metavar="N")] = 400,
     minutes: Annotated[float | None, option("Begin no generation after this.", metavar="M")] = None,
     opening: TuningOpening = None,

@@ -15,7 +15,8 @@ _STEP, _LEAST_STEP = 0.4, 0.3
 """A weight's step is this share of its size. One of 0 counts as this share of a typical one."""
 
 _ELITE = 2
-_MUTATION = 0.7
+_MUTATION = 0.3
+"""The share of a child's genes that change. Most changes harm, so a few at a time show more."""
 
 
 class Genome:
@@ -63,7 +64,7 @@ class Genetic:
 
     def __init__(self, size: int, population: int, seed: int) -> None:
         self._rng = Rng(seed)
-        self._genes = [self._mutated([0.0] * size, 1.0) for _ in range(population)]
+        self._genes = [self._mutated([0.0] * size) for _ in range(population)]
 
     def generation(self) -> list[Genes]:
         return self._genes
@@ -76,14 +77,18 @@ class Genetic:
         while len(self._genes) < len(generation):
             pair = self._rng.choices(parents, chances, k=2)
             child = [self._rng.choice(genes) for genes in zip(*pair, strict=True)]
-            self._genes.append(self._mutated(child, _MUTATION))
+            self._genes.append(self._mutated(child))
         # A few games say little about one personality, but much about what the better ones share.
         return [statistics.fmean(genes, chances) for genes in zip(*parents, strict=True)]
 
-    def _mutated(self, genes: Genes, spread: float) -> Genes:
+    def _mutated(self, genes: Genes) -> Genes:
         """The sum of three even draws is near enough to normal, and the same on every machine."""
         random = self._rng.random
-        return [gene + spread * 2 * (random() + random() + random() - 1.5) for gene in genes]
+        share = max(_MUTATION, 2 / len(genes))
+        return [
+            gene + 2 * (random() + random() + random() - 1.5) if random() < share else gene
+            for gene in genes
+        ]
 
 
 class Cma:

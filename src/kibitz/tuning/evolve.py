@@ -20,11 +20,9 @@ from kibitz.runs.batches import OnProgress
 from kibitz.tuning.breeding import BREEDERS, Breeder, Genome
 from kibitz.tuning.trials import Trials, trials_of
 
-_PANEL = 3
-"""Each candidate meets the starting personality, the latest champion and an earlier one."""
-
 _FINALISTS = 4
-_BREEDING = 0.8
+
+_BREEDING = 0.75
 """The share of the progress bar that the generations take."""
 
 
@@ -72,7 +70,7 @@ def evolve(
     method: str = "genetic",
     generations: int = 16,
     population: int = 16,
-    games: int = 36,
+    games: int = 40,
     final_games: int = 400,
     minutes: float | None = None,
     opening: int | None = None,
@@ -118,7 +116,7 @@ def evolve(
             history.append(_breed(trials, genome, breeder, hall, games, done))
         champion = _play_off(trials, hall, final_games)
         pair = [entrant(champion), entrant(start)]
-        final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.9, 1.0))
+        final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.95, 1.0))
         if out is not None:
             write_personality(dataclasses.replace(champion, name=Path(out).stem), Path(out))
         result = Evolution(
@@ -149,13 +147,16 @@ def _breed(
     """Play one generation, all on the same seeds, and add its champion to the hall of fame."""
     number, genes = len(hall), breeder.generation()
     earlier = Rng(seed_for(trials.seed, f"panel {number}")).choice(hall)
-    everyone = [*map(genome.personality, genes), hall[0], hall[-1], earlier]
-    pairs = [(each, len(genes) + rival) for rival in range(_PANEL) for each in range(len(genes))]
+    # Half of the games are against the start, or the champions would drift after each other.
+    panel = [hall[0], hall[-1], hall[0], earlier]
+    everyone = [*map(genome.personality, genes), *panel]
+    rivals = range(len(genes), len(everyone))
+    pairs = [(each, rival) for rival in rivals for each in range(len(genes))]
     standings = trials.play(
         f"Generation {number}",
         [*map(entrant, everyone)],
         pairs,
-        -(-games // _PANEL),
+        -(-games // len(panel)),
         (_BREEDING * done[0], _BREEDING * done[1]),
         sharing=len(genes),
     )
@@ -165,11 +166,14 @@ def _breed(
 
 
 def _play_off(trials: Trials, hall: list[Personality], games: int) -> Personality:
-    """The one of the latest champions that does best against the start and the others."""
-    finalists = hall[1:][-_FINALISTS:]
-    everyone = [*map(entrant, [*finalists, hall[0]])]
-    pairs = [
-        (each, other) for each in range(len(finalists)) for other in range(each + 1, len(everyone))
-    ]
-    standings = trials.play("Play-off", everyone, pairs, -(-games // len(pairs)), (_BREEDING, 0.9))
-    return finalists[max(range(len(finalists)), key=lambda each: standings.score(each, 0.95).score)]
+    """The latest champion need not be the best, so all meet the start, and the best few again."""
+
+    def ranked(entrants: list[Personality], shares: tuple[float, float]) -> list[Personality]:
+        bots = [*map(entrant, [*entrants, hall[0]])]
+        pairs = [(each, len(entrants)) for each in range(len(entrants))]
+        standings = trials.play("Play-off", bots, pairs, -(-2 * games // len(pairs)), shares)
+        order = sorted(range(len(pairs)), key=lambda each: -standings.score(each, 0.95).score)
+        return [entrants[each] for each in order]
+
+    finalists = ranked(hall[1:], (_BREEDING, 0.85))[:_FINALISTS]
+    return ranked(finalists, (0.85, 0.95))[0]
