@@ -21,7 +21,7 @@ lint: $(UV)
 	$(RUN) lint-imports
 
 bench: $(UV)
-	$(RUN) --group bench python benchmarks/run.py
+	$(RUN) python benchmarks/run.py
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -1,0 +1,5 @@
+"""The commands for databases and clusters."""
+
+import typer
+
+app = typer.Typer()

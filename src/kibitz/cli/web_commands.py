@@ -1,0 +1,5 @@
+"""The commands for looking at results."""
+
+import typer
+
+app = typer.Typer()

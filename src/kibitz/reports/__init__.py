@@ -1,0 +1,1 @@
+"""Reads stored runs: queries, comparison and export."""
