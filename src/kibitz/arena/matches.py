@@ -92,9 +92,10 @@ def match(
     options = {"bots": names, "seed": seed, "opening": opening}
     venue = Venue(workers, db, resume, on_progress)
     wanted = games or (MOST_GAMES if until_clear else GAMES)
-    with opened(
-        "match", ticket, f"{contest.__name__}:prepare", vars(brief), options, venue, wanted
-    ) as run:
+    with opened("match", ticket, venue, wanted) as run:
+        run.begin(
+            options | run.prepare(f"{contest.__name__}:prepare", brief=vars(brief))["options"]
+        )
         everyone = [*range(len(bots))]
         groups = (
             [*map(list, itertools.combinations(everyone, 2))]

@@ -42,7 +42,15 @@ HangSeconds = Annotated[
 ]
 Confidence = Annotated[float, option("Of intervals and verdicts. Default: 0.95.", metavar="P")]
 Workers = Annotated[int | None, option("Processes to use. Default: one a core.", metavar="N")]
-Db = Annotated[str | None, option("The database. Default: .kibitz/kibitz.db.", metavar="FILE")]
+Db = Annotated[
+    str | None,
+    option("An SQLite file or a postgresql:// URL. Default: .kibitz/kibitz.db.", metavar="DB"),
+]
+Cluster = Annotated[str | None, option("Play on this scheduler's workers.", metavar="ADDRESS")]
+Name = Annotated[
+    str | None,
+    option("Name the run. Commands that give one name share it.", "--name", metavar="NAME"),
+]
 Resume = Annotated[bool, option("Finish this game's last unfinished run.", "--resume")]
 NamedGame = Annotated[
     str | None, option(f"{GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,16 +42,18 @@ class Request:
     vary: Choices = field(default_factory=dict)
     for_all: list[dict[str, str]] = field(default_factory=list)
 
-    def open(self, venue: Venue) -> contextlib.AbstractContextManager[StoredRun]:
+    @contextlib.contextmanager
+    def open(self, venue: Venue) -> Iterator[StoredRun]:
         """The run for it."""
         several = {*self.vary, *(name for changes in self.for_all for name in changes)}
         for name in several & {*(self.settings or ())}:
             raise InputError(f"{name} is given one value with --set, and several too. Drop one.")
         options: Row = {"seed": self.source.seed, "deals": self.source.digest, **vars(self.limits)}
         options |= {"vary": self.vary, "for_all": self.for_all}
-        brief = self._brief
-        ticket = Ticket(**brief["ticket"])
-        return opened(self.task, ticket, f"{_JOB}:prepare", brief, options, venue, self.count)
+        with opened(self.task, Ticket(**self._brief["ticket"]), venue, self.count) as run:
+            run.prepare(f"{_JOB}:prepare", brief=self._brief)
+            run.begin(options)
+            yield run
 
     def feed(self, run: StoredRun, take: Callable[[Row], bool], show: Callable[[], None]) -> None:
         """Give `take` each deal's row, in order, until it returns False or the deals run out."""

@@ -1,7 +1,6 @@
 """From a run's stored batches to its report."""
 
 import itertools
-from pathlib import Path
 
 from kibitz.arena.faults import Fault
 from kibitz.arena.hosting import Profile, Ticket
@@ -39,7 +38,7 @@ def conclude(
     for _, totals in stages:
         everything.merge(totals)
     games = everything.counts["games",]
-    runner.on_progress("Checking the findings", games, None)
+    runner.run.venue.show("Checking the findings", games, None)
     unreachable, notes = verdicts.unreachable(stages, facts)
     findings = [
         *_errors(runner, everything, ticket, profile),
@@ -47,7 +46,7 @@ def conclude(
         *unreachable,
         *verdicts.hidden_information(facts),
     ]
-    notes += runner.notes + ([_STATUS_NOTES[status]] if status in _STATUS_NOTES else [])
+    notes += runner.run.notes + ([_STATUS_NOTES[status]] if status in _STATUS_NOTES else [])
     notes += [
         f"No game of {stage.title} ended in time. Give the run more with --minutes."
         for stage, totals, _ in measured
@@ -62,12 +61,12 @@ def conclude(
             "after that, and all that fail."
         )
     report = Playtest(
-        run=runner.run,
-        database=str(runner.store.path.resolve()),
+        run=runner.run.id,
+        database=runner.run.store.location,
         game=profile.name,
         digest=profile.digest,
         settings=profile.changed,
-        seed=runner.stored_plan["options"]["seed"],
+        seed=runner.run.options["seed"],
         confidence=confidence,
         status=status,
         compiled=compiled,
@@ -77,18 +76,18 @@ def conclude(
         stages=[figures_of(stage, totals, confidence) for stage, totals in stages],
         notes=notes,
     )
-    runner.store.update_run(runner.run, status=status, summary=report.to_json())
+    runner.run.status = status
+    runner.run.finish(report.to_json())
     return report
 
 
 def _errors(runner: Runner, totals: Totals, ticket: Ticket, profile: Profile) -> list[Finding]:
-    options, numbers = runner.stored_plan["options"], itertools.count(1)
+    options, numbers = runner.run.options, itertools.count(1)
     bundled = is_bundled(ticket.game)
 
     def save(fault: Fault) -> str:
         assert fault.script
-        name = f"{runner.store.path.stem}-{runner.run}-{fault.kind}-{next(numbers)}.json"
-        path = Path(runner.store.path.parent, "replays", name)
+        path = runner.run.store.replay_file(runner.run.id, f"{fault.kind}-{next(numbers)}")
         Recording(
             game=str(ticket.game) if bundled else profile.name,
             bundled=bundled,
@@ -100,9 +99,9 @@ def _errors(runner: Runner, totals: Totals, ticket: Ticket, profile: Profile) ->
         ).save(path)
         return str(path)
 
-    investigator = Investigator(runner.workers[0], ticket, options["hang_seconds"], save)
+    investigator = Investigator(runner.run.worker, ticket, options["hang_seconds"], save)
     try:
         return investigator.findings(totals, options["max_actions"], runner.deals)
     except KeyboardInterrupt:
-        runner.notes.append("The replays were not shortened, and determinism was not checked.")
+        runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
         return investigator.hasty_findings(totals)

@@ -1,12 +1,12 @@
 """`kibitz.playtest`: the main job, from options to report."""
 
-import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kibitz.arena.hosting import Profile, Ticket, profile_of
+from kibitz.arena.hosting import Ticket, profile_of
+from kibitz.arena.stored import StoredRun, Venue, opened
 from kibitz.bots.bot import Bot
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
@@ -21,11 +21,6 @@ from kibitz.playtesting.survey import survey
 from kibitz.playtesting.testers import Tester
 from kibitz.rules.errors import require_confidence, require_positive
 from kibitz.runs.batches import OnProgress
-from kibitz.runs.pool import Worker, core_count, started
-from kibitz.runs.resuming import run_to_resume
-
-if TYPE_CHECKING:
-    from kibitz.runs.store import Store
 
 KIND = "playtest"
 
@@ -48,6 +43,8 @@ def playtest(
     confidence: float = 0.95,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -60,52 +57,33 @@ def playtest(
     """
     limits = {"games": games, "minutes": minutes, "ticks": ticks, "frontier": frontier}
     limits |= {"max_actions": max_actions, "hang_seconds": hang_seconds}
-    require_positive(**limits, workers=workers)
+    require_positive(**limits)
     require_confidence(confidence)
     code = {"bots": bots, "testers": testers, "observers": observers}
     request = Request.of(Ticket.of(pack(game), settings, interpreted), limits, seed, code, deals)
-    with started(min(workers or core_count(), games or UNLIMITED)) as pool:
-        from kibitz.runs.store import Store  # slow to import, so the workers start meanwhile
-
-        profile = profile_of(pool[0], request.ticket)
-        with contextlib.closing(Store(db)) as store:
-            show = on_progress or (lambda *_: None)
-            return _run(request, profile, pool, store, resume, confidence, show)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
+    with opened(KIND, request.ticket, venue, games or UNLIMITED) as run:
+        return _run(run, request, confidence)
 
 
-def _run(
-    request: Request,
-    profile: Profile,
-    pool: list[Worker],
-    store: "Store",
-    resume: bool,
-    confidence: float,
-    on_progress: OnProgress,
-) -> Playtest:
+def _run(run: StoredRun, request: Request, confidence: float) -> Playtest:
     given = request.given
-    if request.ticket.settings or profile.changed:
-        given = given | {"settings": profile.changed}
-    old = run_to_resume(store.runs_of(KIND, profile.name) if resume else [], profile.digest, given)
-    if old:
+    if request.ticket.settings or run.profile.changed:
+        given = given | {"settings": run.profile.changed}
+    if old := run.venue.resume and run.earlier(given):
         require_code(old, given)
-    plan = old.plan if old else {"options": DEFAULTS | given}
-    request = request.completed(plan["options"])
+    options = old.plan["options"] if old else DEFAULTS | given
+    request = request.completed(options)
     ticket, stages = request.ticket, request.stages()
-    if plan["options"]["settings"] != profile.changed:
-        profile = profile_of(pool[0], ticket)
-    brief_of = partial(request.brief, profile.digest)
-    on_progress("Compiling" if profile.flat and not ticket.interpreted else "Loading", 0, None)
-    compiled = prepare(pool, brief_of(stages[0]))
-    facts = survey(pool[0], ticket, request.given["hang_seconds"])
-    rules = {"subject": profile.name, "digest": profile.digest, "numbers": profile.numbers}
-    run = old.id if old else store.create_run(kind=KIND, plan=plan, **rules)
-    runner = Runner(store, run, plan, pool, brief_of, request.deals, on_progress)
-    if resume and not old:
-        runner.notes.append("There was no run to resume, so this is a new one.")
+    if options["settings"] != run.profile.changed:
+        run.profile = profile_of(run.worker, ticket)
+    brief_of = partial(request.brief, run.profile.digest)
+    compiled = prepare(run, brief_of(stages[0]))
+    facts = survey(run.worker, ticket, request.given["hang_seconds"])
+    run.begin(options)
+    runner = Runner(run, brief_of, request.deals)
     try:
         status = runner.play(stages)
     except KeyboardInterrupt:
         status = "interrupted"
-        for worker in pool:
-            worker.abandon()
-    return conclude(runner, status, ticket, profile, facts, confidence, compiled)
+    return conclude(runner, status, ticket, run.profile, facts, confidence, compiled)

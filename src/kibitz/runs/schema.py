@@ -45,6 +45,14 @@ batches = Table(
     Column("data", JSON, nullable=False),
 )
 
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("run", ForeignKey("runs.id"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
 results = Table(
     "results",
     metadata,

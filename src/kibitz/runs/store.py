@@ -5,7 +5,7 @@ import datetime
 import itertools
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import sqlalchemy as sql
 from kibitz.rules.errors import InputError
 from kibitz.runs import schema
 from kibitz.runs.batches import Batch
-from kibitz.runs.schema import batches, results, runs
+from kibitz.runs.schema import batches, decisions, results, runs
 
 DEFAULT_PATH = Path(".kibitz", "kibitz.db")
 
@@ -23,18 +23,24 @@ class Store:
     """One SQLite file."""
 
     def __init__(self, location: str | os.PathLike[str] | None) -> None:
-        self.path = _path_of(location)
+        self._path = _path_of(location)
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
-                f"Cannot make the folder {self.path.parent}: {error.strerror}. Use --db PATH."
+                f"Cannot make the folder {self._path.parent}: {error.strerror}. Use --db PATH."
             ) from None
         self._engine = sql.create_engine(
-            sql.URL.create("sqlite", database=str(self.path.resolve())),
+            sql.URL.create("sqlite", database=str(self._path.resolve())),
             connect_args={"timeout": 30, "isolation_level": None},
         )
         self._check_schema()
+        self.location = str(self._path.resolve())
+        """Where it is, for people. It never holds a password."""
+
+    def replay_file(self, run: int, name: str) -> Path:
+        """Where on this computer to keep a run's replay."""
+        return self._path.parent / "replays" / f"{self._path.stem}-{run}-{name}.json"
 
     def close(self) -> None:
         """Let go of the file. The next call opens it again."""
@@ -58,6 +64,18 @@ class Store:
         query = query.where(runs.c.kind == kind, runs.c.subject == subject)
         with self._transaction() as link:
             return list(link.execute(query.order_by(runs.c.id.desc())))
+
+    def decide(self, run: int, key: str, compute: Callable[[], Any]) -> Any:
+        """The value stored under a key, which is that of `compute` if this call is the first."""
+        query = sql.select(decisions.c.value).filter_by(run=run, key=key)
+        with self._transaction() as link:
+            if found := link.execute(query).first():
+                return found.value
+        value = compute()
+        with self._transaction(write=True) as link:
+            if not link.execute(query).first():
+                link.execute(decisions.insert().values(run=run, key=key, value=value))
+            return link.scalar(query)
 
     def add(self, run: int, stage: int, batch: Batch, seconds: float) -> None:
         """Store a batch with its results."""
@@ -99,7 +117,7 @@ class Store:
                 yield link
         except sql.exc.DatabaseError as error:
             raise InputError(
-                f"Cannot use the database {self.path}: {error.orig}. What it already holds is "
+                f"Cannot use the database {self._path}: {error.orig}. What it already holds is "
                 "safe. Mend that, or name another file with --db."
             ) from error
 
@@ -110,9 +128,9 @@ class Store:
                 schema.metadata.create_all(link)
                 link.execute(schema.versions.insert().values(version=schema.VERSION))
             elif schema.versions.name not in tables:
-                raise InputError(f"{self.path} is not a Kibitz database. Name another with --db.")
+                raise InputError(f"{self._path} is not a Kibitz database. Name another with --db.")
             elif link.scalar(sql.select(schema.versions)) != schema.VERSION:
-                raise InputError(f"{self.path} was written by a newer Kibitz. Upgrade Kibitz.")
+                raise InputError(f"{self._path} was written by a newer Kibitz. Upgrade Kibitz.")
         # So that readers and the writer never wait for each other. If another process is making
         # the same change just now, its change will do.
         with contextlib.suppress(sql.exc.OperationalError), self._engine.connect() as link:

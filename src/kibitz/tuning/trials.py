@@ -30,7 +30,6 @@ class Trials:
     """
 
     run: StoredRun
-    venue: Venue
     ticket: Ticket
     seed: int
     opening: int
@@ -71,7 +70,7 @@ class Trials:
 
         def show() -> None:
             share = shares[0] + (shares[1] - shares[0]) * (table.blocks - before) / blocks
-            self.venue.show(doing, self.games + table.games - played, share)
+            self.run.venue.show(doing, self.games + table.games - played, share)
 
         play_blocks(self.run, brief, blocks, table, show, self.stage)
         self.stage, self.games = self.stage + 1, self.games + table.games - played
@@ -95,6 +94,7 @@ def trials_of(
     ticket = Ticket.of(pack(game), settings, interpreted)
     brief = Brief(vars(ticket), [pack(bot)], [], 0, 1)
     prepare = f"{contest.__name__}:prepare_tuning"
-    with opened(kind, ticket, prepare, vars(brief), options, venue, 1 << 30) as run:
+    with opened(kind, ticket, venue) as run:
+        run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])
         opening = run.prepared["opening"] if options["opening"] is None else options["opening"]
-        yield Trials(run, venue, ticket, options["seed"], opening)
+        yield Trials(run, ticket, options["seed"], opening)
