@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from kibitz.rules.copying import deep_copy
+from kibitz.rules.drawing import Row
 from kibitz.rules.errors import ContractError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.rng import Rng
@@ -169,6 +170,10 @@ class Game(ABC, Generic[State, Action]):
         """What `player` sees. The default shows the whole state."""
         text = str(state)
         return as_code(snapshot(state)) if " object at 0x" in text else text
+
+    def depict(self, state: State, player: int | None) -> Iterable[Row]:
+        """A drawing of what `player` sees, or of everything if that is None, for the browser."""
+        return ()
 
     def describe(self, state: State, player: int, action: Action) -> str:
         """The action's text, unique within the state."""
