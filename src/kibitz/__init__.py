@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from kibitz.playtesting.playtest import playtest
     from kibitz.playtesting.report import Playtest
     from kibitz.playtesting.testers import BestTester, Tester
+    from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row
     from kibitz.rules.errors import InputError
     from kibitz.rules.findings import Finding
     from kibitz.rules.flat import FlatGame, array
@@ -42,11 +43,14 @@ __all__ = [
     "WAIT",
     "BestTester",
     "Bot",
+    "Card",
     "CheckReport",
+    "Counter",
     "Evolution",
     "Finding",
     "FlatGame",
     "Game",
+    "Grid",
     "Hint",
     "InputError",
     "Ladder",
@@ -56,10 +60,12 @@ __all__ = [
     "Observer",
     "Opponent",
     "Pack",
+    "Pile",
     "Playtest",
     "RandomBot",
     "Replay",
     "Rng",
+    "Row",
     "Shortcut",
     "Solution",
     "Table",
@@ -96,6 +102,8 @@ __all__ = [
 
 # Each name is imported on first use, so that a game file loads only what it needs.
 _HOMES = {
+    "arena.casting": ["load_bot"],
+    "arena.matches": ["Match", "match"],
     "arena.replaying": ["Replay", "replay"],
     "bots.bot": ["Bot"],
     "bots.builtin": ["RandomBot"],
@@ -107,20 +115,17 @@ _HOMES = {
     "deals.solve": ["Solution", "solve"],
     "deals.verify": ["Verification", "verify"],
     "deals.winnability": ["Winnability", "winnability"],
-    "arena.casting": ["load_bot"],
-    "arena.matches": ["Match", "match"],
+    "loading.games": ["load_game"],
+    "loading.scaffold": ["new"],
     "opponents.background": ["Opponent", "Thinking"],
     "opponents.levels": ["next_level"],
     "opponents.play": ["play"],
     "opponents.think": ["Thought", "think"],
-    "tuning.calibrate": ["Ladder", "calibrate"],
-    "tuning.evolve": ["Evolution", "evolve"],
-    "loading.games": ["load_game"],
-    "loading.scaffold": ["new"],
     "playtesting.observers": ["Log", "Observer", "Tracker"],
     "playtesting.playtest": ["playtest"],
     "playtesting.report": ["Playtest"],
     "playtesting.testers": ["BestTester", "Tester"],
+    "rules.drawing": ["Card", "Counter", "Grid", "Pile", "Row"],
     "rules.errors": ["InputError"],
     "rules.findings": ["Finding"],
     "rules.flat": ["FlatGame", "array"],
@@ -129,6 +134,8 @@ _HOMES = {
     "rules.rng": ["Rng"],
     "rules.table_files": ["read_table"],
     "rules.tables": ["Table"],
+    "tuning.calibrate": ["Ladder", "calibrate"],
+    "tuning.evolve": ["Evolution", "evolve"],
 }
 
 

@@ -34,6 +34,16 @@ class Moments:
         return (self.squares * self.count - self.total**2) / (self.count * SCALE**2)
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over root games, with its interval where there are enough games for one."""
+
+    games: int
+    mean: float
+    low: float | None
+    high: float | None
+
+
 def z_score(confidence: float) -> float:
     """How many standard errors a two-sided normal interval reaches."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -76,3 +86,8 @@ def mean_interval(samples: Moments, confidence: float) -> tuple[float, float] | 
     t += (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * freedom**3)
     reach = t * math.sqrt(samples.scatter / freedom / samples.count)
     return samples.mean - reach, samples.mean + reach
+
+
+def share_estimate(samples: Moments, confidence: float) -> Estimate:
+    """The estimate of a score or a share."""
+    return Estimate(samples.count, samples.mean, *bounded_interval(samples, confidence))

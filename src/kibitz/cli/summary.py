@@ -7,7 +7,8 @@ from rich.table import Table
 
 from kibitz.cli import output
 from kibitz.loading.games import is_bundled
-from kibitz.playtesting.report import Estimate, Playtest, Spread, StageFigures
+from kibitz.playtesting.report import Playtest, Spread, StageFigures
+from kibitz.stats import Estimate
 
 _MOST_ROWS = 24
 _MOST_ALIKE = 6

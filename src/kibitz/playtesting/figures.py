@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from kibitz.playtesting.plan import Stage
 from kibitz.playtesting.report import (
-    Estimate,
     ResultFigures,
     SeatFigures,
     Spread,
@@ -12,14 +11,14 @@ from kibitz.playtesting.report import (
     TagFigures,
 )
 from kibitz.playtesting.totals import Key, Totals
-from kibitz.stats import Moments, bounded_interval, mean_interval
+from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
 
 
 def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
     """Every figure of a stage, with intervals at this confidence."""
 
     def share(samples: Moments) -> Estimate:
-        return Estimate(samples.count, samples.mean, *bounded_interval(samples, confidence))
+        return share_estimate(samples, confidence)
 
     def shares(*prefix: str) -> dict[str, Estimate]:
         return {name: share(samples) for (name,), samples in totals.family(*prefix).items()}
@@ -44,6 +43,7 @@ def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
     }
     finished = ("length",) in totals.figures
     return StageFigures(
+        number=stage.number,
         title=stage.title,
         players=stage.names,
         explores=stage.explores,
@@ -82,6 +82,5 @@ def _tag(totals: Totals, tag: str, confidence: float) -> TagFigures:
     (offered, used, happened), games = counts("times"), counts("games")
     rate = None
     if games[0]:
-        samples = Moments.of_share(min(games[1], games[0]), games[0])
-        rate = Estimate(samples.count, samples.mean, *bounded_interval(samples, confidence))
+        rate = share_estimate(Moments.of_share(min(games[1], games[0]), games[0]), confidence)
     return TagFigures(offered, used, happened, games[0], games[1], games[2], rate)

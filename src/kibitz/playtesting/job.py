@@ -48,7 +48,7 @@ class _Batch:
 
     def __init__(self, session: Session, start: int, stop: int) -> None:
         self.session, self.start, self.stop = session, start, stop
-        self.totals = Totals()
+        self.totals = Totals(lanes=session.brief.lanes)
         self.results: list[tuple[int, Result]] = []
         self._flat = isinstance(session.game, FlatGame) and not session.brief.explores
         self._deadline = time.monotonic() + _LONGEST_BATCH

@@ -75,6 +75,8 @@ class Brief:
     hang_seconds: float
     observers: list[Parcel] = field(default_factory=list)
     deals: str | None = None
+    lanes: int = 0
+    """See `Totals.lanes`."""
 
 
 def stages_of(options: dict[str, Any], bots: list[Parcel], testers: list[Parcel]) -> list[Stage]:

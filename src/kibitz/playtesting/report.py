@@ -6,18 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from kibitz.rules.findings import Finding
+from kibitz.stats import Estimate
 
 Status = Literal["done", "interrupted", "gave up"]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean over root games, with its interval where there are enough games for one."""
-
-    games: int
-    mean: float
-    low: float | None
-    high: float | None
 
 
 @dataclass(frozen=True)
@@ -68,6 +59,7 @@ class ResultFigures:
 class StageFigures:
     """The figures for one set of bots or testers. Games that end in an error stay out of them."""
 
+    number: int
     title: str
     players: list[str]
     explores: bool
@@ -89,6 +81,7 @@ class StageFigures:
     labels: dict[str, dict[str, Estimate]]
     """For each metric that is a label, the share of games that had each value."""
     results: dict[str, ResultFigures]
+    by_role: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,10 @@ class _Rows:
         """Make a figure."""
         if len(values) and len(means := self.means(values, rows)):
             self.totals.figures[key] = _moments(means)
+            if self.totals.lanes:
+                lanes = np.unique(self.roots[rows]) % self.totals.lanes
+                for lane in np.unique(lanes).tolist():
+                    self.totals.figures["lane", *key, lane] = _moments(means[lanes == lane])
 
     def add_with_range(self, key: Key, values: Array, rows: Any = _ALL) -> None:
         """Make a figure, and note its least and greatest value."""

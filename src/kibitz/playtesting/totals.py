@@ -26,6 +26,8 @@ class Totals:
     """By cause, the first games that showed it, as (game, fault)."""
     suspects: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
     """The first games that did not come out the same twice, as (game, script)."""
+    lanes: int = 0
+    """While tallying: also keep each figure in this many lanes, game n's in lane n % lanes."""
 
     @property
     def failed_share(self) -> float:
