@@ -1,0 +1,158 @@
+extends RefCounted
+## The rules of a game. Write setup, actions, apply and outcome; the rest is optional.
+##
+## Each @export variable is a rule number, which --set can change. The parameters for states and
+## actions have no type here, because only then may your own methods give them one.
+
+@warning_ignore_start("unused_parameter", "untyped_declaration")
+
+const Rng := preload("rng.gd")
+const _Values := preload("values.gd")
+
+## Listed among a seat's actions, it says that the seat may act now but need not.
+const WAIT: Variant = null
+
+## The number of seats. Seats count from 0.
+@export var players := 2
+## Set it to false to say that the game has no secrets.
+var hidden: Variant = null
+## Set it to false if a state cannot be copied. Kibitz then plays it again from the seed.
+var copyable := true
+
+
+## The first state. By default, start on a new deal. All chance comes from [param rng].
+func setup(rng: Rng) -> Variant:
+	return start(deal(rng), rng)
+
+
+## What [param player] may do now, as plain values in a stable order. Every seat is asked.
+func actions(state, player: int) -> Array:
+	_missing("actions(state, player)")
+	return []
+
+
+## The next state. It may change and return the one it was given.
+func apply(state, player: int, action, rng: Rng) -> Variant:
+	return _missing("apply(state, player, action, rng)")
+
+
+## Null while play goes on, then one score a seat from 0 to 1. A win is exactly 1.
+func outcome(state) -> Variant:
+	return _missing("outcome(state)")
+
+
+## Whether all seats with actions choose from this one state, unseen by each other.
+func simultaneous(state) -> bool:
+	return false
+
+
+## The outcome when play is stuck or has run too long. Null makes that a finding.
+func stalled(state) -> Variant:
+	return null
+
+
+## Each seat's side.
+func teams(state) -> Array:
+	return range(players)
+
+
+## Each seat's faction, deck or hero. It is read at the end of the game.
+func roles(state) -> Array:
+	return []
+
+
+## Call assert or push_error where an invariant is broken.
+func check(state) -> void:
+	pass
+
+
+## The state with all that [param player] cannot see drawn afresh. It may change [param state].
+func redeal(state, player: int, rng: Rng) -> Variant:
+	return state
+
+
+## A deal or level, as JSON data.
+func deal(rng: Rng) -> Variant:
+	return _missing("setup(rng)")
+
+
+## The first state of a deal. Its whole numbers are ints.
+func start(dealt, rng: Rng) -> Variant:
+	return _missing("start(deal, rng)")
+
+
+## A state that shares nothing changeable with this one.
+func copy(state) -> Variant:
+	return _Values.deep_copy(state)
+
+
+## The position's exact identity. Symmetric positions may share one.
+func key(state) -> String:
+	return _Values.to_text(snapshot(state))
+
+
+## All of the state as JSON data, by which Kibitz tells whether two runs differ.
+func snapshot(state) -> Variant:
+	return _Values.to_data(state)
+
+
+## Named numbers that bots can weigh.
+func features(state, player: int) -> Dictionary:
+	return {}
+
+
+## How far the game has gone, from 0 to 1.
+func progress(state) -> float:
+	return 0.0
+
+
+## The actions that a solver tries, best first. Leave out only what no win can need.
+func solver_moves(state) -> Array:
+	return actions(state, 0)
+
+
+## A guess at how far off a win is, from 0 to 2,000. It only orders the search.
+func solver_distance(state) -> int:
+	return 0
+
+
+## Names for what the action uses, such as "card:Fireball".
+func tags(state, player: int, action) -> Array:
+	return []
+
+
+## A [seat or null, tag] for each thing that happened inside apply.
+func events(before, player: int, action, after) -> Array:
+	return []
+
+
+## Every tag that should occur.
+func catalog() -> Array:
+	return []
+
+
+## Numbers and labels that are read at the end of the game.
+func metrics(state) -> Dictionary:
+	return {}
+
+
+## What [param player] sees. The default shows the whole state.
+func show(state, player: int) -> String:
+	return _Values.to_text(snapshot(state))
+
+
+## The action's text, unique within the state.
+func describe(state, player: int, action) -> String:
+	return _Values.to_text(action)
+
+
+## Whether the game has its own version of an optional method.
+func defines(method: String) -> bool:
+	# The list holds a method once for each script that has it, and this script is one.
+	var methods: Array[Dictionary] = get_script().get_script_method_list()
+	return methods.filter(func(each: Dictionary) -> bool: return each.name == method).size() > 1
+
+
+func _missing(method: String) -> Variant:
+	push_error("The game is not complete. Add %s." % method)
+	return null

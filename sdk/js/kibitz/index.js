@@ -1,0 +1,4 @@
+// What a game imports. Nothing here needs Node, so it also runs in a browser.
+
+export { Game, WAIT } from "./game.js";
+export { Rng } from "./rng.js";
