@@ -26,10 +26,8 @@ def digest(*parts: object) -> str:
 
 
 def own_digest() -> str:
-    """A digest of Numba's version and of every Kibitz file that can end up in compiled code."""
-    package = Path(__file__).parent.parent
-    folders = ("arena", "native", "rules", "search")
-    files = sorted(file for folder in folders for file in (package / folder).glob("*.py"))
+    """A digest of the compiler: Numba's version, and this folder. `reach.py` covers the rest."""
+    files = sorted(Path(__file__).parent.glob("*.py"))
     return digest(numba.__version__, [file.read_bytes() for file in files])
 
 

@@ -14,7 +14,7 @@ from kibitz.native.cache import load_entries
 from kibitz.native.diagnostics import compile_error
 from kibitz.native.intrinsics import pointer_to
 from kibitz.native.layouts import Layout, NotFlatError, layout_of, record_of
-from kibitz.native.linker import add_method
+from kibitz.native.linker import OWN_CODE, add_method
 from kibitz.native.rewriting import KEY
 from kibitz.native.slots import NativeSlots
 from kibitz.native.structs import numba_type
@@ -101,7 +101,8 @@ def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
     wanted = [name for name in _WORK[work] if _is_own(game, name)]
     rules = {name: code.function(getattr(owner, name), _DOORS[name].put) for name in wanted}
     numbers, methods = _link_members(game, state, code)
-    tag = code.seal(numbers.item, state.item, wanted, [list(each) for each in methods.values()])
+    members = [list(each) for each in methods.values()]
+    tag = code.seal(OWN_CODE.digest(NativeSlots, Rng), numbers.item, state.item, wanted, members)
     names = {
         "cfunc": numba.cfunc,
         "slots_at": pointer_to(numba_type(NativeSlots)),

@@ -182,5 +182,4 @@ def _entry(kernel: Any, sources: tuple[type, ...]) -> Any:
     text = _KERNEL_SOURCE.format(
         words=", ".join(["i8"] * len(words)), names=", ".join(words), arguments=", ".join(arguments)
     )
-    tag = f"{kernel.__module__}.{kernel.__name__} {OWN_CODE.tag}"
-    return load_entries(text, tag, names).entry
+    return load_entries(text, OWN_CODE.digest(kernel, NativeSlots, *sources), names).entry

@@ -5,24 +5,16 @@ Each function is cloned with a namespace of its own, so the original stays plain
 
 import functools
 import inspect
-from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
 from numba import extending
 
 from kibitz.native.cache import own_digest
+from kibitz.native.reach import names_in, reach_digest
 from kibitz.rules.game import WAIT
 
 _OVERLOADED = ("kibitz.native.intrinsics", "kibitz.native.key_parts")
-
-
-def names_in(code: CodeType) -> Iterator[str]:
-    """Every global and attribute name that the code, or code inside it, uses."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
 
 
 def clone(code: CodeType, options: dict[str, Any]) -> FunctionType:
@@ -48,6 +40,10 @@ class OwnCode:
         self.stand_ins: dict[str, Any] = {"WAIT": int(WAIT)}
         """Names that mean something else in compiled code."""
         self._clones: dict[FunctionType, FunctionType] = {}
+
+    def digest(self, *roots: Any) -> str:
+        """A name for all that goes into compiling these functions and structs' classes."""
+        return reach_digest((self.tag, *roots), self.stand_ins)
 
     def function(self, function: FunctionType) -> FunctionType:
         """The clone that compiled code calls."""

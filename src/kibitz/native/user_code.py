@@ -15,7 +15,8 @@ from numba import extending, literal_unroll, types
 from kibitz.native.cache import digest
 from kibitz.native.intrinsics import BUILTINS
 from kibitz.native.layouts import NotFlatError, layout_of
-from kibitz.native.linker import OWN_CODE, clone, names_in
+from kibitz.native.linker import OWN_CODE, clone
+from kibitz.native.reach import names_in
 from kibitz.native.rewriting import INTO, SUPER, rewrite
 from kibitz.rules.piles import shuffle_together
 from kibitz.rules.tables import Table
@@ -74,7 +75,7 @@ class UserCode:
 
     def seal(self, *layouts: object) -> str:
         """The digest of everything linked. Numba links by name, so each clone's name takes it."""
-        tag = digest(OWN_CODE.tag, self._material, layouts)
+        tag = digest(self._material, layouts)
         for number, twin in enumerate(self._clones.values()):
             twin.__qualname__ = f"{twin.__name__}_{number}_{tag}"
         return tag
@@ -82,7 +83,7 @@ class UserCode:
     def _value(self, value: Any, used: list[str]) -> Any:
         """What a global stands for in compiled code."""
         if value is shuffle_together:
-            self._material.append(value.__name__)
+            self._material.append(OWN_CODE.digest(value))
             return value
         origin = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
         if str(origin).partition(".")[0] in _KNOWN_TO_NUMBA and hasattr(value, "__name__"):

@@ -1,0 +1,107 @@
+"""Kibitz's own edits compile again exactly what they can change."""
+
+import ast
+import inspect
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("numba", reason="compiling needs Numba")
+
+from kibitz.native import structs
+from kibitz.native.linker import OWN_CODE, OwnCode
+from kibitz.native.sinks import Buffer
+from kibitz.native.slots import NativeSlots
+from kibitz.rules import rng
+from kibitz.search import mcts_kernel, solver_kernel
+from kibitz.search.mcts_kernel import Search, Tree, run_search
+
+MCTS = run_search, NativeSlots, Search, Tree
+
+
+def edited(function):
+    code = function.__code__
+    return code.replace(co_consts=(*code.co_consts, "an edit"))
+
+
+@pytest.mark.parametrize(
+    "roots",
+    [MCTS, (solver_kernel.run_solver, NativeSlots, solver_kernel.Search, solver_kernel.Frontier)],
+    ids=["mcts", "solver"],
+)
+def test_every_function_and_number_that_the_linker_takes_is_in_the_digest(monkeypatch, roots):
+    linker = OwnCode()
+    linker.stand_ins = OWN_CODE.stand_ins
+    monkeypatch.setattr(structs, "OWN_CODE", linker)
+    monkeypatch.setattr(structs, "_kinds", structs._kinds.__wrapped__)
+    monkeypatch.setattr(structs, "numba_type", structs.numba_type.__wrapped__)
+    monkeypatch.setattr(structs, "add_method", lambda *_: None)
+    monkeypatch.setattr("kibitz.native.linker.extending.register_jitable", lambda **_: id)
+    linker.function(roots[0])
+    for kind in roots[1:]:
+        structs.numba_type(kind)
+    before = linker.digest(*roots)
+    assert Buffer.put in linker._clones and len(linker._clones) > 40
+    for function, twin in linker._clones.items():
+        with monkeypatch.context() as patch:
+            patch.setattr(function, "__code__", edited(function))
+            assert linker.digest(*roots) != before, function
+        for name, value in twin.__globals__.items():
+            if type(value) in (int, float):
+                home = linker.stand_ins if name in linker.stand_ins else function.__globals__
+                with monkeypatch.context() as patch:
+                    patch.setitem(home, name, value + 1)
+                    assert linker.digest(*roots) != before, name
+    assert linker.digest(*roots) == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "counts"),
+    [
+        (lambda patch: patch.setitem(Tree.__annotations__, "extra", int), True),
+        (lambda patch: patch.setitem(Buffer.__annotations__, "cells", list[float]), True),
+        (lambda patch: patch.setattr(rng.Rng.randrange, "__defaults__", (None, 2)), True),
+        (lambda patch: patch.setattr(OWN_CODE, "tag", "another compiler"), True),
+        (lambda patch: patch.setattr(mcts_kernel, "UNUSED", 1, raising=False), False),
+        (lambda patch: patch.setattr(solver_kernel.run_solver, "__code__", edited(edited)), False),
+        (
+            lambda patch: patch.setattr(
+                run_search, "__code__", run_search.__code__.replace(co_firstlineno=1)
+            ),
+            False,
+        ),
+    ],
+    ids=["field", "inner field", "default", "compiler", "unused", "other kernel", "moved"],
+)
+def test_only_an_edit_within_reach_counts(monkeypatch, edit, counts):
+    before = OWN_CODE.digest(*MCTS)
+    edit(monkeypatch)
+    assert (OWN_CODE.digest(*MCTS) != before) == counts
+
+
+def test_a_constant_counts_when_it_is_named_through_its_module(monkeypatch):
+    scope = {"__name__": "kibitz.made_up", "rng": rng}
+    exec("def kernel(): return rng.MASK", scope)
+    before = OWN_CODE.digest(scope["kernel"])
+    monkeypatch.setattr(rng, "MASK", 1)
+    assert OWN_CODE.digest(scope["kernel"]) != before
+
+
+def test_the_digest_is_the_same_in_another_process():
+    code = "from kibitz.native.slots import *; from kibitz.search.mcts_kernel import *;"
+    code += "print(OWN_CODE.digest(run_search, NativeSlots, Search, Tree))"
+    other = subprocess.check_output(
+        [sys.executable, "-c", code], text=True, env=os.environ | {"PYTHONHASHSEED": "5"}
+    )
+    assert other.strip() == OWN_CODE.digest(*MCTS)
+
+
+def test_overloads_name_nothing_from_outside_the_compilers_folder():
+    """No walk can see into them, so they must stay within the files of `own_digest`."""
+    for file in ("intrinsics.py", "key_parts.py", "spans.py"):
+        tree = ast.parse(Path(inspect.getfile(structs)).with_name(file).read_text())
+        homes = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+        assert all(h.startswith("kibitz.native.") for h in homes if h.startswith("kibitz")), file
