@@ -53,7 +53,7 @@ class Looker(Searcher):
         return Budget(nodes, self.depth, self.seconds)
 
     def _scaled(self, budget: Budget) -> Budget:
-        depth = budget.depth and 1 + round(self.skill * (budget.depth - 1))
+        depth = budget.depth and 1 + int(self.skill * (budget.depth - 1) + 0.5)
         alone = not (budget.nodes or budget.seconds)
         return dataclasses.replace(super()._scaled(budget), depth=depth if alone else budget.depth)
 

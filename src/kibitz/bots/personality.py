@@ -39,6 +39,13 @@ class Strategy:
     lean: float = 0.0
     """Added to that sum."""
 
+    def promise(self, features: Mapping[str, float], progress: float) -> float:
+        """How promising it is for a seat with these features."""
+        total = self.lean
+        for name, curve in self.prospects.items():
+            total += at(curve, progress) * features.get(name, 0)
+        return total
+
 
 @dataclass(frozen=True)
 class Personality:
@@ -140,11 +147,7 @@ class PersonalityBot(Thinker):
         """Change strategy only if another leads by the margin, and this one has had its turns."""
         own, old = self.personality, self.strategy
         self.prospects = {
-            name: strategy.lean
-            + sum(
-                at(curve, progress) * features.get(f, 0) for f, curve in strategy.prospects.items()
-            )
-            for name, strategy in own.strategies.items()
+            name: strategy.promise(features, progress) for name, strategy in own.strategies.items()
         }
         best = max(self.prospects, key=self.prospects.__getitem__)
         lead = self.prospects[best] - self.prospects[old or best]

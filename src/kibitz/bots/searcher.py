@@ -1,7 +1,6 @@
 """What the bots that search have in common: budgets, skill and explanations."""
 
 import math
-import statistics
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -10,9 +9,10 @@ from typing import Any
 
 from kibitz.bots.bot import Action, Bot
 from kibitz.rules.errors import InputError, require_positive
-from kibitz.rules.game import Game
+from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng
 from kibitz.search.engine import Engine, Interpreter
+from kibitz.search.lookahead import mean_of
 from kibitz.search.thinking import Budget, Candidate, Result, Taste
 
 _LEAST_SHARE = 1e-3
@@ -24,6 +24,19 @@ _MOST_MISJUDGEMENT = 2.5
 
 class CompiledMismatchError(Exception):
     """The compiled rules failed at a step that the interpreted rules get through."""
+
+
+def would_peek(game: Game[Any, Any]) -> bool:
+    """Whether the game says that it has secrets, and has no way to keep them from a search."""
+    return game.hidden is True and not defines(game, "redeal")
+
+
+def _require_fair(game: Game[Any, Any]) -> None:
+    if would_peek(game):
+        raise InputError(
+            "A searching bot would see this game's secrets, since it has no redeal(). Add that, "
+            "or set `hidden = False` if nothing is secret, or use the bot `random` or your own."
+        )
 
 
 @dataclass(frozen=True)
@@ -76,6 +89,7 @@ class Searcher(Thinker):
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
     ) -> Decision:
+        _require_fair(game)
         if len(actions) == 1 and not explain:
             return Decision(rng.choice(actions), Result([], 0), 0.0, self.taste)
         seed, engine = rng.randrange(1 << 30), self._engine(game)
@@ -92,12 +106,13 @@ class Searcher(Thinker):
         return Decision(actions[actions.index(action)], result, seconds, self._taste())
 
     def prepare(self, game: Game[Any, Any]) -> None:
+        _require_fair(game)
         self._engine(game)
 
     def _scaled(self, budget: Budget) -> Budget:
         share = _LEAST_SHARE ** (1 - self.skill)
-        return Budget(
-            budget.nodes and math.ceil(budget.nodes * share),
+        return Budget(  # the slack is for runtimes that disagree on a power's last bit
+            budget.nodes and math.ceil(budget.nodes * share - 1e-6),
             budget.depth,
             budget.seconds and max(budget.seconds * share, min(budget.seconds, 0.02)),
         )
@@ -108,7 +123,9 @@ class Searcher(Thinker):
         open_ones = [worth for worth in worths if math.isfinite(worth)]
         if self.skill == 1 or len(open_ones) < 2:
             return candidates[0].action
-        blur = _MOST_MISJUDGEMENT * (1 - self.skill) ** 2 * statistics.pstdev(open_ones)
+        middle, lack = mean_of(open_ones), 1 - self.skill
+        spread = math.sqrt(mean_of([(worth - middle) * (worth - middle) for worth in open_ones]))
+        blur = _MOST_MISJUDGEMENT * lack * lack * spread
         seen = [w + blur * 2 * (rng.random() + rng.random() + rng.random() - 1.5) for w in worths]
         return candidates[seen.index(max(seen))].action
 

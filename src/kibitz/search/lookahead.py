@@ -16,6 +16,7 @@ from kibitz.search.lookahead_kernel import (
     CRAMPED,
     DONE,
     MOST_PLIES,
+    NO_KILLER,
     STACK_FIELDS,
     TABLE_FIELDS,
     UNSEEN,
@@ -129,7 +130,7 @@ class Lookahead:
                 solid = solid and self._root.solid
             if not whole:
                 break
-        values = [sum(column) / len(rows) for column in zip(*rows, strict=True)]
+        values = [mean_of(column) for column in zip(*rows, strict=True)]
         return values, worst, bool(solid), whole
 
     def _run(self, root: Any, world: int, most_nodes: int | None, budget: Budget) -> bool:
@@ -158,7 +159,7 @@ class Lookahead:
         self._size_stack(max(2 * count, _FIRST_STACK))
         look.nodes = look.needed = 0
         for frame in self._frames:
-            frame.killer = 0
+            frame.killer = NO_KILLER
 
     def _make_room(self) -> None:
         if self._look.needed > 0:
@@ -178,6 +179,14 @@ class Lookahead:
         for name in TABLE_FIELDS if entries != self._entries else ():
             self._engine.enlarge(self._look, name, kept, entries)
         self._entries, self._look.table_is_final = entries, entries == self._most_entries
+
+
+def mean_of(values: Sequence[float]) -> float:
+    """Added in order, as the SDKs' players do. How `sum` rounds depends on the Python version."""
+    total = 0.0
+    for value in values:
+        total += value
+    return total / len(values)
 
 
 def _cut(values: list[float], index: int) -> bool:

@@ -23,6 +23,7 @@ MOST_PLIES = 128
 """Each ply has the place of its own number, and one more place is for trying actions."""
 
 UNSEEN = -1.0
+NO_KILLER = WAIT + 1
 STACK_FIELDS = ("actions", "origins", "ranks")
 TABLE_FIELDS = ("values", "notes")
 
@@ -242,7 +243,7 @@ def _open(
     """Make the state the next frame, unless the table or the lack of any action settles it."""
     ply, tick = look.ply + 1, look.tick
     frame, hint = look.frames[ply], -1
-    order = tick.order._a, tick.order._b
+    order = tick.order._a, tick.order._b, tick.order._c, tick.order._d
     asked = open_tick(rules, tick, state)
     if asked <= STUCK:
         scores = rules.stalled(state)
@@ -255,8 +256,7 @@ def _open(
     if frame.depth < _TABLE_DEPTH or frame.waited:
         positions.hold(state, ply)
     elif positions.key_count == positions.key_room and not look.table_is_final:
-        look.needed = -1
-        return UNSEEN
+        return _ask_for_room(look, -1, order)
     else:
         positions.keep(rules, state, ply)
         known = positions.key_count
@@ -274,8 +274,7 @@ def _open(
                 return value
     options = tick.offers[frame.seat]
     if frame.first + len(options) > look.stack_room:
-        look.needed = frame.first + len(options)
-        return UNSEEN
+        return _ask_for_room(look, frame.first + len(options), order)
     _begin(frame, alpha, beta)
     _list_actions(look, frame, options)
     narrows = 0 < look.width < frame.count and frame.depth > 1
@@ -286,6 +285,13 @@ def _open(
         frame.count, frame.solid = look.width, False
     look.ply = ply
     return _OPENED
+
+
+def _ask_for_room(look: Look, needed: int, order: tuple[int, int, int, int]) -> float:
+    """The step will be taken again, and must draw the same lots for who acts."""
+    lots, look.needed = look.tick.order, needed
+    lots._a, lots._b, lots._c, lots._d = order
+    return UNSEEN
 
 
 def _is_about(note: int, seat: int) -> bool:

@@ -84,7 +84,9 @@ class Tree:
                 bound = 1e9 + (index - offset if index >= offset else index - offset + count)
             else:
                 if offered != known_offered:  # siblings have mostly been offered equally often
-                    known_offered, reach = offered, self.curiosity * math.log(offered)
+                    # Cut short, since runtimes disagree on a logarithm's last bit.
+                    logarithm = math.floor(math.log(offered) * 65536) / 65536
+                    known_offered, reach = offered, self.curiosity * logarithm
                 bound = (rewards[child] + math.sqrt(reach * visits)) / visits
             if bound > best_bound:
                 best, best_index, best_bound = child, index, bound
