@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from kibitz.rules.pauses import PAUSES
 from kibitz.rules.tracebacks import is_kibitz, is_library, place
 
 
@@ -19,6 +20,7 @@ def global_chance() -> Any:
 def find_stray_chance(work: Callable[[], Any]) -> str | None:
     """The first line of the user's code that draws global chance while `work` runs."""
     before, last_line, found = global_chance(), None, list[str]()
+    pauses = PAUSES.count
 
     def on_line(frame: FrameType, event: str, _: Any) -> Any:
         nonlocal last_line
@@ -36,4 +38,4 @@ def find_stray_chance(work: Callable[[], Any]) -> str | None:
         work()
     finally:
         sys.settrace(previous)
-    return found[0] if found else None
+    return found[0] if found and PAUSES.count == pauses else None  # a loop may draw so

@@ -69,6 +69,10 @@ def _is_rule_file(spec: str) -> bool:
 
 
 def _find(spec: str) -> Any:
+    if spec.startswith("openspiel:"):
+        from kibitz.bridge.openspiel import openspiel_game
+
+        return openspiel_game(spec.removeprefix("openspiel:"))
     if _is_rule_file(spec):
         from kibitz.solitaire.rule_files import read_rules
 

@@ -50,9 +50,17 @@ def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
 
 
 def innermost(frames: list[traceback.FrameSummary]) -> traceback.FrameSummary | None:
-    """The last frame that the user wrote, or failing that the last of all."""
-    own = [frame for frame in frames if not is_library(frame.filename)] or frames
-    return own[-1] if own else None
+    """The last frame that the user wrote, or failing that the last of all.
+
+    A `LoopGame`'s `play` may be mere glue, and the rules an installed package.
+    """
+    glued = bool(frames) and frames[0].name == "play"
+    own = [f for f in frames if not is_library(f.filename) or (glued and _is_installed(f.filename))]
+    return (own or frames)[-1] if frames else None
+
+
+def _is_installed(filename: str) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(filename).parts)
 
 
 def headline(error: BaseException) -> str:

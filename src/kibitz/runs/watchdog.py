@@ -18,6 +18,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from types import CodeType, FrameType
 
+from kibitz.rules.pauses import PAUSES
+
 _INTERVAL, _ALERT_INTERVAL = 0.05, 0.002
 _GRACE = 1.0
 
@@ -76,6 +78,7 @@ class Watchdog:
         self._calls: dict[float, _Call] = {}  # for each limit, the outermost call that has it
         self._hangs: Counter[tuple[CodeType, int]] = Counter()  # by line
         self._slowest = 0.0
+        self._pauses = 0
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
 
@@ -113,6 +116,8 @@ class Watchdog:
     def _sample(self, now: float) -> None:
         if now - self._armed > _GRACE / 2:
             self._arm()
+        if self._pauses != PAUSES.count:  # a game's loop has asked a question, which ends a call
+            self._pauses, self._calls = PAUSES.count, {}
         stack, earlier, self._calls = _main_stack(), self._calls, {}
         for depth, (frame, _) in enumerate(stack):
             limit = self._limits.get(frame.f_code)
