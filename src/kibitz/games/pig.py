@@ -37,3 +37,13 @@ class Pig(kibitz.Game[Table, str]):
         if max(state.banked) < self.goal:
             return None
         return [float(points >= self.goal) for points in state.banked]
+
+    def depict(self, state: Table, player: int | None) -> list[kibitz.Row]:
+        banks = [
+            kibitz.Counter(f"Seat {seat}", points, most=self.goal)
+            for seat, points in enumerate(state.banked)
+        ]
+        return [
+            kibitz.Row("Banked", banks),
+            kibitz.Row(f"Seat {state.turn}'s turn", [kibitz.Counter("Pot", state.pot)]),
+        ]

@@ -47,5 +47,15 @@ class TicTacToe(kibitz.Game[Board, int]):
     def show(self, state: Board, player: int) -> str:
         return "\n".join(" ".join(state.squares[start : start + 3]) for start in (0, 3, 6))
 
+    def depict(self, state: Board, player: int | None) -> list[kibitz.Row]:
+        def cell(square: int) -> kibitz.Card:
+            mark = state.squares[square]
+            if mark == EMPTY:
+                return kibitz.Card(note=square + 1, move=str(square + 1))
+            return kibitz.Card(mark, colour="blue" if mark == "X" else "orange")
+
+        cells = [[cell(start + step) for step in range(3)] for start in (0, 3, 6)]
+        return [kibitz.Row("", [kibitz.Grid(cells)])]
+
     def describe(self, state: Board, player: int, action: int) -> str:
         return str(action + 1)

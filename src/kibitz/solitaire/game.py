@@ -3,10 +3,11 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+from kibitz.rules.drawing import Row
 from kibitz.rules.game import FromRuleFile
 from kibitz.rules.models import Model, Modelled
 from kibitz.rules.rng import Rng
-from kibitz.solitaire import dealing, wording
+from kibitz.solitaire import dealing, depiction, wording
 from kibitz.solitaire.cards import FACE
 from kibitz.solitaire.layout import Layout
 from kibitz.solitaire.modelling import model_for
@@ -64,6 +65,9 @@ class Solitaire(Rules, Tactics, Modelled, FromRuleFile):
 
     def show(self, state: Layout, player: int) -> str:
         return wording.show(self.plan, state)
+
+    def depict(self, state: Layout, player: int | None) -> list[Row]:
+        return depiction.depict(self.plan, state, x_ray=player is None)
 
     def describe(self, state: Layout, player: int, action: int) -> str:
         return wording.describe(self.plan, state, action)

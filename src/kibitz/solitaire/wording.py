@@ -1,5 +1,6 @@
 """Positions and actions as people read them."""
 
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
@@ -84,24 +85,44 @@ def show(plan: Plan, state: Layout) -> str:
         parts += [f"waste: {top(WASTE)}"] if plan.stock_goes == WASTE else []
     columns = []
     for pile in range(plan.pile_count):
-        cards = state.cards_of(pile)[::-1]
-        hidden = cards.index(state.cover[pile]) + 1 if state.cover[pile] >= 0 else 0
+        cards, hidden = state.cards_of(pile)[::-1], face_down(state, pile)
         seen = [card_name(plan, state, card) for card in cards[hidden:]]
         columns.append([f"{pile + 1:>2}", *["##"] * hidden, *seen])
     rows = ["  ".join(row).rstrip() for row in zip_longest(*columns, fillvalue="  ")]
     return "\n".join(["   ".join(parts), *rows])
 
 
+def face_down(state: Layout, pile: int) -> int:
+    """How many of a pile's cards are hidden."""
+    return state.cards_of(pile)[::-1].index(state.cover[pile]) + 1 if state.cover[pile] >= 0 else 0
+
+
+def cleared_suits(plan: Plan, state: Layout) -> int:
+    """In a game that clears whole suits, how many have gone."""
+    return 4 * plan.deck_count - state.left // plan.rank_count
+
+
+def foundation_ends(plan: Plan, state: Layout, home: int) -> list[int | None]:
+    """A foundation's top card, or both its inner ends."""
+    suit = range(home & 3, 4 * plan.rank_count, 4)
+    gaps = [card for card in suit if not state.founded[home >> 2] >> card & 1]
+    ends = [gaps[0] - 4, gaps[-1] + 4] if gaps else [state.top[FOUNDATION + home] & FACE]
+    return [
+        card if 0 <= card < 4 * plan.rank_count else None for card in ends[: 1 + bool(plan.falling)]
+    ]
+
+
+def targets(plan: Plan) -> list[int]:
+    """The cards on which foundations that grow from both ends must meet."""
+    return [card for card in range(52) if plan.last >> card & 1]
+
+
 def _founded(plan: Plan, state: Layout) -> str:
-    """Each foundation's top card, or both its inner ends."""
+    def names(cards: Iterable[int | None]) -> list[str]:
+        return ["--" if card is None else card_name(plan, state, card) for card in cards]
+
     if plan.whole_suits:
-        return f"{4 * plan.deck_count - state.left // plan.rank_count} suits"
-    texts = []
-    for home in range(4 * plan.deck_count):
-        suit = range(home & 3, 4 * plan.rank_count, 4)
-        gaps = [card for card in suit if not state.founded[home >> 2] >> card & 1]
-        ends = [gaps[0] - 4, gaps[-1] + 4] if gaps else [state.top[FOUNDATION + home] & FACE]
-        names = [card_name(plan, state, c) if 0 <= c < 4 * plan.rank_count else "--" for c in ends]
-        texts.append("/".join(names) if plan.falling else names[0])
-    targets = [card_name(plan, state, card) for card in range(52) if plan.last >> card & 1]
-    return " ".join(texts) + (f"   targets: {' '.join(targets)}" if targets else "")
+        return f"{cleared_suits(plan, state)} suits"
+    homes = range(4 * plan.deck_count)
+    text = " ".join("/".join(names(foundation_ends(plan, state, home))) for home in homes)
+    return text + (f"   targets: {' '.join(names(targets(plan)))}" if plan.last else "")

@@ -104,5 +104,16 @@ class ConnectFour(kibitz.FlatGame[Board]):
         numbers = [str(column + 1) for column in range(COLUMNS)]
         return "\n".join(" ".join(row) for row in [*reversed(rows), numbers])
 
+    def depict(self, state: Board, player: int | None) -> list[kibitz.Row]:
+        def disc(column: int, row: int) -> kibitz.Card:
+            red, yellow = (discs & bit(column, row) for discs in state.discs)
+            return kibitz.Card(
+                colour="red" if red else "yellow" if yellow else None, move=str(column + 1)
+            )
+
+        cells = [[disc(column, row) for column in range(COLUMNS)] for row in reversed(range(ROWS))]
+        board = kibitz.Grid(cells, columns=range(1, COLUMNS + 1), round=True)
+        return [kibitz.Row("Seat 0 is red, and seat 1 is yellow", [board])]
+
     def describe(self, state: Board, player: int, action: int) -> str:
         return str(action + 1)

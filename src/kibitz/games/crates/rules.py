@@ -55,6 +55,12 @@ def walks(yard: Yard) -> dict[Spot, list[str]]:
     return found
 
 
+def every_spot(yard: Yard) -> list[list[Spot]]:
+    """The floor and the walls around it, row by row."""
+    rows, columns = (range(max(spot[axis] for spot in yard.floor) + 2) for axis in (0, 1))
+    return [[(row, column) for column in columns] for row in rows]
+
+
 def is_corner(yard: Yard, spot: Spot) -> bool:
     walled = {direction for direction in STEPS if beside(spot, direction) not in yard.floor}
     return bool(walled & {"up", "down"}) and bool(walled & {"left", "right"})
@@ -137,5 +143,23 @@ class Crates(kibitz.Game[Yard, str]):
             marks = "@+" if spot == state.porter else "$*" if spot in state.crates else " ."
             return marks[spot in state.bays] if spot in state.floor else "#"
 
-        rows, columns = (range(max(spot[axis] for spot in state.floor) + 2) for axis in (0, 1))
-        return "\n".join("".join(mark((row, column)) for column in columns) for row in rows)
+        return "\n".join("".join(map(mark, row)) for row in every_spot(state))
+
+    def depict(self, state: Yard, player: int | None) -> list[kibitz.Row]:
+        moves = {beside(state.porter, direction): direction for direction in STEPS}
+
+        def cell(spot: Spot) -> kibitz.Card:
+            on_bay, move = spot in state.bays, moves.get(spot, "")
+            if spot not in state.floor:
+                return kibitz.Card(colour="black")
+            if spot == state.porter:
+                return kibitz.Card("☺", colour="blue", note="bay" if on_bay else "")
+            if spot in state.crates:
+                return kibitz.Card("▣", colour="green" if on_bay else "orange", move=move)
+            return kibitz.Card("◎" if on_bay else "", move=move)
+
+        yard = kibitz.Grid([[*map(cell, row)] for row in every_spot(state)])
+        done = kibitz.Counter(
+            "Crates on bays", len(state.crates & state.bays), most=len(state.bays)
+        )
+        return [kibitz.Row("", [yard, done])]

@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+import kibitz
+
+COLOURS: dict[str, Literal["red", "blue"]] = {"Ember": "red", "Tide": "blue"}
+
 
 @dataclass(frozen=True)
 class Card:
@@ -19,6 +23,25 @@ class Card:
     damage: int
     health: int
     draw: int
+
+    def in_hand(self, face_down: bool) -> kibitz.Card:
+        numbers = {"mana": self.cost, "damage": self.damage, "health": self.health}
+        lines = [f"{n} {name}" for name, n in (numbers | {"drawn": self.draw}).items() if n]
+        return kibitz.Card(
+            self.name,
+            note="\n".join([self.kind, *lines]),
+            colour=COLOURS.get(self.faction),
+            face_down=face_down,
+            move=f"play {self.name}",
+        )
+
+    def in_play(self, creature: "Creature") -> kibitz.Card:
+        return kibitz.Card(
+            f"{self.name} #{creature.id}",
+            note=f"{self.damage} damage\n{creature.health} health",
+            colour=COLOURS.get(self.faction),
+            move=f"#{creature.id}",
+        )
 
 
 @dataclass

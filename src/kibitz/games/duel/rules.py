@@ -203,6 +203,22 @@ class Duel(kibitz.Game[Arena, Move]):
             )
         return "\n".join(lines + ([f"{state.spell.card} is being cast"] if state.spell else []))
 
+    def depict(self, state: Arena, player: int | None) -> Iterator[kibitz.Row]:
+        for seat in (0, 1) if player == 1 else (1, 0):  # the viewer's own side is at the bottom
+            side, secret = state.sides[seat], player not in (seat, None)
+            hand = [self.cards[name].in_hand(face_down=secret) for name in side.hand]
+            creatures = [self.cards[each.card].in_play(each) for each in side.creatures]
+            parts: list[kibitz.Counter | kibitz.Pile] = [
+                kibitz.Counter("Life", side.life, most=self.life),
+                kibitz.Counter("Mana", side.mana, most=self.most_mana),
+                kibitz.Counter("Deck", len(side.deck)),
+                kibitz.Pile("In play", creatures),
+                kibitz.Pile("Hand", hand),
+            ]
+            if state.spell and seat == state.active:
+                parts.append(kibitz.Pile("Casting", [state.spell.card]))
+            yield kibitz.Row(f"Seat {seat}, {side.faction}", parts)
+
     def describe(self, state: Arena, player: int, action: Move) -> str:
         if action.target is None:
             return f"{action.verb} {action.card}".strip()

@@ -10,12 +10,14 @@ Each team picks its own power or the shared one. It has a few charges, and may s
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Final
 
 import kibitz
 from kibitz.games.gridiron import grid
 from kibitz.games.gridiron.grid import RIGHT, SIZE, STRIDE, UP
 
 MARKS = "RGBYPO*"
+COLOURS: Final = ("red", "green", "blue", "yellow", "purple", "orange", "black")
 WILD_PIECES = 6
 """The last set of pieces, after those of each colour. A wild piece joins a line of any colour."""
 
@@ -250,6 +252,27 @@ class Gridiron(kibitz.FlatGame[Match]):
         cells = [cell] if kind == WILD else [cell, other]
         return " ".join([POWERS[kind] or "swap", *map(grid.name_of, cells)])
 
+    def depict(self, state: Match, player: int | None) -> Iterator[kibitz.Row]:
+        rows = range(SIZE - 1, -1, -1)
+        cells = [[piece(state, column * STRIDE + row) for column in range(SIZE)] for row in rows]
+        yield kibitz.Row(
+            f"Seat {state.offence} has the ball",
+            [
+                kibitz.Grid(cells, columns="abcdef", rows=[row + 1 for row in rows], round=True),
+                kibitz.Counter("Ball", state.ball, most=self.field),
+                kibitz.Counter("Gained", state.gained, most=self.first_down),
+                kibitz.Counter("Downs", state.downs or self.downs),
+                kibitz.Counter("Series", min(state.series + 1, self.series), most=self.series),
+            ],
+        )
+        for seat in range(2):
+            counters = [
+                kibitz.Counter("Points", state.points[seat]),
+                kibitz.Counter("Power", POWERS[state.powers[seat]] or "none yet"),
+                kibitz.Counter("Charges", state.charges[seat], most=self.charges),
+            ]
+            yield kibitz.Row(f"Seat {seat}, {TEAMS[state.teams[seat]]}", counters)
+
     def show(self, state: Match, player: int) -> str:
         """A gap is #, the cursor is > and the trail is ~."""
         lines = []
@@ -269,8 +292,20 @@ class Gridiron(kibitz.FlatGame[Match]):
         return "\n".join(lines)
 
 
+def holder(state: Match, cell: int) -> int | None:
+    """Which set of pieces has the cell. A gap has none."""
+    return next((kind for kind, cells in enumerate(state.pieces) if cells >> cell & 1), None)
+
+
+def piece(state: Match, cell: int) -> kibitz.Card | None:
+    if (kind := holder(state, cell)) is None:
+        return None
+    note = "trail" if state.trail >> cell & 1 else ""
+    return kibitz.Card(MARKS[kind], note=note, colour=COLOURS[kind], move=grid.name_of(cell))
+
+
 def mark(state: Match, cell: int) -> str:
-    holders = [colour for colour, cells in enumerate(state.pieces) if cells >> cell & 1]
+    kind = holder(state, cell)
     before = ">" if cell == state.cursor else " "
     after = "~" if state.trail >> cell & 1 else " "
-    return before + (MARKS[holders[0]] if holders else "#") + after
+    return before + ("#" if kind is None else MARKS[kind]) + after

@@ -232,6 +232,43 @@ class Keeps(kibitz.FlatGame[War]):
         unseen = watched & ~state.sight(onlooker)
         return f"{VERBS[verb]} in the fog" if unseen else self.describe(state, player, action)
 
+    def depict(self, state: War, player: int | None) -> Iterator[kibitz.Row]:
+        sight = ALL_CELLS if player is None else state.sight(player)
+        veins = state.veins & (ALL_CELLS if player is None else state.side(player).explored)
+
+        def square(cell: int) -> kibitz.Card:
+            here, move = 1 << cell, land.name_of(cell)
+            for seat in range(2):
+                side = state.side(seat)
+                kinds = {"Keep": HOMES[seat], "Wall": side.walls, "Mine": side.mines}
+                for kind, cells in (kinds | {"Soldier": side.soldiers & sight}).items():
+                    if cells & here:
+                        note = "hurt" if state.wounded & sight & here else ""
+                        return kibitz.Card(
+                            kind, note=note, colour="red" if seat else "blue", move=move
+                        )
+            if state.rocks & here:
+                return kibitz.Card("Rock", colour="black")
+            if veins & here:
+                return kibitz.Card("Vein", colour="yellow", move=move)
+            return kibitz.Card(colour=None if sight & here else "grey", move=move)
+
+        rows = range(ROWS - 1, -1, -1)
+        cells = [[square(row * STRIDE + column) for column in range(COLUMNS)] for row in rows]
+        board = kibitz.Grid(cells, columns="abcdefg", rows=[row + 1 for row in rows])
+        turn = kibitz.Counter("Turn", state.turn + 1, most=self.turns)
+        yield kibitz.Row(
+            "", [board, turn, kibitz.Counter("Orders", state.orders, most=self.orders)]
+        )
+        for seat, colour in enumerate(("blue", "red")):
+            side = state.side(seat)
+            counters = [
+                kibitz.Counter("Gold", side.gold),
+                kibitz.Counter("Level", side.level, most=self.top_level),
+                kibitz.Counter("Health", self.keep_health - side.damage, most=self.keep_health),
+            ]
+            yield kibitz.Row(f"Seat {seat}, {colour}", counters)
+
     def show(self, state: War, player: int) -> str:
         """Your pieces are capitals: Keep, Soldier, Wall, Mine. A vein is $, and a wound is '."""
         own, other, sight = state.side(player), state.side(1 - player), state.sight(player)
