@@ -6,14 +6,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from kibitz.arena.blaming import blaming
-from kibitz.arena.casting import BotSource, bot_maker, default_bot
-from kibitz.arena.seats import ask
-from kibitz.bots.bot import Bot
-from kibitz.bots.searcher import Thinker
+from kibitz.arena.casting import BotSource
 from kibitz.loading.games import GameSource, load_game
+from kibitz.opponents.sitting import Sitting, verdict
 from kibitz.opponents.table import Table
-from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.game import WAIT
+from kibitz.rules.errors import suggest
 
 _MOST_LISTED = 24
 
@@ -35,69 +32,34 @@ def play(
 ) -> list[float] | None:
     """Play one game, with `bot` in every other seat. Returns the scores, or None if you quit."""
     loaded = load_game(game, settings)
-    if not 0 <= seat < loaded.players:
-        raise InputError(f"seat must be from 0 to {loaded.players - 1}, not {seat}.")
-    make = bot_maker(bot or default_bot(loaded), loaded)
-    bots = {other: make() for other in range(loaded.players) if other != seat}
     seed = secrets.randbelow(1_000_000) if seed is None else seed
+    sitting = Sitting(loaded, bot, seat, seed)
     write(f"You have seat {seat}, and the seed is {seed}. Type a move, ? for a list, or quit.")
-    table = Table(loaded, seed)
-    with blaming(loaded, f"The game with seed {seed}"):
-        for each in bots.values():
-            if isinstance(each, Thinker):
-                each.prepare(loaded)
+    table = sitting.table
+    with blaming(loaded, sitting.where):
         table.deal(deals)
-        try:
-            while asked := table.asked():
-                _tick(table, asked, bots, read, write)
-        except _QuitError:
-            return None
-        outcome = loaded.outcome(table.state) or loaded.stalled(table.state)
+        while (chooser := sitting.chooser()) is not None:
+            try:
+                action = (
+                    _persons_choice(table, seat, read, write)
+                    if chooser == seat
+                    else sitting.bots_choice(chooser)
+                )
+            except _QuitError:
+                return None
+            for mover, _, heard in sitting.choose(action):
+                if mover != seat:
+                    write(f"Seat {mover}: {heard}")
         write(f"\n{loaded.show(table.state, seat)}\n")
-    if outcome is None:
-        raise InputError(
-            "The game is stuck: no seat must act. `kibitz playtest` finds such states."
-        )
-    scores = [float(score) for score in outcome]
-    drawn = len(scores) > 1 and len(set(scores)) == 1 and 0 < scores[0] < 1
-    words = {0.0: "You lose.", 1.0: "You win."}.get(scores[seat])
-    write("It is a draw." if drawn else words or f"You score {scores[seat]:g}.")
+        scores = sitting.scores()
+    write(verdict(scores, seat))
     return scores
 
 
-def _tick(
-    table: Table,
-    asked: list[int],
-    bots: dict[int, Bot],
-    read: Callable[[str], str],
-    write: Callable[[str], None],
-) -> None:
-    """Ask the seats in order. Choices that are made together are shown only when all are in."""
-    together, picks = table.bout.tick.together, []
-    (person,) = set(range(table.game.players)) - bots.keys()
-    for seat in asked:
-        options, rng = table.options(seat), table.streams.streams[seat]
-        if seat in bots:
-            action = ask(bots[seat], table.game, table.state, seat, options, rng)
-        else:
-            action = _persons_choice(table, seat, options, read, write)
-        if action != WAIT:
-            picks.append((seat, action))
-            if not together:
-                break
-    for seat, action in picks:
-        if seat in bots:
-            write(f"Seat {seat}: {table.game.announce(table.state, seat, action, person)}")
-    table.apply(picks)
-
-
 def _persons_choice(
-    table: Table,
-    seat: int,
-    options: list[Any],
-    read: Callable[[str], str],
-    write: Callable[[str], None],
+    table: Table, seat: int, read: Callable[[str], str], write: Callable[[str], None]
 ) -> Any:
+    options = table.options(seat)
     texts = {table.text(seat, action): action for action in options}
     # Moves that are called by numbers must not be given other numbers.
     numbered = not any(text.isdecimal() for text in texts)

@@ -1,5 +1,7 @@
 """One game, stepped along from outside: by typed moves, by a replay or by a person."""
 
+import dataclasses
+import itertools
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -35,8 +37,10 @@ class Table:
         deal = read_deals(Path(deals))[0] if deals else None
         self.state = loop.first_state(self.rules, self.bout.chance, deal)
 
-    def follow(self, script: Script) -> None:
-        """Begin from where a script's steps lead."""
+    def follow(self, script: Script, at: int | None) -> None:
+        """Begin from where a script's real steps lead, or the first so many of them."""
+        real = itertools.takewhile(lambda step: not step.imagined, script.steps[:at])
+        script = dataclasses.replace(script, steps=[*real], play_on=None, repeat=0)
         follower = Follower(Host(self.game, ""), script)
         follower.on_state = lambda state: setattr(self, "state", self.game.copy(state))
         playback = follower.run()

@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import itertools
 import os
 import time
 from collections import defaultdict
@@ -103,10 +102,7 @@ def think(
     table = Table(loaded, seed)
     with blaming(loaded, os.fspath(replay) if replay else "The position"):
         if recording:
-            real = itertools.takewhile(lambda step: not step.imagined, recording.script.steps[:at])
-            table.follow(
-                dataclasses.replace(recording.script, steps=[*real], play_on=None, repeat=0)
-            )
+            table.follow(recording.script, at)
         elif state is None:
             table.deal(deals)
         else:
@@ -115,7 +111,9 @@ def think(
         seat = _mover(table, seat)
     player = bot if isinstance(bot, Bot) else bot_maker(bot or default_bot(loaded), loaded)()
     with blaming(loaded, "While the bot was thinking"):
-        return _explained(table, player, seat, top)
+        action, thought = explained(table, player, seat, top)
+        table.play(seat, action)
+    return dataclasses.replace(thought, after=table.state)
 
 
 def _mover(table: Table, seat: int | None) -> int:
@@ -129,7 +127,8 @@ def _mover(table: Table, seat: int | None) -> int:
     return seat
 
 
-def _explained(table: Table, bot: Bot, seat: int, top: int) -> Thought:
+def explained(table: Table, bot: Bot, seat: int, top: int) -> tuple[Any, Thought]:
+    """The bot's action, which is not yet played, and its reasons."""
     game, actions, rng = table.game, table.options(seat), table.streams.streams[seat]
     view, before = view_of(game, table.state, seat, rng), game.copy(table.state)
     if isinstance(bot, Thinker):
@@ -156,11 +155,9 @@ def _explained(table: Table, bot: Bot, seat: int, top: int) -> Thought:
         for each in listed
         if each.action in actions
     ]
-    text, shown = table.text(seat, decision.action), game.show(table.state, seat)
-    table.play(seat, decision.action)
-    return Thought(
+    return decision.action, Thought(
         seat=seat,
-        action=text,
+        action=table.text(seat, decision.action),
         value=chosen.value if chosen else None,
         exact=result.exact,
         nodes=result.nodes,
@@ -171,9 +168,9 @@ def _explained(table: Table, bot: Bot, seat: int, top: int) -> Thought:
         strategy=minded.strategy if minded else None,
         reason=minded.reason or None if minded else None,
         prospects=minded.prospects if minded else {},
-        shown=shown,
+        shown=game.show(table.state, seat),
         before=before,
-        after=table.state,
+        after=None,
         bot=bot,
     )
 
