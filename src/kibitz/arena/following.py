@@ -1,6 +1,7 @@
 """Plays a script again, inside a worker."""
 
 import dataclasses
+import pkgutil
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -194,6 +195,7 @@ def follow_here(
     seconds: float,
     lenient: bool,
     views: bool,
+    viewer: str | None,
     hasty: bool,
 ) -> dict[str, Any]:
     """In a worker: follow a script, with a journal of each step in case the process dies."""
@@ -203,8 +205,11 @@ def follow_here(
 
     def note_view(state: Any) -> None:
         if (played := len(playback.steps)) not in playback.views:
-            playback.views[played] = _show(
-                loaded.game, state, playback.steps[-1].seat if played else 0
+            seat, left = playback.steps[-1].seat if played else 0, len(script["steps"]) - played
+            playback.views[played] = (
+                pkgutil.resolve_name(viewer)(loaded.game, state, left)
+                if viewer
+                else _show(loaded.game, state, seat)
             )
             BLACK_BOX.write([played, playback.views[played]])
 
@@ -223,15 +228,17 @@ def follow(
     *,
     lenient: bool = False,
     views: bool = False,
+    viewer: str | None = None,
     hasty: bool = False,
 ) -> Playback:
-    """Have a worker follow a script. A fault comes with the script as it was played."""
+    """Have a worker follow a script. A fault comes with the script as it was played.
+
+    `viewer` is a `module:function` of (game, state, steps left) that stands in for `show`.
+    """
     arguments = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
+    manner = {"lenient": lenient, "views": views, "viewer": viewer, "hasty": hasty}
     try:
-        data = worker.call(
-            f"{__name__}:follow_here", **arguments, lenient=lenient, views=views, hasty=hasty
-        )
-        playback = Playback.from_json(data)
+        playback = Playback.from_json(worker.call(f"{__name__}:follow_here", **arguments, **manner))
     except WorkerLostError as loss:
         steps = [Step(**entry) for entry in loss.journal if isinstance(entry, dict)]
         shown = {entry[0]: entry[1] for entry in loss.journal if isinstance(entry, list)}

@@ -63,15 +63,19 @@ class Replay:
 def replay(file: str | os.PathLike[str], *, game: GameSource | None = None) -> Replay:
     """Run a replay file again, in a worker process. Any game but a bundled one must be given."""
     recording = Recording.load(Path(file))
-    source = named_game(game, recording.game, recording.bundled, f"{file} records")
-    ticket = Ticket(pack(source), recording.settings)
+    return rerun(recording, named_game(game, recording.game, recording.bundled, f"{file} records"))
+
+
+def rerun(recording: Recording, game: GameSource, viewer: str | None = None) -> Replay:
+    """`viewer` names a function that takes the place of `show`, as `follow` describes."""
+    ticket = Ticket(pack(game), recording.settings)
     script, seconds = recording.script, recording.hang_seconds
     with started(1) as (worker,):
         changed = profile_of(worker, ticket).digest != recording.digest
         diverged = None
         if recording.kind == "nondeterministic":  # first, since a process's first game may differ
             diverged = find_divergence(worker, ticket, [(script, True)], seconds)
-        playback = follow(worker, ticket, script, seconds, views=True)
+        playback = follow(worker, ticket, script, seconds, views=True, viewer=viewer)
     fault, played = diverged or playback.fault, len(playback.steps)
     cut_off = not fault and played < len(script.steps)
     afterwards = None

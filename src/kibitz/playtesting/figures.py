@@ -1,6 +1,7 @@
 """From a stage's totals to its figures."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 from kibitz.playtesting.plan import Stage
 from kibitz.playtesting.report import (
@@ -12,6 +13,24 @@ from kibitz.playtesting.report import (
 )
 from kibitz.playtesting.totals import Key, Totals
 from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
+
+
+@dataclass(frozen=True)
+class GameFigures:
+    """The length and the metrics of some of a stage's games."""
+
+    length: Spread
+    metrics: dict[str, Spread]
+    labels: dict[str, dict[str, Estimate]]
+
+
+@dataclass(frozen=True)
+class RoleFigures:
+    """A role's score from each seat, the games that had it, and the games that it won."""
+
+    seats: dict[int, Estimate]
+    played: GameFigures | None
+    won: GameFigures | None
 
 
 def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
@@ -31,16 +50,27 @@ def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
     def spreads(*prefix: str) -> dict[str, Spread]:
         return {name: spread(*prefix, name) for (name,) in totals.family(*prefix)}
 
+    def labels(*prefix: str) -> dict[str, dict[str, Estimate]]:
+        return {
+            metric: {
+                label: share(Moments(every.count, some.total, some.squares))
+                for (label,), some in totals.family(*prefix, "label", metric).items()
+            }
+            for (metric,), every in totals.family(*prefix, "labelled").items()
+        }
+
+    def games_of(*prefix: str) -> GameFigures | None:
+        if (*prefix, "length") not in totals.figures:
+            return None
+        return GameFigures(spread(*prefix, "length"), spreads(*prefix, "metric"), labels(*prefix))
+
+    def of_role(role: str) -> RoleFigures:
+        seats = {seat: share(each) for (seat,), each in totals.family("role in seat", role).items()}
+        return RoleFigures(seats, games_of("played", role), games_of("won", role))
+
     matchups: dict[str, dict[str, Estimate]] = defaultdict(dict)
     for (role, rival), samples in totals.family("matchup").items():
         matchups[role][rival] = share(samples)
-    labels = {
-        metric: {
-            label: share(Moments(every.count, some.total, some.squares))
-            for (label,), some in totals.family("label", metric).items()
-        }
-        for (metric,), every in totals.family("labelled").items()
-    }
     finished = ("length",) in totals.figures
     return StageFigures(
         number=stage.number,
@@ -58,11 +88,12 @@ def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
         matchups=dict(matchups),
         tags={tag: _tag(totals, tag, confidence) for tag, _, _ in totals.counted("tag")},
         metrics=spreads("metric"),
-        labels=labels,
+        labels=labels(),
         results={
             name: ResultFigures(count, spreads("result", name))
             for (name,), count in totals.counted("result").items()
         },
+        by_role={role: of_role(role) for (role,) in totals.family("role")},
     )
 
 

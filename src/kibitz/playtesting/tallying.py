@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.arena.ledger import Ledger
+from kibitz.playtesting.game_rows import SAMPLED_GAMES, Readings, game_rows
 from kibitz.playtesting.observers import Result
 from kibitz.playtesting.session import Session
 from kibitz.playtesting.totals import MOST_LABELS, Key, Totals
@@ -69,15 +70,18 @@ def _moments(values: Array) -> Moments:
 
 def tally(
     totals: Totals, engine: Engine, ledger: Ledger, session: Session, names: Sequence[str]
-) -> None:
-    """Add a ledger's figures to the totals. `names` are the bots that rotate through the seats."""
+) -> list[tuple[int, str, str]]:
+    """Add a ledger's figures to the totals. `names` are the bots that rotate through the seats.
+
+    Returns a result to store for each game that is among the stage's first.
+    """
     players = session.game.players
     for name, measure in itertools.product(("offered", "used", "happened"), ("times", "games")):
         for tag, count in engine.by_tag(getattr(ledger, name), measure).items():
             totals.counts["tag", tag, name, measure] += count
     readings, count = engine.take_readings(), ledger.rows
     if not count:
-        return
+        return []
 
     def column(cells: Any, width: int = 1) -> Array:
         return np.asarray(engine.column(cells, count * width))
@@ -88,10 +92,16 @@ def tally(
     _tally_seats(rows, scores, edges)
     if len(set(names)) > 1:
         _tally_bots(rows, scores, np.array(names)[np.array(session.lineup(rows.roots))])
-    _tally_lengths(rows, column(ledger.lengths))
+    lengths = column(ledger.lengths)
+    _tally_lengths(rows, lengths)
     _tally_metrics(rows, readings)
-    if defines(session.game, "roles"):
-        _tally_roles(rows, scores, edges, engine.labels(ledger.roles, count * players))
+    roles = engine.labels(ledger.roles, count * players) if defines(session.game, "roles") else []
+    for role, seated in _tally_roles(rows, scores, edges, roles).items() if roles else ():
+        for scope, among in (("played", seated), ("won", seated & (scores == 1))):
+            _tally_games_of(rows, (scope, role), among.sum(axis=0) > 0, lengths, readings)
+    first = slice(0 if session.brief.explores else np.searchsorted(rows.roots, SAMPLED_GAMES))
+    sample = rows.roots[first].tolist(), lengths[first].tolist(), scores.T[first].tolist()
+    return game_rows(*sample, roles, readings)
 
 
 def _tally_seats(rows: _Rows, scores: Array, edges: Array) -> None:
@@ -116,7 +126,22 @@ def _tally_lengths(rows: _Rows, lengths: Array) -> None:
         rows.totals.counts["length", length] += count
 
 
-def _tally_metrics(rows: _Rows, readings: list[tuple[str, str | None, Any, Any]]) -> None:
+def _tally_games_of(
+    rows: _Rows, prefix: Key, among: Array, lengths: Array, readings: Readings
+) -> None:
+    """The length and the metrics of some of the games, under keys that start this way."""
+    part = _Rows(Totals(), rows.roots, rows.weights)
+    part.add_with_range(("length",), lengths[among], np.flatnonzero(among))
+    kept = []
+    for name, label, places, numbers in readings:
+        if (wanted := among[at := np.asarray(places)]).any():
+            kept.append((name, label, at[wanted], np.asarray(numbers)[wanted]))
+    _tally_metrics(part, kept)
+    rows.totals.figures |= {prefix + key: each for key, each in part.totals.figures.items()}
+    rows.totals.extremes |= {prefix + key: each for key, each in part.totals.extremes.items()}
+
+
+def _tally_metrics(rows: _Rows, readings: Readings) -> None:
     labelled: dict[str, dict[str, Array]] = defaultdict(dict)
     for name, label, at, numbers in readings:
         at, numbers = np.asarray(at), np.asarray(numbers)
@@ -132,7 +157,8 @@ def _tally_metrics(rows: _Rows, readings: list[tuple[str, str | None, Any, Any]]
             rows.add(("label", name, label), np.isin(every, labels[label]), every)
 
 
-def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) -> None:
+def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) -> dict[str, Array]:
+    """Returns, for each role, whether each seat had it in each row."""
     numbers = {name: number for number, name in enumerate(Counter(labels))}
     roles = np.array([numbers[label] for label in labels]).reshape(-1, len(scores)).T
     mixed = (roles != roles[0]).any(axis=0)  # a mirror match says nothing of a role's strength
@@ -143,10 +169,13 @@ def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) ->
             rows.add((key, name), values[seats, games], games)
         for seat in np.flatnonzero(here.any(axis=1)).tolist():
             rows.totals.counts["role seat", name, seat] += len(np.unique(rows.roots[here[seat]]))
+            games = np.flatnonzero(here[seat])
+            rows.add(("role in seat", name, seat), scores[seat, games], games)
     present = {name: here.any(axis=0) for name, here in seated.items()}
     for name, rival in itertools.permutations(seated, 2):
         seats, games = np.nonzero(seated[name] & present[rival])
         rows.add(("matchup", name, rival), scores[seats, games], games)
+    return seated
 
 
 def tally_results(totals: Totals, results: list[tuple[int, Result]]) -> None:
