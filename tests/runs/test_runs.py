@@ -13,8 +13,6 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.runs.batches import Batch, missing
-from kibitz.runs.store import Store
 
 
 @pytest.mark.parametrize(
@@ -119,31 +117,8 @@ def test_a_database_never_chooses_code_to_run(game):
         kibitz.playtest(game("guessing:GuessTheCard"), resume=True)
 
 
-def test_a_run_is_stored_with_its_rules_and_schema_version():
+def test_a_run_is_stored_with_its_rules():
     report = kibitz.playtest("pig", games=3, settings={"goal": "20"})
     with contextlib.closing(sqlite3.connect(".kibitz/kibitz.db")) as db:
         digest, numbers = db.execute("select digest, numbers from runs").fetchone()
-        assert (digest, json.loads(numbers)) == (report.digest, {"goal": 20, "players": 2})
-        assert db.execute("update schema_version set version = 2 where version = 1").rowcount
-        db.commit()
-    with pytest.raises(kibitz.InputError, match="newer Kibitz"):
-        kibitz.playtest("pig", games=3)
-
-
-def test_a_file_that_is_no_database_is_left_alone():
-    Path("notes.txt").write_text("my design notes " * 100)
-    with pytest.raises(kibitz.InputError, match=r"Cannot use the database notes\.txt"):
-        Store("notes.txt")
-    assert Path("notes.txt").read_text() == "my design notes " * 100
-
-
-def test_no_item_is_stored_twice():
-    with contextlib.closing(Store(None)) as store:
-        run = store.create_run(kind="test", subject="", digest="", numbers={}, plan={})
-        for start, stop in [(20, 30), (0, 10)]:
-            store.add(run, 0, Batch(start, stop, {}), 0)
-        with pytest.raises(kibitz.InputError, match="Another process"):
-            store.add(run, 0, Batch(15, 21, {}, [(15, "x", "{}")]), 0)
-        done = [items for items, _, _ in store.batches_of(run, 0)]
-        assert missing(done, 40) == [range(10, 20), range(30, 40)]
-        assert list(store.results_of(run, None)) == []
+    assert (digest, json.loads(numbers)) == (report.digest, {"goal": 20, "players": 2})

@@ -74,6 +74,8 @@ def match(
     deals: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -90,7 +92,7 @@ def match(
     file = os.fspath(deals) if deals else None
     brief = Brief(vars(ticket), [*map(pack, bots)], [], seed_for(seed, "match"), 1, opening, file)
     options = {"bots": names, "seed": seed, "opening": opening}
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     wanted = games or (MOST_GAMES if until_clear else GAMES)
     with opened("match", ticket, venue, wanted) as run:
         run.begin(

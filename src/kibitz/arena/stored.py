@@ -7,20 +7,24 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from kibitz.arena.hosting import Profile, Ticket, profile_of
 from kibitz.rules.errors import STOPPED, InputError, require_positive
-from kibitz.runs.batches import BATCH_SECONDS, Batch, Dispatcher, Job, OnProgress, missing
-from kibitz.runs.pool import Worker, WorkerLostError, call_all, core_count, started
-from kibitz.runs.resuming import run_to_resume
+from kibitz.runs.batches import BATCH_SECONDS, Batch, Dispatcher, Job, OnProgress, batch_seconds
+from kibitz.runs.crews import Crew, LocalCrew
+from kibitz.runs.pool import Worker, WorkerLostError, core_count, started
+from kibitz.runs.resuming import require_name, require_same, run_to_resume, version
 from kibitz.runs.worker import BLACK_BOX
 
 if TYPE_CHECKING:
     from kibitz.runs.store import Store
 
 Row = dict[str, Any]
+
+_LONGEST_SILENCE = 2.0
+"""Between a computer's turns at the store, which renew its claims."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,12 @@ class StoredRun:
     venue: Venue
     profile: Profile
     store: "Store"
-    _workers: list[Worker]
-    id: int = field(init=False)
-    options: Row = field(init=False)
+    worker: Worker
+    """A process on this computer, for single calls between stages."""
+    _crew: Crew
+    id: int = 0
+    """From `begin`."""
+    options: Row = field(default_factory=dict)
     prepared: Any = None
     """What the latest `prepare` returned."""
     notes: list[str] = field(default_factory=list)
@@ -70,40 +77,41 @@ class StoredRun:
     seconds: float = 0.0
     """The time that the stages given to `feed` took."""
 
-    @property
-    def worker(self) -> Worker:
-        """A process on this computer, for single calls between stages."""
-        return self._workers[0]
-
     def prepare(self, function: str, **arguments: Any) -> Any:
         """Have the workers load and compile, so that no clock counts it. Returns one's result.
 
         A job cannot rely on it, since a worker may be replaced, or join later.
         """
-        try:
-            self.prepared = call_all(self._workers, function, **arguments)[0]
-        except KeyboardInterrupt:
-            for worker in self._workers:
-                worker.abandon()
-            raise
+        self.prepared = self._crew.prepare(function, **arguments)
         return self.prepared
 
     def earlier(self, given: Row) -> Any:
         """The stored run, with `id` and `plan`, that `begin` would go on with, if there is one."""
-        runs = self.store.runs_of(self.kind, self.profile.name) if self.venue.resume else []
-        return run_to_resume(runs, self.profile.digest, given)
+        profile, store = self.profile, self.store
+        if self.venue.name:
+            for run in store.runs_of(name=self.venue.name):
+                require_same(run, self.kind, profile.name, profile.digest, given)
+                return run
+            return None
+        runs = store.runs_of(kind=self.kind, subject=profile.name) if self.venue.resume else []
+        return run_to_resume(runs, profile.digest, given)
 
     def begin(self, options: Row) -> None:
         """Go on with a stored run or add one. `options` is all that bears on the results."""
         profile = self.profile
         self.options = options | {"settings": profile.changed}
-        if old := self.earlier(self.options):
-            self.id = old.id
-            return
         rules = {"subject": profile.name, "digest": profile.digest, "numbers": profile.numbers}
-        self.id = self.store.create_run(kind=self.kind, plan={"options": self.options}, **rules)
-        if self.venue.resume:
-            self.notes.append("There was no run to resume, so this is a new one.")
+        while not (old := self.earlier(self.options)):
+            plan = {"options": self.options, "kibitz": version()}
+            if new := self.store.create_run(
+                kind=self.kind, name=self.venue.name, plan=plan, **rules
+            ):
+                self.id = new
+                if self.venue.resume:
+                    self.notes.append("There was no run to resume, so this is a new one.")
+                return
+        self.id = old.id
+        self.venue = replace(self.venue, name=old.name)
 
     def decide(self, key: str, compute: Callable[[], Any]) -> Any:
         """JSON data that is computed once for the run. The first answer stored stands for good."""
@@ -125,37 +133,39 @@ class StoredRun:
         Work begun in time gets `grace` more seconds. `take` sees each stored batch once, in any
         order, and may return False to stop. A later call may go on with a larger budget.
         """
-        filled, wanted, stored, last_saved = Filled(), True, list[range](), 0.0
+        from kibitz.runs.stages import Stage
 
-        def note(items: range, spent: float, data: Row) -> None:
-            nonlocal wanted
-            filled.items, filled.seconds = filled.items + len(items), filled.seconds + spent
-            wanted = take(items, data) and wanted
+        part = Stage(self.store, self.id, stage, count, shared=bool(self.venue.name))
+        wanted, next_turn = all([take(*each) for each in part.stored()]), 0.0  # noqa: C419
+        dispatcher = Dispatcher(self._crew, job)
 
-        def save(batches: list[Batch]) -> None:
-            nonlocal last_saved
-            for batch in batches:
-                spent, last_saved = time.monotonic() - last_saved, time.monotonic()
-                self.store.add(self.id, stage, batch, spent)
-                note(range(batch.start, batch.stop), spent, batch.data)
-            show(Filled(filled.items, filled.seconds + time.monotonic() - last_saved))
-            if not wanted:
+        def save(finished: list[Batch]) -> None:
+            nonlocal wanted, next_turn
+            if wanted and (finished or time.monotonic() >= next_turn):
+                news, todo = part.exchange(finished, dispatcher.appetite, self._crew.size)
+                wanted = all([take(*each) for each in news])  # noqa: C419
+                dispatcher.extend(todo)
+                dispatcher.other_workers = part.other_workers
+                pause = batch_seconds(self._crew.size + part.other_workers)
+                next_turn = time.monotonic() + min(pause, _LONGEST_SILENCE)
+            show(Filled(part.items, part.clock))
+            if part.is_complete or not wanted:
                 dispatcher.stop()
 
-        for items, spent, data in self.batches_of(stage):
-            stored.append(items)
-            note(items, spent, data)
-        todo = [range(gap.start, min(gap.stop, count)) for gap in missing(stored, count)]
-        dispatcher = Dispatcher(self._workers, job, todo if wanted else [])
-        last_saved = time.monotonic()
-        dispatcher.run(save, None if seconds is None else seconds - filled.seconds, grace)
-        filled.gave_up = dispatcher.gave_up
+        with contextlib.closing(part):
+            left = None if seconds is None else seconds - part.seconds
+            dispatcher.run(save, left, grace, expecting=lambda: not part.is_complete)
+            part.release()
+            # Time is up, but the others' last batches belong in everyone's report.
+            while part.other_workers and wanted and not (part.is_complete or dispatcher.gave_up):
+                time.sleep(BATCH_SECONDS)
+                save([])
         if dispatcher.unexplained_deaths and not dispatcher.gave_up:
             self.notes.append(
                 f"{dispatcher.unexplained_deaths} worker processes died. Their games went through "
                 "on a second try, so the rules are not blamed."
             )
-        return filled
+        return Filled(part.items, part.seconds, dispatcher.gave_up)
 
     def batches_of(self, stage: int) -> Iterator[tuple[range, float, Row]]:
         """Each stored batch's items, seconds and data, in order."""
@@ -184,7 +194,7 @@ class StoredRun:
                 wanted, given = take(early.pop(given)), given + 1
             return wanted
 
-        job = Job(function, {"brief": brief}, _refuse_death)
+        job = Job(function, {"brief": brief}, _refuse_death, f"{__name__}:joined")
         try:
             filled = self.fill(stage, job, total, show=lambda _: show(), take=pass_on)
         except KeyboardInterrupt:
@@ -196,14 +206,20 @@ class StoredRun:
 
     def finish(self, summary: Row) -> None:
         """Store `status`, and what the run concluded."""
-        self.store.update_run(self.id, status=self.status, summary=summary)
+        self.store.finish_run(self.id, self.status, summary)
 
 
 def _refuse_death(number: int, loss: WorkerLostError) -> Row:
+    code = "" if loss.exit_code is None else f", with exit code {loss.exit_code}"
     raise InputError(
-        f"Two worker processes died on the same game, with exit code {loss.exit_code}. If memory "
-        f"was not short, `kibitz playtest` can tell why.\n{loss.stderr[-1000:]}".strip()
+        f"Two worker processes died on the same game{code}. If memory was not short, "
+        f"`kibitz playtest` can tell why.\n{loss.stderr[-1000:]}".strip()
     )
+
+
+def joined(parts: list[Row]) -> Row:
+    """In a worker: one batch's data, from that of several calls of `rows_of`."""
+    return {"rows": [row for part in parts for row in part["rows"]]}
 
 
 def rows_of(start: int, stop: int, careful: bool, row: Callable[[int], Row]) -> Row:
@@ -221,11 +237,21 @@ def rows_of(start: int, stop: int, careful: bool, row: Callable[[int], Row]) -> 
 def opened(kind: str, ticket: Ticket, venue: Venue, most: int = 1 << 30) -> Iterator[StoredRun]:
     """At most `most` workers, the game's profile and the store. Nothing is stored until `begin`."""
     require_positive(workers=venue.workers)
-    with started(min(venue.workers or core_count(), most)) as pool:
+    require_name(venue.name)
+    size, progress = min(venue.workers or core_count(), most), dict[str, Any]()
+
+    def show(doing: str, count: int, share: float | None) -> None:
+        progress.update(doing=doing, count=count, share=share)
+        venue.show(doing, count, share)
+
+    with contextlib.ExitStack() as stack:
+        pool = stack.enter_context(started(size))
         from kibitz.runs.store import Store  # slow to import, so the workers start meanwhile
 
-        profile = profile_of(pool[0], ticket)
-        with contextlib.closing(Store(venue.db)) as store:
-            compiles = profile.flat and not ticket.interpreted
-            venue.show("Compiling" if compiles else "Loading", 0, None)
-            yield StoredRun(kind, venue, profile, store, pool)
+        profile, crew = profile_of(pool[0], ticket), LocalCrew(pool)
+        store = stack.enter_context(contextlib.closing(Store(venue.db)))
+        store.on_outage = lambda: venue.show("Waiting for the database", progress["count"], None)
+        show("Compiling" if profile.flat and not ticket.interpreted else "Loading", 0, None)
+        run = StoredRun(kind, replace(venue, on_progress=show), profile, store, pool[0], crew)
+        with store.pulse(lambda: (run.id, dict(progress))):
+            yield run

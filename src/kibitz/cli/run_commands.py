@@ -1,5 +1,79 @@
 """The commands for databases and clusters."""
 
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from kibitz.cli.options import Db, Json, option
+
+if TYPE_CHECKING:
+    from kibitz.runs.store import RunInfo
+
 app = typer.Typer()
+runs = typer.Typer(help="List, copy and delete stored runs.", no_args_is_help=True)
+app.add_typer(runs, name="runs")
+
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
+
+
+@runs.command("list")
+def list_runs(db: Db = None, json: Json = False) -> None:
+    """List the stored runs, newest first."""
+    from kibitz.cli import output
+    from kibitz.runs import keeping
+
+    found = keeping.list_runs(db=db)
+    if json:
+        output.print_json({"runs": [run.to_json() for run in found]})
+    elif found:
+        headings = ["run", "name", "command", "game", "status", "stored", "started"]
+        output.print_table(headings, [*map(_cells, found)])
+    else:
+        output.line("There are no runs.")
+
+
+def _cells(run: "RunInfo") -> list[str]:
+    started = f"{run.created.astimezone():%Y-%m-%d %H:%M}"
+    return [
+        str(run.id),
+        run.name or "",
+        run.kind,
+        run.subject,
+        run.status,
+        f"{run.items:,}",
+        started,
+    ]
+
+
+@runs.command("copy")
+def copy_run(
+    run: Run,
+    to: Annotated[str, option("The database to copy it to.", metavar="DB")],
+    name: Annotated[
+        str | None, option("Another name for the copy.", "--name", metavar="NAME")
+    ] = None,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Copy a run to another database."""
+    from kibitz.cli import output
+    from kibitz.runs import keeping
+
+    copy = keeping.copy_run(run, to=to, db=db, name=name)
+    output.print_json(copy.to_json()) if json else output.line(f"The copy is run {copy.id} there.")
+
+
+@runs.command("delete")
+def delete_run(
+    run: Run,
+    force: Annotated[bool, option("Even if it is running.", "--force")] = False,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Delete a run for good."""
+    from kibitz.cli import output
+    from kibitz.runs import keeping
+
+    gone = keeping.delete_run(run, db=db, force=force)
+    words = f"Deleted run {gone.id}, `kibitz {gone.kind}` on {gone.subject}."
+    output.print_json(gone.to_json()) if json else output.line(words)

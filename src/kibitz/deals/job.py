@@ -14,7 +14,7 @@ from kibitz.arena.stored import Row, rows_of
 from kibitz.deals import difficulty, variations
 from kibitz.deals.auditing import audit_shortcuts
 from kibitz.deals.pack_files import settings_of
-from kibitz.deals.proving import attempt, first_state, require_solo
+from kibitz.deals.proving import Attempt, attempt, first_state, require_solo
 from kibitz.deals.sources import Source
 from kibitz.loading.games import load_game
 from kibitz.rules.deals import DealLine
@@ -24,6 +24,9 @@ from kibitz.rules.models import model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text
 from kibitz.search.solver import Limits, solver_for
+
+_MOST_SHOWN = 20
+"""Of `winnability`'s wins, which are all checked, only those among the first deals are kept."""
 
 _MOST_REMEMBERED = 500
 _proved: dict[str, Row] = {}
@@ -123,10 +126,12 @@ def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied
     began = time.perf_counter()
     found = attempt(game, desk.start(game, line, number), desk.limits, desk.interpreted)
     result = found.result
-    moves = found.proof() if result.verdict == "solvable" else []
+    solves = desk.brief.task == "solve"
+    shown = solves or number < _MOST_SHOWN
+    moves = found.proof(shorten=shown) if result.verdict == "solvable" else []
     row: Row = {"verdict": result.verdict, "nodes": result.nodes, "limit": result.limit}
-    if desk.brief.task == "solve":
-        row |= {"moves": moves, "deal": None if desk.source.is_given else line.deal}
+    if shown:
+        row |= {"moves": moves, "settings": varied, "start": line.deal}
     return row | {"seconds": round(time.perf_counter() - began, 4)}
 
 
@@ -137,16 +142,17 @@ def _pack(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied:
     if known not in _proved:  # a game with a few levels deals them over and over
         if len(_proved) >= _MOST_REMEMBERED:
             _proved.clear()
-        _proved[known] = _prove(desk, line, varied, Rng(int(row["identity"], 16)))
+        _proved[known] = _prove(desk, line, state, varied, Rng(int(row["identity"], 16)))
     return row | _proved[known] | {"deal": line.deal}
 
 
-def _prove(desk: Desk, line: DealLine, varied: Row, rng: Rng) -> Row:
+def _prove(desk: Desk, line: DealLine, state: Any, varied: Row, rng: Rng) -> Row:
     row: Row = {"nodes": 0}
-    attempts = []
+    attempts: list[tuple[Row, Attempt]] = []
     for changes in desk.brief.for_all or [{}]:
         game = desk.game(varied | changes)
-        found = attempt(game, first_state(game, line.deal), desk.limits, desk.interpreted)
+        state = first_state(game, line.deal) if attempts else state
+        found = attempt(game, state, desk.limits, desk.interpreted)
         row |= {"verdict": found.result.verdict, "nodes": row["nodes"] + found.result.nodes}
         if row["verdict"] != "solvable":
             return row

@@ -78,17 +78,19 @@ def pack(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
 ) -> Pack:
     """Write `count` proved deals, by default 100 or all that are given. See `docs/deals.md`."""
     require_positive(count=count)
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     varied, fixed = parse_choices(vary), parse_choices(for_all)
-    for name in varied.keys() & fixed.keys():
-        raise InputError(f"Give {name} to --vary or to --for-all, not to both.")
+    for both in varied.keys() & fixed.keys():
+        raise InputError(f"Give {both} to --vary or to --for-all, not to both.")
     if source.file and Path(source.file).resolve() == Path(out).resolve():
         raise InputError(f"The pack would replace its own deals, {out}. Name another --out.")
     count = count or (COUNT if source.size == UNLIMITED else None)

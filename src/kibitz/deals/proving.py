@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.arena import loop
 from kibitz.arena.stray_chance import global_chance
-from kibitz.rules.copying import deep_copy
 from kibitz.rules.errors import ContractError, InputError, suggest
 from kibitz.rules.game import WAIT, FromRuleFile, Game
 from kibitz.rules.models import Model, model_of
 from kibitz.rules.rng import Rng
-from kibitz.rules.slots import require_scores, require_state
+from kibitz.rules.slots import Slots, require_scores, require_state
 from kibitz.search.hunt import chance_error
 from kibitz.search.solver import Limits, Result, solver_for
 
@@ -40,10 +40,10 @@ class Attempt:
     interpreted: bool
     result: Result
 
-    def proof(self) -> list[str]:
-        """The win, shortened and checked, as the texts of single actions."""
+    def proof(self, shorten: bool = True) -> list[str]:
+        """The win, checked, as the texts of single actions."""
         line = self.result.line
-        if line:
+        if line and shorten:
             solver = solver_for(self.model.game, self.interpreted)
             line = solver.shorten(self.model.root, line, self.limits)
         return replay_line(self.game, self.state, self.model, line)
@@ -160,10 +160,8 @@ class Walk:
 
 
 def first_state(game: Game[Any, Any], deal: Any) -> Any:
-    """The position in which a deal begins. The game gets a copy, since it may keep parts of it."""
-    state = game.start(deep_copy(deal), NoChance("start"))
-    require_state(state, "start")
-    return state
+    """The position in which a deal begins, which chance must not bear on."""
+    return loop.first_state(Slots(game), NoChance("start"), deal)
 
 
 def require_solo(game: Game[Any, Any]) -> None:

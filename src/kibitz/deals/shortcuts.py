@@ -50,6 +50,8 @@ def shortcuts(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -57,7 +59,7 @@ def shortcuts(
     """Solve positions at which shortcuts apply, from 200 deals by default. See `docs/solver.md`."""
     require_positive(count=count)
     require_confidence(confidence)
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, None, None)
     total = min(source.size, count or (COUNT if source.size == UNLIMITED else UNLIMITED))
     verdicts: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)

@@ -52,6 +52,8 @@ def solve(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -63,13 +65,14 @@ def solve(
     `on_result` gets each solution, in order, as soon as it is known.
     """
     require_positive(count=count)
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (1 if source.size == UNLIMITED else UNLIMITED))
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     solutions: list[Solution] = []
 
     def take(row: Row) -> bool:
+        row = row | {"deal": None if source.is_given else row["start"]}
         solutions.append(Solution(**{f.name: row[f.name] for f in dataclasses.fields(Solution)}))
         if on_result:
             on_result(solutions[-1])

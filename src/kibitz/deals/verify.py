@@ -20,6 +20,7 @@ from kibitz.rules.deals import DealLine
 from kibitz.rules.errors import InputError, require_positive
 from kibitz.rules.findings import Finding
 from kibitz.runs.batches import Batch, Dispatcher, Job, OnProgress
+from kibitz.runs.crews import LocalCrew
 from kibitz.runs.pool import WorkerLostError, core_count, started
 from kibitz.runs.worker import BLACK_BOX
 
@@ -70,7 +71,7 @@ def verify(
         changed = profile_of(pool[0], ticket).digest != digest
         arguments = {"ticket": vars(ticket), "file": os.fspath(file)}
         job = Job(f"{__name__}:check_lines", arguments, on_death)
-        Dispatcher(pool, job, [range(len(lines))]).run(save, None, 0)
+        Dispatcher(LocalCrew(pool), job, [range(len(lines))]).run(save)
     findings, firsts = [], dict[str, DealLine]()
     for number, line in enumerate(lines):
         problem = checked[number]["problem"] or _paper_problem(line, made_for)

@@ -68,6 +68,8 @@ def winnability(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -80,7 +82,7 @@ def winnability(
     require_confidence(confidence)
     if width is not None and not 0 < width < 1:
         raise InputError(f"width must be between 0 and 1, such as 0.05 for 5 points, not {width}.")
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (UNLIMITED if width or source.size < UNLIMITED else COUNT))
     verdicts: Counter[str] = Counter()

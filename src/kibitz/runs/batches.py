@@ -4,6 +4,7 @@ An item's result depends only on the job and the item's number, and results merg
 batch can be any size: each is sized to take a moment, whatever the speed of the job.
 """
 
+import dataclasses
 import heapq
 import math
 import time
@@ -13,13 +14,24 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.rules.errors import InputError
-from kibitz.runs.pool import POLL_SECONDS, Worker, WorkerLostError
+from kibitz.runs.crews import Crew, MachineLostError
+from kibitz.runs.pool import POLL_SECONDS, WorkerLostError
+from kibitz.runs.worker import BLACK_BOX, resolve
 
 BATCH_SECONDS = 0.25
 MOST_ITEMS = 50_000
+"""In one call of a job's function."""
+
+BATCHES_A_SECOND = 40
+"""Batches grow longer so that a whole run makes no more than this, however many workers it has."""
+LONGEST_SECONDS = 30.0
 
 PATIENCE = 30.0
 """A job is given up when hangs and deaths have cost this many seconds, and most of its time."""
+
+_OLD_SECONDS, _AGE_SHARE = 5.0, 0.005  # an old run's batches grow too, to keep its database small
+_HANDFUL = 32  # handed out at once, so that a large crew's first batches are not all tiny
+_PIECES = 16
 
 OnProgress = Callable[[str, int, float | None], None]
 """Takes what is going on, the items so far, and the share that is done if that is known."""
@@ -37,6 +49,11 @@ class Batch:
     wasted: float = 0.0
     """Seconds that went on waiting for hangs."""
 
+    @property
+    def items(self) -> range:
+        """Their numbers."""
+        return range(self.start, self.stop)
+
 
 @dataclass(frozen=True)
 class Job:
@@ -50,6 +67,8 @@ class Job:
     arguments: dict[str, Any]
     on_death: Callable[[int, WorkerLostError], dict[str, Any]]
     """The data of an item that has killed two workers."""
+    merge: str | None = None
+    """A function that makes one batch's data of a list of them, so that batches can be long."""
 
 
 @dataclass(frozen=True, order=True)
@@ -57,79 +76,135 @@ class _Task:
     start: int
     stop: int
     careful: bool = False
+    alone: bool = False
+    """Nothing may run beside it, so that it is to blame if a computer dies."""
+
+    def part(self, start: int, stop: int) -> "_Task":
+        return dataclasses.replace(self, start=start, stop=stop)
+
+
+def batch_seconds(workers: int, age: float = 0.0) -> float:
+    """How long a batch should take in a run that has this many workers, after so many seconds."""
+    crowded = min(workers / BATCHES_A_SECOND, LONGEST_SECONDS)
+    return max(BATCH_SECONDS, crowded, min(age * _AGE_SHARE, _OLD_SECONDS))
 
 
 class Dispatcher:
     """Runs one job until its items or its time run out."""
 
-    def __init__(self, workers: list[Worker], job: Job, todo: Iterable[range]) -> None:
+    def __init__(self, crew: Crew, job: Job, todo: Iterable[range] = ()) -> None:
         self.gave_up = False
         self.unexplained_deaths = 0
         """Workers that died, whose work then went through on a second try."""
-        self._workers, self._job = workers, job
-        self._todo = sorted(_Task(items.start, items.stop) for items in todo if items)
-        self._running: dict[Future[Any], tuple[Worker, _Task, float]] = {}
+        self.other_workers = 0
+        """Those that other computers give to the same run."""
+        self._crew, self._job = crew, job
+        self._call = crew.caller(
+            f"{__name__}:make_batch", job=[job.function, job.merge], arguments=job.arguments
+        )
+        self._todo: list[_Task] = []
+        self._running: dict[Future[Any], tuple[_Task, float]] = {}
         self._size, self._wasted, self._stopped = 1, 0.0, False
+        self._began, self._deadline = time.monotonic(), math.inf
+        self.extend(todo)
 
-    def run(self, save: Callable[[list[Batch]], None], seconds: float | None, grace: float) -> None:
-        """Call `save` several times a second. Work begun in time gets `grace` more seconds."""
-        began = time.monotonic()
-        deadline = math.inf if seconds is None else began + seconds
+    @property
+    def appetite(self) -> int:
+        """How many more items it should have in hand, so that no worker has to wait for some."""
+        if self.gave_up or self._stopped or time.monotonic() >= self._deadline:
+            return 0
+        return max(0, (self._crew.room + self._crew.size) * self._size - self._left())
+
+    def extend(self, todo: Iterable[range]) -> None:
+        """Add items. `save` may call this."""
+        for items in todo:
+            self._put_back(_Task(items.start, items.stop))
+
+    def run(
+        self,
+        save: Callable[[list[Batch]], None],
+        seconds: float | None = None,
+        grace: float = 0.0,
+        expecting: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """Call `save` several times a second. Work begun in time gets `grace` more seconds.
+
+        With no items in hand it goes on only while it is `expecting` more.
+        """
+        self._deadline = math.inf if seconds is None else self._began + seconds
         finished: list[Batch] = []
         try:
             while True:
                 now = time.monotonic()
-                self.gave_up = self._wasted / len(self._workers) > max(PATIENCE, (now - began) / 2)
-                if not self.gave_up:
-                    self._hand_out(only_careful=now >= deadline)
+                waste = self._wasted / self._crew.size
+                self.gave_up = waste > max(PATIENCE, (now - self._began) / 2)
+                self._hand_out()
                 save(finished)  # after handing out, so that no worker waits for the database
-                overdue = now > deadline + grace and not self._investigating()
-                if not self._running or self._stopped or overdue:
+                self._hand_out()
+                overdue = now > self._deadline + grace and not self._investigating()
+                idle = not self._running and not (self.appetite and expecting())
+                if idle or self._stopped or overdue:
                     return
+                if not self._running:
+                    time.sleep(POLL_SECONDS)
                 done = wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done
                 finished = [batch for future in done if (batch := self._collect(future))]
         finally:
-            for worker, _, _ in self._running.values():
-                worker.abandon()
+            self._crew.abandon(self._running)
 
     def stop(self) -> None:
         """From within `save`: drop all that is left, and make `run` return."""
         self._todo, self._stopped = [], True
 
+    def _left(self) -> int:
+        return sum(task.stop - task.start for task in self._todo)
+
     def _investigating(self) -> bool:
-        return any(task.careful for _, task, _ in self._running.values())
+        return any(task.careful for task, _ in self._running.values())
 
-    def _hand_out(self, only_careful: bool) -> None:
-        if only_careful:
-            self._todo = sorted(task for task in self._todo if task.careful)[:1]
-        busy = [worker for worker, _, _ in self._running.values()]
-        for worker in self._workers:
-            if self._todo and worker not in busy:
-                left = sum(task.stop - task.start for task in self._todo)
-                task = heapq.heappop(self._todo)
-                fair_share = max(self._size // 8, left // len(self._workers), 1)
-                stop = min(task.stop, task.start + min(self._size, fair_share))
-                self._put_back(stop, task.stop, task.careful)
-                task = _Task(task.start, stop, task.careful)
-                future = worker.submit(self._job.function, **vars(task), **self._job.arguments)
-                self._running[future] = worker, task, time.monotonic()
+    def _pace(self) -> float:
+        now = time.monotonic()
+        wanted = batch_seconds(self._crew.size + self.other_workers, now - self._began)
+        return max(BATCH_SECONDS, min(wanted, (self._deadline - now) / 3))
 
-    def _put_back(self, start: int, stop: int, careful: bool) -> None:
-        if start < stop:
-            heapq.heappush(self._todo, _Task(start, stop, careful))
+    def _hand_out(self) -> None:
+        if self.gave_up or any(task.alone for task, _ in self._running.values()):
+            return
+        if time.monotonic() >= self._deadline:
+            suspects = sorted(task for task in self._todo if task.careful)
+            self._todo = suspects[:1] + [task for task in suspects[1:] if task.alone]
+        for _ in range(min(self._crew.room - len(self._running), _HANDFUL)):
+            if not self._todo or (self._todo[0].alone and self._running):
+                return
+            fair_share = max(self._size // 8, self._left() // self._crew.room, 1)
+            task = heapq.heappop(self._todo)
+            stop = min(task.stop, task.start + min(self._size, fair_share))
+            self._put_back(task.part(stop, task.stop))
+            span = {"start": task.start, "stop": stop, "careful": task.careful}
+            future = self._call(**span, seconds=self._pace())
+            self._running[future] = task.part(task.start, stop), time.monotonic()
+            if task.alone:
+                return
+
+    def _put_back(self, task: _Task) -> None:
+        if task.start < task.stop:
+            heapq.heappush(self._todo, task)
 
     def _collect(self, future: Future[Any]) -> Batch | None:
-        _, task, began = self._running.pop(future)
-        seconds = time.monotonic() - began
+        task, began = self._running.pop(future)
         try:
-            batch = Batch(**future.result())
+            fields, seconds = future.result()
         except WorkerLostError as loss:
-            self._wasted += seconds
+            self._wasted += time.monotonic() - began
             return self._recover(task, loss)
-        self._put_back(batch.stop, task.stop, task.careful)
+        except MachineLostError as loss:
+            return self._narrow_down(task, loss, time.monotonic() - began)
+        batch = Batch(**fields)
+        self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
-        fitting = int((batch.stop - batch.start) * BATCH_SECONDS / max(seconds, 1e-6))
-        self._size = max(1, min(fitting, 8 * self._size, MOST_ITEMS))
+        fitting = int(len(batch.items) * self._pace() / max(seconds, 1e-6))
+        most = fitting if self._job.merge else MOST_ITEMS
+        self._size = max(1, min(fitting, 8 * self._size, most))
         return batch
 
     def _recover(self, task: _Task, loss: WorkerLostError) -> Batch | None:
@@ -137,25 +212,46 @@ class Dispatcher:
         if loss.items is None:
             self.unexplained_deaths += 1
             self._wasted += PATIENCE / 10
-            if self._wasted > PATIENCE * len(self._workers):
+            if self._wasted > PATIENCE * self._crew.size:
                 raise InputError(f"Workers keep dying before they start.\n{loss.stderr[-1000:]}")
-            self._put_back(task.start, task.stop, task.careful)
+            self._put_back(task)
             return None
         first, after = loss.items.start, min(loss.items.stop, task.stop)
-        self._put_back(task.start, first, task.careful)
-        self._put_back(after, task.stop, task.careful)
+        self._put_back(task.part(task.start, first))
+        self._put_back(task.part(after, task.stop))
         if not task.careful:
             self.unexplained_deaths += 1
-            self._put_back(first, after, careful=True)
+            self._put_back(_Task(first, after, careful=True))
             return None
         self.unexplained_deaths = max(0, self.unexplained_deaths - 1)
         return Batch(first, after, self._job.on_death(first, loss))
 
+    def _narrow_down(self, task: _Task, loss: MachineLostError, seconds: float) -> Batch | None:
+        """A dead computer leaves no record, so the items are tried in ever smaller pieces."""
+        items = range(task.start, task.stop)
+        if task.alone and len(items) == 1:
+            self._wasted += seconds
+            death = WorkerLostError(None, items, [], str(loss))
+            return Batch(task.start, task.stop, self._job.on_death(task.start, death))
+        step = math.ceil(len(items) / _PIECES)
+        for start in items[::step]:
+            self._put_back(_Task(start, min(start + step, task.stop), careful=True, alone=True))
+        return None
 
-def missing(done: Iterable[range], total: int) -> list[range]:
-    """The ranges below `total` that `done`, which is in order, leaves out."""
-    gaps, reached = [], 0
-    for items in done:
-        gaps.append(range(reached, items.start))
-        reached = items.stop
-    return [gap for gap in (*gaps, range(reached, total)) if gap]
+
+def make_batch(
+    job: list[Any], arguments: dict[str, Any], start: int, stop: int, careful: bool, seconds: float
+) -> tuple[dict[str, Any], float]:
+    """In a worker: a `Batch`'s fields, from as many calls as fit in `seconds`, and their time."""
+    (function, merge), began, parts, reached = job, time.monotonic(), [], start
+    while True:
+        BLACK_BOX.progress[0], BLACK_BOX.progress[1] = -1, 1
+        span = {"start": reached, "stop": min(stop, reached + MOST_ITEMS), "careful": careful}
+        parts.append(Batch(**resolve(function)(**span, **arguments)))
+        reached = parts[-1].stop
+        if reached == stop or careful or not merge or time.monotonic() - began > 2 * seconds:
+            break
+    data = resolve(merge)([part.data for part in parts]) if parts[1:] else parts[0].data
+    results = [row for part in parts for row in part.results]
+    batch = Batch(start, reached, data, results, sum(part.wasted for part in parts))
+    return vars(batch), time.monotonic() - began

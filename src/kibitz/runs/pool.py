@@ -26,6 +26,9 @@ from kibitz.runs.worker import BLACK_BOX, JOURNAL_FILE, PROGRESS_FILE, STDERR_FI
 POLL_SECONDS = 0.1
 """Waits are this short, because on Windows a long one does not hear Ctrl-C."""
 
+OUTAGE_SECONDS = 180.0
+"""A run waits this long for a database or a cluster that it has lost."""
+
 _PROGRESS = struct.Struct("qq")
 _START = (
     "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
@@ -37,7 +40,8 @@ _START = (
 class WorkerLostError(Exception):
     """The worker's process ended in the middle of a call."""
 
-    exit_code: int
+    exit_code: int | None
+    """None if a whole worker of a cluster died."""
     items: range | None
     """What it was working on, if its job had said."""
     journal: list[Any]
@@ -78,11 +82,14 @@ class _Courier:
 class Worker:
     """One process, which is replaced whenever it is lost.
 
-    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`.
+    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`. Its folder
+    and its `sys.path` are this process's unless they are given.
     """
 
-    def __init__(self, hash_seed: int = 0) -> None:
-        self._hash_seed = hash_seed
+    def __init__(
+        self, hash_seed: int = 0, cwd: Path | None = None, path: list[str] | None = None
+    ) -> None:
+        self._hash_seed, self._cwd, self._path = hash_seed, cwd, path
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
         self._thread = _Courier()
         self._process = self._start()
@@ -120,7 +127,8 @@ class Worker:
         settings = {"PYTHONHASHSEED": str(self._hash_seed), "OPENBLAS_NUM_THREADS": "1"}
         with (folder / STDERR_FILE).open("wb") as stderr:
             return subprocess.Popen(
-                [sys.executable, "-c", _START, str(folder), *map(str, sys.path)],
+                [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
+                cwd=self._cwd,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,

@@ -1,8 +1,27 @@
-"""Finds the stored run that `--resume` should finish."""
+"""Finds the stored run that `--resume` should finish, or that `--name` should join."""
 
+import functools
+import re
 from typing import Any
 
 from kibitz.rules.errors import InputError
+
+
+@functools.cache
+def version() -> str:
+    """Kibitz's own."""
+    from importlib import metadata  # slow to import, and seldom needed
+
+    return metadata.version("kibitz")
+
+
+def require_name(name: str | None) -> None:
+    """Refuse a name that could not be given where a command takes a run."""
+    if name is not None and (name == "last" or not re.fullmatch(r"(?!\d+$)\w[\w .-]{0,99}", name)):
+        raise InputError(
+            f"{name!r} cannot name a run. Use letters, digits, dots and dashes, as in night-3, "
+            "but neither a bare number nor 'last'."
+        )
 
 
 def run_to_resume(runs: list[Any], digest: str, given: dict[str, Any]) -> Any:
@@ -12,21 +31,33 @@ def run_to_resume(runs: list[Any], digest: str, given: dict[str, Any]) -> Any:
     """
     unfinished = [run for run in runs if run.status != "done"]
     for run in (*unfinished, *runs):
-        if run.digest == digest and not _conflicts(run, given):
+        if not _conflict(run, digest, given):
             return run
     for run in unfinished[:1]:
-        again = "Without --resume, a new run starts."
-        if run.digest != digest:
-            raise InputError(
-                f"The rules have changed since run {run.id}, so it cannot go on. {again}"
-            )
-        name = _conflicts(run, given)[0]
-        raise InputError(
-            f"Run {run.id} was started with {name} = {run.plan['options'][name]}, "
-            f"not {given[name]}. Give the options that it had. {again}"
-        )
+        raise InputError(f"{_conflict(run, digest, given)} Without --resume, a new run starts.")
     return None
 
 
-def _conflicts(run: Any, given: dict[str, Any]) -> list[str]:
-    return [name for name, value in given.items() if run.plan["options"][name] != value]
+def require_same(run: Any, kind: str, subject: str, digest: str, given: dict[str, Any]) -> None:
+    """Refuse to add to a named run anything but the games that it was started for."""
+    if (run.kind, run.subject) != (kind, subject):
+        problem = f"Run {run.name} is `kibitz {run.kind}` on {run.subject}."
+    elif run.plan["kibitz"] != version():
+        problem = f"Run {run.name} was started by Kibitz {run.plan['kibitz']}, not {version()}."
+    else:
+        problem = _conflict(run, digest, given)
+    if problem:
+        raise InputError(f"{problem} Another --name starts a new run.")
+
+
+def _conflict(run: Any, digest: str, given: dict[str, Any]) -> str:
+    title, options = run.name or run.id, run.plan["options"]
+    if run.digest != digest:
+        return f"The rules have changed since run {title}, so it cannot go on."
+    for name, value in given.items():
+        if options.get(name) != value:
+            return (
+                f"Run {title} was started with {name} = {options.get(name)}, not {value}. "
+                "Give the options that it had."
+            )
+    return ""

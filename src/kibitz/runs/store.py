@@ -1,145 +1,209 @@
-"""The results database. A batch is written whole or not at all, and never twice."""
+"""The runs in a results database."""
 
 import contextlib
 import datetime
-import itertools
 import json
-import os
+import re
+import threading
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
 
-from kibitz.rules.errors import InputError
-from kibitz.runs import schema
-from kibitz.runs.batches import Batch
-from kibitz.runs.schema import batches, decisions, results, runs
+from kibitz.rules.errors import InputError, suggest
+from kibitz.runs.database import Database, NoDatabaseError
+from kibitz.runs.locations import DEFAULT_PATH, Db
+from kibitz.runs.schema import batches, decisions, replays, results, runs
 
-DEFAULT_PATH = Path(".kibitz", "kibitz.db")
+__all__ = ["NoDatabaseError", "RunInfo", "Store"]
+
+_PULSE_SECONDS = 1.0
+_SILENCE = datetime.timedelta(seconds=30)
+_PAGE = 500
+_HEADINGS = [column for column in runs.c if column is not runs.c.summary]
 
 
-class Store:
-    """One SQLite file."""
+@dataclass(frozen=True)
+class RunInfo:
+    """A stored run, at a glance."""
 
-    def __init__(self, location: str | os.PathLike[str] | None) -> None:
-        self._path = _path_of(location)
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"Cannot make the folder {self._path.parent}: {error.strerror}. Use --db PATH."
-            ) from None
-        self._engine = sql.create_engine(
-            sql.URL.create("sqlite", database=str(self._path.resolve())),
-            connect_args={"timeout": 30, "isolation_level": None},
+    id: int
+    name: str | None
+    kind: str
+    subject: str
+    """The game."""
+    digest: str
+    status: str
+    """It is "running", "done", "interrupted", "gave up", or "stopped" if it has fallen silent."""
+    created: datetime.datetime
+    updated: datetime.datetime
+    items: int
+    """The games, blocks of games or deals that are stored."""
+    seconds: float
+
+    def to_json(self) -> dict[str, Any]:
+        """An entry of `kibitz runs list --json`."""
+        times = {"created": self.created.isoformat(), "updated": self.updated.isoformat()}
+        return vars(self) | times
+
+
+class Store(Database):
+    """Reads and writes runs. Their batches are written by `runs/stages.py`."""
+
+    def __init__(self, db: Db, read_only: bool = False) -> None:
+        super().__init__(db, read_only)
+        self._replay_files: list[Path] = []
+
+    def create_run(self, **columns: Any) -> int | None:
+        """Add a run, and return its id, or None if its name is taken."""
+        now = self.now()
+        added = runs.insert().values(
+            {"status": "running", "created": now, "updated": now} | columns
         )
-        self._check_schema()
-        self.location = str(self._path.resolve())
-        """Where it is, for people. It never holds a password."""
 
-    def replay_file(self, run: int, name: str) -> Path:
-        """Where on this computer to keep a run's replay."""
-        return self._path.parent / "replays" / f"{self._path.stem}-{run}-{name}.json"
+        def add(link: sql.Connection) -> int | None:
+            with contextlib.suppress(sql.exc.IntegrityError), link.begin_nested():
+                return int(link.execute(added.returning(runs.c.id)).scalar_one())
+            return None
 
-    def close(self) -> None:
-        """Let go of the file. The next call opens it again."""
-        self._engine.dispose()
+        return self.transact(add)
 
-    def create_run(self, **columns: Any) -> int:
-        """Add a run, and return its id."""
-        now = datetime.datetime.now(datetime.UTC)
-        with self._transaction(write=True) as link:
-            added = runs.insert().values(status="running", created=now, **columns)
-            return int(link.execute(added.returning(runs.c.id)).scalar_one())
+    def lock(self, link: sql.Connection, run: int, **columns: Any) -> datetime.datetime:
+        """Make other writers of the run wait for this transaction. Returns the time."""
+        touch = runs.update().filter_by(id=run).values(updated=self.now(), **columns)
+        now: datetime.datetime | None = link.scalar(touch.returning(runs.c.updated))
+        if not now:
+            raise InputError(f"Run {run} has been deleted from {self.location}.")
+        return now
 
-    def update_run(self, run: int, **columns: Any) -> None:
-        """Change some of a run's columns."""
-        with self._transaction(write=True) as link:
-            link.execute(runs.update().where(runs.c.id == run).values(**columns))
+    @contextlib.contextmanager
+    def pulse(self, news: Callable[[], tuple[int, Any]]) -> Iterator[None]:
+        """Within the block, keep telling readers that a run is alive. `news` is (id, progress)."""
+        ended = threading.Event()
 
-    def runs_of(self, kind: str, subject: str) -> list[Any]:
-        """The runs of one kind on one subject, without their summaries, newest first."""
-        query = sql.select(runs.c.id, runs.c.digest, runs.c.plan, runs.c.status)
-        query = query.where(runs.c.kind == kind, runs.c.subject == subject)
-        with self._transaction() as link:
-            return list(link.execute(query.order_by(runs.c.id.desc())))
+        def beat() -> None:
+            while not ended.wait(_PULSE_SECONDS):
+                run, progress = news()
+                change = (
+                    runs.update().filter_by(id=run).values(updated=self.now(), progress=progress)
+                )
+                with contextlib.suppress(InputError), self.writing() as link:
+                    link.execute(change)
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            thread.join(_PULSE_SECONDS)
+
+    def finish_run(self, run: int, status: str, summary: Any) -> None:
+        """Store a run's report and replays, unless they are partial and whole ones are there."""
+        files = [
+            {"run": run, "file": path.name, "text": path.read_text("utf-8")}
+            for path in dict.fromkeys(self._replay_files)
+            if path.is_file()
+        ]
+        change = runs.update().filter_by(id=run).values(status=status, summary=summary)
+        change = change if status == "done" else change.where(runs.c.status != "done")
+
+        def write(link: sql.Connection) -> None:
+            self.lock(link, run)
+            if link.execute(change).rowcount:
+                link.execute(replays.delete().filter_by(run=run))
+                if files:
+                    link.execute(replays.insert(), files)
+
+        self.transact(write)
 
     def decide(self, run: int, key: str, compute: Callable[[], Any]) -> Any:
         """The value stored under a key, which is that of `compute` if this call is the first."""
         query = sql.select(decisions.c.value).filter_by(run=run, key=key)
-        with self._transaction() as link:
-            if found := link.execute(query).first():
-                return found.value
+        if found := self._rows(query):
+            return found[0].value
         value = compute()
-        with self._transaction(write=True) as link:
+
+        def write(link: sql.Connection) -> Any:
+            self.lock(link, run)
             if not link.execute(query).first():
                 link.execute(decisions.insert().values(run=run, key=key, value=value))
             return link.scalar(query)
 
-    def add(self, run: int, stage: int, batch: Batch, seconds: float) -> None:
-        """Store a batch with its results."""
-        here = {"run": run, "stage": stage}
-        before = sql.select(batches.c.stop).filter_by(**here).where(batches.c.start < batch.stop)
-        rows = [
-            {**here, "item": item, "position": position, "name": name, "data": data}
-            for item, group in itertools.groupby(batch.results, key=lambda row: row[0])
-            for position, (_, name, data) in enumerate(group)
-        ]
-        with self._transaction(write=True) as link:
-            if (link.scalar(before.order_by(batches.c.start.desc()).limit(1)) or 0) > batch.start:
-                raise InputError(f"Another process is working on run {run}. Let that one finish.")
-            span = {"start": batch.start, "stop": batch.stop, "seconds": seconds}
-            link.execute(batches.insert(), {**here, **span, "data": batch.data})
-            if rows:
-                link.execute(results.insert(), rows)
+        return self.transact(write)
+
+    def replay_file(self, run: int, name: str) -> Path:
+        """Where on this computer to write a replay. `finish_run` also stores what is there."""
+        path = self._place.path
+        stem = path.stem if path else re.sub(r"[^\w-]", "_", self._place.url.database or "runs")
+        self._replay_files.append(
+            (path or DEFAULT_PATH).parent / "replays" / f"{stem}-{run}-{name}.json"
+        )
+        return self._replay_files[-1]
+
+    def replay(self, run: int, file: str) -> str | None:
+        """The text of the replay that a finding names, on whichever computer that was written."""
+        name = re.split(r"[/\\]", file)[-1]
+        found = self._rows(sql.select(replays.c.text).filter_by(run=run, file=name))
+        return found[0].text if found else None
+
+    def runs_of(self, **columns: Any) -> list[Any]:
+        """The runs with these values, without their summaries, newest first."""
+        return self._rows(sql.select(*_HEADINGS).filter_by(**columns).order_by(runs.c.id.desc()))
+
+    def find_run(self, run: int | str) -> Any:
+        """The row of the run with this id or name. "last" is the newest."""
+        text, query = str(run), sql.select(runs).order_by(runs.c.id.desc()).limit(1)
+        if re.fullmatch(r"[0-9]{1,9}", text):
+            query = query.filter_by(id=int(text))
+        elif text != "last":
+            query = query.filter_by(name=text)
+        if text.isprintable() and (found := self._rows(query)):
+            return found[0]
+        known = [each.name or str(each.id) for each in self.runs_of()]
+        raise InputError(f"There is no run '{text}' in {self._place.label}. {suggest(text, known)}")
+
+    def list_runs(self, run: int | None = None) -> list[RunInfo]:
+        """All runs, newest first, or the one with this id."""
+        items, seconds = (
+            sql.select(sql.func.coalesce(sql.func.sum(each), 0)).where(batches.c.run == runs.c.id)
+            for each in (batches.c.stop - batches.c.start, batches.c.seconds)
+        )
+        query = sql.select(
+            *_HEADINGS, items.label("total"), seconds.label("seconds"), self.now().label("now")
+        )
+        query = query.order_by(runs.c.id.desc()) if run is None else query.where(runs.c.id == run)
+        return [*map(_info, self._rows(query))]
 
     def batches_of(self, run: int, stage: int) -> Iterator[tuple[range, float, dict[str, Any]]]:
         """Each stored batch's items, seconds and data, in order."""
-        query = sql.select(batches).filter_by(run=run, stage=stage).order_by(batches.c.start)
-        with self._transaction() as link:
-            for row in link.execute(query):
-                yield range(row.start, row.stop), row.seconds, row.data
+        query = sql.select(batches).filter_by(run=run, stage=stage)
+        for row in self.paged(query, batches.c.start):
+            yield range(row.start, row.stop), row.seconds, row.data
 
     def results_of(self, run: int, name: str | None) -> Iterator[tuple[int, int, str, Any]]:
         """Each stored result's stage, item, name and data, in order."""
         query = sql.select(results).filter_by(run=run, **({"name": name} if name else {}))
-        with self._transaction() as link:
-            for row in link.execute(query.order_by(*results.primary_key)):
-                yield row.stage, row.item, row.name, json.loads(row.data)
+        for row in self.paged(query, results.c.stage, results.c.item, results.c.position):
+            yield row.stage, row.item, row.name, json.loads(row.data)
 
-    @contextlib.contextmanager
-    def _transaction(self, write: bool = False) -> Iterator[sql.Connection]:
-        try:
-            with self._engine.begin() as link:
-                link.exec_driver_sql("PRAGMA synchronous = NORMAL")
-                link.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield link
-        except sql.exc.DatabaseError as error:
-            raise InputError(
-                f"Cannot use the database {self._path}: {error.orig}. What it already holds is "
-                "safe. Mend that, or name another file with --db."
-            ) from error
+    def paged(self, query: Any, *key: sql.Column[Any]) -> Iterator[Any]:
+        """A query's rows in the order of a unique key, with no transaction left open between."""
+        page = query = query.order_by(*key).limit(_PAGE)
+        while True:
+            yield from (rows := self._rows(page))
+            if len(rows) < _PAGE:
+                return
+            page = query.where(sql.tuple_(*key) > tuple(rows[-1]._mapping[each] for each in key))
 
-    def _check_schema(self) -> None:
-        with self._transaction(write=True) as link:
-            tables = sql.inspect(link).get_table_names()
-            if not tables:
-                schema.metadata.create_all(link)
-                link.execute(schema.versions.insert().values(version=schema.VERSION))
-            elif schema.versions.name not in tables:
-                raise InputError(f"{self._path} is not a Kibitz database. Name another with --db.")
-            elif link.scalar(sql.select(schema.versions)) != schema.VERSION:
-                raise InputError(f"{self._path} was written by a newer Kibitz. Upgrade Kibitz.")
-        # So that readers and the writer never wait for each other. If another process is making
-        # the same change just now, its change will do.
-        with contextlib.suppress(sql.exc.OperationalError), self._engine.connect() as link:
-            link.exec_driver_sql("PRAGMA journal_mode = WAL")
+    def _rows(self, query: Any) -> list[Any]:
+        return self.transact(lambda link: list(link.execute(query)), write=False)
 
 
-def _path_of(location: str | os.PathLike[str] | None) -> Path:
-    text = os.fspath(location or DEFAULT_PATH).removeprefix("sqlite:///")
-    if "://" in text:
-        raise InputError(f"--db takes the path of an SQLite file, not a {text.split(':')[0]} URL.")
-    path = Path(text).expanduser()
-    return path / DEFAULT_PATH.name if path.is_dir() else path
+def _info(row: Any) -> RunInfo:
+    updated = row.updated or row.created
+    status = "stopped" if row.status == "running" and row.now - updated > _SILENCE else row.status
+    names = row.id, row.name, row.kind, row.subject, row.digest
+    return RunInfo(*names, status, row.created, updated, int(row.total), float(row.seconds))

@@ -70,10 +70,15 @@ def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)  # even in the middle of a job: nobody is left to take its result
 
 
+def resolve(function: str) -> Any:
+    """What `module:function` names."""
+    module, name = function.split(":")
+    return getattr(importlib.import_module(module), name)
+
+
 def _answer(function: str, arguments: dict[str, Any]) -> str:
     try:
-        module, name = function.split(":")
-        return json.dumps({"result": getattr(importlib.import_module(module), name)(**arguments)})
+        return json.dumps({"result": resolve(function)(**arguments)})
     except InputError as error:
         return json.dumps({"refused": str(error)})
     except BaseException:

@@ -66,6 +66,8 @@ def calibrate(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -79,7 +81,7 @@ def calibrate(
     if not 2 <= levels <= 20:
         raise InputError(f"levels must be from 2 to 20, not {levels}.")
     options = {"levels": levels, "games": games, "seed": seed, "opening": opening}
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     with trials_of(
         "calibrate", game, bot or "", out, options, settings, interpreted, venue
     ) as trials:

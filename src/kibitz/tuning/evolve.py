@@ -10,7 +10,7 @@ from typing import Any
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
-from kibitz.arena.stored import Venue
+from kibitz.arena.stored import StoredRun, Venue
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import write_personality
 from kibitz.loading.games import GameSource
@@ -79,6 +79,8 @@ def evolve(
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -101,7 +103,7 @@ def evolve(
     }
     options |= {"games": games, "final_games": final_games, "minutes": minutes}
     options |= {"seed": seed, "opening": opening}
-    venue = Venue(workers, db, resume, on_progress)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     with trials_of("evolve", game, bot or "", out, options, settings, interpreted, venue) as trials:
         run, start = trials.run, trials.personality
         if not run.prepared["features"]:
@@ -111,7 +113,7 @@ def evolve(
         genome = Genome(start, run.prepared["features"])
         breeder = BREEDERS[method](genome.size, population, seed_for(seed, "breeding"))
         hall, history = [start], list[Generation]()
-        while len(history) < generations and (not minutes or run.seconds < 60 * minutes):
+        while len(history) < generations and _has_time(run, len(history), minutes):
             done = len(history) / generations, (len(history) + 1) / generations
             history.append(_breed(trials, genome, breeder, hall, games, done))
         champion = _play_off(trials, hall, final_games)
@@ -134,6 +136,10 @@ def evolve(
         )
         run.finish(result.to_json())
     return result
+
+
+def _has_time(run: StoredRun, bred: int, minutes: float | None) -> bool:
+    return not minutes or bool(run.decide(f"breed {bred}", lambda: run.seconds < 60 * minutes))
 
 
 def _breed(

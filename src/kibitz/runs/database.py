@@ -1,0 +1,205 @@
+"""Transactions on SQLite or PostgreSQL, with errors that a user can act on."""
+
+import contextlib
+import datetime
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sql
+
+from kibitz.rules.errors import InputError
+from kibitz.runs import schema
+from kibitz.runs.locations import Db, Location, locate
+from kibitz.runs.pool import OUTAGE_SECONDS
+
+T = TypeVar("T")
+
+_SERVER_OPTIONS = {
+    "application_name": "kibitz",
+    "client_encoding": "utf8",
+    "connect_timeout": 4,
+    # Without these, a pulled cable leaves a query waiting for hours.
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+_FIRST_MARK = "schema_version"
+"""The table that only revision 1 has, which may lack Alembic's."""
+_SCHEMA_LOCK = int.from_bytes(b"kibitz")
+_PASSING_STATES = ("08", "40", "53300", "57P")  # no connection, deadlock, too many, shutting down
+_ADVICE = {
+    "password": "Check the user and password, which may also be in PGPASSWORD or ~/.pgpass.",
+    "does not exist": "Check the name, or have it made with createdb or createuser.",
+    "permission denied": "Have the user made the database's owner.",
+    "connection": "Check the host and port, and that the server runs and lets this computer in.",
+    "full": "What it holds is safe. Free some space, and give the same command with --resume.",
+    "space": "What it holds is safe. Free some space, and give the same command with --resume.",
+    "i/o": "What it holds is safe. The disk may be full. Mend that, and go on with --resume.",
+    "": "What it already holds is safe. Mend that, or name another with --db.",
+}
+
+
+class NoDatabaseError(InputError):
+    """There is nothing to read yet."""
+
+
+class _OutageError(InputError):
+    """The server is away, perhaps only for a moment."""
+
+
+class Database:
+    """A database with Kibitz's tables. Threads may share it.
+
+    With `read_only`, opening it creates and changes nothing.
+    """
+
+    def __init__(self, db: Db, read_only: bool = False) -> None:
+        self._place = place = locate(db)
+        self.location = place.url.database or "" if place.path else place.label
+        """Where it is, for people. It never holds a password."""
+        self.on_outage: Callable[[], None] = lambda: None
+        self._patience = 0.0
+        if place.path and read_only and not place.path.is_file():
+            raise NoDatabaseError(f"There is no database at {place.label}. Name one with --db.")
+        self._engine = _file_engine(place, place.path) if place.path else _server_engine(place)
+        try:
+            self._check_schema(read_only)
+        except BaseException:
+            self.close()
+            raise
+        self._patience = 0.0 if read_only else OUTAGE_SECONDS
+
+    def close(self) -> None:
+        """Let go of the database. The next call opens it again."""
+        self._engine.dispose()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sql.Connection]:
+        """A connection that sees one moment of the database."""
+        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        with self._transaction("BEGIN", snapshot) as link:
+            yield link
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
+        """A transaction. It does not keep its locks for a computer that has gone to sleep."""
+        limit = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
+        with self._transaction("BEGIN IMMEDIATE", limit) as link:
+            yield link
+
+    def transact(self, work: Callable[[sql.Connection], T], write: bool = True) -> T:
+        """Do `work` in a transaction, waiting out a server's restart.
+
+        It may run again after it has been committed, if only the server's answer was lost.
+        """
+        deadline = None
+        while True:
+            try:
+                with self.writing() if write else self.reading() as link:
+                    return work(link)
+            except _OutageError:
+                deadline = deadline or time.monotonic() + self._patience
+                if time.monotonic() >= deadline:
+                    raise
+            self.on_outage()
+            time.sleep(0.25)
+
+    def now(self) -> Any:
+        """The time as a value for a query, by one clock for all computers."""
+        if self._place.path:
+            return sql.literal(datetime.datetime.now(datetime.UTC), schema.Moment)
+        return sql.func.clock_timestamp(type_=schema.Moment)
+
+    @contextlib.contextmanager
+    def _transaction(self, in_file: str, on_server: str) -> Iterator[sql.Connection]:
+        try:
+            with self._engine.begin() as link:
+                if self._place.path:
+                    link.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                link.exec_driver_sql(in_file if self._place.path else on_server)
+                yield link
+        except sql.exc.DBAPIError as error:
+            raise self._explained(error) from None
+
+    def _explained(self, error: sql.exc.DBAPIError) -> InputError:
+        first_line = str(error.orig).partition("\n")[0]
+        cause = first_line.rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
+        advice = next(text for word, text in _ADVICE.items() if word in first_line.lower())
+        state = getattr(error.orig, "sqlstate", None)
+        passing = error.connection_invalidated or (
+            isinstance(error, sql.exc.OperationalError)
+            and (state or "08").startswith(_PASSING_STATES)
+        )
+        kind = _OutageError if passing and not self._place.path else InputError
+        return kind(f"Cannot use the database {self._place.label}: {cause}. {advice}")
+
+    def _check_schema(self, read_only: bool) -> None:
+        label = self._place.label
+        with self.reading() as link:
+            revision = self._revision(link)
+        if revision == schema.REVISION:
+            return
+        if read_only and not revision:
+            raise NoDatabaseError(f"There are no runs in {label} yet.")
+        if read_only:
+            raise InputError(f"{label} is from an older Kibitz. Any new run in it updates it.")
+        with self.writing() as link:
+            if not self._place.path:  # several computers may find it empty at once
+                link.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+            if self._revision(link):
+                upgrade(link)
+            else:  # the same as migrating, without Alembic's time to import
+                schema.metadata.create_all(link)
+                link.execute(schema.revisions.insert().values(version_num=schema.REVISION))
+        if self._place.path:
+            # So that readers and the writer never wait for each other. If another process is
+            # making the same change just now, its change will do.
+            with contextlib.suppress(sql.exc.OperationalError), self._engine.connect() as link:
+                link.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def _revision(self, link: sql.Connection) -> str | None:
+        label, tables = self._place.label, set(sql.inspect(link).get_table_names())
+        if not tables:
+            return None
+        if _FIRST_MARK in tables:
+            return "1"
+        if not tables >= {schema.revisions.name, schema.runs.name, schema.batches.name}:
+            raise InputError(f"{label} is not a Kibitz database. Name an empty one with --db.")
+        revision = str(link.scalar(sql.select(schema.revisions)))
+        if not (revision.isdecimal() and int(revision) <= int(schema.REVISION)):
+            raise InputError(f"{label} was written by a newer Kibitz. Upgrade Kibitz.")
+        return revision
+
+
+def upgrade(link: sql.Connection, revision: str = "head") -> None:
+    """Run the migrations that the database lacks."""
+    from alembic import command, config
+
+    settings = config.Config(attributes={"link": link})
+    settings.set_main_option("script_location", "kibitz.runs:migrations")
+    if sql.inspect(link).has_table(_FIRST_MARK):
+        command.stamp(settings, "1")
+    command.upgrade(settings, revision)
+
+
+def _file_engine(place: Location, path: Path) -> sql.Engine:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {path.parent}: {error.strerror}. Use --db PATH."
+        ) from None
+    return sql.create_engine(place.url, connect_args={"timeout": 30, "isolation_level": None})
+
+
+def _server_engine(place: Location) -> sql.Engine:
+    options = {name: v for name, v in _SERVER_OPTIONS.items() if name not in place.url.query}
+    try:
+        return sql.create_engine(
+            place.url, connect_args=options | place.secrets, pool_pre_ping=True
+        )
+    except ImportError:
+        raise InputError('PostgreSQL needs an extra: pip install "kibitz[postgres]"') from None

@@ -1,0 +1,1 @@
+"""Alembic's migrations. They are run when a command first writes to an older database."""

@@ -1,0 +1,219 @@
+"""The store, on SQLite and on a real PostgreSQL."""
+
+import contextlib
+import datetime
+import math
+import socket
+import threading
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sql
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from hypothesis import given
+from hypothesis import strategies as some
+from servers import PASSWORD, free_port
+
+from kibitz import InputError
+from kibitz.runs import schema, stages
+from kibitz.runs.batches import Batch
+from kibitz.runs.database import upgrade
+from kibitz.runs.keeping import copy_run, delete_run, list_runs
+from kibitz.runs.locations import locate
+from kibitz.runs.spans import Spans
+from kibitz.runs.stages import Stage
+from kibitz.runs.store import NoDatabaseError, Store
+
+HEADING = {"kind": "test", "subject": "Pig", "digest": "", "numbers": {"cap": math.inf}, "plan": {}}
+
+
+@pytest.fixture
+def store(db):
+    with contextlib.closing(Store(db)) as opened:
+        yield opened
+
+
+def joined(store, run, count=100):
+    stage = Stage(store, run, 0, count, shared=True)
+    list(stage.stored())
+    return stage
+
+
+def batch(items):
+    return Batch(items.start, items.stop, {"n": len(items)}, [(n, "seen", "{}") for n in items])
+
+
+def filled(store, count=30, **columns):
+    run = store.create_run(**HEADING, **columns)
+    joined(store, run, count).exchange([batch(range(n, n + 1)) for n in range(count)], 0, 1)
+    return run
+
+
+_RANGES = some.builds(range, some.integers(0, 20), some.integers(0, 20))
+
+
+@given(some.lists(some.tuples(some.booleans(), _RANGES)), _RANGES.filter(len))
+def test_spans_are_sets(changes, probe):
+    spans, plain = Spans(), set()
+    for adding, items in changes:
+        (spans.add if adding else spans.remove)(items)
+        plain = plain | {*items} if adding else plain - {*items}
+    assert [n for items in spans for n in items] == sorted(plain) and all(spans)
+    assert [n for items in spans.lowest(5) for n in items] == sorted(plain)[:5]
+    assert spans.overlaps(probe) == bool(plain & {*probe})
+
+
+def test_no_item_is_stored_twice(store):
+    run = store.create_run(**HEADING)
+    ours, theirs = joined(store, run, 40), joined(store, run, 40)
+    theirs.exchange([batch(range(20, 30)), batch(range(10)), batch(range(10))], 0, 1)
+    news, todo = ours.exchange([batch(range(15, 21)), batch(range(30, 35))], 99, 1)
+    assert [items for items, _ in news] == [range(20, 30), range(10), range(30, 35)]
+    assert todo == [range(10, 20), range(35, 40)]
+    assert [row[1] for row in store.results_of(run, None)] == [*range(10), *range(20, 35)]
+
+
+def test_claims_keep_computers_apart_until_they_lapse(store, monkeypatch):
+    run = store.create_run(**HEADING)
+    first, second, third = (joined(store, run) for _ in range(3))
+    assert first.exchange([], 30, 8)[1] == [range(30)]
+    assert second.exchange([], 30, 4)[1] == [range(30, 60)] and second.other_workers == 8
+    first.close()
+    assert third.exchange([], 40, 1)[1] == [range(30), range(60, 70)]
+    monkeypatch.setattr(stages, "LEASE", datetime.timedelta(0))
+    assert third.exchange([], 35, 1)[1] == [range(30, 60), range(70, 75)]
+
+
+def test_computers_that_start_together_agree(db):
+    barrier = threading.Barrier(4)
+
+    def join(number):
+        barrier.wait()
+        with contextlib.closing(Store(db)) as store:
+            created = store.create_run(**HEADING, name="night")
+            run = store.find_run("night").id
+            stage, played = joined(store, run), []
+            while todo := stage.exchange([*map(batch, played[-1:])], 7, 1)[1]:
+                played += todo
+            return created, store.decide(run, "sims", lambda: barrier.wait() * 0 + number), played
+
+    with ThreadPoolExecutor(4) as threads:
+        created, decided, played = zip(*threads.map(join, range(4)), strict=True)
+    assert created.count(None) == 3 and len(set(decided)) == 1
+    assert sorted(n for each in played for items in each for n in items) == [*range(100)]
+
+
+@pytest.mark.parametrize("value", [None, 100, "100"])
+def test_a_decision_stands(store, value):
+    run = store.create_run(**HEADING)
+    assert store.decide(run, "key", lambda: value) == value == store.decide(run, "key", pytest.fail)
+
+
+def test_long_runs_are_read_in_full(store):
+    run = filled(store, 1100)
+    assert [items.start for items, _, _ in store.batches_of(run, 0)] == [*range(1100)]
+    assert len(list(store.results_of(run, "seen"))) == joined(store, run).items == 1100
+
+
+def test_runs_are_copied_listed_and_deleted(store, db):
+    filled(store, 5)
+    run = filled(store, name="night")
+    store.decide(run, "sims", lambda: 50)
+    replay = store.replay_file(run, "crash-1")
+    replay.parent.mkdir(parents=True)
+    replay.write_text("moves")
+    store.finish_run(run, "done", {"run": run})
+    store.finish_run(run, "interrupted", {"run": "a computer that left early"})
+    away = copy_run("night", db=db, to="other.db")
+    assert (away.id, away.name, away.status, away.items) == (1, "night", "done", 30)
+    with pytest.raises(InputError, match="another --name"):
+        copy_run(1, db="other.db", to=db)
+    back = copy_run("last", db="other.db", to=db, name="again").id
+    assert list(store.batches_of(back, 0)) == list(store.batches_of(run, 0))
+    assert list(store.results_of(back, None)) == list(store.results_of(run, None))
+    assert store.decide(back, "sims", pytest.fail) == 50
+    assert store.replay(back, str(replay)) == "moves"
+    assert store.find_run(back).summary == {"run": back}
+    assert store.find_run(back).numbers == {"cap": math.inf}
+    with pytest.raises(InputError, match="--force"):
+        delete_run(1, db=db)
+    delete_run("night", db=db)
+    assert [(each.name, each.items) for each in list_runs(db=db)] == [("again", 30), (None, 5)]
+    with pytest.raises(InputError, match="has been deleted"):
+        joined(store, run).exchange([], 1, 1)
+
+
+def test_a_silent_run_is_listed_as_stopped(store):
+    long_ago = datetime.datetime.now(datetime.UTC) - datetime.timedelta(minutes=1)
+    store.create_run(**HEADING, updated=long_ago)
+    store.create_run(**HEADING)
+    assert [run.status for run in store.list_runs()] == ["running", "stopped"]
+
+
+def test_the_migrations_lead_to_the_schema(store, db):
+    with store.writing() as link:
+        schema.metadata.drop_all(link)
+        upgrade(link, "1")
+        schema.revisions.drop(link)
+        old = "(1, 'match', 'Pig', '', '{}', '{}', 'done', null, '2026-01-01 00:00:00')"
+        link.exec_driver_sql(f"insert into runs values {old}")
+        link.exec_driver_sql("insert into batches values (1, 0, 0, 9, 0.5, '{}')")
+    with pytest.raises(InputError, match="older Kibitz"):
+        list_runs(db=db)
+    Store(db).close()
+    with store.reading() as link:
+        assert compare_metadata(MigrationContext.configure(link), schema.metadata) == []
+        assert link.scalar(sql.select(schema.revisions)) == schema.REVISION
+    assert list_runs(db=db)[0].items == joined(store, 1).items == 9
+
+
+def test_a_database_from_a_newer_kibitz_is_refused(store, db):
+    with store.writing() as link:
+        link.execute(schema.revisions.update().values(version_num=str(int(schema.REVISION) + 1)))
+    with pytest.raises(InputError, match="newer Kibitz"):
+        Store(db)
+
+
+def test_reading_creates_nothing(db):
+    for _ in range(2):
+        with pytest.raises(NoDatabaseError):
+            Store(db, read_only=True)
+    assert not list(Path().iterdir())
+
+
+def test_a_file_that_is_no_database_is_left_alone():
+    Path("notes.txt").write_text("my design notes " * 100)
+    with pytest.raises(InputError, match=r"Cannot use the database notes\.txt"):
+        Store("notes.txt")
+    assert Path("notes.txt").read_text() == "my design notes " * 100
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("postgresql://studio:SECRET@127.0.0.1:{port}/postgres", "Check the user and password"),
+        ("postgres://studio@127.0.0.1:{port}/postgres?password=SECRET", "authentication failed"),
+        ("postgresql://studio:{password}@127.0.0.1:{port}/nowhere", "createdb"),
+        ("postgresql://studio:a@SECRET/b@127.0.0.1:{closed}/runs", "Check the host and port"),
+        ("postgresql://studio:SECRET@127.0.0.1:{silent}/runs?connect_timeout=2", "timeout"),
+        ("postgresql://studio:SECRET/runs", "--db takes"),
+        ("postgresql:/studio:SECRET@127.0.0.1/runs", "--db takes"),
+        ("mysql://studio:SECRET@127.0.0.1/runs", "--db takes"),
+        ("host=127.0.0.1 password=SECRET", "--db takes"),
+    ],
+)
+def test_a_bad_address_gets_an_error_without_its_password(postgres, url, words):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        ports = {"port": postgres.port, "closed": free_port(), "silent": silent.getsockname()[1]}
+        with pytest.raises(InputError, match=words) as caught:
+            Store(url.format(**ports, password=PASSWORD))
+    told = "".join(traceback.format_exception(caught.value))
+    assert "SECRET" not in told and PASSWORD not in told and not list(Path().iterdir())
+
+
+def test_an_encoded_password_is_the_same_password():
+    plain, coded = (locate(f"postgresql://me:{each}@box/runs") for each in ("a@b", "a%40b"))
+    assert plain == coded and plain.label == "postgresql://me@box/runs"
