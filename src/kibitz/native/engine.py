@@ -27,7 +27,7 @@ T = TypeVar("T")
 DOOR = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 
 _KERNEL_SOURCE = """
-@njit("i8({words})", cache=True, nogil=True, _nrt=False)
+@njit("i8({words})", cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
 def entry({names}):
     return KERNEL({arguments})
 """

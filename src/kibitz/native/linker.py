@@ -15,20 +15,21 @@ from kibitz.native.reach import names_in, reach_digest
 from kibitz.rules.game import WAIT
 
 _OVERLOADED = ("kibitz.native.intrinsics", "kibitz.native.key_parts")
+_UNWRAPPED = {"no_cfunc_wrapper": True}  # only compiled code calls a clone
 
 
 def clone(code: CodeType, options: dict[str, Any]) -> FunctionType:
     """A function that compiled code can call, whose namespace is still to be filled."""
     # Numba imports the module of this name when it loads cached code.
     twin = FunctionType(code, {"__name__": __name__})
-    extending.register_jitable(**options)(twin)
+    extending.register_jitable(**options, **_UNWRAPPED)(twin)
     return twin
 
 
 def add_method(kind: type, name: str, twin: FunctionType, options: dict[str, Any]) -> None:
     """Make a clone a method of a Numba type."""
     choose = functools.wraps(twin)(lambda *arguments, **named: twin)
-    extending.overload_method(kind, name, jit_options=options)(choose)
+    extending.overload_method(kind, name, jit_options=options | _UNWRAPPED)(choose)
 
 
 class OwnCode:
