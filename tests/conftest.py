@@ -1,4 +1,5 @@
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,26 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Compiled code is kept between test runs, but apart from the developer's own.
     os.environ["KIBITZ_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
+    # LLVM's optimisation costs most tests far more time than it saves them.
+    os.environ.setdefault("NUMBA_OPT", "0")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _workers_are_forked():
+    """See forking.py. Elsewhere than on Linux, every worker starts afresh."""
+    with pytest.MonkeyPatch.context() as patch:
+        stand_in = runpy.run_path(str(GAMES.with_name("forking.py")))["ForkingSubprocess"]()
+        if sys.platform == "linux":
+            patch.setattr("kibitz.runs.pool.subprocess", stand_in)
+        yield
+    stand_in.close()
+
+
+@pytest.fixture
+def as_users_run_it(monkeypatch):
+    """Workers start afresh, as this process's own children, and compile with full optimisation."""
+    monkeypatch.setattr("kibitz.runs.pool.subprocess", subprocess)
+    monkeypatch.delenv("NUMBA_OPT")
 
 
 @pytest.fixture(autouse=True)

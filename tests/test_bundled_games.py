@@ -24,10 +24,13 @@ def test_the_contract(name, monkeypatch):
         assert [finding for finding in report.findings if finding.severity == "error"] == []
 
 
+RNG = kibitz.Rng()
+
+
 def children(game, state):
     for seat in range(game.players) if game.outcome(state) is None else ():
         for action in game.actions(state, seat):
-            yield game.apply(game.copy(state), seat, action, kibitz.Rng())
+            yield game.apply(game.copy(state), seat, action, RNG)
 
 
 def test_tictactoe_has_the_known_games_and_positions():
@@ -52,9 +55,10 @@ def test_tictactoe_has_the_known_games_and_positions():
 def test_connect4_has_the_known_positions_by_ply():
     game = kibitz.load_game("connect4")
     ply, counts = [game.setup(kibitz.Rng())], [1]
-    for _ in range(8):
+    for _ in range(7):
         ply = {game.key(child): child for state in ply for child in children(game, state)}.values()
         counts.append(len(ply))
+    counts.append(len({game.key(child) for state in ply for child in children(game, state)}))
     assert counts == [1, 7, 49, 238, 1120, 4263, 16_422, 54_859, 184_275]
 
 

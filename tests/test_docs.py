@@ -17,7 +17,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_in_the_manual_works(name):
     Path("example.py").write_text(EXAMPLES[name])
-    if "def outcome" in EXAMPLES[name]:
+    if "def outcome" in EXAMPLES[name] or "def play(self, ask" in EXAMPLES[name]:
         assert kibitz.check("example.py").findings == []
     else:
         done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)

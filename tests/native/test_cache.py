@@ -5,13 +5,15 @@ import inspect
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 pytest.importorskip("numba", reason="compiling needs Numba")
 
-from kibitz.native import structs
+from kibitz.native import cache, structs
 from kibitz.native.linker import OWN_CODE, OwnCode
 from kibitz.native.sinks import Buffer
 from kibitz.native.slots import NativeSlots
@@ -105,3 +107,17 @@ def test_overloads_name_nothing_from_outside_the_compilers_folder():
         tree = ast.parse(Path(inspect.getfile(structs)).with_name(file).read_text())
         homes = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
         assert all(h.startswith("kibitz.native.") for h in homes if h.startswith("kibitz")), file
+
+
+def test_of_two_that_need_the_same_code_one_compiles_and_the_other_waits(tmp_path):
+    def load(_):
+        with cache._compiled_once(tmp_path / "entry.py"):
+            warm = Path("cached").exists()
+            Path("entry.py").touch()
+            time.sleep(0.2)
+            Path("cached").touch()
+        return warm
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(load, range(2))) == [False, True]
+    assert not list(tmp_path.glob("*.lock"))
