@@ -30,7 +30,7 @@ export class Game {
    * @param {Rng} rng @returns {State}
    */
   setup(rng) {
-    return this.start(this.deal(rng), rng);
+    return this.start(toData(this.deal(rng)), rng);
   }
 
   /**
@@ -121,7 +121,7 @@ export class Game {
   }
 
   /**
-   * A state that shares nothing changeable with this one. The default misses #private fields.
+   * A state that shares nothing changeable with this one.
    * @param {State} state @returns {State}
    */
   copy(state) {

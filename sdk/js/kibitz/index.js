@@ -1,4 +1,5 @@
 // What a game imports. Nothing here needs Node, so it also runs in a browser.
 
 export { Game, WAIT } from "./game.js";
+export { Pack } from "./pack.js";
 export { Rng } from "./rng.js";

@@ -27,7 +27,27 @@ export function deepCopy(value, copies = new Map()) {
 function emptyLike(value) {
   if (Array.isArray(value)) return [];
   if (value instanceof Map) return new Map();
-  return value instanceof Set ? new Set() : Object.create(Object.getPrototypeOf(value));
+  if (value instanceof Set) return new Set();
+  requireOpen(value, "copy(state)");
+  return Object.create(Object.getPrototypeOf(value));
+}
+
+/** @type {WeakSet<object>} */
+const openClasses = new WeakSet([Object.prototype, Array.prototype]);
+
+/**
+ * Nothing can list #private fields, and a copy or a key that missed them would be wrong.
+ * @param {object} value @param {string} method
+ */
+function requireOpen(value, method) {
+  const own = Object.getPrototypeOf(value);
+  if (own === null || openClasses.has(own)) return;
+  for (let kind = own; kind; kind = Object.getPrototypeOf(kind)) {
+    if (/\bthis\.#\w+\b(?!\()/.test(String(kind.constructor))) {
+      throw new TypeError(`${kind.constructor.name} has #private fields, which Kibitz cannot see. Add ${method}.`);
+    }
+  }
+  openClasses.add(own);
 }
 
 /**
@@ -41,6 +61,7 @@ export function toData(value, holders = []) {
   if (typeof value !== "object" || value === null) return value ?? null;
   if (value instanceof Date) return value.getTime();
   if (holders.includes(value)) return `(holder ${holders.indexOf(value)})`;
+  requireOpen(value, "snapshot(state)");
   holders.push(value);
   const data =
     Symbol.iterator in value

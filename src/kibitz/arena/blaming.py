@@ -6,6 +6,7 @@ from typing import Any
 
 from kibitz.arena.seats import LookAheadError
 from kibitz.bots.searcher import CompiledMismatchError
+from kibitz.bridge.errors import EngineError
 from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.game import Game
 from kibitz.rules.tracebacks import explain, place, place_of
@@ -31,6 +32,8 @@ def blaming(game: Game[Any, Any], where: str) -> Iterator[None]:
     except ContractError as error:
         method = place_of(getattr(game, error.method))
         raise InputError(f"{method or where}: {error}") from error
+    except EngineError as error:
+        raise InputError(f"{where}: the rules failed. {error}") from error
     except Stuck:
         code, line = WATCHDOG.last_hang.stack[-1]
         stuck = place(code.co_filename, line)

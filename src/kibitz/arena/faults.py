@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from kibitz.arena.hosting import Host
 from kibitz.arena.loop import SOFTLOCK, Bout, Trail
+from kibitz.bridge.errors import EngineError
 from kibitz.rules import tracebacks
 from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.findings import Finding
@@ -87,7 +88,7 @@ def of_ending(ending: int, bout: Bout) -> Fault:
 
 def blames_rules(error: BaseException, host: Host) -> bool:
     """Whether the error came out of one of the game's methods."""
-    if isinstance(error, ContractError):
+    if isinstance(error, ContractError | EngineError):
         return True
     if isinstance(error, Stuck):
         return WATCHDOG.last_hang.stack[0][0] in host.rule_codes
@@ -108,6 +109,8 @@ def of_error(error: BaseException, host: Host) -> Fault:
     """The fault for an error that came out of the rules. An `InputError` is raised again."""
     if isinstance(error, InputError):
         raise error
+    if isinstance(error, EngineError):
+        return Fault(error.kind, error.cause, error.message, error.where, error.trace)
     if isinstance(error, Stuck):
         hang = WATCHDOG.last_hang
         frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in hang.stack]
@@ -131,6 +134,8 @@ def of_error(error: BaseException, host: Host) -> Fault:
 
 def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
     """The fault for a worker that died while it ran the rules."""
+    if loss.exit_code is None:
+        return Fault("crash", "death of a cluster's worker", loss.stderr, fatal=True)
     dumped = [FrameSummary(f, int(n), name) for f, n, name in _DUMPED_FRAME.findall(loss.stderr)]
     frames = [f for f in reversed(dumped) if not tracebacks.is_kibitz(f.filename)]
     while frames and tracebacks.is_library(frames[0].filename):

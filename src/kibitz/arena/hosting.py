@@ -5,13 +5,14 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
 from typing import Any, Self
 
-from kibitz.loading.games import changed_numbers, load_game
+from kibitz.bridge.patience import PATIENCE
+from kibitz.loading.games import USERS_LOADING, changed_numbers, load_game
 from kibitz.loading.identity import files_read, rules_digest, title_of
 from kibitz.loading.parcels import Parcel, unpack
 from kibitz.rules.deals import read_deal_lines
@@ -73,15 +74,19 @@ class Host:
         """The code of the game's own methods."""
         return frozenset(codes_of(type(self.game)))
 
+    @contextlib.contextmanager
     def watching(
         self, seconds: float, helpers: Iterable[CodeType] = (), hasty: bool = True
-    ) -> contextlib.AbstractContextManager[None]:
+    ) -> Iterator[None]:
         """Within the block, a rule that takes longer than this is interrupted."""
         slow = [*helpers]
         if native := sys.modules.get("kibitz.native.engine"):
             slow.append(native.call_kernel.__code__)
         limits = dict.fromkeys(slow, seconds * _PATIENCE) | dict.fromkeys(self.rule_codes, seconds)
-        return WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
+        watch = WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
+        with PATIENCE.lasting(seconds, hasty), watch:
+            yield
+        WATCHDOG.wasted, PATIENCE.wasted = WATCHDOG.wasted + PATIENCE.wasted, 0.0
 
 
 def codes_of(owner: type) -> list[CodeType]:
@@ -115,8 +120,9 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
     """The game and its digest. Only the first load in a process shows which files it reads."""
     # No .pyc is written, since one can miss an edit made within the same second.
     setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    limits = dict.fromkeys(USERS_LOADING, _LOADING_SECONDS)
     try:
-        with files_read() as files, WATCHDOG.watching({load_game.__code__: _LOADING_SECONDS}):
+        with files_read() as files, WATCHDOG.watching(limits):
             game = load_game(unpack(json.loads(parcel_json)))
     except InputError:
         raise

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from kibitz.bridge.engine_files import is_engine_file
 from kibitz.loading.modules import find, names_code
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.flat import FlatGame, state_class
@@ -43,7 +44,7 @@ def bundled_games() -> dict[str, str]:
 
 def is_bundled(game: object) -> bool:
     """Whether a GAME argument is a bare name, which a stored file may then use to load it."""
-    return isinstance(game, str) and not names_code(game) and not _is_rule_file(game)
+    return isinstance(game, str) and not names_code(game) and not _is_toml(game)
 
 
 def named_game(given: GameSource | None, name: str, bundled: bool, intro: str) -> GameSource:
@@ -64,7 +65,7 @@ def changed_numbers(game: Game[Any, Any], base: Game[Any, Any] | None) -> dict[s
     return {name: v for name, v in rule_numbers(game).items() if defaults.get(name, ...) != v}
 
 
-def _is_rule_file(spec: str) -> bool:
+def _is_toml(spec: str) -> bool:
     return spec.lower().endswith(".toml")
 
 
@@ -73,10 +74,8 @@ def _find(spec: str) -> Any:
         from kibitz.bridge.openspiel import openspiel_game
 
         return openspiel_game(spec.removeprefix("openspiel:"))
-    if _is_rule_file(spec):
-        from kibitz.solitaire.rule_files import read_rules
-
-        return read_rules(Path(spec).expanduser())
+    if _is_toml(spec):
+        return _read_toml(Path(spec).expanduser())
     if names_code(spec):
         return find(spec, Game)
     bundled = bundled_games()
@@ -86,6 +85,16 @@ def _find(spec: str) -> Any:
         )
         raise InputError(f"'{spec}' is neither a bundled game nor a .py or .toml file. {hint}")
     return find(bundled[spec], Game)
+
+
+def _read_toml(path: Path) -> Game[Any, Any]:
+    if is_engine_file(path):
+        from kibitz.bridge.connecting import engine_game
+
+        return engine_game(path)
+    from kibitz.solitaire.rule_files import read_rules
+
+    return read_rules(path)
 
 
 def _construct(owner: type) -> Any:
@@ -131,3 +140,7 @@ def _validate_method(game: Game[Any, Any], method: str) -> None:
             f"{place_of(member) or type(game).__name__}: Kibitz calls '{method}' as "
             f"{method}{wanted}. Give it those parameters, or rename it if it means something else."
         ) from None
+
+
+USERS_LOADING = find.__code__, _construct.__code__
+"""The steps of loading in which a user's Python runs, and so may get stuck."""

@@ -3,23 +3,59 @@
 import os
 from pathlib import Path
 
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import InputError, suggest
+
+_PACKAGE = Path(__file__).parent.parent
+_LIBRARIES = {"godot": "addons/kibitz", "csharp": "Kibitz", "js": "kibitz"}
+"""Where each engine's SDK lies, beside its example."""
+
+_GAME_FILE = "kibitz.toml"
 
 
-def new(file: str | os.PathLike[str] = "my_game.py", *, flat: bool = False) -> Path:
-    """Write a small working game, and return its path. It never overwrites a file."""
-    path = Path(file).expanduser()
+def new(
+    file: str | os.PathLike[str] | None = None, *, flat: bool = False, engine: str | None = None
+) -> Path:
+    """Write a small working game, and return its GAME argument. It never overwrites a file.
+
+    With an `engine`, `file` is a folder, which also gets that engine's SDK.
+    """
+    if engine is not None:
+        if flat:
+            raise InputError("A flat game is written in Python. Leave out --flat or --engine.")
+        return _new_engine_game(Path(file or "my_game").expanduser(), engine.lower())
+    path = Path(file or "my_game.py").expanduser()
     if path.is_dir():
         path /= "my_game.py"
     elif path.suffix != ".py":
         path = path.with_name(path.name + ".py")
-    template = Path(__file__).parent / "templates" / ("flat.py" if flat else "plain.py")
     if path.exists():
         raise InputError(f"{path} already exists. Give another name, as in: kibitz new other.py")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as written:
-            written.write(template.read_text(encoding="utf-8"))
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    _copy(_PACKAGE / "loading" / "templates" / ("flat.py" if flat else "plain.py"), path)
     return path
+
+
+def _new_engine_game(folder: Path, engine: str) -> Path:
+    """A Godot project that is there already keeps its project file."""
+    if engine not in _LIBRARIES:
+        raise InputError(f"There is no SDK for '{engine}'. {suggest(engine, _LIBRARIES)}")
+    # A wheel holds the SDKs inside the package, and a checkout at its root.
+    sdks = _PACKAGE / "sdk" if (_PACKAGE / "sdk").is_dir() else _PACKAGE.parent.parent / "sdk"
+    source, library = sdks / engine, _LIBRARIES[engine]
+    copies = {path: folder / library / path.name for path in (source / library).iterdir()}
+    example = [*source.glob("*.*"), *(sdks / "python").glob("*.json")]
+    copies |= {path: folder / path.name for path in example if path.is_file()}
+    if (folder / "project.godot").exists():
+        copies.pop(source / "project.godot", None)
+    if taken := next((path for path in copies.values() if path.exists()), None):
+        raise InputError(f"{taken} already exists. Name another folder.")
+    for path, target in copies.items():
+        _copy(path, target)
+    return folder / _GAME_FILE
+
+
+def _copy(source: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(source.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}.") from None

@@ -5,6 +5,7 @@ handle: here it is the user's own object, and there it is the address of a numbe
 operations are the game's bound methods themselves, so a kernel pays nothing to call them.
 """
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
@@ -12,6 +13,7 @@ from typing import Any
 
 from kibitz.rules.errors import ContractError
 from kibitz.rules.game import Game, defines
+from kibitz.rules.rng import Rng
 
 # What each slot is used for.
 PLAY, BEFORE, SIMULATION = range(3)
@@ -22,6 +24,17 @@ PerTag = defaultdict[Any, int]
 
 listed = list
 """Collects what `actions` returned or yielded. Compiled, it is already collected."""
+
+
+class RollsOut(ABC):
+    """A game whose rules can play on at random faster than a kernel could step through them."""
+
+    @abstractmethod
+    def roll_out(self, state: Any, streams: Sequence[Rng], ticks: int) -> int:
+        """Change the state by up to so many random ticks, and return how many that was.
+
+        `streams` are for chance, the seats' order and each seat.
+        """
 
 
 class Slots:
@@ -53,6 +66,7 @@ class Slots:
         self.has_roles = defines(game, "roles")
         self.has_tags = defines(game, "tags")
         self.has_teams = defines(game, "teams")
+        self.rolls_out = RollsOut in type(game).__mro__  # a stand-in must see every step
         self.may_wait = True
         """False promises that no action list so far has held WAIT, which saves looking."""
         self.weights: Mapping[str, float] = {}
@@ -63,6 +77,11 @@ class Slots:
     def copy(self, state: Any, slot: int) -> Any:
         """Copy a state into a slot, and return the copy."""
         return self.game.copy(state)
+
+    def roll_out(self, state: Any, chance: Rng, order: Rng, seats: Any, ticks: int) -> int:
+        """If the game `rolls_out`: play on with these `RandomSeats`. Returns the ticks played."""
+        assert isinstance(self.game, RollsOut)
+        return self.game.roll_out(state, [chance, order, *seats.streams], ticks)
 
     def tags(self, state: Any, player: int, action: Any) -> Iterable[Any]:
         """The tags of an action."""
@@ -88,7 +107,10 @@ class Slots:
 
     def read_metrics(self, state: Any, row: int) -> None:
         """Add the game's metrics to `readings`, as (row, name, value)."""
-        metrics = self.game.metrics(state)
+        self.note_metrics(self.game.metrics(state), row)
+
+    def note_metrics(self, metrics: Any, row: int) -> None:
+        """Add what `metrics` gave to `readings`."""
         if not isinstance(metrics, Mapping):
             raise ContractError("metrics", "must return a dict of numbers and labels by name.")
         self.readings += [

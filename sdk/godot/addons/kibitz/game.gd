@@ -22,7 +22,7 @@ var copyable := true
 
 ## The first state. By default, start on a new deal. All chance comes from [param rng].
 func setup(rng: Rng) -> Variant:
-	return start(deal(rng), rng)
+	return start(_Values.with_ints(_Values.to_data(deal(rng))), rng)
 
 
 ## What [param player] may do now, as plain values in a stable order. Every seat is asked.

@@ -6,7 +6,7 @@ static var _lock := Mutex.new()
 
 
 ## A copy that shares nothing changeable. It keeps scripts, and objects that refer to each other.
-## Resources, which Godot shares by design, are not copied.
+## Resources that were loaded from files are shared, as Godot shares them.
 static func deep_copy(value: Variant, copies := {}) -> Variant:
 	match typeof(value):
 		TYPE_ARRAY:
@@ -91,7 +91,7 @@ static func fields_of(object: Object) -> PackedStringArray:
 
 
 static func _copy_object(object: Object, copies: Dictionary) -> Object:
-	if object == null or object is Resource:
+	if object == null or (object is Resource and object.resource_path):
 		return object
 	if object in copies:
 		return copies[object]

@@ -1,0 +1,4 @@
+static class Program
+{
+    static void Main() => Kibitz.Bridge.Run(new Joust());
+}

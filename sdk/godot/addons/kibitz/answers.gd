@@ -1,0 +1,171 @@
+extends RefCounted
+## The game's side of the protocol: it holds states for Kibitz, and answers its calls.
+
+const Errors := preload("errors.gd")
+const Game := preload("game.gd")
+const Numbers := preload("numbers.gd")
+const Playouts := preload("playouts.gd")
+const Rng := preload("rng.gd")
+const Values := preload("values.gd")
+
+const _VERSION := 1
+const _MOST_NAMES := 100_000
+const _OPTIONAL := (
+	"setup deal start redeal simultaneous stalled teams roles check features progress "
+	+ "solver_moves solver_distance tags events catalog metrics show describe"
+)
+
+## The states, by their handles.
+var states: Dictionary[int, Variant] = {}
+
+var _game: Game
+var _methods: Array
+var _errors := Errors.new()
+## The actions that Kibitz has been told of, by their names.
+var _named: Dictionary[String, Variant] = {}
+
+
+func _init(game: Game) -> void:
+	_game = game
+	_methods = Array(_OPTIONAL.split(" ")).filter(game.defines) + ["key", "snapshot", "rollout"]
+	if game.copyable:
+		_methods.append("copy")
+	if game.copyable or "events" not in _methods:
+		_methods.append("play")
+
+
+## The first line.
+func hello() -> Dictionary:
+	var script: Script = _game.get_script()
+	var name := String(script.get_global_name())
+	return {
+		"protocol": "kibitz",
+		"version": _VERSION,
+		"name": name if name else script.resource_path.get_file().get_basename().to_pascal_case(),
+		"methods": _methods,
+		"players": _game.players,
+		"hidden": _game.hidden,
+		"numbers": Numbers.of(_game),
+	}
+
+
+## The line that answers a batch of calls.
+func answer(calls: Array) -> Dictionary:
+	var replies := []
+	OS.add_logger(_errors)
+	for request: Dictionary in calls:
+		var value: Variant = _change(request)
+		replies.append({"error": _errors.take()} if _errors.first else {"value": value})
+	OS.remove_logger(_errors)
+	return {"replies": replies}
+
+
+## The action that has this name.
+func action_of(state: Variant, seat: int, name: String) -> Variant:
+	if name not in _named and name not in _names(_game.actions(state, seat)):
+		push_error("Seat %d has no action %s." % [seat, name])
+	return _named.get(name)
+
+
+func _change(request: Dictionary) -> Variant:
+	match request.call:
+		"configure":
+			Numbers.change(_game, request.numbers)
+			return _game.players
+		"catalog":
+			return Values.to_data(_game.catalog())
+		"free":
+			for handle: int in request.states:
+				states.erase(handle)
+		"copy":
+			_keep(request, _game.copy(states[int(request.from)]))
+		"deal", "setup", "start", "apply", "redeal":
+			return _draw(request)
+		"rollout":
+			return _roll_out(request)
+		"play":
+			var figures := Playouts.new(_game, _methods, _errors).play(
+				int(request.seed), request.count, request.max_actions, request.get("deals", [])
+			)
+			return figures.merged({"error": _errors.take()} if _errors.first else {})
+		_:
+			return _read(request, states[int(request.state)])
+	return null
+
+
+func _draw(request: Dictionary) -> Variant:
+	var rng := Rng.new()
+	var state: Variant = states.get(int(request.get("state", -1)))
+	var seat: int = request.get("seat", 0)
+	rng.set_words(request.rng)
+	match request.call:
+		"deal":
+			return {"deal": Values.to_data(_game.deal(rng)), "rng": rng.words()}
+		"setup":
+			_keep(request, _game.setup(rng))
+		"start":
+			_keep(request, _game.start(Values.with_ints(request.deal), rng))
+		"apply":
+			_keep(request, _game.apply(state, seat, action_of(state, seat, request.action), rng))
+		"redeal":
+			_keep(request, _game.redeal(state, seat, rng))
+	return rng.words()
+
+
+func _read(request: Dictionary, state: Variant) -> Variant:
+	var arguments := [state]
+	var seat: int = request.get("seat", 0)
+	match request.call:
+		"look":
+			return _look(state)
+		"solver_moves":
+			return _names(_game.solver_moves(state))
+		"features", "show":
+			arguments = [state, seat]
+		"tags", "describe":
+			arguments = [state, seat, action_of(state, seat, request.action)]
+		"events":
+			var before: Variant = states[int(request.before)]
+			arguments = [before, seat, action_of(before, seat, request.action), state]
+	if request.call not in _methods:
+		push_error("There is no call '%s'." % request.call)
+		return null
+	return Values.to_data(_game.callv(request.call, arguments))
+
+
+func _look(state: Variant) -> Dictionary:
+	var outcome: Variant = _game.outcome(state)
+	if outcome != null:
+		return {"outcome": Values.to_data(outcome)}
+	if _named.size() > _MOST_NAMES:
+		_named.clear()
+	var actions := []
+	for seat in _game.players:
+		actions.append(_names(_game.actions(state, seat)))
+	return {"actions": actions, "simultaneous": _game.simultaneous(state)}
+
+
+func _names(actions: Array) -> Array:
+	var names := []
+	for action: Variant in actions:
+		if action == null:
+			names.append(null)
+		else:
+			names.append(Values.to_text(action))
+			_named[names[-1]] = action
+	return names
+
+
+func _roll_out(request: Dictionary) -> Dictionary:
+	var playouts := Playouts.new(_game, _methods, _errors)
+	for index in playouts.streams.size():
+		playouts.streams[index].set_words(request.rngs[index])
+	_keep(request, playouts.roll_out(states[int(request.state)], request.ticks))
+	var words := playouts.streams.map(func(rng: Rng) -> Array: return rng.words())
+	return {"ticks": playouts.ticks, "rngs": words}
+
+
+func _keep(request: Dictionary, state: Variant) -> void:
+	if state == null:
+		push_error("%s() returned null. End every path of it with `return state`." % request.call)
+	states[int(request.state)] = state

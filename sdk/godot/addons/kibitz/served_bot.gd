@@ -1,0 +1,54 @@
+extends RefCounted
+## The bot that `kibitz serve` offers, for a game that is running.
+
+const Answers := preload("answers.gd")
+const Game := preload("game.gd")
+const Line := preload("line.gd")
+
+## Why the last [method choose] gave no action, or nothing if it did.
+var error := ""
+
+var _game: Game
+var _host: String
+var _port: int
+var _answers: Answers
+var _line: Line
+
+
+func _init(game: Game, port := 7474, host := "127.0.0.1") -> void:
+	_game = game
+	_host = host
+	_port = port
+
+
+## The bot's action, or WAIT. Await it: the rules run on another thread, so until it comes leave
+## the state alone, and ask for no other.
+func choose(state: Variant, seat: int) -> Variant:
+	var thread := Thread.new()
+	thread.start(_converse.bind(state, seat))
+	while thread.is_alive():
+		await Engine.get_main_loop().process_frame
+	var action: Variant = thread.wait_to_finish()
+	if error:
+		push_error(error)
+	return action
+
+
+func _converse(state: Variant, seat: int) -> Variant:
+	if _line == null or error:
+		_answers = Answers.new(_game)
+		_line = Line.new()
+		if not _line.open(_host, _port):
+			error = "Nothing answers at %s:%d. Run `kibitz serve`." % [_host, _port]
+			return null
+		_line.send(_answers.hello())
+	_answers.states[0] = state
+	_line.send({"choose": seat, "state": 0})
+	var message := _line.receive()
+	while "calls" in message:
+		_line.send(_answers.answer(message.calls))
+		message = _line.receive()
+	error = message.get("error", "" if message else "`kibitz serve` has hung up.")
+	if message.get("action") == null:
+		return Game.WAIT
+	return _answers.action_of(state, seat, message.action)

@@ -1,0 +1,198 @@
+"""One conversation with an engine, in lines of JSON. See `docs/protocol.md`."""
+
+import contextlib
+import json
+import math
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+from kibitz.bridge.errors import EngineError, EngineLostError
+from kibitz.bridge.patience import PATIENCE
+from kibitz.bridge.programs import Program
+from kibitz.rules.errors import InputError
+
+VERSION = 1
+MOST_BYTES = 1 << 24
+"""The longest line."""
+
+Call = dict[str, Any]
+
+_ALARM_INTERVAL = 0.05
+_WHOLE_GAMES = ("play", "rollout")
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=True).encode
+
+
+class ProtocolError(InputError):
+    """The other side does not keep to the protocol."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"The engine {problem}. See docs/protocol.md.")
+
+
+@dataclass(frozen=True)
+class Hello:
+    """An engine's first line."""
+
+    name: str
+    methods: list[str]
+    numbers: dict[str, Any]
+    players: int
+    hidden: bool | None
+
+    @classmethod
+    def of(cls, data: dict[str, Any]) -> Self:
+        """The validated line."""
+        if data.get("version") != VERSION:
+            raise InputError(
+                f"The engine speaks version {data.get('version')} of the protocol, and this Kibitz "
+                f"version {VERSION}. Upgrade the older one. `kibitz new --engine` writes an SDK "
+                "that fits."
+            )
+        data = {"methods": [], "numbers": {}, "hidden": None} | data
+        kinds: dict[str, Any] = {"name": str, "methods": list, "numbers": dict}
+        kinds |= {"players": int, "hidden": bool | None}
+        for name, kind in kinds.items():
+            if not isinstance(data.get(name), kind):
+                raise ProtocolError(f"said hello with '{name}' missing or of the wrong type")
+        return cls(**{name: data[name] for name in kinds})
+
+
+class Channel:
+    """Two streams, and an alarm that cuts them when a reply is late."""
+
+    def __init__(
+        self,
+        reader: IO[bytes],
+        writer: IO[bytes],
+        cut: Callable[[], None],
+        program: Program | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self.folder = folder
+        self.closed = self.late = False
+        self._reader, self._writer, self._cut, self._program = reader, writer, cut, program
+        self._deadline = math.inf
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @classmethod
+    def over(
+        cls, link: socket.socket, program: Program | None = None, folder: Path | None = None
+    ) -> Self:
+        """The channel of a connected socket, which it then owns."""
+
+        def cut() -> None:
+            with link, contextlib.suppress(OSError):
+                link.shutdown(socket.SHUT_RDWR)
+
+        link.settimeout(None)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return cls(link.makefile("rb"), link.makefile("wb"), cut, program, folder)
+
+    def write(self, data: Any) -> None:
+        """Send a line. If the other side is gone, the next read tells."""
+        with contextlib.suppress(OSError):
+            self._writer.write(f"{_encode(data)}\n".encode())
+            self._writer.flush()
+
+    def read(self) -> bytes:
+        """The next line, or nothing if the other side is gone."""
+        try:
+            line = self._reader.readline(MOST_BYTES + 1)
+        except OSError:
+            return b""
+        if len(line) > MOST_BYTES:
+            raise ProtocolError(f"sent a line of more than {MOST_BYTES >> 20} MB, the limit")
+        return line
+
+    @contextlib.contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """After this long, reads in the block find the other side gone, and `late` is set."""
+        self._deadline = time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self._deadline = math.inf
+
+    def exchange(self, calls: list[Call]) -> tuple[list[dict[str, Any]], bytes]:
+        """A reply for each call, and the first stray output that came with them."""
+        began, stray = time.monotonic(), b""
+        self._deadline = began + PATIENCE.seconds()
+        if self._program:
+            self._program.forget_output()
+        try:
+            self.write({"calls": calls})
+            while (line := self.read()) and b'"replies"' not in line:
+                stray = stray or line.strip()
+            self._deadline = math.inf
+            if not line.endswith(b"\n"):
+                raise self._loss(calls, stray, began)
+            start = max(line.rfind(b"{", 0, line.index(b'"replies"')), 0)
+            replies = _replies(line[start:], len(calls))
+        except BaseException:  # even Ctrl-C, which would leave a reply unread
+            self.close()
+            raise
+        took = time.monotonic() - began
+        if took > PATIENCE.slowest and not any(call["call"] in _WHOLE_GAMES for call in calls):
+            PATIENCE.slowest = took
+        return replies, stray or line[:start].strip()
+
+    def close(self) -> None:
+        """End the conversation, and the program if it is Kibitz's."""
+        self.closed = True
+        self._cut()
+        if self._program:
+            self._program.last_words(0)
+        for stream in (self._reader, self._writer):
+            with contextlib.suppress(OSError):
+                stream.close()
+
+    def _loss(self, calls: list[Call], stray: bytes, began: float) -> EngineError:
+        names = ", ".join(dict.fromkeys(c["call"] for c in calls if c["call"] != "free"))
+        code, output = None, ""
+        if self._program:
+            code, output = self._program.last_words(0 if self.late else 1)
+        output = f"{stray.decode(errors='replace')}\n{output}"
+        PATIENCE.wasted += time.monotonic() - began
+        if self.late:
+            PATIENCE.hangs += 1
+            message = f"The engine never answered ({names}). If it is only slow, raise"
+            return EngineLostError("hang", f"{message} --hang-seconds.", "", output, self.folder)
+        ending = "hung up" if code is None else f"died with exit code {code}"
+        message = f"The engine {ending} before it answered ({names})."
+        return EngineLostError("crash", message, ending, output, self.folder)
+
+    def _watch(self) -> None:
+        while not (self.closed or self.late):
+            time.sleep(_ALARM_INTERVAL)
+            if time.monotonic() > self._deadline:
+                self.late = True
+                self._cut()
+
+
+def parse(line: bytes) -> dict[str, Any]:
+    """The object on a line."""
+    try:
+        data = json.loads(line.decode(errors="replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise ProtocolError(f"sent a line that is not a JSON object: {quoted(line)}")
+    return data
+
+
+def quoted(line: bytes) -> str:
+    """The start of a line, for a message."""
+    text = line[:200].decode(errors="replace").strip()
+    return repr(text if len(text) <= 80 else f"{text[:77]}...")
+
+
+def _replies(line: bytes, count: int) -> list[dict[str, Any]]:
+    replies = parse(line).get("replies")
+    if type(replies) is not list or [*map(type, replies)] != [dict] * count:
+        raise ProtocolError(f"did not give one object for each of {count} calls: {quoted(line)}")
+    return replies

@@ -1,0 +1,97 @@
+"""The `.toml` file that says how to start an engine."""
+
+import hashlib
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.text import read_text
+from kibitz.rules.toml_files import TomlFile
+
+VERSION = 1
+
+_KEYS = ("command", "transport", "build", "files", "numbers")
+_TRANSPORTS = ("stdio", "tcp")
+_GENERATED = re.compile(r"\..*|node_modules|bin|obj|__pycache__")
+
+
+def is_engine_file(path: Path) -> bool:
+    """Whether a TOML file is meant to start an engine, and is no solitaire's rules."""
+    return bool(re.search(r"""(?mi)^\s*["']?(command|transport|build)["']?\s*=""", read_text(path)))
+
+
+@dataclass(frozen=True)
+class EngineFile:
+    """The validated entries of one file."""
+
+    path: Path
+    command: list[str]
+    transport: str
+    build: list[str]
+    numbers: dict[str, Any]
+    files: list[Path]
+    """All that the rules rest on, this file among them."""
+    digest: str
+
+    @property
+    def folder(self) -> Path:
+        """Where its commands run."""
+        return self.path.parent
+
+    @classmethod
+    def read(cls, given: Path) -> Self:
+        """An error names the line. Reading each listed file puts it into the rules' digest."""
+        file, path = TomlFile(given, "game file", VERSION), given.resolve()
+        for key in file.entries:
+            if key not in _KEYS:
+                raise InputError(
+                    f"{file.place(key)}: there is no key '{key}'. {suggest(key, _KEYS)}"
+                )
+        command, build, patterns = (_words(file, key) for key in ("command", "build", "files"))
+        if not command:
+            raise InputError(f'{file.place("command")}: write command = ["program", "argument"].')
+        transport = str(file.entries.get("transport", "stdio")).lower()
+        if transport not in _TRANSPORTS:
+            raise InputError(f'{file.place("transport")}: transport is "stdio" or "tcp".')
+        if not isinstance(numbers := file.entries.get("numbers", {}), dict):
+            raise InputError(f"{file.place('numbers')}: write [numbers], then lines of name = 7.")
+        files = {path}
+        for pattern in patterns:
+            if not (found := set(_matches(path.parent, pattern))):
+                raise InputError(f"{file.place('files')}: no file matches '{pattern}'.")
+            files |= found
+        if not (patterns or build):
+            files.update(each for word in command[1:] if os.path.isfile(each := path.parent / word))  # noqa: PTH113
+        digest = hashlib.sha256()
+        for each in sorted(files):
+            digest.update(hashlib.sha256(each.read_bytes()).digest())
+        return cls(path, command, transport, build, numbers, sorted(files), digest.hexdigest())
+
+
+def _words(file: TomlFile, key: str) -> list[str]:
+    """A list of texts. One text is split at its spaces, and no shell sees it."""
+    words = file.entries.get(key, [])
+    try:
+        if isinstance(words, str):
+            words = shlex.split(words.replace("\\", "\\\\"))
+    except ValueError:
+        words = None
+    if not (isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)):
+        raise InputError(f'{file.place(key)}: write {key} as a list of texts, as in ["a", "b"].')
+    return words
+
+
+def _matches(folder: Path, pattern: str) -> Iterator[Path]:
+    """A wildcard does not reach hidden files, or the folders that builds and installs fill."""
+    parts = (folder / pattern.replace("\\", "/")).parts
+    fixed = next((n for n, part in enumerate(parts) if "*" in part and part not in folder.parts), 0)
+    root = Path(*parts[:fixed] or parts)
+    wildcard = "/".join(parts[fixed:]) if fixed else "**/*"
+    for path in [root] if root.is_file() else root.glob(re.sub(r"\*\*(?!/)", "**/*", wildcard)):
+        if path.is_file() and not any(map(_GENERATED.fullmatch, path.relative_to(root).parts)):
+            yield path.resolve()

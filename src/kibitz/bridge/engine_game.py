@@ -1,0 +1,288 @@
+"""A game whose rules run in an engine. Its actions are the names that the engine gives them."""
+
+import dataclasses
+import keyword
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from kibitz.bridge.channel import Call, ProtocolError
+from kibitz.bridge.errors import EngineError, EngineLostError
+from kibitz.bridge.remote import EngineState, Numbers, Remote
+from kibitz.rules.copying import deep_copy
+from kibitz.rules.errors import ContractError, InputError
+from kibitz.rules.game import WAIT, Game
+from kibitz.rules.rng import Rng, words_of
+from kibitz.rules.settings import rule_numbers, with_settings
+from kibitz.rules.slots import RollsOut
+from kibitz.rules.snapshots import brief
+
+_LOOK = ("look",)
+_GUESSED = ("look", "check", "key", "features", "solver_distance")
+"""These are asked along with a move, if they were asked after the last."""
+
+
+class EngineGame(Game[EngineState, str], RollsOut):
+    """What every engine can do. `game_class` adds one engine's rule numbers and other methods."""
+
+    _remote: ClassVar[Remote]
+    _numbers: Numbers
+
+    def __post_init__(self) -> None:
+        hello = self._remote.hello
+        object.__setattr__(self, "_numbers", hello.numbers | rule_numbers(self))
+        if self._numbers != hello.numbers:
+            try:
+                players = self.call({"call": "configure", "numbers": self._numbers})
+            except EngineError as error:
+                raise InputError(f"The engine refuses these rule numbers. {error}") from None
+            object.__setattr__(self, "players", players)
+
+    def actions(self, state: EngineState, player: int) -> list[str]:
+        offers = self._look(state).get("actions")
+        return [WAIT if action is None else action for action in offers[player]] if offers else []
+
+    def apply(self, state: EngineState, player: int, action: str, rng: Rng) -> EngineState:
+        return self._advance(state, {"call": "apply", "seat": player, "action": action}, rng)
+
+    def outcome(self, state: EngineState) -> Sequence[float] | None:
+        return self._look(state).get("outcome")
+
+    def copy(self, state: EngineState) -> EngineState:
+        twin = EngineState(self, state._history)
+        if "copy" in self._remote.methods:
+            twin._handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
+        twin._known = state._known if state._game is self else {}
+        return twin
+
+    def roll_out(self, state: EngineState, streams: Sequence[Rng], ticks: int) -> int:
+        if "rollout" not in self._remote.methods:
+            return 0
+        call = {"call": "rollout", "ticks": ticks, "rngs": [*map(words_of, streams)]}
+        try:
+            result = self._change(state, call, [{"call": "look"}])
+        except EngineError as error:
+            # Played one step at a time, the same moves will fail where a replay can show it.
+            if isinstance(error, EngineLostError):
+                self._remote.methods.discard("rollout")
+            return 0
+        match result:
+            case {"ticks": int(played), "rngs": list(words)} if len(words) == len(streams):
+                for stream, each in zip(streams, words, strict=True):
+                    _go_on(stream, each)
+                return played
+        raise malformed("rollout", result)
+
+    def call(self, call: Call) -> Any:
+        """The value of a call that takes no state."""
+        self._remote.configure(self._numbers)
+        return self._remote.ask(call)[0]
+
+    def can(self, method: str) -> bool:
+        """Whether the engine lists this optional call."""
+        return method in self._remote.methods
+
+    def error(self, method: str, report: Any) -> EngineError:
+        """What the engine's report of an error means."""
+        return self._remote.error(method, report)
+
+    def _handle(self, state: EngineState) -> int:
+        if not isinstance(state, EngineState):
+            raise InputError("An engine's game takes only its own states. Make one with start().")
+        self._remote.configure(self._numbers)
+        if not self._remote.holds(state._handle):
+            state._handle = self._remote.make(state._calls())
+        return state._handle
+
+    def _ask(self, state: EngineState, *calls: Call) -> list[Any]:
+        handle = self._handle(state)
+        return self._remote.ask(*(call | {"state": handle} for call in calls))
+
+    def _read(self, state: EngineState, call: Call, *guesses: Call) -> Any:
+        """The value of a call that changes nothing. The guesses are likely to be wanted next."""
+        key = tuple(call.values())
+        if call["call"] in _GUESSED:
+            self._remote.habits[key] = call
+        if key not in state._known:
+            calls = [call, *(guess for guess in guesses if guess != call)]
+            _learn(state, calls, self._ask(state, *calls))
+        return state._known[key]
+
+    def _look(self, state: EngineState) -> dict[str, Any]:
+        look = self._read(state, {"call": "look"})
+        match look:
+            case {"outcome": scores} if scores is not None:
+                return look  # type: ignore[no-any-return]
+            case {"actions": list(offers)} if [*map(type, offers)] == [list] * self.players:
+                if all(name is None or type(name) is str for offer in offers for name in offer):
+                    return look  # type: ignore[no-any-return]
+        raise malformed("look", look)
+
+    def _advance(self, state: EngineState, call: Call, rng: Rng) -> EngineState:
+        """Make a call that may draw chance."""
+        guesses, self._remote.habits = [*self._remote.habits.values()], {}
+        if "simultaneous" in self._remote.methods and call["call"] == "apply":
+            look = state._known.get(_LOOK)
+            if not isinstance(look, dict) or look.get("simultaneous"):
+                guesses = []  # no rule may see the state between two joint moves
+                if (
+                    look
+                ):  # a new process must learn every seat's actions before the first is applied
+                    state._history = state._history, {"call": "look"}
+        ordinary = type(rng) is Rng
+        before = words_of(rng if ordinary else Rng())
+        after = self._change(state, call | {"rng": before}, guesses)
+        if ordinary:
+            _go_on(rng, after)
+        elif after != before:
+            rng._next()  # it stands in where chance is not allowed, and says so
+        return state
+
+    def _change(self, state: EngineState, call: Call, guesses: list[Call]) -> Any:
+        try:
+            value, *values = self._ask(state, call, *guesses)
+        except BaseException:  # the engine's state may be half changed, but its history is not
+            self._remote.free(state._handle)
+            state._handle = 0
+            raise
+        state._history, state._known = (state._history, call), {}
+        _learn(state, guesses, values)
+        return value
+
+
+class _Optional(EngineGame):
+    """The methods that a game gets only if its engine lists them."""
+
+    def setup(self, rng: Rng) -> EngineState:
+        return self._advance(EngineState(self, None), {"call": "setup"}, rng)
+
+    def start(self, deal: Any, rng: Rng) -> EngineState:
+        return self._advance(EngineState(self, None), {"call": "start", "deal": deal}, rng)
+
+    def deal(self, rng: Rng) -> Any:
+        if type(rng) is not Rng:
+            raise InputError("--shuffle cannot reach an engine. Give its deals with --deals.")
+        match result := self.call({"call": "deal", "rng": words_of(rng)}):
+            case {"deal": deal, "rng": words}:
+                _go_on(rng, words)
+                return deal
+        raise malformed("deal", result)
+
+    def redeal(self, state: EngineState, player: int, rng: Rng) -> EngineState:
+        return self._advance(state, {"call": "redeal", "seat": player}, rng)
+
+    def simultaneous(self, state: EngineState) -> bool:
+        return bool(self._look(state).get("simultaneous"))
+
+    def stalled(self, state: EngineState) -> Any:
+        return self._read(state, {"call": "stalled"})
+
+    def teams(self, state: EngineState) -> Any:
+        return self._read(state, {"call": "teams"})
+
+    def roles(self, state: EngineState) -> Any:
+        return self._read(state, {"call": "roles"})
+
+    def check(self, state: EngineState) -> None:
+        self._read(state, {"call": "check"})
+
+    def key(self, state: EngineState) -> Hashable:
+        return str(_typed(self._read(state, {"call": "key"}), str, "key", "a string"))
+
+    def features(self, state: EngineState, player: int) -> Any:
+        others = [{"call": "features", "seat": seat} for seat in range(self.players)]
+        return self._read(state, others[player], *others)
+
+    def progress(self, state: EngineState) -> float:
+        return float(_typed(self._read(state, {"call": "progress"}), int | float, "progress"))
+
+    def solver_moves(self, state: EngineState) -> Iterable[Any]:
+        moves = _typed(self._read(state, {"call": "solver_moves"}), list, "solver_moves", "a list")
+        return [WAIT if move is None else move for move in moves]
+
+    def solver_distance(self, state: EngineState) -> int:
+        distance = self._read(state, {"call": "solver_distance"})
+        return int(_typed(distance, int | float, "solver_distance"))
+
+    def tags(self, state: EngineState, player: int, action: str) -> Any:
+        call = {"call": "tags", "seat": player, "action": action}
+        if tuple(call.values()) in state._known:
+            return self._read(state, call)
+        offered = [each for each in self.actions(state, player) if each is not WAIT]
+        return self._read(state, call, *(call | {"action": each} for each in offered))
+
+    def events(self, before: EngineState, player: int, action: str, after: EngineState) -> Any:
+        call = {"call": "events", "before": self._handle(before), "seat": player, "action": action}
+        return self._ask(after, call)[0]
+
+    def catalog(self) -> Any:
+        return self.call({"call": "catalog"})
+
+    def metrics(self, state: EngineState) -> Any:
+        return self._read(state, {"call": "metrics"})
+
+    def show(self, state: EngineState, player: int) -> str:
+        return str(self._read(state, {"call": "show", "seat": player}))
+
+    def describe(self, state: EngineState, player: int, action: str) -> str:
+        return str(self._read(state, {"call": "describe", "seat": player, "action": action}))
+
+
+def game_class(remote: Remote, defaults: Numbers, members: Mapping[str, Any]) -> type[EngineGame]:
+    """A frozen dataclass whose fields are the engine's rule numbers, but for these `defaults`."""
+    hello = remote.hello
+    numbers = with_settings(_nested(hello.numbers), defaults)
+    if not remote.methods & {"setup", "start"}:
+        raise InputError(f"{hello.name} is not complete. Add setup(rng).")
+    fields = [
+        (name, type(value), dataclasses.field(default_factory=partial(deep_copy, value)))
+        for name, value in numbers.items()
+        if name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
+        if value is not None and (name == "players" or not hasattr(EngineGame, name))
+    ]
+    namespace = {name: getattr(_Optional, name) for name in remote.methods & vars(_Optional).keys()}
+    namespace = {name: method for name, method in namespace.items() if name[0] != "_"}
+    namespace |= {"_remote": remote, "hidden": hello.hidden, "__module__": __name__, **members}
+    made = dataclasses.make_dataclass(
+        "Game", fields, bases=(EngineGame,), namespace=namespace, frozen=True, eq=False
+    )
+    made.__name__ = made.__qualname__ = hello.name.replace("\0", "") or "Game"
+    made.players = hello.players  # type: ignore[attr-defined]
+    return made
+
+
+def malformed(method: str, value: Any) -> ProtocolError:
+    """The error for a value that has the wrong shape."""
+    return ProtocolError(f"gave a malformed reply to '{method}': {brief(value)}")
+
+
+def _nested(numbers: Numbers) -> Numbers:
+    """Dotted names as tables inside tables."""
+    top: Numbers = {}
+    for dotted, value in numbers.items():
+        table, (*path, name) = top, dotted.split(".")
+        for step in path:
+            table = table.setdefault(step, {}) if isinstance(table, dict) else table
+        if isinstance(table, dict):
+            table[name] = value
+    return top
+
+
+def _typed(value: Any, kind: Any, method: str, wanted: str = "a number") -> Any:
+    if not isinstance(value, kind):
+        raise ContractError(method, f"gave {brief(value)}. Return {wanted}.")
+    return value
+
+
+def _learn(state: EngineState, calls: list[Call], values: list[Any]) -> None:
+    for call, value in zip(calls, values, strict=False):
+        state._known[tuple(call.values())] = value
+
+
+def _go_on(rng: Rng, words: Any) -> None:
+    """Give a generator the state in which the engine left it."""
+    match words:
+        case [int(a), int(b), int(c), int(d)] if 0 < a | b | c | d < 1 << 32:
+            rng._a, rng._b, rng._c, rng._d = words
+        case _:
+            raise ProtocolError(f"gave {brief(words)} for an rng, which is four 32-bit numbers")

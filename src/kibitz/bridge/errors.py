@@ -1,0 +1,55 @@
+"""What goes wrong inside an engine, and where in the user's code."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from kibitz.rules.tracebacks import place
+
+_MOST_LINES = 25
+
+# A frame as Node, .NET, Godot or Python prints it.
+_FRAME = re.compile(
+    r"""(?:\(|\ in\ |\bat\ |File\ ")
+        (?P<file>(?:\w+://|/|[A-Za-z]:[\\/])[^\n"]*?\.\w+)
+        (?::line\ |",\ line\ |:)(?P<line>\d+)""",
+    re.VERBOSE,
+)
+_NOT_THE_USERS = re.compile(r"[\\/](kibitz[\\/][^\\/]+$|node_modules[\\/])", re.IGNORECASE)
+
+
+class EngineError(Exception):
+    """The rules failed in an engine. `kind` is that of the finding which this makes."""
+
+    def __init__(
+        self, kind: str, message: str, cause: str, trace: str = "", folder: Path | None = None
+    ) -> None:
+        self.kind, self.message = kind, message
+        self.where = _first_place(trace, folder)
+        self.cause = f"{kind} {Path(self.where).name if self.where else cause}"
+        """Errors with the same cause make one finding."""
+        self.trace = excerpt(trace) or None
+        super().__init__(f"{self.where}: {message}" if self.where else message)
+
+
+class EngineLostError(EngineError):
+    """The engine died or hung, and its states went with it."""
+
+
+def excerpt(text: str) -> str:
+    """The text, without its middle if it is long."""
+    lines, half = [line[:300] for line in text.strip().splitlines()], _MOST_LINES // 2
+    return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:half], "...", *lines[-half:]])
+
+
+def _first_place(trace: str, folder: Path | None) -> str | None:
+    """The innermost frame that is neither the SDK's nor a library's."""
+    frames = [found for found in _FRAME.finditer(trace) if not _NOT_THE_USERS.search(found["file"])]
+    if not frames:
+        return None
+    file, line = frames[-1 if "most recent call last" in trace else 0].groups()
+    if file.startswith("file://"):
+        file = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(file.removeprefix("file://")))
+    elif file.startswith("res://") and folder and (folder / file[6:]).is_file():
+        file = str(folder / file[6:])
+    return place(file, int(line)) if "://" not in file else f"{file}:{line}"

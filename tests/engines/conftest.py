@@ -1,0 +1,68 @@
+"""The real runtimes. Each fixture is a function from a program in programs/ to its command."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SDK = Path(__file__).parents[2] / "sdk"
+PROGRAMS = Path(__file__).parent / "programs"
+
+_DISPATCH = """
+static class Dispatch {
+    static void Main(string[] args) =>
+        System.Type.GetType(args[0]).GetMethod("Run").Invoke(null, new object[] { args[1..] });
+}
+"""
+
+
+def _program(name, *other_places):
+    found = next(filter(None, map(shutil.which, [*filter(None, other_places), name])), None)
+    return found or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def node():
+    """node("x") runs programs/x.mjs."""
+    program = _program("node")
+    return lambda name: [program, str(PROGRAMS / f"{name}.mjs")]
+
+
+@pytest.fixture(scope="session")
+def godot(tmp_path_factory):
+    """godot("x") runs programs/x.gd, in a project that also holds the SDK and its example."""
+    program, project = _program("godot", os.environ.get("GODOT")), tmp_path_factory.mktemp("godot")
+    shutil.copytree(SDK / "godot", project, dirs_exist_ok=True)
+    for script in PROGRAMS.glob("*.gd"):
+        shutil.copy(script, project)
+    start = [program, "--headless", "--no-header", "--path", str(project), "--script"]
+    return lambda name: [*start, f"res://{name}.gd", "--"]
+
+
+@pytest.fixture(scope="session")
+def dotnet():
+    root = os.environ.get("DOTNET_ROOT")
+    return _program("dotnet", root and str(Path(root, "dotnet")))
+
+
+@pytest.fixture(scope="session")
+def csharp(dotnet, tmp_path_factory):
+    """csharp("X") runs X.Run(args). It is built as Unity builds: C# 9, for .NET Standard 2.1."""
+    root, folder = Path(dotnet).resolve().parent, tmp_path_factory.mktemp("csharp")
+    standard = sorted(root.glob("packs/NETStandard.Library.Ref/*/ref/*/netstandard.dll"))
+    if not standard:
+        pytest.skip("this .NET SDK has no reference pack for .NET Standard 2.1, as 8 and 9 do")
+    (folder / "Dispatch.cs").write_text(_DISPATCH)
+    sources = [*SDK.glob("csharp/Kibitz/*.cs"), SDK / "csharp/Joust.cs", *PROGRAMS.glob("*.cs")]
+    options = ["-nologo", "-langversion:9", "-warnaserror", "-optimize", "-debug:portable"]
+    compiler = max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))
+    command = [dotnet, compiler, *options, f"-r:{standard[-1]}", "-out:all.dll", "Dispatch.cs"]
+    built = subprocess.run([*command, *sources], cwd=folder, capture_output=True, text=True)
+    assert built.returncode == 0, built.stdout
+    runtime = {"name": "Microsoft.NETCore.App", "version": "6.0.0"}
+    options = {"runtimeOptions": {"framework": runtime, "rollForward": "LatestMajor"}}
+    (folder / "all.runtimeconfig.json").write_text(json.dumps(options))
+    return lambda name: [dotnet, str(folder / "all.dll"), name]
