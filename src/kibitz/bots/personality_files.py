@@ -130,9 +130,9 @@ def require_room_for(path: Path) -> None:
         raise InputError(f"There is no folder {path.parent}. Make it, or name another --out.")
 
 
-def write_personality(personality: Personality, path: Path) -> None:
-    """Write a file that `read_personality` reads back, with four digits to each number."""
-    data = {"version": VERSION} | _plain(dataclasses.asdict(personality))
+def write_personality(personality: Personality, path: Path, digits: int = 4) -> None:
+    """Write a file that `read_personality` reads back, with that many digits to each number."""
+    data = {"version": VERSION} | _plain(dataclasses.asdict(personality), digits)
     for name in () if personality.strategies else ("strategies", "margin", "patience"):
         del data[name]
     is_json = path.suffix.lower() == ".json"
@@ -140,16 +140,21 @@ def write_personality(personality: Personality, path: Path) -> None:
     try:
         path.write_text(text + "\n", encoding="utf-8", newline="\n")
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Add --resume.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _plain(value: Any, key: str = "") -> Any:
+def _plain(value: Any, digits: int, key: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _plain(item, name) for name, item in value.items() if item not in (None, ())}
+        return {
+            name: _plain(item, digits, name)
+            for name, item in value.items()
+            if item not in (None, ())
+        }
     if isinstance(value, tuple):
-        return _plain(value[0]) if len(value) == 1 and key != "levels" else [*map(_plain, value)]
+        items = [_plain(item, digits) for item in value]
+        return items[0] if len(items) == 1 and key != "levels" else items
     if isinstance(value, float):
-        rounded = float(f"{value:.4g}")
+        rounded = float(f"{value:.{digits}g}")
         return int(rounded) if rounded.is_integer() and abs(rounded) < 1e15 else rounded
     return value
 

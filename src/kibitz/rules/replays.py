@@ -87,7 +87,12 @@ class Recording:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read and validate a file."""
-        data = parse_json(read_text(path), path)
+        return cls.parse(read_text(path), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
+        """Validate a file's text. `path` is only for messages."""
+        data = parse_json(text, path)
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"{path} is not a Kibitz replay. A playtest's findings name theirs.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
