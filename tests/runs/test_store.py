@@ -112,6 +112,11 @@ def test_a_decision_stands(store, value):
     assert store.decide(run, "key", lambda: value) == value == store.decide(run, "key", pytest.fail)
 
 
+def test_a_stage_can_be_endless(store):
+    stage = Stage(store, store.create_run(**HEADING), 0, 1 << 40, shared=False)
+    assert stage.exchange([], 1, 1) == ([], [range(1 << 40)])
+
+
 def test_long_runs_are_read_in_full(store):
     run = filled(store, 1100)
     assert [items.start for items, _, _ in store.batches_of(run, 0)] == [*range(1100)]
@@ -151,6 +156,7 @@ def test_a_silent_run_is_listed_as_stopped(store):
     store.create_run(**HEADING, updated=long_ago)
     store.create_run(**HEADING)
     assert [run.status for run in store.list_runs()] == ["running", "stopped"]
+    assert store.status_of(store.find_run(1)) == "stopped"
 
 
 def test_the_migrations_lead_to_the_schema(store, db):

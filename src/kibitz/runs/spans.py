@@ -16,8 +16,8 @@ class Spans:
     def __iter__(self) -> Iterator[range]:
         return map(range, self._edges[::2], self._edges[1::2])
 
-    def __len__(self) -> int:
-        return sum(map(len, self))
+    def __bool__(self) -> bool:
+        return bool(self._edges)
 
     def __sub__(self, other: Iterable[range]) -> Self:
         rest = type(self)(self)

@@ -165,6 +165,10 @@ class Store(Database):
         known = [each.name or str(each.id) for each in self.runs_of()]
         raise InputError(f"There is no run '{text}' in {self._place.label}. {suggest(text, known)}")
 
+    def status_of(self, row: Any) -> str:
+        """The `RunInfo.status` of a row from `find_run`."""
+        return _status(row, self._rows(sql.select(self.now()))[0][0])
+
     def list_runs(self, run: int | None = None) -> list[RunInfo]:
         """All runs, newest first, or the one with this id."""
         items, seconds = (
@@ -202,8 +206,12 @@ class Store(Database):
         return self.transact(lambda link: list(link.execute(query)), write=False)
 
 
+def _status(row: Any, now: datetime.datetime) -> str:
+    silent = now - (row.updated or row.created) > _SILENCE
+    return "stopped" if row.status == "running" and silent else str(row.status)
+
+
 def _info(row: Any) -> RunInfo:
-    updated = row.updated or row.created
-    status = "stopped" if row.status == "running" and row.now - updated > _SILENCE else row.status
-    names = row.id, row.name, row.kind, row.subject, row.digest
-    return RunInfo(*names, status, row.created, updated, int(row.total), float(row.seconds))
+    names = row.id, row.name, row.kind, row.subject, row.digest, _status(row, row.now)
+    times = row.created, row.updated or row.created
+    return RunInfo(*names, *times, int(row.total), float(row.seconds))
