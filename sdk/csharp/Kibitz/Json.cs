@@ -81,13 +81,13 @@ namespace Kibitz
             }
             holders.Add(value);
             if (value is IDictionary entries)
-                WriteObject(entries.Keys.Cast<object>().Select(key => (Text(key), entries[key])), text, holders);
+                WriteObject(entries.Keys.Cast<object>().Select(key => (Text(key), (object?)entries[key])), text, holders);
             else if (value is IEnumerable items)
                 WriteArray(items, text, holders);
             else if (value is ITuple tuple)
                 WriteArray(Enumerable.Range(0, tuple.Length).Select(index => tuple[index]), text, holders);
             else
-                WriteObject(Values.FieldsOf(value.GetType()).Select(field => (Values.NameOf(field), field.GetValue(value))), text, holders);
+                WriteObject(Values.FieldsOf(value.GetType()).Select(field => (Values.NameOf(field), (object?)field.GetValue(value))), text, holders);
             holders.RemoveAt(holders.Count - 1);
         }
 
