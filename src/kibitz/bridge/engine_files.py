@@ -22,7 +22,7 @@ _GENERATED = re.compile(r"\..*|node_modules|bin|obj|__pycache__")
 
 def is_engine_file(path: Path) -> bool:
     """Whether a TOML file is meant to start an engine, and is no solitaire's rules."""
-    return bool(re.search(r"""(?mi)^\s*["']?(command|transport|build)["']?\s*=""", read_text(path)))
+    return bool(re.search(r"""(?mi)^\s*["']?(command|transport)["']?\s*=""", read_text(path)))
 
 
 @dataclass(frozen=True)
