@@ -111,7 +111,7 @@ namespace Kibitz
             return pool.GetRange(0, count);
         }
 
-        static uint Mix(uint word)
+        internal static uint Mix(uint word)
         {
             unchecked
             {

@@ -7,8 +7,11 @@ export const FIRST_BOT = 2;
 
 const WORD = 2 ** 32;
 
-/** @param {number} word */
-function mix(word) {
+/**
+ * Scramble the low 32 bits of a number, one to one.
+ * @param {number} word
+ */
+export function mix(word) {
   word = (word + 0x9e3779b9) | 0;
   word = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
   word = Math.imul(word ^ (word >>> 15), 0x735a2d97);

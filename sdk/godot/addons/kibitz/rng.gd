@@ -18,10 +18,10 @@ func _init(number := 0, stream: int = CHANCE) -> void:
 
 ## Start again as one of a seed's independent generators.
 func reseed(number: int, stream: int = CHANCE) -> void:
-	_c = _mix(number & _MASK)
-	_d = _mix(_c ^ (number >> 32 & _MASK))
-	_a = _mix(_d ^ stream)
-	_b = _mix(_a)
+	_c = mix(number & _MASK)
+	_d = mix(_c ^ (number >> 32 & _MASK))
+	_a = mix(_d ^ stream)
+	_b = mix(_a)
 
 
 ## The whole state, as four 32-bit numbers.
@@ -111,7 +111,8 @@ func sample(items: Array, count: int) -> Array:
 	return pool.slice(0, count)
 
 
-static func _mix(word: int) -> int:
+## Scramble the low 32 bits of a number, one to one.
+static func mix(word: int) -> int:
 	word = (word + 0x9E3779B9) & _MASK
 	word = (word ^ word >> 16) * 0x21F0AAAD & _MASK
 	word = (word ^ word >> 15) * 0x735A2D97 & _MASK

@@ -1,0 +1,190 @@
+extends RefCounted
+## A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
+##
+## It remembers its strategy, so make one for each seat of each game.
+## [codeblock]
+## const Opponent := preload("res://addons/kibitz/opponent.gd")
+## var cpu := Opponent.new(game, "res://knight.json", 3)
+## var action: Variant = await cpu.think(state, 1)
+## [/codeblock]
+
+const _Budget := preload("budget.gd")
+const _Candidate := preload("candidate.gd")
+const _Game := preload("game.gd")
+const _Judge := preload("judge.gd")
+const _Lookahead := preload("lookahead.gd")
+const _Mcts := preload("mcts.gd")
+const _Personality := preload("personality.gd")
+const _Rng := preload("rng.gd")
+const _Tick := preload("tick.gd")
+
+## How far a bot of skill 0 misjudges an action, in standard deviations of the actions' values.
+const _MOST_MISJUDGEMENT := 2.5
+const _LONGEST_REST := 1024
+
+## Why it cannot play, if it cannot. That is also pushed as an error.
+var problem := ""
+## The strategy that it follows, if it has any.
+var strategy := ""
+## How many levels of difficulty its personality has.
+var levels: int:
+	get:
+		return _personality.levels.size()
+
+var _game: _Game
+var _personality: _Personality
+var _skill: float
+var _rng: _Rng
+var _has_secrets: bool
+var _has_features: bool
+var _turns := 0
+var _new_turn := true
+## Where no simulation ends, MCTS plays at random for a while, and for longer each time.
+var _resting := 0
+var _rest := 1
+## That of the decision under way.
+var _budget: _Budget
+
+
+## [param personality] is the path of a JSON personality file, or its parsed contents. Levels count
+## from 1, and 0 is full strength.
+func _init(game: _Game, personality: Variant, level := 0, rng: _Rng = null) -> void:
+	_game = game
+	_personality = _Personality.new(personality)
+	_rng = rng if rng else _Rng.new(randi() << 30 | randi())
+	_has_secrets = game.defines("redeal")
+	_has_features = game.defines("features")
+	if _personality.problem:
+		problem = _personality.problem
+	elif not game.copyable:
+		problem = "An opponent must copy states to look ahead. Add copy(state)."
+	elif game.hidden and not _has_secrets:
+		problem = "An opponent would see the secrets. Add redeal()."
+	elif level < 0 or level > levels:
+		problem = "There is no level %d: this personality has %d." % [level, levels]
+		problem += " `kibitz calibrate` makes them."
+	else:
+		_skill = _personality.levels[level - 1] if level else _personality.options.skill
+	if problem:
+		push_error(problem)
+
+
+## The seat's action, which is WAIT if it lets the tick go by. Await it: the search takes
+## [param slice] seconds of each frame.
+func think(state: Variant, seat: int, slice := 0.005) -> Variant:
+	if problem or _budget:
+		return _fail(problem if problem else "This opponent is already thinking.")
+	var actions := _game.actions(state, seat).duplicate() if _game.outcome(state) == null else []
+	if actions.is_empty():
+		return _fail("Seat %d has no actions to choose from." % seat)
+	var view: Variant = _game.redeal(_game.copy(state), seat, _rng)
+	var sides := _game.teams(view)
+	if _personality.search == "alphabeta" and _count_different(sides) > 2:
+		return _fail("alphabeta plays at most two sides. Use mcts or beam.")
+	var plans := not _personality.strategies.is_empty()
+	if plans and _new_turn:
+		var old := strategy
+		var features := _game.features(view, seat)
+		strategy = _personality.reconsider(old, _turns, features, _game.progress(view))
+		_turns = _turns if strategy == old else 0
+	_budget = _Budget.new(_skill, slice)
+	var action: Variant = await _search(view, seat, actions)
+	_budget = null
+	if plans and not _Tick.may_wait(actions):  # a response in another's turn is no turn of its own
+		_new_turn = _ends_turn(view, seat, action)
+		_turns += int(_new_turn)
+	return action
+
+
+## The same action, found in one go. This blocks, so it suits a thread.
+func choose(state: Variant, seat: int) -> Variant:
+	return think.call(state, seat, INF)
+
+
+## Have it answer at once, with the best that it has found.
+func hurry() -> void:
+	var budget := _budget
+	if budget:
+		budget.hurry()
+
+
+func _search(view: Variant, seat: int, actions: Array) -> Variant:
+	if _resting or actions.size() == 1:
+		_resting = maxi(_resting - 1, 0)
+		return _rng.choice(actions)
+	var judge := _Judge.new(_game, view, _personality, strategy)
+	var number := _rng.randrange(1 << 30)
+	if _personality.search == "mcts":
+		var mcts := _Mcts.new(judge, seat, _budget, _has_features)
+		var visited := await mcts.run(view, actions, number)
+		_rest = mini(2 * _rest, _LONGEST_REST) if mcts.blind else 1
+		_resting = _rest if mcts.blind else 0
+		if mcts.blind or visited.is_empty():
+			return _rng.choice(actions)
+		return _mixed(visited) if _game.simultaneous(view) else _misjudged(visited)
+	var lookahead := _Lookahead.new(judge, seat, _skill, _budget, _has_secrets)
+	var found := await lookahead.run(view, actions, number)
+	for candidate: _Candidate in found:
+		var tilt := candidate.value - 0.5
+		candidate.value = tilt * INF if absf(tilt) > _Judge.FIRMEST else judge.lead_of(tilt + 0.5)
+	return _misjudged(found)
+
+
+## A fixed choice could be read by those who choose along with it, so this mixes the good ones.
+func _mixed(visited: Array) -> Variant:
+	var good := visited.filter(
+		func(each: _Candidate) -> bool: return 2 * each.value >= visited[0].value
+	)
+	return _rng.choices(good, _values_of(good))[0].action
+
+
+## The action that seems best through noise. So it errs mostly between near equals, and never
+## misses a win or walks into a loss that it has seen.
+func _misjudged(candidates: Array) -> Variant:
+	var values := _values_of(candidates)
+	var open := values.filter(is_finite)
+	if _skill == 1 or open.size() < 2:
+		return candidates[0].action
+	var middle := _mean_of(open)
+	var squares := open.map(func(value: float) -> float: return (value - middle) * (value - middle))
+	var blur := _MOST_MISJUDGEMENT * (1 - _skill) * (1 - _skill) * sqrt(_mean_of(squares))
+	for index in values.size():
+		values[index] += blur * 2 * (_rng.random() + _rng.random() + _rng.random() - 1.5)
+	return candidates[values.find(values.max())].action
+
+
+## Whether another seat must act next. Alone, or choosing together, each action is a turn.
+func _ends_turn(view: Variant, seat: int, action: Variant) -> bool:
+	if _game.players == 1 or _game.simultaneous(view):
+		return true
+	var after: Variant = _game.apply(_game.copy(view), seat, action, _rng)
+	if _game.outcome(after) != null:
+		return true
+	for other in _game.players:
+		var options := [] if other == seat else _game.actions(after, other)
+		if options and not _Tick.may_wait(options):
+			return true
+	return false
+
+
+static func _values_of(candidates: Array) -> Array:
+	return candidates.map(func(each: _Candidate) -> float: return each.value)
+
+
+static func _mean_of(values: Array) -> float:
+	var total := 0.0
+	for value: float in values:
+		total += value
+	return total / values.size()
+
+
+static func _count_different(items: Array) -> int:
+	var seen := {}
+	for item: Variant in items:
+		seen[item] = true
+	return seen.size()
+
+
+static func _fail(message: String) -> Variant:
+	push_error(message)
+	return null
