@@ -1,0 +1,99 @@
+"""A game with every kind of tick, to compare the SDKs' opponents on. Each SDK has its twin."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import kibitz
+
+STEP, ROLL, HIT, SHOW = range(4)
+
+
+@dataclass
+class Field:
+    points: list[int]
+    hands: list[int]
+    turn: int = 0
+    clock: int = 0
+
+
+@dataclass(frozen=True)
+class Bare(kibitz.Game):
+    players: int = 2
+    sides: int = 2
+    die: int = 0
+    brawl: bool = False
+    """Seats also interrupt, race to act, and choose together."""
+    goal: int = 12
+    length: int = 20
+    applied: ClassVar[int] = 0
+    """Equal counts show that two searches took the same steps, even where no move differs."""
+
+    def setup(self, rng):
+        return Field([0] * self.players, [rng.randrange(4) for _ in range(self.players)])
+
+    def simultaneous(self, state):
+        return self.brawl and state.clock % 7 == 5
+
+    def actions(self, state, player):
+        if state.clock >= self.length:
+            return []
+        if player == state.turn:
+            moves = [(STEP, 1), (STEP, 2), (HIT, 1), (SHOW, 0)]
+            if self.die:
+                moves.append((ROLL, self.die))
+            return moves[:1] if state.clock % 9 == 8 else moves + moves[: state.points[player] % 2]
+        if not self.brawl:
+            return []
+        if state.points[player] % 3 == 1:
+            return [(HIT, 2), kibitz.WAIT]
+        return [(STEP, 1), (HIT, 1)] if state.clock % 7 in (3, 5) else []
+
+    def apply(self, state, player, action, rng):
+        (kind, size), points, after = action, state.points, (player + 1) % self.players
+        if kind == HIT:
+            points[after] = max(0, points[after] - size - state.hands[player] % 2)
+        elif kind == SHOW:
+            points[player] += state.hands[player]
+            state.hands[player] = (state.hands[player] + state.hands[after] + 1) % 4
+        else:
+            points[player] += rng.randrange(size) if kind == ROLL else size
+        if player == state.turn and action != (STEP, 1):
+            state.turn = after
+        state.clock += 1
+        type(self).applied += 1
+        return state
+
+    def outcome(self, state):
+        if max(state.points) < self.goal:
+            return None
+        return [float(points >= self.goal) for points in state.points]
+
+    def stalled(self, state):
+        if state.clock < self.length or self.length % 2:
+            return None
+        return [points / self.goal for points in state.points]
+
+    def teams(self, state):
+        return [seat % self.sides for seat in range(self.players)]
+
+    def copy(self, state):
+        return Field(state.points[:], state.hands[:], state.turn, state.clock)
+
+
+@dataclass(frozen=True)
+class Open(Bare):
+    def features(self, state, player):
+        points = state.points[player]
+        return {"points": points, "hand": state.hands[player] / 3, "odd one": points % 2}
+
+    def progress(self, state):
+        return state.clock / (self.length - 3)
+
+
+@dataclass(frozen=True)
+class Secret(Open):
+    def redeal(self, state, player, rng):
+        for seat in range(self.players):
+            if seat != player:
+                state.hands[seat] = rng.randrange(4)
+        return state
