@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sys
 from pathlib import Path
 
@@ -22,3 +23,22 @@ def db(request):
     if request.param == "sqlite":
         return "runs.db"
     return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    return tmp_path_factory.mktemp("keys") / "cluster.pem"
+
+
+@pytest.fixture
+def host():
+    """host(network) makes a computer of its own, as far as namespaces can."""
+    if not all(map(shutil.which, ["unshare", "nsenter", "ip"])):
+        pytest.skip("this needs Linux, with util-linux and iproute2")
+
+    def make(network):
+        made = stack.enter_context(contextlib.closing(servers.Host(network)))
+        return made if made.works else pytest.skip("making namespaces needs root")
+
+    with contextlib.ExitStack() as stack:
+        yield make

@@ -22,11 +22,11 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.03)
+        time.sleep(pause)
     return found
 
 
@@ -124,3 +124,37 @@ class Service:
             kill_family(self.process.pid)
         self.process.wait()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def scheduler(certificate, host="127.0.0.1", port=None, **options):
+    """A running scheduler, with its `address`."""
+    port = port or free_port()
+    place = ["--host", host, "--port", port, "--certificate", certificate]
+    service = Service("scheduler", *place, **options)
+    service.address, service.port = f"{host}:{port}", port
+    return service.wait_for("Scheduling at")
+
+
+def worker(address, certificate, processes=1, **options):
+    """A worker that is on its way. It says "Working for" once it has joined."""
+    return Service(
+        "worker", address, "--workers", processes, "--certificate", certificate, **options
+    )
+
+
+class Host:
+    """Linux namespaces of its own: always for files, and if asked for the network."""
+
+    def __init__(self, network):
+        kinds = ["--mount", "--net"] if network else ["--mount"]
+        holder = ["unshare", *kinds, "sh", "-c", "echo; exec cat"]  # ends with its input
+        self._process = subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.works = bool(self._process.stdout.readline())
+        self.pid = self._process.pid
+        self.inside = ["nsenter", f"--target={self.pid}", *kinds, "--wd=."]
+
+    def run(self, *command):
+        subprocess.run([*self.inside, *map(str, command)], check=True)
+
+    def close(self):
+        self._process.communicate()

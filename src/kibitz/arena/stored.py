@@ -8,9 +8,11 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from kibitz.arena.hosting import Profile, Ticket, profile_of
+from kibitz.arena.hosting import Profile, Ticket, host, profile_of
+from kibitz.loading.scouting import scout
 from kibitz.rules.errors import STOPPED, InputError, require_positive
 from kibitz.runs.batches import BATCH_SECONDS, Batch, Dispatcher, Job, OnProgress, batch_seconds
 from kibitz.runs.crews import Crew, LocalCrew
@@ -238,20 +240,36 @@ def opened(kind: str, ticket: Ticket, venue: Venue, most: int = 1 << 30) -> Iter
     """At most `most` workers, the game's profile and the store. Nothing is stored until `begin`."""
     require_positive(workers=venue.workers)
     require_name(venue.name)
-    size, progress = min(venue.workers or core_count(), most), dict[str, Any]()
+    progress, notes, door = dict[str, Any](), list[str](), None
+    if venue.cluster:
+        from kibitz.runs.cluster.access import Door
+
+        door = Door(venue.cluster)
 
     def show(doing: str, count: int, share: float | None) -> None:
-        progress.update(doing=doing, count=count, share=share)
-        venue.show(doing, count, share)
+        progress.update(doing=crew.trouble or doing, count=count, share=share)
+        venue.show(**progress)
 
     with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(started(size))
+        pool = stack.enter_context(started(1 if door else min(venue.workers or core_count(), most)))
         from kibitz.runs.store import Store  # slow to import, so the workers start meanwhile
 
-        profile, crew = profile_of(pool[0], ticket), LocalCrew(pool)
+        crew: Crew = LocalCrew(pool)
+        if door:
+            from kibitz.runs.cluster.crew import ClusterCrew
+
+            crew = cluster = ClusterCrew(door, partial(scout, pool[0]), venue.workers, notes)
+            stack.enter_context(cluster.connected(f"{__name__}:digest_of", ticket=vars(ticket)))
+        profile = profile_of(pool[0], ticket)
         store = stack.enter_context(contextlib.closing(Store(venue.db)))
         store.on_outage = lambda: venue.show("Waiting for the database", progress["count"], None)
         show("Compiling" if profile.flat and not ticket.interpreted else "Loading", 0, None)
-        run = StoredRun(kind, replace(venue, on_progress=show), profile, store, pool[0], crew)
+        watched = replace(venue, on_progress=show)
+        run = StoredRun(kind, watched, profile, store, pool[0], crew, notes=notes)
         with store.pulse(lambda: (run.id, dict(progress))):
             yield run
+
+
+def digest_of(ticket: Row) -> str:
+    """In a worker: the digest of the rules that it loads."""
+    return host(ticket).digest

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli.options import Db, Json, option
+from kibitz.cli.options import Db, Json, Workers, option
 
 if TYPE_CHECKING:
     from kibitz.runs.store import RunInfo
@@ -14,6 +14,43 @@ runs = typer.Typer(help="List, copy and delete stored runs.", no_args_is_help=Tr
 app.add_typer(runs, name="runs")
 
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
+Certificate = Annotated[
+    str | None,
+    option("Default: KIBITZ_CERTIFICATE, or cluster.pem in Kibitz's settings.", metavar="FILE"),
+]
+
+
+@app.command()
+def scheduler(
+    host: Annotated[
+        str,
+        option("This computer's address on the network. Default: 127.0.0.1.", metavar="ADDRESS"),
+    ] = "127.0.0.1",
+    port: Annotated[int, option("Default: 8786.", metavar="N")] = 8786,
+    certificate: Certificate = None,
+) -> None:
+    """Start a cluster, and make its certificate."""
+    from kibitz.cli import output
+    from kibitz.runs.cluster.serving import schedule
+
+    schedule(host, port, certificate, output.verbatim)
+
+
+@app.command()
+def worker(
+    address: Annotated[str, typer.Argument(metavar="ADDRESS", help="The scheduler's.")],
+    workers: Workers = None,
+    host: Annotated[
+        str | None, option("Where the scheduler can call back. Default: found.", metavar="ADDRESS")
+    ] = None,
+    port: Annotated[int, option("The port for that. Default: any.", metavar="N")] = 0,
+    certificate: Certificate = None,
+) -> None:
+    """Lend this computer to a cluster."""
+    from kibitz.cli import output
+    from kibitz.runs.cluster.serving import work
+
+    work(address, workers, host, port, certificate, output.verbatim)
 
 
 @runs.command("list")

@@ -32,6 +32,7 @@ PATIENCE = 30.0
 _OLD_SECONDS, _AGE_SHARE = 5.0, 0.005  # an old run's batches grow too, to keep its database small
 _HANDFUL = 32  # handed out at once, so that a large crew's first batches are not all tiny
 _PIECES = 16
+_DEADLY = "Whole workers of the cluster kept dying on this game. It may use up their memory."
 
 OnProgress = Callable[[str, int, float | None], None]
 """Takes what is going on, the items so far, and the share that is done if that is known."""
@@ -160,7 +161,7 @@ class Dispatcher:
         return sum(task.stop - task.start for task in self._todo)
 
     def _investigating(self) -> bool:
-        return any(task.careful for task, _ in self._running.values())
+        return any(task.careful or task.alone for task, _ in self._running.values())
 
     def _pace(self) -> float:
         now = time.monotonic()
@@ -171,8 +172,8 @@ class Dispatcher:
         if self.gave_up or any(task.alone for task, _ in self._running.values()):
             return
         if time.monotonic() >= self._deadline:
-            suspects = sorted(task for task in self._todo if task.careful)
-            self._todo = suspects[:1] + [task for task in suspects[1:] if task.alone]
+            suspects = sorted(task for task in self._todo if task.careful)[:1]
+            self._todo = sorted(suspects + [task for task in self._todo if task.alone])
         for _ in range(min(self._crew.room - len(self._running), _HANDFUL)):
             if not self._todo or (self._todo[0].alone and self._running):
                 return
@@ -197,8 +198,8 @@ class Dispatcher:
         except WorkerLostError as loss:
             self._wasted += time.monotonic() - began
             return self._recover(task, loss)
-        except MachineLostError as loss:
-            return self._narrow_down(task, loss, time.monotonic() - began)
+        except MachineLostError:
+            return self._narrow_down(task, time.monotonic() - began)
         batch = Batch(**fields)
         self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
@@ -226,16 +227,16 @@ class Dispatcher:
         self.unexplained_deaths = max(0, self.unexplained_deaths - 1)
         return Batch(first, after, self._job.on_death(first, loss))
 
-    def _narrow_down(self, task: _Task, loss: MachineLostError, seconds: float) -> Batch | None:
+    def _narrow_down(self, task: _Task, seconds: float) -> Batch | None:
         """A dead computer leaves no record, so the items are tried in ever smaller pieces."""
         items = range(task.start, task.stop)
         if task.alone and len(items) == 1:
             self._wasted += seconds
-            death = WorkerLostError(None, items, [], str(loss))
+            death = WorkerLostError(None, items, [], _DEADLY)
             return Batch(task.start, task.stop, self._job.on_death(task.start, death))
         step = math.ceil(len(items) / _PIECES)
         for start in items[::step]:
-            self._put_back(_Task(start, min(start + step, task.stop), careful=True, alone=True))
+            self._put_back(_Task(start, min(start + step, task.stop), alone=True))
         return None
 
 

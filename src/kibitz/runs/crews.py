@@ -24,6 +24,10 @@ class Crew(Protocol):
     def room(self) -> int:
         """How many calls keep them all busy."""
 
+    @property
+    def trouble(self) -> str:
+        """Why nothing is getting done, if so."""
+
     def prepare(self, function: str, **arguments: Any) -> Any:
         """Make a call in every worker, and return one of the results."""
 
@@ -38,7 +42,7 @@ class LocalCrew:
     """Processes on this computer."""
 
     def __init__(self, workers: list[Worker]) -> None:
-        self.size = self.room = len(workers)
+        self.size, self.room, self.trouble = len(workers), len(workers), ""
         self._calls: dict[Worker, Future[Any] | None] = dict.fromkeys(workers)
 
     def prepare(self, function: str, **arguments: Any) -> Any:

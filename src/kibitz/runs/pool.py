@@ -103,10 +103,7 @@ class Worker:
 
     def call(self, function: str, **arguments: Any) -> Any:
         """`submit`, and wait for the result."""
-        future = self.submit(function, **arguments)
-        while not wait([future], POLL_SECONDS).done:
-            pass
-        return future.result()
+        return result_of(self.submit(function, **arguments))
 
     def abandon(self) -> None:
         """End the process and whatever it is doing. The next call starts another."""
@@ -164,6 +161,13 @@ class Worker:
             [json.loads(entry) for entry in entries],
             (folder / STDERR_FILE).read_bytes()[-20_000:].decode(errors="replace"),
         )
+
+
+def result_of(future: Future[Any]) -> Any:
+    """Wait for it, in a way that Ctrl-C can end."""
+    while not wait([future], POLL_SECONDS).done:
+        pass
+    return future.result()
 
 
 def _close_pipes(process: subprocess.Popen[bytes]) -> None:

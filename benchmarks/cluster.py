@@ -1,0 +1,152 @@
+"""A Dask cluster against local workers, what a batch costs, and a crew of 500.
+
+It starts a scheduler, workers and PostgreSQL on loopback. Name parts to run only those.
+"""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+import psutil
+from measuring import compare, rate, stored_playtest
+
+import kibitz
+from kibitz.arena.hosting import Ticket
+from kibitz.arena.stored import Venue, opened
+from kibitz.runs import batches
+from kibitz.runs.cluster import lodging
+from kibitz.runs.cluster.access import Door
+from kibitz.runs.store import Store
+
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "runs"))
+import servers
+
+GAMES = {"pig": 100_000, "connect4": 20_000_000}
+COMPUTERS, CORES, GAME_SECONDS = 25, 20, 0.005
+WARM_UP, WATCHED = 30, 50
+
+
+@contextlib.contextmanager
+def working(scheduler, processes):
+    worker = servers.worker(scheduler.address, os.environ["KIBITZ_CERTIFICATE"], processes)
+    with contextlib.closing(worker):
+        yield worker.wait_for("Working for")
+
+
+def speed(scheduler, postgres, game):
+    count = GAMES[game]
+    with working(scheduler, 2):
+        there, here = (
+            partial(stored_playtest, game, workers=2, cluster=address)
+            for address in (scheduler.address, None)
+        )
+        there(2)  # compiles
+        title = f"A cluster's two workers against two local ones, {game}, whole stored playtests"
+        ours, theirs = (partial(rate, count, partial(each, count)) for each in (there, here))
+        compare(title, "games", ours, theirs)
+
+
+def processor_seconds(pid):
+    parent = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:4]) for each in (parent, *parent.children()))
+
+
+def costs(scheduler, postgres):
+    """Each batch is one game of Duel here, with all the figures of a full one."""
+    db, marks = postgres.new_database(), []
+
+    def mark(doing, games, share):
+        if games and len(marks) < 2 and games >= (200, 1700)[len(marks)]:
+            client = time.process_time()
+            others = map(processor_seconds, [scheduler.process.pid, postgres.pid])
+            marks.append((games, client, *others))
+
+    with working(scheduler, 1), mock.patch.object(batches.Dispatcher, "_pace", lambda self: 0):
+        kibitz.playtest(
+            "duel", games=1800, bots=["random"], cluster=scheduler.address, db=db, on_progress=mark
+        )
+    count, *seconds = (after - before for before, after in zip(*marks, strict=True))
+    print("Processor time for each batch, and the batches a second that one core could bear")
+    for part, spent in zip(("client", "scheduler", "PostgreSQL"), seconds, strict=True):
+        print(f"    {part}: {1000 * spent / count:.1f} ms, {count / spent:.0f}", flush=True)
+
+
+def crowd(scheduler, postgres):
+    """The client, scheduler and database are real. Workers sleep, and answer with a real batch."""
+    report = kibitz.playtest("duel", games=500, workers=1)
+    with contextlib.closing(Store(None)) as store:
+        Path("batch.json").write_text(json.dumps([*store.batches_of(report.run, 0)][-2][2]))
+    command = [sys.executable, __file__, "pretend", scheduler.address]
+    joined = scheduler.log.count("joined")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as pretenders:
+        try:
+            scheduler.wait_for("joined", times=joined + COMPUTERS)
+            venue = Venue(None, postgres.new_database(), False, None, scheduler.address, "crowd")
+            with opened("crowd", Ticket("pig"), venue) as run:
+                run.begin({})
+                job, began = batches.Job("", {}, print, merge="pretended"), time.monotonic()
+                used = time.process_time()
+                filled = run.fill(0, job, 1 << 40, take=lambda *_: not Path("measured").exists())
+                load = (time.process_time() - used) / (time.monotonic() - began)
+            print(f"{COMPUTERS * CORES} sleeping workers, in {COMPUTERS} Dask workers")
+            print(f"    {pretenders.stdout.readline().strip()}; the client used {load:.0%} of a core")
+            assert filled.items
+        finally:
+            pretenders.kill()
+
+
+async def pretend(address):
+    import dask
+    from distributed import Worker
+
+    logging.disable()
+    # They share one process here, which their self-monitoring would fill.
+    quiet = {"worker.profile.enabled": False, "admin.tick.interval": "2s"}
+    dask.config.set({f"distributed.{name}": value for name, value in quiet.items()})
+    door, data, busy = Door(address), json.loads(Path("batch.json").read_text()), []
+
+    def sleep(wanted, address, run, files, call, more):
+        seconds = (more["stop"] - more["start"]) * GAME_SECONDS
+        busy.append(None)
+        time.sleep(seconds)
+        busy.pop()
+        batch = {"start": more["start"], "stop": more["stop"], "data": data}
+        return json.dumps({"result": [batch, seconds]})
+
+    lodging._perform = sleep
+    options = {"host": "tls://127.0.0.1", "dashboard_address": "127.0.0.1:0", "nthreads": CORES}
+    for _ in range(COMPUTERS):
+        await Worker(door.address, security=door.security, memory_limit=0, **options)
+    await asyncio.sleep(WARM_UP)
+    samples = [await asyncio.sleep(0.1) or len(busy) for _ in range(10 * WATCHED)]
+    print(f"busy {statistics.fmean(samples) / (COMPUTERS * CORES):.1%} of the time", flush=True)
+    Path("measured").touch()
+    await asyncio.sleep(3600)
+
+
+PARTS = {game: partial(speed, game=game) for game in GAMES} | {"costs": costs, "crowd": crowd}
+
+
+def main(*parts):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(contextlib.chdir(stack.enter_context(tempfile.TemporaryDirectory())))
+        certificate = str(Path("cluster.pem").resolve())
+        stack.enter_context(mock.patch.dict(os.environ, KIBITZ_CERTIFICATE=certificate))
+        postgres = stack.enter_context(contextlib.closing(servers.Postgres()))
+        scheduler = stack.enter_context(contextlib.closing(servers.scheduler(certificate)))
+        for part in parts or PARTS:
+            PARTS[part](scheduler, postgres)
+
+
+if __name__ == "__main__":
+    asyncio.run(pretend(sys.argv[2])) if sys.argv[1:2] == ["pretend"] else main(*sys.argv[1:])

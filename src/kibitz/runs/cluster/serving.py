@@ -1,0 +1,164 @@
+"""`kibitz scheduler` and `kibitz worker`: Dask's own, with TLS and with explicit addresses."""
+
+import asyncio
+import contextlib
+import functools
+import os
+import socket
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+from kibitz.rules.errors import InputError, require_positive
+from kibitz.runs.cluster import access
+from kibitz.runs.cluster.access import Door
+from kibitz.runs.cluster.crew import EventLoop, dask_silenced
+from kibitz.runs.pool import Worker, WorkerLostError, core_count
+
+Say = Callable[[str], None]
+
+_HTTP = "127.0.0.1:0"
+"""Dask always opens an HTTP port, with no TLS. It stays on loopback, and has no pages."""
+
+_SETTINGS = {
+    "scheduler": {"http": {"routes": []}, "worker-ttl": "30s", "allowed-failures": 1},
+    "worker": {"http": {"routes": []}, "profile": {"enabled": False}},
+    "comm": {"timeouts": {"connect": "10s"}},
+    "admin": {"tick": {"interval": "500ms"}},
+}
+_REJOIN_SECONDS = 2.0
+
+_joined: list[Any] = []
+
+
+def _configure() -> None:
+    """Change Dask's defaults. Its own variables and files still have the last word."""
+    import dask
+    import distributed  # noqa: F401 (it sets the defaults)
+
+    dask.config.update_defaults({"distributed": _SETTINGS})
+
+
+def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
+    """Run a scheduler until it is interrupted, making the certificate if there is none."""
+    access.require_dask()
+    host, path = access.number_of(host), access.certificate_path(certificate)
+    if not path.exists():
+        access.make_certificate(path)
+    security = access.security_of(path)
+    _configure()
+    from distributed import Scheduler, SchedulerPlugin
+
+    class Herald(SchedulerPlugin):
+        def add_worker(self, scheduler: Any, worker: str) -> None:
+            joined = scheduler.workers[worker]
+            say(f"{joined.name} joined from {worker}, with {joined.nthreads} processes.")
+
+        def remove_worker(self, scheduler: Any, worker: str, **more: Any) -> None:
+            say(f"{worker} left.")
+
+    async def serve() -> None:
+        scheduler: Any = Scheduler(
+            host=access.address_of(host, port),
+            security=security,
+            dashboard=False,
+            dashboard_address=_HTTP,
+            plugins=[Herald()],
+        )
+        async with scheduler:
+            say(f"Scheduling at {scheduler.address}")
+            say(f"Copy {path} to each computer. Whoever has it can run code on all of them.")
+            say(f"Add workers with:  kibitz worker {scheduler.address} --certificate {path.name}")
+            say(f"Use them with:     kibitz playtest GAME --cluster {scheduler.address}")
+            await scheduler.finished()
+
+    _require_free(host, port)
+    with dask_silenced():
+        asyncio.run(serve())
+
+
+def work(
+    address: str,
+    workers: int | None,
+    host: str | None,
+    port: int,
+    certificate: str | None,
+    say: Say,
+) -> None:
+    """Lend this computer's cores until interrupted. Whatever ends the Dask worker, it rejoins."""
+    require_positive(workers=workers)
+    door, cores = Door(address, certificate), workers or core_count()
+    host = host and access.number_of(host)
+    if host and not door.address.startswith("tls"):
+        raise InputError("Without TLS a worker stays on loopback. Leave out --host.")
+    _require_free(host or door.own_host, port)
+    options = {"address": address, "certificate": certificate, "cores": cores, "port": port}
+    say_once = functools.lru_cache(maxsize=1)(say)
+    while True:
+        with (
+            tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True) as scratch,
+            contextlib.closing(Worker()) as process,
+        ):
+            try:
+                process.call(f"{__name__}:join", scratch=scratch, host=host, **options)
+                say_once(f"Working for {door.address} with {cores} processes.")
+                process.call(f"{__name__}:stay")
+                say_once("The scheduler is out of reach. Waiting for it.")
+            except WorkerLostError as loss:
+                say_once(f"The worker died, with exit code {loss.exit_code}. Starting it again.")
+                continue
+            except InputError as error:
+                say_once(f"{error} Trying again.")
+        time.sleep(_REJOIN_SECONDS)
+
+
+def join(
+    address: str,
+    certificate: str | None,
+    cores: int,
+    host: str | None,
+    port: int,
+    scratch: str,
+) -> None:
+    """In a process of its own: start a Dask worker."""
+    door, tempfile.tempdir = Door(address, certificate), scratch
+    _configure()
+    import distributed
+
+    async def start() -> Any:
+        return await distributed.Worker(
+            door.address,
+            name=f"{socket.gethostname()}-{os.getpid()}",
+            host=access.address_of(host or door.own_host, port, door.address[:3]),
+            security=door.security,
+            dashboard_address=_HTTP,
+            nthreads=cores,
+            memory_limit=0,  # the games are in other processes
+            local_directory=scratch,
+            death_timeout=20,
+        )
+
+    loop = EventLoop()
+    try:
+        _joined[:] = loop, loop.start(start()).result()
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"Cannot join {door.address}: {error.__cause__ or error}.") from None
+
+
+def stay() -> None:
+    """In that process: wait until the Dask worker ends."""
+    loop, worker = _joined
+    loop.start(worker.finished()).result()
+
+
+def _require_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(
+            f"Cannot listen at {host}, port {port}: {reason}. --host takes one of this "
+            "computer's own addresses, and --port a free port."
+        ) from None

@@ -1,0 +1,2 @@
+def blow(gusts, rng):
+    return int(rng.choice(gusts))
