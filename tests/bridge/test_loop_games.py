@@ -39,6 +39,7 @@ def test_any_state_can_be_visited_again_and_leaves_no_trace(game, capsys):
     assert forwards[0] == [0, 0] and max(forwards[-1]) >= 20
     assert states == walk(pig, 1) != other
     assert pickle.loads(pickle.dumps(states[-1])).live == forwards[-1]
+    assert any(pig.show(state, 0).startswith("You rolled") for state in states)
     assert random.getstate() == before and capsys.readouterr().out == ""
 
 

@@ -54,5 +54,6 @@ class Dominion(LoopGame):
     def play(self, ask):
         seats = [Player(Decider(ask, seat), player_id=str(seat)) for seat in range(self.players)]
         cards = [base.base_set, intrigue.intrigue_set]
-        winners = Game(seats, cards, random_order=False, log_stdout=False).play().winners
+        game = ask.about(Game(seats, cards, random_order=False, log_stdout=False))
+        winners = game.play().winners
         return [(seat in winners) / len(winners) for seat in seats]

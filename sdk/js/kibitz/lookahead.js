@@ -1,21 +1,18 @@
 // The searches greedy, beam and alphabeta. They take Python's steps in Python's order.
 //
 // Every value is the searcher's expected score, which its own side raises and all others lower.
-// A value is *solid* if no deeper search could change it: it rests on real endings alone.
 
 import { WAIT, defines } from "./game.js";
+import { Entry, Frame } from "./lookahead-frame.js";
 import { Rng, mix } from "./rng.js";
-import { Budget, FIRMEST, identityOf, meanOf } from "./thinking.js";
+import { Budget, identityOf, meanOf } from "./thinking.js";
 import { STUCK, Tick } from "./tick.js";
 
 /** @import { Candidate, Judge, Work } from "./thinking.js" */
-/** @typedef {{ seat: number, hint: number, depth: number, value: number, lower: boolean, upper: boolean }} Entry */
 
 const DEFAULT_NODES = 10_000;
 const MOST_DEPTH = 100;
 const MOST_ENTRIES = 1 << 18;
-const SOLID = Infinity;
-const DOUBT = 0.9999;
 
 /** A beam looks at every first action to this depth, since a set-up gains nothing by itself. */
 const WHOLE_DEPTH = 2;
@@ -23,52 +20,6 @@ const WHOLE_DEPTH = 2;
 // Nearer the horizon than these, the table and the ranking of actions cost more than they save.
 const TABLE_DEPTH = 2;
 const RANKING_DEPTH = 3;
-
-/**
- * One position on the line that is being searched.
- * @template State, Action
- */
-class Frame {
-  seat = 0;
-  raising = true;
-  together = false;
-  /** The set of seats that have let this tick go by. */
-  waited = 0;
-  /** How many times chance was sampled on the way here. */
-  luck = 0;
-  /**
-   * What to try, each with its index among the rules' actions. It is empty if `best` is settled.
-   * @type {(Candidate<Action> & { origin: number })[]}
-   */
-  options = [];
-  index = 0;
-  best = 0;
-  bestAt = 0;
-  solid = true;
-  /** Who moves here was not drawn by lot. */
-  certain = true;
-  /** @type {Entry | undefined} */
-  entry = undefined;
-  /** With `sample` and `total`: for the action in hand, if it draws chance. */
-  samples = 0;
-  sample = 0;
-  total = 0;
-
-  /** @param {State} state @param {number} ply @param {number} depth */
-  constructor(state, ply, depth, alpha = 0, beta = 1) {
-    this.state = state;
-    this.ply = ply;
-    this.depth = depth;
-    this.alpha = this.floor = alpha;
-    this.beta = this.ceiling = beta;
-  }
-
-  /** @param {readonly (Action | null)[]} actions */
-  begin(actions) {
-    this.options = actions.map((action, origin) => ({ action, origin, value: 0 }));
-    this.best = this.raising ? -1 : 2;
-  }
-}
 
 /**
  * One decision's search.
@@ -92,10 +43,6 @@ export class Lookahead {
   #table = new Map();
   /** @type {unknown[]} For each ply, the action that last cut a search short. */
   #killers = [];
-  /** @type {number[]} Each first action's value. */
-  #values = [];
-  /** @type {number[]} Each first action's worst sample. */
-  #worst = [];
 
   /** @param {Judge<State>} judge @param {number} player @param {number} skill */
   constructor(judge, player, skill) {
@@ -128,7 +75,9 @@ export class Lookahead {
     let result = standing.slice(0, 1);
     for (let depth = 1; depth <= this.#depth; depth++) {
       const tried = standing.slice(0, depth > WHOLE_DEPTH ? width : undefined).map((each) => each.action);
-      const { values, worst, solid, whole } = yield* this.#iterate(state, tried, depth);
+      const { roots, whole } = yield* this.#iterate(state, tried, depth);
+      const searched = roots[0].options.slice(0, roots[0].index);
+      const values = searched.map((_, at) => meanOf(roots.map((root) => root.options[at].value)));
       let refuted = false;
       // Cut short, it still holds if the last best came first, and others had only to beat it.
       if (values.length > 0 && (whole || depth === 1 || !this.#everyValue)) {
@@ -138,9 +87,10 @@ export class Lookahead {
         standing = [...fresh, ...standing.slice(fresh.length)].sort((a, b) => +!a.value - +!b.value);
         refuted = best === 0 && standing[0].value > 0;
         result = refuted ? standing : fresh;
-        const gain = this.#judge.leadOf(worst[values.indexOf(best)]) - lead;
-        const sure = depth === 1 && enough > 0 && gain >= enough - 1e-9;
-        if (sure || best === 1 || (solid && whole && tried.length === actions.length)) break;
+        const worst = Math.min(...roots.map((root) => root.worst[values.indexOf(best)]));
+        const sure = depth === 1 && enough > 0 && this.#judge.leadOf(worst) - lead >= enough - 1e-9;
+        const solid = whole && tried.length === actions.length && roots.every((root) => root.solid);
+        if (sure || solid || best === 1) break;
       }
       if (!whole || !(this.#horizons || refuted)) break;
     }
@@ -148,40 +98,28 @@ export class Lookahead {
   }
 
   /**
-   * The first actions' values and worst samples, whether those are solid, and if all worlds ran.
+   * A searched root for each redeal of the secrets, and whether all were finished.
    * @param {State} state @param {(Action | null)[]} actions @param {number} depth
    */
   *#iterate(state, actions, depth) {
-    /** @type {number[][]} */
-    const rows = [];
-    let [worst, solid, whole] = [actions.map(() => 1), true, true];
+    const [game, tick] = [this.#game, this.#tick];
+    const roots = [];
+    let whole = true;
     this.#horizons = 0;
     for (let world = 0; world < this.#worlds && whole; world++) {
-      const root = this.#openRoot(state, actions, depth, world);
+      this.#chance.reseed(this.#seed, 0, world);
+      tick.order.reseed(this.#seed, 0, world);
+      /** @type {Frame<State, Action>} */
+      const root = new Frame(game.redeal(game.copy(state), this.#player, this.#chance), 0, depth);
+      this.#judge.sides = game.teams(root.state);
+      root.seat = this.#player;
+      root.together = tick.open(root.state) > 1 && tick.together;
+      root.begin(actions);
       // The first look at each action is always finished, unless time runs out.
       whole = yield* this.#search(root, depth === 1 && world === 0 ? Infinity : this.budget.nodes);
-      if (whole || world === 0) {
-        rows.push(this.#values);
-        worst = worst.map((value, at) => Math.min(value, this.#worst[at]));
-        solid &&= root.solid;
-      }
+      if (whole || world === 0) roots.push(root);
     }
-    return { values: rows[0].map((_, at) => meanOf(rows.map((row) => row[at]))), worst, solid, whole };
-  }
-
-  /** @param {State} state @param {(Action | null)[]} actions @param {number} depth @param {number} world */
-  #openRoot(state, actions, depth, world) {
-    this.#chance.reseed(this.#seed, 0, world);
-    this.#tick.order.reseed(this.#seed, 0, world);
-    /** @type {Frame<State, Action>} */
-    const root = new Frame(this.#game.redeal(this.#game.copy(state), this.#player, this.#chance), 0, depth);
-    this.#judge.sides = this.#game.teams(root.state);
-    root.seat = this.#player;
-    root.together = this.#tick.open(root.state) > 1 && this.#tick.together;
-    root.begin(actions);
-    this.#values = [];
-    this.#worst = actions.map(() => 1);
-    return root;
+    return { roots, whole };
   }
 
   /**
@@ -195,9 +133,11 @@ export class Lookahead {
       const child = this.#descend(frame);
       if (child.options.length > 0) {
         if (!(yield* this.#search(child, mostNodes))) return false;
-        remember(child);
+        child.remember();
       }
-      this.#backUp(frame, child.best, child.solid);
+      if (frame.backUp(child.best, child.solid)) {
+        this.#killers[frame.ply] = identityOf(frame.options[frame.bestAt].action);
+      }
       yield;
     }
     return false;
@@ -277,34 +217,23 @@ export class Lookahead {
     const next = seats.find((seat) => (frame.together ? seat === this.#player : !((frame.waited >> seat) & 1)));
     frame.seat = next ?? seats[asked - 1];
     frame.raising = sides[frame.seat] === sides[this.#player];
-    if (frame.depth >= TABLE_DEPTH && !frame.waited) frame.entry = this.#entryFor(frame.state);
-    // A game may give one key to a position whoever is to move in it.
-    const known = frame.entry?.seat === frame.seat ? frame.entry : undefined;
-    if (known && known.depth >= frame.depth && settles(known, frame.alpha, frame.beta)) {
-      frame.best = known.value;
-      frame.solid = known.depth === SOLID;
-      if (!frame.solid) this.#horizons++;
-      return;
+    if (frame.depth >= TABLE_DEPTH && !frame.waited) {
+      const key = this.#game.key(frame.state);
+      if (this.#table.size < MOST_ENTRIES && !this.#table.has(key)) this.#table.set(key, new Entry());
+      frame.entry = this.#table.get(key);
     }
-    frame.begin(tick.offers[frame.seat]);
-    this.#order(frame, known?.hint);
-  }
-
-  /** @param {State} state */
-  #entryFor(state) {
-    const key = this.#game.key(state);
-    if (this.#table.size < MOST_ENTRIES && !this.#table.has(key)) {
-      this.#table.set(key, { seat: -1, hint: 0, depth: 0, value: 0, lower: false, upper: false });
-    }
-    return this.#table.get(key);
+    if (!frame.recall()) {
+      frame.begin(tick.offers[frame.seat]);
+      this.#order(frame);
+    } else if (!frame.solid) this.#horizons++;
   }
 
   /**
    * Rank the options, put first the one that the table names or else the killer, and keep a beam.
-   * @param {Frame<State, Action>} frame @param {number | undefined} hint
+   * @param {Frame<State, Action>} frame
    */
-  #order(frame, hint) {
-    const { options, depth } = frame;
+  #order(frame) {
+    const { options, depth, hint } = frame;
     const narrows = this.#options.width < options.length && depth > 1;
     if (narrows || (depth >= RANKING_DEPTH && options.length > 1)) {
       for (const option of options) {
@@ -314,57 +243,13 @@ export class Lookahead {
       options.sort((a, b) => (frame.raising ? b.value - a.value : a.value - b.value));
       this.#nodes += options.length;
     }
-    const killer = hint === undefined && depth < RANKING_DEPTH && !narrows ? this.#killers[frame.ply] : undefined;
+    const killer = hint < 0 && depth < RANKING_DEPTH && !narrows ? this.#killers[frame.ply] : undefined;
     const first = options.findIndex(
       ({ action, origin }, at) => at > 0 && (killer === undefined ? origin === hint : identityOf(action) === killer),
     );
     if (first > 0) options.unshift(...options.splice(first, 1));
     if (narrows) [options.length, frame.solid] = [this.#options.width, false];
   }
-
-  /**
-   * Give the frame the value of its action or sample in hand.
-   * @param {Frame<State, Action>} frame @param {number} value @param {boolean} solid
-   */
-  #backUp(frame, value, solid) {
-    if (frame.ply === 0) this.#worst[frame.index] = Math.min(this.#worst[frame.index], value);
-    if (frame.samples) {
-      frame.total += value;
-      if (++frame.sample < frame.samples) return;
-      [value, solid] = [frame.total / frame.samples, false];
-      // However the samples fell, it is not as sure as an ending.
-      if (Math.abs(value - 0.5) > FIRMEST) value = 0.5 + (value - 0.5) * DOUBT;
-      frame.total = frame.samples = frame.sample = 0;
-    }
-    if (frame.ply === 0) this.#values.push(value);
-    if (frame.alpha < frame.beta) frame.solid &&= solid;
-    if (frame.raising ? value > frame.best : value < frame.best) {
-      [frame.best, frame.bestAt] = [value, frame.index];
-      if (frame.raising) frame.alpha = Math.max(frame.alpha, value);
-      else frame.beta = Math.min(frame.beta, value);
-      if (frame.alpha >= frame.beta) {
-        frame.solid = solid && frame.certain; // the actions before this one no longer matter
-        this.#killers[frame.ply] = identityOf(frame.options[frame.index].action);
-      }
-    }
-    frame.index++;
-  }
-}
-
-/** @param {Entry} entry @param {number} alpha @param {number} beta */
-function settles({ value, lower, upper }, alpha, beta) {
-  return (lower && (upper || value >= beta)) || (upper && value <= alpha);
-}
-
-/**
- * Put a finished frame's value in the table.
- * @param {Frame<any, any>} frame
- */
-function remember({ entry, seat, options, bestAt, best, solid, depth, floor, ceiling }) {
-  if (!entry) return;
-  Object.assign(entry, { seat, hint: options[bestAt].origin, depth: solid ? SOLID : depth, value: best });
-  entry.lower = best > floor || best === 0;
-  entry.upper = best < ceiling || best === 1;
 }
 
 /** @param {Rng} rng @param {number[]} before */

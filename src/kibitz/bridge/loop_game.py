@@ -33,10 +33,11 @@ class _Step(NamedTuple):
 class Moment:
     """A state of a `LoopGame`."""
 
-    __slots__ = ("_before", "_digest", "_game", "_step", "_stop")
+    __slots__ = ("_before", "_digest", "_game", "_printed", "_step", "_stop")
 
     def __init__(self, game: "LoopGame", before: "Moment | None", step: _Step, stop: Stop) -> None:
         self._game, self._before, self._step, self._stop = game, before, step, stop
+        self._printed = ""
         past = f"{before and before._digest} {step.what!r} {step.seed}"
         self._digest: str = hashlib.blake2b(past.encode(), digest_size=16).hexdigest()
 
@@ -65,8 +66,8 @@ class Moment:
         return f"Moment({self._digest})"
 
     def __str__(self) -> str:
-        stop = self._stop
-        return "The game is over." if stop.scores else f"Seat {stop.seat} is to choose."
+        stop, printed = self._stop, self._printed.strip("\n") if self._game.hidden is False else ""
+        return printed or ("The game is over." if stop.scores else f"Seat {stop.seat} is asked.")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _moment_after, (self._game, [(each._step, each._stop) for each in self._history()])
@@ -108,13 +109,14 @@ class _Stage(threading.local):
         if before:
             self.reach(before)
         seed = int(fork(rng).random() * _SEEDS)
-        with isolation():
+        with isolation() as printed:
             stop = self._take(game, before, _Step(what, seed))
             if isinstance(what, int) or were_rolled(seed):
                 rng.random()
             else:
                 seed = 0
         self.moment = Moment(game, before, _Step(what, seed), stop)
+        self.moment._printed = printed.getvalue()
         return self.moment
 
     def _take(self, game: "LoopGame", before: Moment | None, step: _Step) -> Stop:

@@ -140,13 +140,13 @@ class Run:
 
 
 @contextlib.contextmanager
-def isolation() -> Iterator[None]:
-    """Within the block, a loop's prints and its draws from the global dice leave no trace."""
+def isolation() -> Iterator[io.StringIO]:
+    """Within the block, a loop's prints are caught, and its draws from global dice are undone."""
     numpy = sys.modules.get("numpy.random")
     before, numpy_before = random.getstate(), numpy and numpy.get_state()
     try:
-        with contextlib.redirect_stdout(io.StringIO()):
-            yield
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            yield printed
     finally:
         random.setstate(before)
         if numpy:
