@@ -43,6 +43,11 @@ class Estimate:
     low: float | None
     high: float | None
 
+    @property
+    def reach(self) -> float:
+        """Half the interval's width."""
+        return math.inf if self.low is None or self.high is None else (self.high - self.low) / 2
+
 
 def z_score(confidence: float) -> float:
     """How many standard errors a two-sided normal interval reaches."""

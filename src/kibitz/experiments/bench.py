@@ -1,0 +1,112 @@
+"""In a worker: drives the kernel of `bans.py`, and sums its rows as whole numbers."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kibitz.arena.loop import FINISHED, Bout
+from kibitz.experiments.bans import MEASURES, ROW, SCREEN_ODDS, Players, Trial, play_roots
+from kibitz.experiments.steps import Step
+from kibitz.experiments.sums import BAN_FIELDS, Sums, measures_of
+from kibitz.search.engine import Engine
+
+Array = np.ndarray[Any, Any]
+
+
+def prepare(engine: Engine) -> None:
+    """Compile the kernel."""
+    engine.prepare(play_roots, Bout, Players, Trial, int, int)
+
+
+class Bench:
+    """One step's workspaces on one engine."""
+
+    def __init__(self, engine: Engine, step: Step, seats: int, players: Players) -> None:
+        self.bout = engine.build(Bout.of(seats, step.max_actions))
+        self._engine, self._step, self._players = engine, step, engine.build(players)
+        self._trial = engine.build(Trial.of(seats, [share for _, share in step.arms]))
+        self._places: dict[str, int] = {}
+        self._rows: list[Array] = []
+
+    def play(self, first_seed: int, start: int, stop: int) -> tuple[int, bool]:
+        """Play a slice of these roots. Returns the next root, and whether that one got stuck.
+
+        If the rules raise, `root` is the one at fault, and nothing of it is kept.
+        """
+        trial, engine = self._trial, self._engine
+        trial.root = start
+        try:
+            ending = engine.run(play_roots, self.bout, self._players, trial, first_seed, stop)
+        finally:
+            cells = np.array(engine.column(trial.rows, trial.kept), np.int64)
+            self._rows.append(cells.reshape(-1, ROW))
+            if trial.known != len(self._places):
+                self._introduce()
+        return trial.root, ending != FINISHED
+
+    @property
+    def root(self) -> int:
+        """The root in hand."""
+        return self._trial.root
+
+    def take_sums(self) -> Sums:
+        """The sums of all that was played since the last call."""
+        sums: Sums = Counter({("played",): self._trial.kept_games})
+        rows, self._rows, self._trial.kept_games = self._rows, [], 0
+        if len(table := np.concatenate(rows) if rows else ()):
+            (self._sum_bans if self._step.arms else self._sum_screen)(sums, np.asarray(table))
+        return sums
+
+    def _introduce(self) -> None:
+        trial, self._places = self._trial, self._engine.by_tag(self._trial, "places")
+        for tag in self._step.screened:
+            if tag in self._places:
+                trial.screened[self._places[tag]] = 1
+        for arm, (tags, _) in enumerate(self._step.arms):
+            if all(tag in self._places for tag in tags):
+                for index, tag in enumerate(tags):
+                    trial.banned[2 * arm + index] = self._places[tag]
+
+    def _sum_bans(self, sums: Sums, table: Array) -> None:
+        for number in np.unique(table[:, 0]).tolist():
+            measures = measures_of(self._step.arms[number // MEASURES][0])
+            if number % MEASURES < len(measures):
+                _, offers, gains, uses, chances, lost = table[table[:, 0] == number].T
+                squares = offers * offers, offers * gains, gains * gains
+                columns = offers > 0, offers, gains, *squares, uses, chances, lost
+                for name, column in zip(BAN_FIELDS, columns, strict=True):
+                    sums["ban", *measures[number % MEASURES], name] += int(column.sum())
+
+    def _sum_screen(self, sums: Sums, table: Array) -> None:
+        games, places, banned, scores = table[:, :4].T
+        cells, size = 2 * places + banned, 2 * self._trial.known + 2
+        counts, totals = np.bincount(cells, None, size), np.bincount(cells, scores, size)
+        for (tag, place), ban in itertools.product(self._places.items(), (0, 1)):
+            if counts[2 * place + ban]:
+                sums["screen", tag, ban, "count"] += int(counts[2 * place + ban])
+                sums["screen", tag, ban, "total"] += int(totals[2 * place + ban])
+        _, first, sides = np.unique(games, return_index=True, return_inverse=True)
+        own = scores[first]
+        for name, value in (("count", len(own)), ("total", own.sum()), ("squares", own @ own)):
+            sums["screened", name] += int(value)
+        paired = [tag for tag in self._step.paired if tag in self._places]
+        coins = np.zeros((len(own), len(paired)))  # each averages 0, so products show interplay
+        for column, tag in enumerate(paired):
+            here = places == self._places[tag]
+            coins[sides[here], column] = 1 - SCREEN_ODDS * banned[here]
+        _sum_pairs(sums, paired, coins, own)
+
+
+def _sum_pairs(sums: Sums, tags: Sequence[str], coins: Array, scores: Array) -> None:
+    squares = coins * coins
+    products = {
+        "weight": coins.T @ coins,
+        "squares": squares.T @ squares,
+        "total": (coins.T * scores) @ coins,
+    }
+    for first, second in zip(*np.nonzero(np.triu(products["squares"], 1)), strict=True):
+        for name, matrix in products.items():
+            sums["interplay", tags[first], tags[second], name] += int(matrix[first, second])
