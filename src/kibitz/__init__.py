@@ -4,6 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kibitz.bridge.loop_runs import Ask
+    from kibitz.bridge.loop_game import LoopGame
     from kibitz.arena.casting import load_bot
     from kibitz.arena.matches import Match, match
     from kibitz.arena.replaying import Replay, replay
@@ -40,6 +42,8 @@ if TYPE_CHECKING:
     from kibitz.tuning.evolve import Evolution, evolve
 
 __all__ = [
+    "Ask",
+    "LoopGame",
     "WAIT",
     "BestTester",
     "Bot",
@@ -102,40 +106,42 @@ __all__ = [
 
 # Each name is imported on first use, so that a game file loads only what it needs.
 _HOMES = {
-    "arena.casting": ["load_bot"],
-    "arena.matches": ["Match", "match"],
-    "arena.replaying": ["Replay", "replay"],
-    "bots.bot": ["Bot"],
-    "bots.builtin": ["RandomBot"],
-    "bots.mcts_bot": ["MctsBot"],
-    "checking.check": ["CheckReport", "check"],
-    "deals.guidance": ["Hint", "Tutorial", "hint", "tutorial"],
-    "deals.pack": ["Pack", "pack"],
-    "deals.shortcuts": ["Shortcut", "shortcuts"],
-    "deals.solve": ["Solution", "solve"],
-    "deals.verify": ["Verification", "verify"],
-    "deals.winnability": ["Winnability", "winnability"],
-    "loading.games": ["load_game"],
-    "loading.scaffold": ["new"],
-    "opponents.background": ["Opponent", "Thinking"],
-    "opponents.levels": ["next_level"],
-    "opponents.play": ["play"],
-    "opponents.think": ["Thought", "think"],
-    "playtesting.observers": ["Log", "Observer", "Tracker"],
-    "playtesting.playtest": ["playtest"],
-    "playtesting.report": ["Playtest"],
-    "playtesting.testers": ["BestTester", "Tester"],
-    "rules.drawing": ["Card", "Counter", "Grid", "Pile", "Row"],
-    "rules.errors": ["InputError"],
-    "rules.findings": ["Finding"],
-    "rules.flat": ["FlatGame", "array"],
-    "rules.game": ["WAIT", "Game"],
-    "rules.piles": ["shuffle_together"],
-    "rules.rng": ["Rng"],
-    "rules.table_files": ["read_table"],
-    "rules.tables": ["Table"],
-    "tuning.calibrate": ["Ladder", "calibrate"],
-    "tuning.evolve": ["Evolution", "evolve"],
+    'arena.casting': ['load_bot'],
+    'arena.matches': ['Match', 'match'],
+    'arena.replaying': ['Replay', 'replay'],
+    'bots.bot': ['Bot'],
+    'bots.builtin': ['RandomBot'],
+    'bots.mcts_bot': ['MctsBot'],
+    'bridge.loop_game': ['LoopGame'],
+    'bridge.loop_runs': ['Ask'],
+    'checking.check': ['CheckReport', 'check'],
+    'deals.guidance': ['Hint', 'Tutorial', 'hint', 'tutorial'],
+    'deals.pack': ['Pack', 'pack'],
+    'deals.shortcuts': ['Shortcut', 'shortcuts'],
+    'deals.solve': ['Solution', 'solve'],
+    'deals.verify': ['Verification', 'verify'],
+    'deals.winnability': ['Winnability', 'winnability'],
+    'loading.games': ['load_game'],
+    'loading.scaffold': ['new'],
+    'opponents.background': ['Opponent', 'Thinking'],
+    'opponents.levels': ['next_level'],
+    'opponents.play': ['play'],
+    'opponents.think': ['Thought', 'think'],
+    'playtesting.observers': ['Log', 'Observer', 'Tracker'],
+    'playtesting.playtest': ['playtest'],
+    'playtesting.report': ['Playtest'],
+    'playtesting.testers': ['BestTester', 'Tester'],
+    'rules.drawing': ['Card', 'Counter', 'Grid', 'Pile', 'Row'],
+    'rules.errors': ['InputError'],
+    'rules.findings': ['Finding'],
+    'rules.flat': ['FlatGame', 'array'],
+    'rules.game': ['WAIT', 'Game'],
+    'rules.piles': ['shuffle_together'],
+    'rules.rng': ['Rng'],
+    'rules.table_files': ['read_table'],
+    'rules.tables': ['Table'],
+    'tuning.calibrate': ['Ladder', 'calibrate'],
+    'tuning.evolve': ['Evolution', 'evolve'],
 }
 
 

@@ -1,6 +1,7 @@
 """Intervals for means, from sums that can be merged exactly."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Self
@@ -22,6 +23,12 @@ class Moments:
     def of_share(cls, hits: int, count: int) -> Self:
         """Samples of which `hits` are 1 and the rest 0."""
         return cls(count, hits * SCALE, hits * SCALE**2)
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> Self:
+        """These samples."""
+        wholes = [round(value * SCALE) for value in values]
+        return cls(len(wholes), sum(wholes), sum(whole * whole for whole in wholes))
 
     @property
     def mean(self) -> float:

@@ -19,6 +19,9 @@ from kibitz.search.judging import Judge
 from kibitz.search.ticks import OVER, STUCK, RandomSeats, open_tick
 
 MOST_TAGS = 4096
+UNMET = MOST_TAGS - 1
+"""The place of an arm's tag until that is met."""
+
 UNIT = 4096
 """Scores are summed as whole multiples of 1/UNIT."""
 
@@ -75,6 +78,10 @@ class Trial:
     kept: int = 0
     """How many cells of `rows` belong to roots that are done. Their games are `kept_games`."""
     kept_games: int = 0
+    kept_sides: int = 0
+    """How many sides those roots' first games had. The next two sum their scores, root by root."""
+    kept_scores: int = 0
+    kept_squares: int = 0
     root: int = 0
     watched: int = 0
     """The side that has bans, or `_FREE`, or `_SCREENING` for all."""
@@ -97,7 +104,7 @@ class Trial:
 
     def place_of(self, tag: Any) -> int:
         """The tag's place. Past `MOST_TAGS` it is 0, which nothing bans."""
-        if self.places[tag] == 0 and self.known + 1 < MOST_TAGS:
+        if self.places[tag] == 0 and self.known + 1 < UNMET:
             self.known += 1
             self.places[tag] = self.known
         return self.places[tag]
@@ -179,7 +186,7 @@ class Players:
         self, rules: Slots, trial: Trial, state: Any, seat: int, options: Sequence[Any], left: int
     ) -> Any:
         """One of the `left` options that are not banned."""
-        wanted = self.spare.streams[seat]._below(left)
+        wanted = self.spare.streams[seat]._below(left) if left > 1 else 0
         for action in options:
             if not trial.forbids(rules, state, seat, action, False):
                 if wanted == 0:
@@ -338,14 +345,19 @@ def play_roots(
         ending = _play(rules, bout, players, trial, first_seed)
         if ending == FINISHED and trial.arms == 0:
             _write_coins(trial, rules.players)
-        for seat in range(rules.players):
+        sides, total = 0, 0
+        for seat in range(rules.players if ending == FINISHED else 0):
             trial.free_scores[seat] = trial.scores[seat]
+            if trial.judge.sides[seat] == seat:
+                sides, total = sides + 1, total + trial.scores[seat]
         for arm in range(trial.arms):
             due = mix(mix(trial.root) + arm) % EVERY_ROOT < trial.shares[arm]
-            if due and ending == FINISHED and trial.banned[2 * arm]:
+            if due and ending == FINISHED:
                 ending = _try_arm(rules, bout, players, trial, first_seed, arm)
         if trial.known != known or ending == SOFTLOCK:
             return FINISHED if trial.known != known else SOFTLOCK
         trial.kept, trial.kept_games = trial.filled, trial.kept_games + trial.games
+        trial.kept_sides, trial.kept_scores = trial.kept_sides + sides, trial.kept_scores + total
+        trial.kept_squares += total * total
         trial.root += 1
     return FINISHED

@@ -1,14 +1,13 @@
 """In a worker: drives the kernel of `bans.py`, and sums its rows as whole numbers."""
 
 import itertools
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from kibitz.arena.loop import FINISHED, Bout
-from kibitz.experiments.bans import MEASURES, ROW, SCREEN_ODDS, Players, Trial, play_roots
+from kibitz.experiments.bans import MEASURES, ROW, SCREEN_ODDS, UNMET, Players, Trial, play_roots
 from kibitz.experiments.steps import Step
 from kibitz.experiments.sums import BAN_FIELDS, Sums, measures_of
 from kibitz.search.engine import Engine
@@ -30,6 +29,7 @@ class Bench:
         self._trial = engine.build(Trial.of(seats, [share for _, share in step.arms]))
         self._places: dict[str, int] = {}
         self._rows: list[Array] = []
+        self._introduce()
 
     def play(self, first_seed: int, start: int, stop: int) -> tuple[int, bool]:
         """Play a slice of these roots. Returns the next root, and whether that one got stuck.
@@ -54,8 +54,10 @@ class Bench:
 
     def take_sums(self) -> Sums:
         """The sums of all that was played since the last call."""
-        sums: Sums = Counter({("played",): self._trial.kept_games})
-        rows, self._rows, self._trial.kept_games = self._rows, [], 0
+        sums, rows, self._rows = Sums(), self._rows, []
+        for name in ("games", "sides", "scores", "squares"):
+            sums["played", name] = getattr(self._trial, f"kept_{name}")
+            setattr(self._trial, f"kept_{name}", 0)
         if len(table := np.concatenate(rows) if rows else ()):
             (self._sum_bans if self._step.arms else self._sum_screen)(sums, np.asarray(table))
         return sums
@@ -66,9 +68,8 @@ class Bench:
             if tag in self._places:
                 trial.screened[self._places[tag]] = 1
         for arm, (tags, _) in enumerate(self._step.arms):
-            if all(tag in self._places for tag in tags):
-                for index, tag in enumerate(tags):
-                    trial.banned[2 * arm + index] = self._places[tag]
+            for index, tag in enumerate(tags):
+                trial.banned[2 * arm + index] = self._places.get(tag, UNMET)
 
     def _sum_bans(self, sums: Sums, table: Array) -> None:
         for number in np.unique(table[:, 0]).tolist():

@@ -106,7 +106,7 @@ def judge(
         key=lambda each: (rank.get(each.verdict, 0), strengths[each.tag]),
         reverse=True,
     )
-    return Effects(bot, sums["played",], ranked, judged)
+    return Effects(bot, sums["played", "games"], ranked, judged)
 
 
 def _sureness(excess: Estimate | None) -> tuple[float, float]:

@@ -31,6 +31,8 @@ class Step:
     paired: list[str] = field(default_factory=list)
     """The tags whose interplay a screen records."""
     games_a_root: float = 1.0
+    restriction: dict[str, list[str]] | None = None
+    """The fields of a `Restriction`, which then stands in for the game's tags."""
 
 
 def screening(tags: list[str], screen: Screen, max_actions: int) -> Step:

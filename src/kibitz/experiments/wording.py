@@ -11,7 +11,7 @@ from kibitz.stats import Estimate
 FLAGGED = "overpowered", "underpowered"
 
 _ENOUGH = MATTERS / 2
-"""With intervals that reach this far, a tag that is six points out of line is nearly always found."""
+"""With intervals that reach this far, a tag six points out of line is nearly always found."""
 
 GAMES_A_TAG = 1500
 """About how many games of experiments that takes, where nothing has been measured."""

@@ -1,18 +1,22 @@
 """From a run's stored batches to its report."""
 
 import itertools
+from collections import Counter
 
 from kibitz.arena.faults import Fault
 from kibitz.arena.hosting import Profile, Ticket
+from kibitz.experiments.wording import findings_of
 from kibitz.loading.games import is_bundled
-from kibitz.playtesting import verdicts
+from kibitz.playtesting import sufficiency, verdicts
+from kibitz.playtesting.character import character_of
 from kibitz.playtesting.evidence import Investigator
 from kibitz.playtesting.figures import figures_of
+from kibitz.playtesting.goals import Goal, GoalResult
 from kibitz.playtesting.plan import FLAT_OBSERVED
+from kibitz.playtesting.programme import Programme
 from kibitz.playtesting.report import Playtest, Status
 from kibitz.playtesting.running import Runner
-from kibitz.playtesting.survey import Survey
-from kibitz.playtesting.totals import Totals
+from kibitz.playtesting.totals import Key, Totals
 from kibitz.rules.findings import Finding
 from kibitz.rules.replays import Recording
 
@@ -22,63 +26,115 @@ _STATUS_NOTES = {
 }
 
 
-def conclude(
-    runner: Runner,
-    status: Status,
-    ticket: Ticket,
-    profile: Profile,
-    facts: Survey,
-    confidence: float,
-    compiled: bool,
-) -> Playtest:
-    """Reach the verdicts, write the replays, and store and return the report."""
-    measured = [(stage, *runner.totals(stage)) for stage in runner.stages]
-    stages = [(stage, totals) for stage, totals, _ in measured if totals.counts["games",]]
-    everything = Totals()
-    for _, totals in stages:
-        everything.merge(totals)
-    games = everything.counts["games",]
-    runner.run.venue.show("Checking the findings", games, None)
+def assess(programme: Programme, status: Status, confidence: float, compiled: bool) -> Playtest:
+    """The report on what has been played, without its errors and goals."""
+    runner, profile, facts = programme.runner, programme.profile, programme.facts
+    stages = [(stage, totals) for stage, totals in runner.stages if totals.counts["games",]]
+    effects = [study.effects(confidence) for study in programme.studies]
+    effects = [each for each in effects if each.tags]
+    shared = 1 - (1 - confidence) / 2 if effects else confidence  # the tags have half of the risk
+    advantages = verdicts.advantages(stages, profile.players, facts, shared)
     unreachable, notes = verdicts.unreachable(stages, facts)
-    findings = [
-        *_errors(runner, everything, ticket, profile),
-        *verdicts.advantages(stages, profile.players, facts, confidence),
-        *unreachable,
-        *verdicts.hidden_information(facts),
-    ]
-    notes += runner.run.notes + ([_STATUS_NOTES[status]] if status in _STATUS_NOTES else [])
-    notes += [
-        f"No game of {stage.title} ended in time. Give the run more with --minutes."
-        for stage, totals, _ in measured
-        if status == "done" and not totals.counts["games",]
-    ]
-    if profile.flat and not compiled and not ticket.interpreted and not runner.stages[0].explores:
-        notes.append("The rules ran interpreted: compiling needs Numba, and rules kept in a file.")
-    if profile.flat and everything.counted("result"):
-        first, every = FLAT_OBSERVED
-        notes.append(
-            f"Of a flat game's whole games, observers see the first {first}, one in {every:,} "
-            "after that, and all that fail."
-        )
-    report = Playtest(
+    figures = [figures_of(stage, totals, confidence) for stage, totals in stages]
+    notes += runner.run.notes + programme.notes
+    notes += [_STATUS_NOTES[status]] if status in _STATUS_NOTES else []
+    if status == "done":
+        notes += [
+            f"No game of {stage.title} ended in time. Give the run more with --minutes."
+            for stage, totals in runner.stages
+            if not totals.counts["games",]
+        ]
+    if status == "done" and figures and figures[0].seats:
+        notes += sufficiency.on_tags(programme, effects)
+        notes += [] if advantages else sufficiency.on_seats(programme, figures)
+    judged = [(stage, totals) for stage, totals in stages if stage.judged]
+    pace = programme.options["seconds_an_action"]
+    return Playtest(
         run=runner.run.id,
         database=runner.run.store.location,
         game=profile.name,
         digest=profile.digest,
         settings=profile.changed,
-        seed=runner.run.options["seed"],
+        seed=programme.options["seed"],
         confidence=confidence,
         status=status,
         compiled=compiled,
-        seconds=sum(seconds for _, _, seconds in measured),
-        games=games,
-        findings=findings,
-        stages=[figures_of(stage, totals, confidence) for stage, totals in stages],
+        seconds=runner.seconds,
+        games=sum(stage.games for stage in figures),
+        findings=[
+            *findings_of(effects),
+            *advantages,
+            *unreachable,
+            *verdicts.hidden_information(facts),
+        ],
+        stages=figures,
+        effects=effects,
+        character=character_of(programme.seen, programme.sides, judged, pace, confidence),
+        goals=[],
         notes=notes,
     )
+
+
+def conclude(
+    programme: Programme,
+    status: Status,
+    ticket: Ticket,
+    goals: list[Goal],
+    confidence: float,
+    compiled: bool,
+) -> Playtest:
+    """Reach the verdicts, write the replays, and store and return the report."""
+    runner, profile = programme.runner, programme.profile
+    runner.run.venue.show("Checking the findings", runner.games, None)
+    everything = _all_games(runner)
+    errors = _errors(runner, everything, ticket, profile)
+    report = assess(programme, status, confidence, compiled)
+    if profile.flat and not compiled and not ticket.interpreted and not programme.first.explores:
+        report.notes.append(
+            "The rules ran interpreted: compiling needs Numba, and rules kept in a file."
+        )
+    if profile.flat and everything.counted("result"):
+        first, every = FLAT_OBSERVED
+        report.notes.append(
+            f"Of a flat game's whole games, observers see the first {first}, one in {every:,} "
+            "after that, and all that fail."
+        )
+    report.findings[:0] = errors
     runner.run.status = status
-    runner.run.finish(report.to_json())
+    try:
+        summary = report.to_json()
+        report.goals.extend(goal.result(summary) for goal in goals)
+        report.findings[len(errors) : len(errors)] = _unmet(report.goals)
+    finally:  # a misspelt goal must not lose the run
+        runner.run.finish(report.to_json())
     return report
+
+
+def _unmet(goals: list[GoalResult]) -> list[Finding]:
+    unmet = [goal for verdict in ("missed", "unsure") for goal in goals if goal.verdict == verdict]
+    return [
+        Finding(
+            kind="goal",
+            severity="error" if goal.verdict == "missed" else "warning",
+            subject=goal.goal,
+            message=f"{goal.goal} is {goal.verdict}. {goal.message}",
+        )
+        for goal in unmet
+    ]
+
+
+def _all_games(runner: Runner) -> Totals:
+    """The reported stages, with any error that only the other games met."""
+    everything = Totals()
+    for _, totals in runner.stages:
+        everything.merge(totals)
+    known = set(everything.examples)
+    for totals in runner.asides:
+        # A habit may well repeat its favourite action for ever, and that is no fault of the game.
+        for cause in totals.examples.keys() - known - {"endless"}:
+            count = Counter[Key]({("fault", cause): totals.counts["fault", cause]})
+            everything.merge(Totals(count, examples={cause: totals.examples[cause]}))
+    return everything
 
 
 def _errors(runner: Runner, totals: Totals, ticket: Ticket, profile: Profile) -> list[Finding]:

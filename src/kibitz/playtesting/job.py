@@ -119,7 +119,7 @@ class _Batch:
         played = self._play_aside(number, scratch)
         scores = Ledger.last_scores(ledger, players)
         if played.faults or (scratch.scores, len(played.trail)) != (scores, length):
-            self._note_fault(number, COMPILED_DIFFERS, played.trail, [])
+            self.session.note_fault(self.totals, number, COMPILED_DIFFERS, played.trail, [])
         played.faults = []
         self._keep(number, played)
 
@@ -136,17 +136,7 @@ class _Batch:
         shortest_first = sorted(played.faults, key=lambda entry: len(entry[1]))
         by_cause = {entry[0].cause: entry for entry in reversed(shortest_first)}
         for fault, trail, imagined in by_cause.values():
-            self._note_fault(number, fault, trail, imagined)
-
-    def _note_fault(
-        self, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
-    ) -> None:
-        self.totals.counts["fault", fault.cause] += 1
-        examples = self.totals.examples.setdefault(fault.cause, [])
-        if len(examples) < (1 if fault.kind == "endless" else MOST_EXAMPLES):
-            script = self.session.script(number, trail)
-            script = dataclasses.replace(script, steps=script.steps + imagined)
-            examples.append((number, fault.shown_by(script).to_json()))
+            self.session.note_fault(self.totals, number, fault, trail, imagined)
 
     def _suspect(self, number: int, played: Played) -> None:
         if len(self.totals.suspects) < MOST_EXAMPLES:
@@ -155,7 +145,7 @@ class _Batch:
             )
 
 
-def _runs_compiled(session: Session) -> bool:
+def runs_compiled(session: Session) -> bool:
     """Whether whole games can be left to the kernel."""
     fits = session.all_random and not session.brief.deals and starts_by_reset(session.game)
     return fits and engine_for(session.game).compiled
@@ -166,7 +156,7 @@ def prepare(brief: dict[str, Any]) -> bool:
     session = session_for(brief)
     if session.brief.explores or not (engine := engine_for(session.game)).compiled:
         return False
-    if _runs_compiled(session):
+    if runs_compiled(session):
         engine.prepare(loop.play_random_games, loop.Bout, Ledger, RandomSeats, int, int)
     for bot in session.thinkers:
         bot.prepare(session.game)
@@ -181,7 +171,7 @@ def play_batch(
     session, wasted_before = session_for(brief), WATCHDOG.wasted
     batch, game = _Batch(session, start, stop), session.game
     with session.host.watching(session.brief.hang_seconds, session.helper_codes):
-        if _runs_compiled(session) and not careful:
+        if runs_compiled(session) and not careful:
             engine, ledger = batch.run_compiled(engine_for(game))
         else:
             engine, ledger = batch.interpret(careful)
@@ -190,12 +180,13 @@ def play_batch(
     from kibitz.playtesting.tallying import tally, tally_results
 
     batch.totals.counts["games",] = batch.stop - start
-    tally(batch.totals, engine, ledger, session, names)
+    rows = tally(batch.totals, engine, ledger, session, names) * session.brief.observed
+    rows += [(number, *result[:2]) for number, result in batch.results]
     tally_results(batch.totals, batch.results)
     return {
         "start": start,
         "stop": batch.stop,
         "data": batch.totals.to_json(),
-        "results": [(number, *result[:2]) for number, result in batch.results],
+        "results": sorted(rows, key=lambda row: row[0]),
         "wasted": WATCHDOG.wasted - wasted_before,
     }

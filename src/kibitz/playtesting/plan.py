@@ -8,7 +8,7 @@ from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.loading.parcels import Parcel
 from kibitz.rules.rng import seed_for
 
-DEFAULT_SECONDS = 26.0
+DEFAULT_SECONDS = 28.0
 """With starting up and summing up, a playtest with no options takes about half a minute."""
 
 UNLIMITED = 1 << 40
@@ -29,11 +29,12 @@ DEFAULTS: dict[str, Any] = {
     "frontier": 16,
     "max_actions": 10_000,
     "hang_seconds": HANG_SECONDS,
+    "balance": True,
+    "cost": None,
+    "seconds_an_action": 4.0,
 }
 """Every option that bears on a run's results. They are stored with it, with code given by name."""
 
-_SIMS_LADDER = (1000, 500, 200, 100, 50, 20, 10)
-_WANTED_GAMES, _FEWEST_GAMES = 300, 8
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Stage:
     seconds: float | None = None
     judged: bool = True
     """Whether its figures can give a verdict on seats and roles."""
+    sides: list[int] | None = None
+    """Each seat's side, if its bots take turns by sides and not by seats."""
 
     @property
     def title(self) -> str:
@@ -77,32 +80,14 @@ class Brief:
     deals: str | None = None
     lanes: int = 0
     """See `Totals.lanes`."""
+    observed: bool = True
+    """Whether observers watch, and results are stored."""
+    sides: list[int] | None = None
 
 
-def stages_of(options: dict[str, Any], bots: list[Parcel], testers: list[Parcel]) -> list[Stage]:
-    """The stages. The last of the default mix has no players until `size_search` gives them."""
+def first_stage(options: dict[str, Any], bots: list[Parcel], testers: list[Parcel]) -> Stage:
+    """The stage of the bots or testers that were asked for, with all of the budget."""
     games, minutes = options["games"], options["minutes"]
     seconds = minutes * 60 if minutes else None if games else DEFAULT_SECONDS
-    if bots or testers or games:
-        names = options["testers"] or options["bots"] or ["random"]
-        players = testers or bots or ["random"]
-        return [Stage(0, players, names, bool(testers), games or UNLIMITED, seconds)]
-    assert seconds
-    return [
-        Stage(0, ["random"], ["random"], seconds=0.25 * seconds),
-        Stage(1, ["least-tried"], ["least-tried"], True, seconds=0.15 * seconds, judged=False),
-        Stage(2, [], [], seconds=0.6 * seconds),
-    ]
-
-
-def size_search(length: float, actions_a_second: float, seconds: float) -> int:
-    """The simulations a move that leave time for enough games, or 0 if even the fewest do not."""
-    cost_of_one = max(length, 1) * (length / 2 + 10) / actions_a_second
-    affordable = seconds / cost_of_one
-    fewest = _SIMS_LADDER[-1] if affordable >= _SIMS_LADDER[-1] * _FEWEST_GAMES else 0
-    return next((sims for sims in _SIMS_LADDER if affordable >= sims * _WANTED_GAMES), fewest)
-
-
-def with_search(stage: Stage, sims: int) -> Stage:
-    """The stage, played by MCTS."""
-    return dataclasses.replace(stage, players=[f"mcts:sims={sims}"], names=[f"mcts:sims={sims}"])
+    names = options["testers"] or options["bots"] or ["random"]
+    return Stage(0, testers or bots or ["random"], names, bool(testers), games or UNLIMITED, seconds)

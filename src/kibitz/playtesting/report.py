@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from kibitz.experiments.effects import Effects
+from kibitz.playtesting.character import Character
+from kibitz.playtesting.game_rows import GAME_ROWS
+from kibitz.playtesting.goals import GoalResult, parse_goals
 from kibitz.rules.findings import Finding
 from kibitz.stats import Estimate
 
@@ -104,6 +108,10 @@ class Playtest:
     findings: list[Finding]
     """Errors first, and the commonest first among those."""
     stages: list[StageFigures]
+    effects: list[Effects]
+    """What each tag is worth, for each set of bots that made experiments."""
+    character: Character | None
+    goals: list[GoalResult]
     notes: list[str]
     """What the run could not tell, and why."""
 
@@ -119,9 +127,21 @@ class Playtest:
         store = Store(self.database)
         try:
             for row in store.results_of(self.run, name):
-                yield dict(zip(("stage", "game", "name", "fields"), row, strict=True))
+                if name or row[2] != GAME_ROWS:
+                    yield dict(zip(("stage", "game", "name", "fields"), row, strict=True))
         finally:
             store.close()
+
+    def assert_goals(self, *goals: str) -> None:
+        """Fail a test unless the run had no error and surely meets each goal."""
+        __tracebackhide__ = True  # pytest then shows the user's line
+        summary = self.to_json()
+        results = [*self.goals, *(goal.result(summary) for goal in parse_goals(goals))]
+        errors = [each for each in self.findings if each.severity == "error" and each.kind != "goal"]
+        lines = [f"{each.kind}: {each.message}" for each in errors]
+        lines += [f"{r.goal} is {r.verdict}. {r.message}" for r in results if r.verdict != "met"]
+        if lines:
+            raise AssertionError("\n".join(lines))
 
     def to_json(self) -> dict[str, Any]:
         """What `kibitz playtest --json` prints."""

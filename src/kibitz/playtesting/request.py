@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from kibitz.arena.hosting import Ticket
 from kibitz.loading.parcels import Parcel, name_of, pack
-from kibitz.playtesting.plan import Brief, Stage, stages_of
+from kibitz.playtesting.plan import Brief, Stage, first_stage
 from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
 
@@ -29,12 +29,13 @@ class Request:
     """The bots, testers and observers."""
     deals_file: str | None
     deals: list[Any]
+    lanes: int = 0
 
     @classmethod
     def of(
         cls,
         ticket: Ticket,
-        limits: Mapping[str, float | None],
+        limits: Mapping[str, Any],
         seed: int | None,
         code: Mapping[str, Any],
         deals_file: str | os.PathLike[str] | None,
@@ -60,12 +61,12 @@ class Request:
         code = {name: parcels or options[name] for name, parcels in self.code.items()}
         return dataclasses.replace(self, ticket=ticket, given=options, code=code)
 
-    def stages(self) -> list[Stage]:
-        """The stages of a completed request."""
-        return stages_of(self.given, self.code["bots"], self.code["testers"])
+    def first_stage(self) -> Stage:
+        """That of a completed request."""
+        return first_stage(self.given, self.code["bots"], self.code["testers"])
 
     def brief(self, digest: str, stage: Stage) -> Brief:
-        """What a worker needs for one of those stages."""
+        """What a worker needs for a stage."""
         return Brief(
             ticket=vars(self.ticket),
             digest=digest,
@@ -74,6 +75,8 @@ class Request:
             first_seed=stage.first_seed(self.given["seed"]),
             observers=self.code["observers"],
             deals=self.deals_file,
+            lanes=self.lanes,
+            sides=stage.sides,
             **{name: self.given[name] for name in _BRIEFED},
         )
 

@@ -1,96 +1,97 @@
 """Plays the stages of one stored run."""
 
+import dataclasses
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from kibitz.arena import faults
-from kibitz.arena.stored import Filled, StoredRun
+from kibitz.arena.stored import Filled, Row, StoredRun
 from kibitz.arena.tracing import read_journal
-from kibitz.playtesting import plan
 from kibitz.playtesting.plan import Brief, Stage
-from kibitz.playtesting.report import Status
 from kibitz.playtesting.totals import Totals
 from kibitz.rules.replays import Script
 from kibitz.runs.batches import Job
 from kibitz.runs.pool import WorkerLostError
 
-_JOB = "kibitz.playtesting.job"
+GAMES_JOB = "kibitz.playtesting.job"
 
 
-def prepare(run: StoredRun, brief: Brief) -> bool:
-    """Have the workers load and compile a stage's code. Returns whether the rules are compiled."""
-    return bool(run.prepare(f"{_JOB}:prepare", brief=vars(brief)))
+class GaveUpError(Exception):
+    """Hangs or dying workers took most of a stage's time."""
 
 
 @dataclass
 class Runner:
-    """A playtest under way."""
+    """A playtest under way. Its sums grow batch by batch, so they are whole after any stop."""
 
     run: StoredRun
     brief_of: Callable[[Stage], Brief]
     deals: list[Any]
-    stages: list[Stage] = field(default_factory=list)
-    """Those that have begun."""
-    _games: int = 0
-    _seconds: float = 0.0
+    first_stage: int = 0
+    """Where its stages start among the run's, for a run of many playtests."""
+    show: Callable[[str, int, float], None] = lambda doing, games, seconds: None
+    stages: list[tuple[Stage, Totals]] = field(default_factory=list)
+    """Those whose figures are reported."""
+    asides: list[Totals] = field(default_factory=list)
+    """The others, whose errors count too."""
+    games: int = 0
+    seconds: float = 0.0
+    spent: dict[int, float] = field(default_factory=dict)
+    """Seconds, by stage."""
 
-    def play(self, stages: list[Stage]) -> Status:
-        """Play what the store does not yet hold of each stage."""
-        budget = sum(stage.seconds or 0 for stage in stages)
-        for planned in stages:
-            if stage := planned if planned.players else self._with_search(planned):
-                self.stages.append(stage)
-                if not self._play_stage(stage, budget):
-                    return "gave up"
-        return "done"
+    def decide(self, key: str, compute: Callable[[], Any]) -> Any:
+        """What rests on timing is stored, so that a resumed or shared run goes the same way."""
+        return self.run.decide(f"{self.first_stage} {key}", compute)
 
-    def totals(self, stage: Stage) -> tuple[Totals, float]:
-        """The sums of a stage's stored batches, and the seconds that they took."""
-        totals, seconds = Totals(), 0.0
-        for _, spent, data in self.run.batches_of(stage.number):
+    def prepare(self, job: str, stage: Stage) -> Any:
+        """Have the workers load and compile a stage's code, outside its time."""
+        self.show("Getting ready", self.games, self.seconds)
+        return self.run.prepare(f"{job}:prepare", brief=vars(self.brief_of(stage)))
+
+    def play(self, stage: Stage, doing: str | None = None) -> Totals:
+        """Play what the store lacks of a stage of root games. With `doing`, it is not reported."""
+        brief, totals = self.brief_of(stage), Totals()
+        self.prepare(GAMES_JOB, stage)
+        if doing:
+            brief = dataclasses.replace(brief, observed=False, lanes=0)
+            self.asides.append(totals)
+        else:
+            self.stages.append((stage, totals))
+        arguments = {"brief": vars(brief), "names": [] if stage.explores else stage.names}
+        job = Job(f"{GAMES_JOB}:play_batch", arguments, partial(self._death, brief))
+        return self._fill(stage, job, doing or stage.title, totals)
+
+    def experiment(self, stage: Stage, job: str, **arguments: Any) -> Totals:
+        """Play a stage of another job, whose batches are totals too."""
+        brief = dataclasses.replace(self.brief_of(stage), observed=False)
+        lost = Totals(Counter([("roots",), ("failed",)])).to_json()
+        work = Job(f"{job}:play_batch", {"brief": vars(brief), **arguments}, lambda *_: lost)
+        self.asides.append(Totals())
+        return self._fill(stage, work, f"experiments in {stage.title}", self.asides[-1])
+
+    def _fill(self, stage: Stage, job: Job, doing: str, totals: Totals) -> Totals:
+        games, seconds = self.games, self.seconds
+
+        def take(items: range, data: Row) -> bool:
             totals.merge(Totals.from_json(data))
-            seconds += spent
-        return totals, seconds
-
-    def _with_search(self, stage: Stage) -> Stage | None:
-        sims = self.run.decide("sims", partial(self._size_search, stage))
-        if sims:
-            return plan.with_search(stage, sims)
-        self.run.notes.append(
-            "Searching bots did not play, since most random games fail."
-            if sims is None
-            else "Games are too slow for searching bots in this time. Try --minutes 10."
-        )
-        return None
-
-    def _size_search(self, stage: Stage) -> int | None:
-        totals, seconds = self.totals(self.stages[0])
-        length = totals.figures.get(("length",))
-        if not length or totals.failed_share > 0.5:
-            return None
-        rate = length.count * max(length.mean, 1) / seconds
-        return plan.size_search(length.mean, rate, stage.seconds or 0)
-
-    def _play_stage(self, stage: Stage, budget: float) -> bool:
-        run, brief = self.run, self.brief_of(stage)
-        run.venue.show(f"Getting ready for {stage.title}", self._games, None)
-        prepare(run, brief)
+            return True
 
         def show(filled: Filled) -> None:
-            games = self._games + filled.items
-            by_time = (self._seconds + filled.seconds) / budget if budget else 0
-            run.venue.show(stage.title, games, min(1, max(by_time, games / stage.games)))
+            self.games = games + (totals.counts["played", "games"] or filled.items)
+            self.seconds, self.spent[stage.number] = seconds + filled.seconds, filled.seconds
+            self.show(doing, self.games, self.seconds)
 
-        arguments = {"brief": vars(brief), "names": [] if stage.explores else stage.names}
-        job = Job(f"{_JOB}:play_batch", arguments, partial(self._death, brief))
-        grace = brief.hang_seconds + 3
-        filled = run.fill(
-            stage.number, job, stage.games, seconds=stage.seconds, grace=grace, show=show
+        grace, number = job.arguments["brief"]["hang_seconds"] + 3, self.first_stage + stage.number
+        filled = self.run.fill(
+            number, job, stage.games, seconds=stage.seconds, grace=grace, show=show, take=take
         )
-        self._games, self._seconds = self._games + filled.items, self._seconds + filled.seconds
-        return not filled.gave_up
+        show(filled)
+        if filled.gave_up:
+            raise GaveUpError
+        return totals
 
     def _death(self, brief: Brief, number: int, loss: WorkerLostError) -> dict[str, Any]:
         steps, method = read_journal(loss.journal)

@@ -23,6 +23,7 @@ from kibitz.playtesting.exploring import Explorer, TesterError
 from kibitz.playtesting.observers import Log, Observer, ObserverError, Result, Tracker, Watcher
 from kibitz.playtesting.plan import Brief
 from kibitz.playtesting.testers import tester_maker
+from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
 from kibitz.rules.errors import InputError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.replays import Script, Step
@@ -56,7 +57,7 @@ class Session:
         make_maker: Any = tester_maker if brief.explores else bot_maker
         self._makers = [make_maker(unpack(each), game) for each in brief.players]
         try:
-            observers = [*game.observers(), *map(unpack, brief.observers)]
+            observers = [*game.observers(), *map(unpack, brief.observers)] * brief.observed
         except Exception as error:
             raise InputError(f"Cannot make the observers. {explain(error)}") from error
         self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in observers]
@@ -68,8 +69,13 @@ class Session:
         self.bout = loop.Bout.of(game.players, brief.max_actions)
         self._streams = RandomSeats([Rng() for _ in range(game.players)])
 
-    def play(self, number: int, rules: Slots, ledger: Ledger, observed: bool) -> Played:
-        """Play one root game. If anything in it fails, it leaves no rows."""
+    def play(
+        self, number: int, rules: Slots, ledger: Ledger, observed: bool, through: Callable[[Chooser], Chooser] | None = None
+    ) -> Played:
+        """Play one root game. If anything in it fails, it leaves no rows.
+
+        `through` wraps whatever chooses for the seats.
+        """
         played, bout, players = Played(), self.bout, rules.players
         rows, readings = ledger.rows, len(rules.readings)
         ledger.game = number
@@ -85,16 +91,18 @@ class Session:
             else:
                 chooser: Chooser = self._streams
                 if not self.all_random:
-                    chooser = BotSeats(self.host, rules.game, self._seated(number), self._streams)
+                    chooser = BotSeats(self.host, rules.game, self.seated(number), self._streams)
+                if through:
+                    chooser = through(chooser)
                 ending = loop.play_game(rules, bout, ledger, chooser, state, played.trail, watcher)
                 if ending != loop.FINISHED:
                     played.faults.append((faults.of_ending(ending, bout), played.trail, []))
                 elif watcher:
                     watcher.saw_end(ledger.last_scores(players))
         except LookAheadError as failure:
-            played.faults.append((self._blame(failure.error), played.trail, failure.steps))
+            played.faults.append((self.blame(failure.error), played.trail, failure.steps))
         except FAILURES as error:
-            played.faults.append((self._blame(error), played.trail, []))
+            played.faults.append((self.blame(error), played.trail, []))
         if played.faults:
             ledger.rows = rows
             del rules.readings[readings:]
@@ -105,6 +113,17 @@ class Session:
         deal = self.deals[number % len(self.deals)]
         seed = self.brief.first_seed + number
         return Script(seed, self.brief.max_actions, faults.steps_of(trail), deal)
+
+    def note_fault(
+        self, totals: Totals, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
+    ) -> None:
+        """Count a fault, and keep it if it is among the first of its cause."""
+        totals.counts["fault", fault.cause] += 1
+        examples = totals.examples.setdefault(fault.cause, [])
+        if len(examples) < (1 if fault.kind == "endless" else MOST_EXAMPLES):
+            script = self.script(number, trail)
+            script = dataclasses.replace(script, steps=script.steps + imagined)
+            examples.append((number, fault.shown_by(script).to_json()))
 
     def repeats(self, number: int, trail: loop.Trail) -> bool:
         """A quick test of whether the game just played ends the same when it is played again."""
@@ -120,20 +139,23 @@ class Session:
 
     def lineup(self, number: Any) -> list[Any]:
         """Which of the stage's players takes each seat."""
-        return lineup(number, self.game.players, len(self._makers), len(self.deals))
+        sides = self.brief.sides or range(self.game.players)
+        kinds = lineup(number, max(sides) + 1, len(self._makers), len(self.deals))
+        return [kinds[side] for side in sides]
 
-    def _seated(self, number: int) -> list[Any]:
+    def seated(self, number: int) -> list[Any]:
+        """A new bot or tester for each seat."""
         return [self._makers[kind]() for kind in self.lineup(number)]
 
     def _explore(
         self, played: Played, rules: Slots, ledger: Ledger, state: Any, watcher: Watcher | None
     ) -> None:
-        bout, testers = dataclasses.replace(self.bout), self._seated(ledger.game)
-        explorer = Explorer(rules, bout, ledger, testers, self._streams, self._blame)
+        bout, testers = dataclasses.replace(self.bout), self.seated(ledger.game)
+        explorer = Explorer(rules, bout, ledger, testers, self._streams, self.blame)
         explorer.explore(state, watcher, self.brief.ticks, self.brief.frontier)
         played.faults += [(fault, trail, []) for fault, trail in explorer.faults]
 
-    def _blame(self, error: BaseException) -> Fault:
+    def blame(self, error: BaseException) -> Fault:
         """The rules' fault. An error in a tester or an observer is the user's to mend first."""
         if isinstance(error, CompiledMismatchError):
             return COMPILED_DIFFERS
@@ -152,6 +174,6 @@ def session_for(brief: dict[str, Any]) -> Session:
     return _session(json.dumps(brief))
 
 
-@functools.cache
+@functools.lru_cache(maxsize=64)
 def _session(brief_json: str) -> Session:
     return Session(Brief(**json.loads(brief_json)))

@@ -6,6 +6,8 @@ from typing import Any
 
 from kibitz.arena.faults import FAILURES
 from kibitz.arena.hosting import Ticket, host
+from kibitz.bots.searcher import would_peek
+from kibitz.experiments.costs import Tables, tables_of
 from kibitz.rules.errors import InputError
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng, words_of
@@ -26,6 +28,16 @@ class Survey:
     setup_place: str | None = None
     teams: list[str] | None = None
     """Each seat's side, if the game has teams and they are always the same."""
+    tagged: bool = False
+    has_features: bool = False
+    searchable: bool = True
+    """A searching bot would see no secrets."""
+    tables: Tables = field(default_factory=dict)
+
+    def sides(self, players: int) -> list[int]:
+        """Each seat's side, numbered in the order of their first seats."""
+        teams = self.teams or [*map(str, range(players))]
+        return [*map([*dict.fromkeys(teams)].index, teams)]
 
 
 def survey_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any]:
@@ -40,10 +52,12 @@ def survey_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any]:
                 state = game.setup(rng)
                 drew |= words_of(rng) != words_of(Rng(seed))
                 teams.add(tuple(map(label, Slots(game).teams(state))))
-    may_peek = drew and not defines(game, "redeal") and game.hidden is not False
+    may_peek = drew and not defines(game, "redeal") and game.hidden is None
     places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset")]
     fixed = list(teams.pop()) if defines(game, "teams") and len(teams) == 1 else None
-    return vars(Survey(catalog, may_peek, next(filter(None, places), None), fixed))
+    place, tagged = next(filter(None, places), None), defines(game, "tags")
+    searching = defines(game, "features"), not would_peek(game)
+    return vars(Survey(catalog, may_peek, place, fixed, tagged, *searching, tables_of(game)))
 
 
 def _catalog(game: Game[Any, Any]) -> list[str]:

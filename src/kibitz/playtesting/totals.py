@@ -36,6 +36,7 @@ class Totals:
 
     def merge(self, other: Self) -> None:
         """Add another set of games to this one."""
+        size = len(self.figures)
         self.counts.update(other.counts)
         for key, new in other.figures.items():
             old = self.figures.get(key, Moments())
@@ -47,9 +48,15 @@ class Totals:
         for cause, examples in other.examples.items():
             self.examples[cause] = _first(self.examples.get(cause, []) + examples)
         self.suspects = _first(self.suspects + other.suspects)
-        for (metric,) in self.family("labelled"):
-            for label in sorted(self.family("label", metric))[MOST_LABELS:]:
-                del self.figures["label", metric, *label]
+        if len(self.figures) > size:
+            self._limit_labels()
+
+    def _limit_labels(self) -> None:
+        """A role's games have labels of their own, under a prefix of two names."""
+        metrics = [key for key in self.figures if len(key) in (2, 4) and key[-2] == "labelled"]
+        for *prefix, _, metric in metrics:
+            for label in sorted(self.family(*prefix, "label", metric))[MOST_LABELS:]:
+                del self.figures[*prefix, "label", metric, *label]
 
     def family(self, *prefix: str | int) -> dict[Any, Moments]:
         """The figures whose keys start this way, by the rest of the key, in order."""

@@ -1,0 +1,189 @@
+"""Goals for a game's balance, such as "seats=48..52%", and whether a playtest meets them."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from kibitz.experiments import effects
+from kibitz.playtesting import verdicts
+from kibitz.playtesting.readings import Reading, readings
+from kibitz.rules.errors import InputError, suggest
+
+KINDS = "overpowered", "underpowered", "seat-advantage", "role-advantage"
+CLEAN = tuple(f"no-{kind}" for kind in KINDS)
+
+_NUMBER = r"\s*(-?\d+(?:\.\d+)?)?\s*(%?)\s*"
+_RANGE = re.compile(rf"(.+?)\s*={_NUMBER}\.\.{_NUMBER}")
+_EXAMPLES = "Write it as in seats=48..52%, turns=8..12, draws=..5% or no-overpowered."
+
+
+@dataclass(frozen=True)
+class GoalResult:
+    """Whether a playtest met one goal."""
+
+    goal: str
+    verdict: Literal["met", "missed", "unsure"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A figure, and where a goal wants it."""
+
+    name: str
+    mean: float
+    reach: float
+    games: int
+    least: float
+    most: float
+    share: bool
+    give: float = 0.0
+    """How far past the limits its interval may reach, while it is itself well within them."""
+
+    @property
+    def is_met(self) -> bool:
+        """Whether it is surely where it should be."""
+        room = min(self.mean - self.least, self.most - self.mean)
+        return room >= self.reach or (room >= self.give / 4 and room + self.give >= self.reach)
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether it is surely elsewhere."""
+        return max(self.least - self.mean, self.mean - self.most) > self.reach
+
+    def __str__(self) -> str:
+        shown = (lambda value: f"{value:.1%}") if self.share else (lambda value: f"{value:.4g}")
+        span = f"{shown(self.mean - self.reach)} to {shown(self.mean + self.reach)}"
+        return f"{self.name} is {shown(self.mean)}" + f" (likely {span})" * (self.reach < math.inf)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Either that a figure lies in a range, or that there is no finding of one kind."""
+
+    text: str
+    name: str
+    least: float = -math.inf
+    most: float = math.inf
+
+    @property
+    def kind(self) -> str | None:
+        """The kind of finding that it forbids."""
+        return self.name.removeprefix("no-") if self.text in CLEAN else None
+
+    @property
+    def is_on_tags(self) -> bool:
+        """Whether it takes experiments to tell."""
+        return self.kind in KINDS[:2]
+
+    def gauges(self, summary: Mapping[str, Any]) -> list[Gauge]:
+        """The figures that it is about. Those of stages are the first stage's."""
+        if self.is_on_tags:
+            return _of_tags(summary, self.kind == "overpowered")
+        every = readings(summary)
+        first = [each for each in every if each.bot == every[0].bot and each.stage is not None]
+        if self.kind:
+            return _of_edges(first, "score" if self.kind == "seat-advantage" else "role")
+        family = {"seats": "score", "roles": "role"}.get(self.name.lower())
+        found = [each for each in first if each.name.lower() == self.name.lower()]
+        found = found or [each for each in first if each.key[0] == family]
+        if first and not found:
+            names = ["seats", *["roles"] * bool(summary["stages"][0]["roles"])]
+            hint = suggest(self.name, [*names, *(each.name for each in first)])
+            raise InputError(f"The goal {self.text} names no figure of this game. {hint}")
+        ends = [end for end in (self.least, self.most) if math.isfinite(end)]
+        if max(ends) > 1 and any(each.share for each in found):
+            raise InputError(f"{self.name} is a share, so end the goal {self.text} with %.")
+        return [_gauge(each, each.mean, self.least, self.most) for each in found]
+
+    def result(self, summary: Mapping[str, Any]) -> GoalResult:
+        """The verdict on a report's `to_json`."""
+        gauges = self.gauges(summary)
+        against = [each["message"] for each in summary["findings"] if each["kind"] == self.kind]
+        against += [f"{_capital(each)}." for each in gauges if each.is_missed and not self.kind]
+        if against:
+            return GoalResult(self.text, "missed", " ".join(against[:3]))
+        if doubts := [each for each in gauges if not each.is_met]:
+            return GoalResult(self.text, "unsure", _doubt(doubts))
+        if self.kind:
+            if not summary["seats"]:
+                return GoalResult(self.text, "unsure", "No game finished.")
+            return GoalResult(self.text, "met", "There is none." if gauges else "There can be none.")
+        if not gauges:
+            return GoalResult(self.text, "unsure", "No game finished.")
+        return GoalResult(self.text, "met", f"{_capital(', and '.join(map(str, gauges[:4])))}.")
+
+
+def parse_goals(texts: Iterable[str] | str) -> list[Goal]:
+    """The goals that these texts state."""
+    return [_parse(text.strip()) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
+def _parse(text: str) -> Goal:
+    if text in CLEAN:
+        return Goal(text, text)
+    if text.startswith("no-") and "=" not in text:
+        raise InputError(f"There is no goal '{text}'. {suggest(text, CLEAN)}")
+    found = _RANGE.fullmatch(text)
+    if not found or not (found[2] or found[4]):
+        raise InputError(f"Cannot read the goal '{text}'. {_EXAMPLES}")
+    unit = 100 if found[3] or found[5] else 1
+    least, most = float(found[2] or "-inf") / unit, float(found[4] or "inf") / unit
+    if least >= most:
+        raise InputError(f"The goal {text} needs a range, with the lower end first.")
+    return Goal(text, found[1], least, most)
+
+
+def _capital(words: object) -> str:
+    text = str(words)
+    return text[0].upper() + text[1:] if re.match("seat|role|score|draws|length", text) else text
+
+
+def _gauge(reading: Reading, mean: float, least: float, most: float, give: float = 0.0) -> Gauge:
+    reach = math.inf
+    if reading.low is not None and reading.high is not None:
+        reach = max(reading.high - reading.mean, reading.mean - reading.low)
+        if reading.share and not give:  # near 0 or 1 the interval is lopsided
+            mean, reach = (reading.low + reading.high) / 2, (reading.high - reading.low) / 2
+    least = -math.inf if reading.share and least <= 0 and not give else least
+    most = math.inf if reading.share and most >= 1 and not give else most
+    return Gauge(reading.name, mean, reach, reading.games, least, most, reading.share, give)
+
+
+def _of_edges(first: list[Reading], family: str) -> list[Gauge]:
+    own = [each for each in first if each.key[0] == family]
+    even = sum(each.mean for each in own) / max(len(own), 1)
+    margin = verdicts.MATTERS
+    return [
+        _gauge(each, each.mean, even - margin, even + margin, margin / 2) for each in own if own[1:]
+    ]
+
+
+def _of_tags(summary: Mapping[str, Any], over: bool) -> list[Gauge]:
+    margin, give = effects.MATTERS, effects.IN_LINE - effects.MATTERS
+    least, most = (-math.inf, margin) if over else (-margin, math.inf)
+    if not summary["effects"]:
+        tagged = any(t["offered"] for stage in summary["stages"] for t in stage["tags"].values())
+        return [Gauge("the tags", 0.0, math.inf, 0, least, most, True)] * tagged
+    gauges = []
+    for tag in summary["effects"][0]["tags"]:
+        if figure := tag["excess"] or (tag["effect"]["games"] < effects.FEWEST_ROOTS and tag["effect"]):
+            mean, reach = figure["mean"], (figure["high"] - figure["low"]) / 2
+            name = f"the excess of {tag['tag']}"
+            gauges.append(Gauge(name, mean, reach, figure["games"], least, most, True, give))
+    return gauges or [Gauge("the tags", 0.0, math.inf, 0, least, most, True)]
+
+
+def _doubt(gauges: list[Gauge]) -> str:
+    def room(gauge: Gauge) -> float:
+        inside = min(gauge.mean - gauge.least, gauge.most - gauge.mean)
+        return inside + gauge.give if inside >= gauge.give / 4 else abs(inside)
+
+    worst = max(gauges, key=lambda each: each.reach / max(room(each), 1e-9))
+    if not worst.games:
+        return "There is not enough evidence, since no experiment weighed the tags."
+    times = (worst.reach / max(room(worst), 1e-9)) ** 2
+    more = f"About {max(2, math.ceil(min(times, 100)))} times the games are needed."
+    return f"There is not enough evidence: {worst}. {more if times < 100 else 'That may be too close to call.'}"

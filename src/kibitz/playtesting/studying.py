@@ -1,0 +1,107 @@
+"""A study: the steps of experiments by which one set of bots judges a game's tags."""
+
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from kibitz.experiments import steps
+from kibitz.experiments.bans import EVERY_ROOT
+from kibitz.experiments.costs import Entry
+from kibitz.experiments.effects import Effects, judge
+from kibitz.experiments.steps import Step
+from kibitz.experiments.sums import Screen, Sums, group_of
+from kibitz.playtesting.plan import Stage
+from kibitz.playtesting.running import Runner
+from kibitz.playtesting.totals import Totals
+
+JOB = "kibitz.playtesting.ban_job"
+
+FEWEST_IN_GROUP = 3
+FEWEST_GAMES = 300
+"""Fewer games of experiments are not worth playing."""
+
+_SCREEN, _BANS = "screen", "bans"
+_WHOLE = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
+_SHORT = (_BANS, 0.4), (_BANS, 0.6)
+_ROOM_FOR_A_SCREEN, _ROOM_FOR_PEERS = 3000, 1500
+_MOST_A_TAG = 60_000
+"""With so many games of experiments, more would tell nothing that matters."""
+
+_SURELY_FORCED = 30
+"""A tag is forced if its bans should have bitten this often, and it never was a choice."""
+
+
+def judged_tags(totals: Totals) -> list[str]:
+    """The tags on offer whose groups are large enough to compare, commonest first."""
+    offered = {
+        tag: games for (tag, *what), games in totals.counted("tag").items() if what == ["offered", "games"]
+    }
+    sizes = Counter(map(group_of, offered))
+    tags = [tag for tag in offered if group_of(tag) and sizes[group_of(tag)] >= FEWEST_IN_GROUP]
+    return sorted(tags, key=lambda tag: -offered[tag])
+
+
+@dataclass
+class Study:
+    """Whatever stops it, `effects` gives the verdicts on the steps that were finished."""
+
+    stage: Stage
+    """Its bots and its budget. Its steps take the stage numbers from this one's on."""
+    tags: list[str]
+    entries: dict[str, Entry]
+    ordinary: Totals
+    """Games with no ban, which say how long games are and how often each tag is used."""
+    sides: int
+    leads: Sequence[Sequence[str]] = ()
+    """Tags and pairs that are already suspected."""
+    sums: Sums = field(default_factory=Sums)
+    _due: Counter[str] = field(default_factory=Counter)
+
+    def effects(self, confidence: float) -> Effects:
+        """The verdicts so far."""
+        bots = " and ".join(dict.fromkeys(self.stage.names))
+        return judge(bots, self.sums, self.entries, len(self.tags), confidence)
+
+    def choices(self, effects: Effects) -> int:
+        """How many of the tags a side can choose not to use."""
+        measured = {effect.tag for effect in effects.tags}
+        return sum(tag in measured or self._due[tag] < _SURELY_FORCED for tag in self.tags)
+
+    def play(self, runner: Runner, games: float, screens: bool = True) -> None:
+        """Play the steps. `games` is about how many the stage's budget allows."""
+        stage, games = self.stage, min(games, _MOST_A_TAG * len(self.tags))
+        crowded = bool(self.leads) and games < _ROOM_FOR_A_SCREEN
+        runner.prepare(JOB, stage)
+        for index, (kind, share) in enumerate(_SHORT if crowded or not screens else _WHOLE):
+            number = stage.number + index
+            step = Step(**runner.decide(f"step {number}", partial(self._plan, kind, games)))
+            most = min(stage.games, _MOST_A_TAG * len(self.tags))
+            roots = math.ceil(most * share / step.games_a_root)
+            seconds = stage.seconds and stage.seconds * share
+            part = dataclasses.replace(stage, number=number, games=roots, seconds=seconds)
+            totals = runner.experiment(part, JOB, step=vars(step))
+            self.sums.update(totals.counts)
+            for tags, often in step.arms:
+                self._due[tags[0]] += round(totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0]))
+
+    def _plan(self, kind: str, games: float) -> dict[str, Any]:
+        # A ban can keep a game from ending, so that is given up on early.
+        limit = 3 * round(self.ordinary.extremes["length",][1]) + 100
+        screen = Screen(self.sums)
+        if kind == _SCREEN:
+            return vars(steps.screening(self.tags, screen, limit))
+        tags = self.tags
+        if self.leads and games < _ROOM_FOR_PEERS:
+            tags = [tag for tag in tags if any(tag in lead for lead in self.leads)] or tags
+        weights = steps.weights_of(tags, self.leads, screen, self.effects(0.95), games)
+        return vars(steps.banning(weights, {tag: self._rate(tag) for tag in tags}, limit))
+
+    def _rate(self, tag: str) -> float:
+        """About how many of a game's sides use the tag."""
+        times, games = (self.ordinary.counts["tag", tag, "used", way] for way in ("times", "games"))
+        offered = self.ordinary.counts["tag", tag, "offered", "games"]
+        return max(min(times, games * self.sides), offered / 20) / self.ordinary.counts["games",]
