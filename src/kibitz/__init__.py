@@ -4,14 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kibitz.bridge.loop_runs import Ask
-    from kibitz.bridge.loop_game import LoopGame
     from kibitz.arena.casting import load_bot
     from kibitz.arena.matches import Match, match
     from kibitz.arena.replaying import Replay, replay
     from kibitz.bots.bot import Bot
     from kibitz.bots.builtin import RandomBot
     from kibitz.bots.mcts_bot import MctsBot
+    from kibitz.bridge.loop_game import LoopGame
+    from kibitz.bridge.loop_runs import Ask
     from kibitz.checking.check import CheckReport, check
     from kibitz.deals.guidance import Hint, Tutorial, hint, tutorial
     from kibitz.deals.pack import Pack, pack
@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from kibitz.playtesting.observers import Log, Observer, Tracker
     from kibitz.playtesting.playtest import playtest
     from kibitz.playtesting.report import Playtest
+    from kibitz.playtesting.restricting import Restricted, restrict
     from kibitz.playtesting.testers import BestTester, Tester
+    from kibitz.reports.comparing import Comparison, compare
     from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row
     from kibitz.rules.errors import InputError
     from kibitz.rules.findings import Finding
@@ -38,17 +40,21 @@ if TYPE_CHECKING:
     from kibitz.rules.rng import Rng
     from kibitz.rules.table_files import read_table
     from kibitz.rules.tables import Table
+    from kibitz.runs.keeping import copy_run, delete_run, list_runs
+    from kibitz.runs.store import RunInfo
+    from kibitz.tuning.balancing import Balance, balance
     from kibitz.tuning.calibrate import Ladder, calibrate
     from kibitz.tuning.evolve import Evolution, evolve
 
 __all__ = [
-    "Ask",
-    "LoopGame",
     "WAIT",
+    "Ask",
+    "Balance",
     "BestTester",
     "Bot",
     "Card",
     "CheckReport",
+    "Comparison",
     "Counter",
     "Evolution",
     "Finding",
@@ -59,6 +65,7 @@ __all__ = [
     "InputError",
     "Ladder",
     "Log",
+    "LoopGame",
     "Match",
     "MctsBot",
     "Observer",
@@ -68,8 +75,10 @@ __all__ = [
     "Playtest",
     "RandomBot",
     "Replay",
+    "Restricted",
     "Rng",
     "Row",
+    "RunInfo",
     "Shortcut",
     "Solution",
     "Table",
@@ -81,10 +90,15 @@ __all__ = [
     "Verification",
     "Winnability",
     "array",
+    "balance",
     "calibrate",
     "check",
+    "compare",
+    "copy_run",
+    "delete_run",
     "evolve",
     "hint",
+    "list_runs",
     "load_bot",
     "load_game",
     "match",
@@ -95,6 +109,7 @@ __all__ = [
     "playtest",
     "read_table",
     "replay",
+    "restrict",
     "shortcuts",
     "shuffle_together",
     "solve",
@@ -106,42 +121,47 @@ __all__ = [
 
 # Each name is imported on first use, so that a game file loads only what it needs.
 _HOMES = {
-    'arena.casting': ['load_bot'],
-    'arena.matches': ['Match', 'match'],
-    'arena.replaying': ['Replay', 'replay'],
-    'bots.bot': ['Bot'],
-    'bots.builtin': ['RandomBot'],
-    'bots.mcts_bot': ['MctsBot'],
-    'bridge.loop_game': ['LoopGame'],
-    'bridge.loop_runs': ['Ask'],
-    'checking.check': ['CheckReport', 'check'],
-    'deals.guidance': ['Hint', 'Tutorial', 'hint', 'tutorial'],
-    'deals.pack': ['Pack', 'pack'],
-    'deals.shortcuts': ['Shortcut', 'shortcuts'],
-    'deals.solve': ['Solution', 'solve'],
-    'deals.verify': ['Verification', 'verify'],
-    'deals.winnability': ['Winnability', 'winnability'],
-    'loading.games': ['load_game'],
-    'loading.scaffold': ['new'],
-    'opponents.background': ['Opponent', 'Thinking'],
-    'opponents.levels': ['next_level'],
-    'opponents.play': ['play'],
-    'opponents.think': ['Thought', 'think'],
-    'playtesting.observers': ['Log', 'Observer', 'Tracker'],
-    'playtesting.playtest': ['playtest'],
-    'playtesting.report': ['Playtest'],
-    'playtesting.testers': ['BestTester', 'Tester'],
-    'rules.drawing': ['Card', 'Counter', 'Grid', 'Pile', 'Row'],
-    'rules.errors': ['InputError'],
-    'rules.findings': ['Finding'],
-    'rules.flat': ['FlatGame', 'array'],
-    'rules.game': ['WAIT', 'Game'],
-    'rules.piles': ['shuffle_together'],
-    'rules.rng': ['Rng'],
-    'rules.table_files': ['read_table'],
-    'rules.tables': ['Table'],
-    'tuning.calibrate': ['Ladder', 'calibrate'],
-    'tuning.evolve': ['Evolution', 'evolve'],
+    "arena.casting": ["load_bot"],
+    "arena.matches": ["Match", "match"],
+    "arena.replaying": ["Replay", "replay"],
+    "bots.bot": ["Bot"],
+    "bots.builtin": ["RandomBot"],
+    "bots.mcts_bot": ["MctsBot"],
+    "bridge.loop_game": ["LoopGame"],
+    "bridge.loop_runs": ["Ask"],
+    "checking.check": ["CheckReport", "check"],
+    "deals.guidance": ["Hint", "Tutorial", "hint", "tutorial"],
+    "deals.pack": ["Pack", "pack"],
+    "deals.shortcuts": ["Shortcut", "shortcuts"],
+    "deals.solve": ["Solution", "solve"],
+    "deals.verify": ["Verification", "verify"],
+    "deals.winnability": ["Winnability", "winnability"],
+    "loading.games": ["load_game"],
+    "loading.scaffold": ["new"],
+    "opponents.background": ["Opponent", "Thinking"],
+    "opponents.levels": ["next_level"],
+    "opponents.play": ["play"],
+    "opponents.think": ["Thought", "think"],
+    "playtesting.observers": ["Log", "Observer", "Tracker"],
+    "playtesting.playtest": ["playtest"],
+    "playtesting.report": ["Playtest"],
+    "playtesting.restricting": ["Restricted", "restrict"],
+    "playtesting.testers": ["BestTester", "Tester"],
+    "reports.comparing": ["Comparison", "compare"],
+    "rules.drawing": ["Card", "Counter", "Grid", "Pile", "Row"],
+    "rules.errors": ["InputError"],
+    "rules.findings": ["Finding"],
+    "rules.flat": ["FlatGame", "array"],
+    "rules.game": ["WAIT", "Game"],
+    "rules.piles": ["shuffle_together"],
+    "rules.rng": ["Rng"],
+    "rules.table_files": ["read_table"],
+    "rules.tables": ["Table"],
+    "runs.keeping": ["copy_run", "delete_run", "list_runs"],
+    "runs.store": ["RunInfo"],
+    "tuning.balancing": ["Balance", "balance"],
+    "tuning.calibrate": ["Ladder", "calibrate"],
+    "tuning.evolve": ["Evolution", "evolve"],
 }
 
 

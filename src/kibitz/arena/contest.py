@@ -149,9 +149,14 @@ def _contest(brief_json: str) -> Contest:
 def prepare(brief: dict[str, Any]) -> Row:
     """Load and compile the bots. A resumed run must have the same ones, down to their files."""
     contest = _contest(json.dumps(brief))
-    essence = [[as_text(bot), *_code_of(type(bot))] for bot in contest.bots]
-    digest = hashlib.sha256(repr([essence, contest.deals]).encode()).hexdigest()[:16]
+    digest = contents_of(contest.bots, contest.deals)
     return {"sides": contest.sides, "options": {"contents of the bots and deals": digest}}
+
+
+def contents_of(helpers: Sequence[Any], deals: Sequence[Any] = ()) -> str:
+    """A digest of bots and the like, with their options and their code."""
+    essence = [[as_text(helper), *_code_of(type(helper))] for helper in helpers]
+    return hashlib.sha256(repr([essence, deals]).encode()).hexdigest()[:16]
 
 
 def _code_of(kind: type) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.table import Table
 
-from kibitz.cli import output
+from kibitz.cli import balance_output, output
 from kibitz.loading.games import is_bundled
 from kibitz.playtesting.report import Playtest, Spread, StageFigures
 from kibitz.stats import Estimate
@@ -18,16 +18,25 @@ def print_playtest(report: Playtest, game: str) -> None:
     """Print the findings, then the figures of each set of bots side by side."""
     games = output.counted(report.games, "game")
     title = output.title(report.game, report.settings)
+    if more := sum(study.games for study in report.effects):
+        games += f", and {more:,} more in experiments,"
     output.line(f"{title}: {games} in {report.seconds:.1f} s", "bold")
     output.line()
     _print_findings(report, game)
+    balance_output.print_cure(report, game)
+    balance_output.print_goals([goal for goal in report.goals if goal.verdict == "met"])
     # An exploration that is only there to find errors has figures of no interest to a designer.
     stages = [stage for stage in report.stages if not stage.explores] or report.stages
     if stages := [stage for stage in stages if stage.seats]:
         _print_figures(stages)
-        _print_tags(stages)
+        balance_output.print_effects(report)
+        _print_tags(stages, {each.tag for study in report.effects[:1] for each in study.tags})
+        for remark in report.character.remarks if report.character else ():
+            output.line(remark)
+        if report.character:
+            output.line()
         output.line(
-            "In brackets is the range in which the true figure likely lies "
+            "Brackets and ± give the range in which the true figure likely lies "
             f"({100 * report.confidence:g}% confidence). A win scores 100%, a loss 0%.",
             "dim",
         )
@@ -136,12 +145,12 @@ def _print_figures(stages: list[StageFigures]) -> None:
     _print_table("", stages, rows)
 
 
-def _print_tags(stages: list[StageFigures]) -> None:
+def _print_tags(stages: list[StageFigures], weighed: set[str]) -> None:
     names = sorted({tag for stage in stages for tag in stage.tags})
     used, happened = [], []
     for name in names:
         figures = [(stage.tags.get(name), stage.games) for stage in stages]
-        if any(tag and tag.offered for tag, _ in figures):
+        if name not in weighed and any(tag and tag.offered for tag, _ in figures):
             cells = [
                 f"{tag.games_offered / games:4.0%} {tag.games_used / games:5.0%}" if tag else ""
                 for tag, games in figures

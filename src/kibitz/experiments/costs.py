@@ -85,7 +85,7 @@ def entries_of(
     for tag in tags:
         groups.setdefault(group_of(tag), []).append(tag)
     settable = {name.rpartition(".")[0] for name in numbers}
-    entries = {}
+    entries: dict[str, Entry] = {}
     for members in groups.values():
         fits = [_fit(members, name, rows, column, settable) for name, rows in tables.items()]
         fits = [fit for fit in fits if 2 * len(fit) >= len(members)]

@@ -116,7 +116,9 @@ def _sureness(excess: Estimate | None) -> tuple[float, float]:
     return min(0.0, excess.mean + excess.reach) + max(0.0, excess.mean - excess.reach), excess.mean
 
 
-def _usuals(singles: dict[str, Gain], entries: Mapping[str, Entry]) -> dict[str, tuple["Usual", float]]:
+def _usuals(
+    singles: dict[str, Gain], entries: Mapping[str, Entry]
+) -> dict[str, tuple["Usual", float]]:
     """For each tag with enough games and peers: a use's usual worth, and its uses a game."""
     from kibitz.experiments.usual import usual_worths  # NumPy is slow to import
 
@@ -134,7 +136,9 @@ def _usuals(singles: dict[str, Gain], entries: Mapping[str, Entry]) -> dict[str,
             gain.reach(0.683) / used for gain, used in zip(members.values(), uses, strict=True)
         ]
         costs = [entries.get(tag, Entry()).cost for tag in members]
-        for tag, usual, used in zip(members, usual_worths(worths, errors, costs), uses, strict=True):
+        for tag, usual, used in zip(
+            members, usual_worths(worths, errors, costs), uses, strict=True
+        ):
             if usual:
                 found[tag] = usual, used
     return found

@@ -60,7 +60,9 @@ class Restriction:
         seen = dict.fromkeys(map(label, rules.game.catalog()))
         actions = 0
         for seed in range(_SAMPLED_GAMES):
-            wanted = {text: each for text, each in wanted.items() if not any(map(each.fullmatch, seen))}
+            wanted = {
+                text: each for text, each in wanted.items() if not any(map(each.fullmatch, seen))
+            }
             if not wanted:
                 return
             with contextlib.suppress(Exception):  # a playtest is the place to find such errors

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.effects import MATTERS, Effect, Effects
 from kibitz.experiments.sums import Screen, group_of
-from kibitz.stats import Estimate
 
 Arm = tuple[Sequence[str], int]
 """The one or two tags to ban, and on how many roots out of `EVERY_ROOT`."""

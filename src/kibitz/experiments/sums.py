@@ -100,7 +100,9 @@ class Screen:
                 found[tag] = with_it / allowed - without / banned, error
                 groups[group_of(tag)].append(found[tag][0])
         medians = {group: statistics.median(gains) for group, gains in groups.items()}
-        return {tag: (gain - medians[group_of(tag)]) / error for tag, (gain, error) in found.items()}
+        return {
+            tag: (gain - medians[group_of(tag)]) / error for tag, (gain, error) in found.items()
+        }
 
     def interplay(self, oddness: dict[str, float]) -> list[tuple[str, ...]]:
         """The pairs whose bans do not add up, likeliest first. Strong tags are the likelier."""

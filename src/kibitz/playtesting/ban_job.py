@@ -72,7 +72,9 @@ class _Experiment:
     def __init__(self, session: Session, step: Step) -> None:
         self._session, self._seated = session, _Seated(session)
         seats, engine = session.game.players, Interpreter(session.game)
-        step = dataclasses.replace(step, max_actions=min(step.max_actions, session.brief.max_actions))
+        step = dataclasses.replace(
+            step, max_actions=min(step.max_actions, session.brief.max_actions)
+        )
         if step.restriction:
             Restriction(**step.restriction).impose(engine.rules)
         self._plain = bench.Bench(engine, step, seats, self._seated)

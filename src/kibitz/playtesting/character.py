@@ -100,7 +100,9 @@ def character_of(
     if not (timed and (forced or ladder)):
         return None
     course, firsts = course_of(seen.traces, sides), seen.course.family("opening")
-    if sum(each.count for each in firsts.values()) < _SAME_OPENING * (forced.games if forced else 0):
+    if sum(each.count for each in firsts.values()) < _SAME_OPENING * (
+        forced.games if forced else 0
+    ):
         firsts = {}
     changes = course.lead_changes and mean_interval(course.lead_changes, confidence)
     character = Character(
@@ -188,8 +190,10 @@ def _on_openings(firsts: dict[tuple[str], Moments], bot: str, confidence: float)
 def _on_course(character: Character) -> Iterator[str]:
     forced, idle = character.forced, character.idle
     if forced:
-        alike = f", and in {idle.mean:.0%} all come to the same" * bool(idle and idle.mean >= 0.005) if idle else ""
-        yield f"In {character.bot} play, {forced.mean:.0%} of decisions have only one action{alike}."
+        share = f"{forced.mean:.0%} of decisions have only one action"
+        if idle and idle.mean >= 0.005:
+            share += f", and in {idle.mean:.0%} all actions come to the same"
+        yield f"In {character.bot} play, {share}."
     if character.lead_changes and character.comebacks:
         yield (
             f"The lead changes {character.lead_changes.mean:.1f} times a game, and "

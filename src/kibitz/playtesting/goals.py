@@ -13,6 +13,7 @@ from kibitz.rules.errors import InputError, suggest
 
 KINDS = "overpowered", "underpowered", "seat-advantage", "role-advantage"
 CLEAN = tuple(f"no-{kind}" for kind in KINDS)
+EXCESS_OF = "the excess of "
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)?\s*(%?)\s*"
 _RANGE = re.compile(rf"(.+?)\s*={_NUMBER}\.\.{_NUMBER}")
@@ -40,23 +41,31 @@ class Gauge:
     most: float
     share: bool
     give: float = 0.0
-    """How far past the limits its interval may reach, while it is itself well within them."""
+    """How far past the limits its interval may reach, where a finding draws the real line."""
+
+    @property
+    def room(self) -> float:
+        """How far within its limits it seems to be."""
+        return min(self.mean - self.least, self.most - self.mean)
 
     @property
     def is_met(self) -> bool:
         """Whether it is surely where it should be."""
-        room = min(self.mean - self.least, self.most - self.mean)
-        return room >= self.reach or (room >= self.give / 4 and room + self.give >= self.reach)
+        return self.room + self.give >= self.reach
 
     @property
     def is_missed(self) -> bool:
         """Whether it is surely elsewhere."""
-        return max(self.least - self.mean, self.mean - self.most) > self.reach
+        return -self.room > self.reach
 
     def __str__(self) -> str:
-        shown = (lambda value: f"{value:.1%}") if self.share else (lambda value: f"{value:.4g}")
-        span = f"{shown(self.mean - self.reach)} to {shown(self.mean + self.reach)}"
-        return f"{self.name} is {shown(self.mean)}" + f" (likely {span})" * (self.reach < math.inf)
+        mean, low, high = (
+            format(
+                self.mean + side * self.reach if side else self.mean, ".1%" if self.share else ".4g"
+            )
+            for side in (0, -1, 1)
+        )
+        return f"{self.name} is {mean}" + f" (likely {low} to {high})" * (self.reach < math.inf)
 
 
 @dataclass(frozen=True)
@@ -110,7 +119,9 @@ class Goal:
         if self.kind:
             if not summary["seats"]:
                 return GoalResult(self.text, "unsure", "No game finished.")
-            return GoalResult(self.text, "met", "There is none." if gauges else "There can be none.")
+            return GoalResult(
+                self.text, "met", "There is none." if gauges else "There can be none."
+            )
         if not gauges:
             return GoalResult(self.text, "unsure", "No game finished.")
         return GoalResult(self.text, "met", f"{_capital(', and '.join(map(str, gauges[:4])))}.")
@@ -157,33 +168,36 @@ def _of_edges(first: list[Reading], family: str) -> list[Gauge]:
     even = sum(each.mean for each in own) / max(len(own), 1)
     margin = verdicts.MATTERS
     return [
-        _gauge(each, each.mean, even - margin, even + margin, margin / 2) for each in own if own[1:]
+        _gauge(each, each.mean, even - margin, even + margin, margin) for each in own if own[1:]
     ]
 
 
 def _of_tags(summary: Mapping[str, Any], over: bool) -> list[Gauge]:
-    margin, give = effects.MATTERS, effects.IN_LINE - effects.MATTERS
+    margin = give = effects.MATTERS
     least, most = (-math.inf, margin) if over else (-margin, math.inf)
     if not summary["effects"]:
         tagged = any(t["offered"] for stage in summary["stages"] for t in stage["tags"].values())
         return [Gauge("the tags", 0.0, math.inf, 0, least, most, True)] * tagged
     gauges = []
     for tag in summary["effects"][0]["tags"]:
-        if figure := tag["excess"] or (tag["effect"]["games"] < effects.FEWEST_ROOTS and tag["effect"]):
+        if figure := tag["excess"] or (
+            tag["effect"]["games"] < effects.FEWEST_ROOTS and tag["effect"]
+        ):
             mean, reach = figure["mean"], (figure["high"] - figure["low"]) / 2
-            name = f"the excess of {tag['tag']}"
+            name = EXCESS_OF + tag["tag"]
             gauges.append(Gauge(name, mean, reach, figure["games"], least, most, True, give))
     return gauges or [Gauge("the tags", 0.0, math.inf, 0, least, most, True)]
 
 
 def _doubt(gauges: list[Gauge]) -> str:
-    def room(gauge: Gauge) -> float:
-        inside = min(gauge.mean - gauge.least, gauge.most - gauge.mean)
-        return inside + gauge.give if inside >= gauge.give / 4 else abs(inside)
+    def need(gauge: Gauge) -> float:
+        return (gauge.reach / max(abs(gauge.room + gauge.give), 1e-9)) ** 2
 
-    worst = max(gauges, key=lambda each: each.reach / max(room(each), 1e-9))
+    worst = max(gauges, key=need)
     if not worst.games:
         return "There is not enough evidence, since no experiment weighed the tags."
-    times = (worst.reach / max(room(worst), 1e-9)) ** 2
-    more = f"About {max(2, math.ceil(min(times, 100)))} times the games are needed."
-    return f"There is not enough evidence: {worst}. {more if times < 100 else 'That may be too close to call.'}"
+    times = 2 * need(worst)  # with no more than just enough, it would be an even bet
+    more = "That may be too close to call."
+    if times < 100:
+        more = f"About {max(2, math.ceil(times))} times the games are needed."
+    return f"There is not enough evidence: {worst}. {more}"

@@ -1,12 +1,10 @@
 """The work of a playtest's workers: batches of root games."""
 
-import dataclasses
 import time
 from typing import Any
 
 from kibitz.arena import loop
 from kibitz.arena.divergence import COMPILED_DIFFERS
-from kibitz.arena.faults import Fault
 from kibitz.arena.ledger import Ledger, columns
 from kibitz.arena.stray_chance import global_chance
 from kibitz.arena.tracing import Tracer
@@ -15,7 +13,6 @@ from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
 from kibitz.rules.flat import FlatGame, starts_by_reset
-from kibitz.rules.replays import Step
 from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots
 from kibitz.runs.watchdog import WATCHDOG
@@ -151,16 +148,16 @@ def runs_compiled(session: Session) -> bool:
     return fits and engine_for(session.game).compiled
 
 
-def prepare(brief: dict[str, Any]) -> bool:
-    """Load and compile all that a stage needs, so that no clock counts it. True if compiled."""
+def prepare(brief: dict[str, Any]) -> dict[str, Any]:
+    """Load and compile all that a stage needs, so that no clock counts it."""
     session = session_for(brief)
-    if session.brief.explores or not (engine := engine_for(session.game)).compiled:
-        return False
-    if runs_compiled(session):
-        engine.prepare(loop.play_random_games, loop.Bout, Ledger, RandomSeats, int, int)
-    for bot in session.thinkers:
+    compiled = not session.brief.explores and engine_for(session.game).compiled
+    if compiled and runs_compiled(session):
+        kinds = loop.Bout, Ledger, RandomSeats, int, int
+        engine_for(session.game).prepare(loop.play_random_games, *kinds)
+    for bot in session.thinkers if compiled else ():
         bot.prepare(session.game)
-    return True
+    return {"compiled": compiled, "contents": session.contents}
 
 
 def play_batch(

@@ -39,7 +39,7 @@ def course_of(traces: Sequence[Trace], sides: Sequence[int]) -> Course:
     )
     scores = np.array([trace["scores"] for trace in traces])
     by_seat = values.transpose(0, 2, 1, 3)
-    curves = {
+    curves: dict[str, Any] = {
         who: by_seat[seats].mean(axis=0).T.tolist() if seats.any() else [[] for _ in names]
         for who, seats in (("winners", scores == 1), ("others", scores < 1))
     }
@@ -54,7 +54,9 @@ def course_of(traces: Sequence[Trace], sides: Sequence[int]) -> Course:
 def _leads(values: Any, scores: Any) -> tuple[Moments | None, Moments | None]:
     """Each side's expected score is fitted by least squares, on its features less the table's."""
     values = values - values.mean(axis=2, keepdims=True)
-    edges = np.broadcast_to((scores - scores.mean(axis=1, keepdims=True))[:, None], values.shape[:3])
+    edges = np.broadcast_to(
+        (scores - scores.mean(axis=1, keepdims=True))[:, None], values.shape[:3]
+    )
     weights = np.linalg.lstsq(values.reshape(-1, values.shape[3]), edges.ravel(), rcond=1e-9)[0]
     prospects = values @ weights
     ranked = np.sort(prospects, axis=2)

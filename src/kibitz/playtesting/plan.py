@@ -1,6 +1,5 @@
 """What a playtest will do: the user's options, and the stages that follow from them."""
 
-import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,7 +33,6 @@ DEFAULTS: dict[str, Any] = {
     "seconds_an_action": 4.0,
 }
 """Every option that bears on a run's results. They are stored with it, with code given by name."""
-
 
 
 @dataclass(frozen=True)
@@ -90,4 +88,6 @@ def first_stage(options: dict[str, Any], bots: list[Parcel], testers: list[Parce
     games, minutes = options["games"], options["minutes"]
     seconds = minutes * 60 if minutes else None if games else DEFAULT_SECONDS
     names = options["testers"] or options["bots"] or ["random"]
-    return Stage(0, testers or bots or ["random"], names, bool(testers), games or UNLIMITED, seconds)
+    return Stage(
+        0, testers or bots or ["random"], names, bool(testers), games or UNLIMITED, seconds
+    )

@@ -8,21 +8,25 @@ from typing import Any
 from kibitz.arena.hosting import Ticket, profile_of
 from kibitz.arena.stored import StoredRun, Venue, opened
 from kibitz.bots.bot import Bot
+from kibitz.experiments.costs import require_column
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.playtesting.concluding import conclude
+from kibitz.playtesting.goals import Goal, parse_goals
 from kibitz.playtesting.observers import Observer
 from kibitz.playtesting.plan import DEFAULTS, UNLIMITED
-from kibitz.playtesting.report import Playtest
+from kibitz.playtesting.programme import EXPERIMENTS_A_GAME, Programme
+from kibitz.playtesting.report import Playtest, Status
 from kibitz.playtesting.request import Request
 from kibitz.playtesting.resuming import require_code
-from kibitz.playtesting.running import Runner, prepare
+from kibitz.playtesting.running import GAMES_JOB, GaveUpError, Runner
 from kibitz.playtesting.survey import survey
 from kibitz.playtesting.testers import Tester
 from kibitz.rules.errors import require_confidence, require_positive
 from kibitz.runs.batches import OnProgress
 
 KIND = "playtest"
+_CONTENTS = "contents of the bots, testers and observers"
 
 
 def playtest(
@@ -40,6 +44,10 @@ def playtest(
     frontier: int | None = None,
     max_actions: int | None = None,
     hang_seconds: float | None = None,
+    goals: Iterable[str] = (),
+    balance: bool | None = None,
+    cost: str | None = None,
+    seconds_an_action: float | None = None,
     confidence: float = 0.95,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
@@ -55,35 +63,63 @@ def playtest(
     done, with `status` "interrupted". An option that is None takes its default or, with `resume`,
     the value that the run was started with.
     """
-    limits = {"games": games, "minutes": minutes, "ticks": ticks, "frontier": frontier}
-    limits |= {"max_actions": max_actions, "hang_seconds": hang_seconds}
-    require_positive(**limits)
+    given = {"games": games, "minutes": minutes, "ticks": ticks, "frontier": frontier}
+    given |= {"max_actions": max_actions, "hang_seconds": hang_seconds}
+    given |= {"seconds_an_action": seconds_an_action}
+    require_positive(**given)
     require_confidence(confidence)
-    code = {"bots": bots, "testers": testers, "observers": observers}
-    request = Request.of(Ticket.of(pack(game), settings, interpreted), limits, seed, code, deals)
+    wanted, code = parse_goals(goals), {"bots": bots, "testers": testers, "observers": observers}
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    request = Request.of(ticket, given | {"balance": balance, "cost": cost}, seed, code, deals)
     venue = Venue(workers, db, resume, on_progress, cluster, name)
-    with opened(KIND, request.ticket, venue, games or UNLIMITED) as run:
-        return _run(run, request, confidence)
+    return conduct(request, venue, confidence, wanted)[0]
 
 
-def _run(run: StoredRun, request: Request, confidence: float) -> Playtest:
+def conduct(
+    request: Request, venue: Venue, confidence: float, goals: list[Goal]
+) -> tuple[Playtest, Runner]:
+    """Make, resume or join the run of a request."""
+    with opened(KIND, request.ticket, venue, request.given.get("games", UNLIMITED)) as run:
+        request = _completed(run, request)
+        programme, compiled = begin(run, request)
+        first = programme.first
+
+        def show(doing: str, games: int, seconds: float) -> None:
+            by_time = seconds / first.seconds if first.seconds else 0
+            most = first.games * (1 + EXPERIMENTS_A_GAME * programme.weighs_tags)
+            venue.show(doing, games, min(1, max(by_time, games / most)))
+
+        programme.runner.show = show
+        status: Status = "done"
+        try:
+            programme.play()
+        except KeyboardInterrupt:
+            status = "interrupted"
+        except GaveUpError:
+            status = "gave up"
+        report = conclude(programme, status, request.ticket, goals, confidence, compiled)
+    return report, programme.runner
+
+
+def begin(run: StoredRun, request: Request) -> tuple[Programme, bool]:
+    """Load all that a completed request names, and store the run. Says whether it is compiled."""
+    runner = Runner(run, partial(request.brief, run.profile.digest), request.deals)
+    first, options = request.first_stage(), request.given
+    prepared = runner.prepare(GAMES_JOB, first)
+    facts = survey(run.worker, request.ticket, options["hang_seconds"])
+    require_column(facts.tables, options["cost"])
+    run.begin(options | {_CONTENTS: prepared["contents"]})
+    return Programme(runner, first, run.profile, facts, options), prepared["compiled"]
+
+
+def _completed(run: StoredRun, request: Request) -> Request:
+    """The request with what it leaves out taken from the run that it resumes, or the defaults."""
     given = request.given
     if request.ticket.settings or run.profile.changed:
         given = given | {"settings": run.profile.changed}
     if old := run.venue.resume and run.earlier(given):
         require_code(old, given)
-    options = old.plan["options"] if old else DEFAULTS | given
-    request = request.completed(options)
-    ticket, stages = request.ticket, request.stages()
-    if options["settings"] != run.profile.changed:
-        run.profile = profile_of(run.worker, ticket)
-    brief_of = partial(request.brief, run.profile.digest)
-    compiled = prepare(run, brief_of(stages[0]))
-    facts = survey(run.worker, ticket, request.given["hang_seconds"])
-    run.begin(options)
-    runner = Runner(run, brief_of, request.deals)
-    try:
-        status = runner.play(stages)
-    except KeyboardInterrupt:
-        status = "interrupted"
-    return conclude(runner, status, ticket, run.profile, facts, confidence, compiled)
+    request = request.completed(old.plan["options"] if old else DEFAULTS | given)
+    if request.given["settings"] != run.profile.changed:
+        run.profile = profile_of(run.worker, request.ticket)
+    return request

@@ -40,7 +40,8 @@ def is_lopsided(totals: Totals) -> bool:
     """Whether nearly all games end alike for every seat, so that no ban could show."""
     seats = totals.family("score").values()
     return all(
-        each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED for each in seats
+        each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED
+        for each in seats
     )
 
 
@@ -66,12 +67,17 @@ class Programme:
         """Each seat's side."""
         return self.facts.sides(self.profile.players)
 
+    @property
+    def weighs_tags(self) -> bool:
+        """Whether it means to make experiments."""
+        return bool(self.options["balance"]) and self.facts.tagged
+
     def play(self) -> None:
         """Play it all."""
         options, first = self.options, self.first
         mixed = not (options["bots"] or options["testers"] or options["games"])
         self._shares = dict(_MIX if mixed else _GIVEN)
-        if options["balance"] and self.facts.tagged:
+        if self.weighs_tags:
             self._shares |= _STUDIES if mixed else {"study": 57}
         for part in () if options["balance"] else ("course", "ladder", "habits"):
             self._shares.pop(part, None)
@@ -86,16 +92,26 @@ class Programme:
             self._study_first(ordinary, mixed)
         else:
             self._shares = {"search": 1}
-            if options["balance"] and self.facts.tagged and ordinary.counts["games",]:
-                self.notes.append("Tags were not weighed, since games fail or hang. Mend that first.")
+            if self.weighs_tags and ordinary.counts["games",]:
+                self.notes.append(
+                    "Tags were not weighed, since games fail or hang. Mend that first."
+                )
         if mixed and (sims := self._search(ordinary)) and sound and options["balance"]:
             self._study_skill(ordinary, sims)
 
     def study(self, stage: Stage, ordinary: Totals, leads: Any = ()) -> Study:
         """Add a study of the tags."""
-        entries = entries_of(self.tags, self.facts.tables, self.profile.numbers, self.options["cost"])
+        entries = entries_of(
+            self.tags, self.facts.tables, self.profile.numbers, self.options["cost"]
+        )
         self.studies.append(Study(stage, self.tags, entries, ordinary, max(self.sides) + 1, leads))
         return self.studies[-1]
+
+    def can_weigh(self, ordinary: Totals) -> bool:
+        """Whether experiments with the bots of these games could tell anything."""
+        return (
+            self._is_sound(ordinary) and bool(judged_tags(ordinary)) and not is_lopsided(ordinary)
+        )
 
     def _seconds(self, part: str) -> float | None:
         share = self._shares.pop(part)
@@ -133,7 +149,9 @@ class Programme:
 
     def _study_first(self, ordinary: Totals, mixed: bool) -> None:
         if not self.tags:
-            self._shares = {name: each for name, each in self._shares.items() if name not in _STUDIES}
+            self._shares = {
+                name: each for name, each in self._shares.items() if name not in _STUDIES
+            }
         elif self.runner.decide("lopsided", partial(is_lopsided, ordinary)):
             share = self._shares.pop("study")
             if mixed:
@@ -142,7 +160,7 @@ class Programme:
             seconds, most = self._seconds("study"), EXPERIMENTS_A_GAME * self.first.games
             # These games are not checked or observed, so they are the quicker.
             games = min(most, 2 * self._speed(self.first, ordinary) * seconds) if seconds else most
-            if games >= FEWEST_GAMES or self.first.explores and seconds:
+            if games >= FEWEST_GAMES or (self.first.explores and seconds):
                 stage = self._whole_games(STUDY, min(most, UNLIMITED), seconds)
                 self.study(stage, ordinary).play(self.runner, max(games, FEWEST_GAMES))
 
@@ -151,7 +169,9 @@ class Programme:
         seconds = self._seconds("search") or 0
         if not self.facts.searchable:
             reason = "they would see its secrets. Add redeal(), or set `hidden = False`"
-        elif self.runner.decide("broken", lambda: ordinary.failed_share > 0.5 or ("length",) not in ordinary.figures):
+        elif self.runner.decide(
+            "broken", lambda: ordinary.failed_share > 0.5 or ("length",) not in ordinary.figures
+        ):
             reason = "most random games fail"
         elif sims := self.runner.decide("sims", partial(self._size_search, ordinary, seconds)):
             self.runner.play(Stage(_SEARCH, *_mcts(sims), seconds=seconds))
@@ -179,7 +199,9 @@ class Programme:
         rungs += [("greedy", "random")] * quick
         seconds = (self._seconds("ladder") or 0) / len(rungs)
         for number, (bot, rival) in enumerate(rungs, _LADDER):
-            self.seen.ladder.append(self._contest(number, bot, bot, rival, seconds, "the skill ladder"))
+            self.seen.ladder.append(
+                self._contest(number, bot, bot, rival, seconds, "the skill ladder")
+            )
         self._try_habits(bots[0] if max(self.sides) and budgets[0] == sims else bots[-1])
         if not self.tags:
             return
@@ -214,17 +236,29 @@ class Programme:
     def _try_habits(self, search: str) -> None:
         def play(number: int, favourite: str, rival: str, seconds: float) -> None:
             habit = habits.Habit(favourite)
-            played = self._contest(number, pack(habit), str(habit), rival, seconds, "simple strategies")
+            played = self._contest(
+                number, pack(habit), str(habit), rival, seconds, "simple strategies"
+            )
             self.seen.habits.append(played)
 
         def best() -> int:
             rungs = [rung_of(*played, 0.95) for played in self.seen.habits]
-            return max(range(len(rungs)), key=lambda at: (rung := rungs[at]) and rung.score.mean or 0)
+            return max(
+                range(len(rungs)), key=lambda at: ((rung := rungs[at]) and rung.score.mean) or 0
+            )
 
-        favourites, seconds = self.runner.decide("habits", self._favourites), self._seconds("habits") or 0
+        favourites, seconds = (
+            self.runner.decide("habits", self._favourites),
+            self._seconds("habits") or 0,
+        )
         for number, favourite in enumerate(favourites, _HABITS):
             play(number, favourite, "random", seconds / 2 / len(favourites))
-        play(_HABITS + len(favourites), favourites[self.runner.decide("habit", best)], search, seconds / 2)
+        play(
+            _HABITS + len(favourites),
+            favourites[self.runner.decide("habit", best)],
+            search,
+            seconds / 2,
+        )
 
     def _favourites(self) -> list[str]:
         """The tag that is worth most, the commonest actions, and the two ends of the list."""

@@ -25,7 +25,7 @@ class Reading:
 
 
 def readings(summary: Mapping[str, Any]) -> list[Reading]:
-    """Every figure with an interval in a report's `to_json`. Stages that only seek errors have none."""
+    """Every figure in a report's `to_json`, but for those of stages that only seek errors."""
     found = []
     stages = [stage for stage in summary["stages"] if not stage["explores"]] or summary["stages"]
     for stage in stages:
@@ -43,9 +43,7 @@ def readings(summary: Mapping[str, Any]) -> list[Reading]:
     return found
 
 
-def _reading(
-    bot: str, name: str, figure: Any, share: bool, stage: int | None, key: Key
-) -> Reading:
+def _reading(bot: str, name: str, figure: Any, share: bool, stage: int | None, key: Key) -> Reading:
     numbers = (figure[part] for part in ("games", "mean", "low", "high"))
     games, mean, low, high = numbers
     return Reading(bot, name, games, mean, low, high, share, stage, key)

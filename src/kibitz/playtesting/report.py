@@ -137,7 +137,9 @@ class Playtest:
         __tracebackhide__ = True  # pytest then shows the user's line
         summary = self.to_json()
         results = [*self.goals, *(goal.result(summary) for goal in parse_goals(goals))]
-        errors = [each for each in self.findings if each.severity == "error" and each.kind != "goal"]
+        errors = [
+            each for each in self.findings if each.severity == "error" and each.kind != "goal"
+        ]
         lines = [f"{each.kind}: {each.message}" for each in errors]
         lines += [f"{r.goal} is {r.verdict}. {r.message}" for r in results if r.verdict != "met"]
         if lines:

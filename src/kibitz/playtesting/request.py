@@ -30,6 +30,7 @@ class Request:
     deals_file: str | None
     deals: list[Any]
     lanes: int = 0
+    observed: bool = True
 
     @classmethod
     def of(
@@ -41,16 +42,16 @@ class Request:
         deals_file: str | os.PathLike[str] | None,
     ) -> Self:
         """The request for these arguments of `playtest`."""
-        things = {name: _listed(value) for name, value in code.items()}
+        things = {name: listed(code.get(name, ())) for name in ("bots", "testers", "observers")}
         if things["bots"] and things["testers"]:
             raise InputError("Bots play whole games and testers branch. Give only one kind.")
         given: dict[str, Any] = {**limits, "seed": seed}
-        given |= {name: [*map(name_of, listed)] or None for name, listed in things.items()}
+        given |= {name: [*map(name_of, own)] or None for name, own in things.items()}
         deals = read_deals(Path(deals_file)) if deals_file else [None]
         if deals_file:
             given["deals"] = hashlib.sha256(json.dumps(deals).encode()).hexdigest()
         given = {name: value for name, value in given.items() if value is not None}
-        parcels = {name: [*map(pack, listed)] for name, listed in things.items()}
+        parcels = {name: [*map(pack, own)] for name, own in things.items()}
         return cls(ticket, given, parcels, os.fspath(deals_file) if deals_file else None, deals)
 
     def completed(self, options: dict[str, Any]) -> Self:
@@ -76,12 +77,13 @@ class Request:
             observers=self.code["observers"],
             deals=self.deals_file,
             lanes=self.lanes,
+            observed=self.observed,
             sides=stage.sides,
             **{name: self.given[name] for name in _BRIEFED},
         )
 
 
-def _listed(things: Any) -> list[Any]:
-    """A bare name would otherwise be taken letter by letter."""
+def listed(things: Any) -> list[Any]:
+    """One thing or several, as a list. A bare name would otherwise be taken letter by letter."""
     several = isinstance(things, Iterable) and not isinstance(things, str)
     return list(things) if several else [things]

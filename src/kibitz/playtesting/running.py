@@ -17,6 +17,7 @@ from kibitz.runs.batches import Job
 from kibitz.runs.pool import WorkerLostError
 
 GAMES_JOB = "kibitz.playtesting.job"
+_MERGE = "kibitz.playtesting.totals:merged"
 
 
 class GaveUpError(Exception):
@@ -61,14 +62,16 @@ class Runner:
         else:
             self.stages.append((stage, totals))
         arguments = {"brief": vars(brief), "names": [] if stage.explores else stage.names}
-        job = Job(f"{GAMES_JOB}:play_batch", arguments, partial(self._death, brief))
+        job = Job(f"{GAMES_JOB}:play_batch", arguments, partial(self._death, brief), _MERGE)
         return self._fill(stage, job, doing or stage.title, totals)
 
     def experiment(self, stage: Stage, job: str, **arguments: Any) -> Totals:
         """Play a stage of another job, whose batches are totals too."""
         brief = dataclasses.replace(self.brief_of(stage), observed=False)
         lost = Totals(Counter([("roots",), ("failed",)])).to_json()
-        work = Job(f"{job}:play_batch", {"brief": vars(brief), **arguments}, lambda *_: lost)
+        work = Job(
+            f"{job}:play_batch", {"brief": vars(brief), **arguments}, lambda *_: lost, _MERGE
+        )
         self.asides.append(Totals())
         return self._fill(stage, work, f"experiments in {stage.title}", self.asides[-1])
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from kibitz.arena import faults, loop
 from kibitz.arena.casting import bot_maker, lineup
+from kibitz.arena.contest import contents_of
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.hosting import checked_deals, codes_of, host, require_start
@@ -62,6 +63,7 @@ class Session:
             raise InputError(f"Cannot make the observers. {explain(error)}") from error
         self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in observers]
         helpers = [make() for make in (*self._makers, *self.observers)]
+        self.contents = contents_of(helpers)
         self.all_random = all(type(make()) is RandomBot for make in self._makers)
         self.thinkers = [helper for helper in helpers if isinstance(helper, Thinker)]
         owners = [*map(type, helpers), *Tracker.__subclasses__()]
@@ -70,7 +72,12 @@ class Session:
         self._streams = RandomSeats([Rng() for _ in range(game.players)])
 
     def play(
-        self, number: int, rules: Slots, ledger: Ledger, observed: bool, through: Callable[[Chooser], Chooser] | None = None
+        self,
+        number: int,
+        rules: Slots,
+        ledger: Ledger,
+        observed: bool,
+        through: Callable[[Chooser], Chooser] | None = None,
     ) -> Played:
         """Play one root game. If anything in it fails, it leaves no rows.
 

@@ -38,7 +38,9 @@ _SURELY_FORCED = 30
 def judged_tags(totals: Totals) -> list[str]:
     """The tags on offer whose groups are large enough to compare, commonest first."""
     offered = {
-        tag: games for (tag, *what), games in totals.counted("tag").items() if what == ["offered", "games"]
+        tag: games
+        for (tag, *what), games in totals.counted("tag").items()
+        if what == ["offered", "games"]
     }
     sizes = Counter(map(group_of, offered))
     tags = [tag for tag in offered if group_of(tag) and sizes[group_of(tag)] >= FEWEST_IN_GROUP]
@@ -86,7 +88,9 @@ class Study:
             totals = runner.experiment(part, JOB, step=vars(step))
             self.sums.update(totals.counts)
             for tags, often in step.arms:
-                self._due[tags[0]] += round(totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0]))
+                self._due[tags[0]] += round(
+                    totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0])
+                )
 
     def _plan(self, kind: str, games: float) -> dict[str, Any]:
         # A ban can keep a game from ending, so that is given up on early.

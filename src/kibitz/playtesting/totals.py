@@ -100,3 +100,12 @@ def _family(by_key: dict[Key, Any], prefix: Key) -> dict[Any, Any]:
     return dict(
         sorted((key[size:], value) for key, value in by_key.items() if key[:size] == prefix)
     )
+
+
+def merged(parts: list[dict[str, Any]]) -> dict[str, Any]:
+    """One batch's data from those of several in a row."""
+    totals = Totals()
+    for part in parts:
+        totals.merge(Totals.from_json(part))
+    traces = [trace for part in parts for trace in part.get("traces", ())]
+    return totals.to_json() | ({"traces": traces} if traces else {})

@@ -1,0 +1,217 @@
+"""`kibitz.compare`: what a change did, from two playtests."""
+
+import contextlib
+import dataclasses
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.arena.hosting import Ticket
+from kibitz.arena.stored import Venue
+from kibitz.bots.bot import Bot
+from kibitz.loading.games import GameSource
+from kibitz.loading.parcels import pack
+from kibitz.playtesting.playtest import KIND, conduct
+from kibitz.playtesting.readings import Reading, readings
+from kibitz.playtesting.request import Request
+from kibitz.playtesting.totals import Totals
+from kibitz.rules.errors import InputError, require_confidence, require_positive
+from kibitz.rules.findings import Finding
+from kibitz.runs.batches import OnProgress
+from kibitz.stats import Moments, mean_interval, z_score
+
+GAMES = 10_000
+
+_LANES = 50
+"""Paired runs sum each figure over this many sets of seeds. Each set's difference is one sample."""
+
+Summary = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Version:
+    """One of the two runs."""
+
+    run: int
+    game: str
+    settings: dict[str, Any]
+    games: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """One figure in both runs. `low` and `high` are around `change`."""
+
+    bot: str
+    figure: str
+    share: bool
+    before: float
+    after: float
+    change: float
+    low: float
+    high: float
+    moved: bool
+    """By more than noise, allowing for the number of figures."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The figures that two playtests share, and the findings of each."""
+
+    before: Version
+    after: Version
+    same_rules: bool
+    """They differ at most in their rule numbers."""
+    paired: bool
+    changes: list[Change]
+    appeared: list[Finding]
+    went: list[Finding]
+    stayed: list[Finding]
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz compare --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def compare(
+    before: int | GameSource,
+    after: int | str | Mapping[str, Any],
+    *,
+    games: int | None = None,
+    bots: Iterable[str | Bot | type[Bot]] = (),
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
+    confidence: float = 0.95,
+    workers: int | None = None,
+    db: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    interpreted: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Comparison:
+    """Compare two stored runs, by number or name. See `docs/balance.md`.
+
+    Or give a game and the rule numbers to change, and it plays both versions on the same seeds.
+    """
+    require_positive(games=games)
+    require_confidence(confidence)
+    if not isinstance(after, Mapping):
+        if games or bots or settings or deals or seed is not None:
+            raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
+        return compare_summaries(*_stored(db, [str(before), str(after)]), confidence)
+    if isinstance(before, int):
+        raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
+    summaries, lanes = list[Summary](), list[Totals]()
+    code = {"bots": bots if isinstance(bots, str) or not isinstance(bots, Iterable) else [*bots]}
+    for numbers in (settings or {}, {**(settings or {}), **after})[::-1]:  # a slip shows at once
+        ticket = Ticket.of(pack(before), numbers, interpreted)
+        request = Request.of(ticket, {"games": games or GAMES}, seed, code, deals)
+        venue = Venue(workers, db, False, on_progress, cluster)
+        report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence, [])
+        if report.status == "interrupted":
+            raise KeyboardInterrupt
+        summaries.insert(0, report.to_json())
+        lanes.insert(0, runner.stages[0][1])
+    return compare_summaries(summaries[0], summaries[1], confidence, lanes)
+
+
+def _stored(db: str | os.PathLike[str] | None, runs: list[str]) -> tuple[Summary, Summary]:
+    from kibitz.runs.store import Store
+
+    with contextlib.closing(Store(db, read_only=True)) as store:
+        first, second = rows = [*map(store.find_run, runs)]
+    for row in rows:
+        if row.kind != KIND:
+            raise InputError(f"Run {row.id} is a run of {row.kind}. Name two playtests.")
+        if not row.summary:
+            raise InputError(f"Run {row.id} has not ended. Wait, or finish it with --resume.")
+    return first.summary, second.summary
+
+
+def compare_summaries(
+    before: Summary, after: Summary, confidence: float = 0.95, lanes: list[Totals] | None = None
+) -> Comparison:
+    """Compare two reports' `to_json`. With `lanes`, their first stages were on the same seeds."""
+    old, new = ({(each.bot, each.key): each for each in readings(run)} for run in (before, after))
+    both = [(old[key], new[key]) for key in old if key in new]
+    both = [pair for pair in both if all(each.low is not None for each in pair)]
+    corrected = 1 - (1 - confidence) / max(len(both), 1)
+    changes = []
+    for first, second in both:
+        change = second.mean - first.mean
+        error = math.hypot(_error(first, before), _error(second, after))
+        reaches = [
+            (lanes and _paired_reach(first, lanes, sure)) or z_score(sure) * error
+            for sure in (confidence, corrected)
+        ]
+        figures = first.mean, second.mean, change, change - reaches[0], change + reaches[0]
+        changes.append(
+            Change(first.bot, first.name, first.share, *figures, abs(change) > reaches[1])
+        )
+    were, are = _findings(before), _findings(after)
+    went = [finding for key, finding in were.items() if key not in are]
+    return Comparison(
+        before=_version(before),
+        after=_version(after),
+        same_rules=before["digest"] == after["digest"],
+        paired=bool(lanes),
+        changes=changes,
+        appeared=[finding for key, finding in are.items() if key not in were],
+        went=went,
+        stayed=[finding for key, finding in are.items() if key in were],
+        notes=[*_caveats(before, after, went, changes)],
+    )
+
+
+def _version(run: Summary) -> Version:
+    return Version(run["run"], run["game"], run["settings"], run["games"])
+
+
+def _error(reading: Reading, run: Summary) -> float:
+    return ((reading.high or 0) - (reading.low or 0)) / 2 / z_score(run["confidence"])
+
+
+def _paired_reach(reading: Reading, lanes: list[Totals], confidence: float) -> float | None:
+    first, second = (totals.family("lane", *reading.key) for totals in lanes)
+    if reading.stage is None or len(first) < _LANES or len(second) < _LANES:
+        return None
+    span = mean_interval(Moments.of(second[at].mean - first[at].mean for at in first), confidence)
+    assert span
+    unseen = z_score(confidence) ** 2 / reading.games if reading.share else 0
+    return math.hypot((span[1] - span[0]) / 2, unseen, 1e-8)
+
+
+def _findings(run: Summary) -> dict[Any, Finding]:
+    """By what makes two the same. An edit moves a crash's line, so its file and message count."""
+    findings = [Finding(**each) for each in run["findings"]]
+    return {
+        (each.kind, each.subject, (each.where or "").rpartition(":")[0], _gist(each)): each
+        for each in findings
+    }
+
+
+def _gist(finding: Finding) -> str:
+    if finding.kind.endswith("advantage"):
+        return finding.message.partition(". In ")[0]
+    return finding.message.partition(":")[0] if finding.kind in ("crash", "invariant") else ""
+
+
+def _caveats(
+    before: Summary, after: Summary, went: list[Finding], changes: list[Change]
+) -> Iterator[str]:
+    if before["game"] != after["game"]:
+        yield f"These are runs of two games, {before['game']} and {after['game']}."
+    bots = [{each.bot for each in readings(run)} for run in (before, after)]
+    if lone := sorted(bots[0] ^ bots[1]):
+        yield f"Not compared, since only one run has it: play by {', and by '.join(lone)}."
+    moved = {change.figure for change in changes if change.moved}
+    for finding in went:
+        names = {finding.subject, f"seat {finding.subject}", f"role {finding.subject}"}
+        expected = (finding.count or 0) * after["games"] / max(before["games"], 1)
+        weighed = finding.kind.endswith(("powered", "advantage"))
+        if (weighed and not names & moved) or (finding.count and expected < 3):
+            subject = "" if finding.subject is None else f" on {finding.subject}"
+            yield f"The {finding.kind} finding{subject} went, but that may be chance."
