@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from kibitz.opponents.background import Opponent, Thinking
     from kibitz.opponents.levels import next_level
     from kibitz.opponents.play import play
+    from kibitz.opponents.serving import Server, serve
     from kibitz.opponents.think import Thought, think
     from kibitz.playtesting.observers import Log, Observer, Tracker
     from kibitz.playtesting.playtest import playtest
@@ -79,6 +80,7 @@ __all__ = [
     "Rng",
     "Row",
     "RunInfo",
+    "Server",
     "Shortcut",
     "Solution",
     "Table",
@@ -110,6 +112,7 @@ __all__ = [
     "read_table",
     "replay",
     "restrict",
+    "serve",
     "shortcuts",
     "shuffle_together",
     "solve",
@@ -141,6 +144,7 @@ _HOMES = {
     "opponents.background": ["Opponent", "Thinking"],
     "opponents.levels": ["next_level"],
     "opponents.play": ["play"],
+    "opponents.serving": ["Server", "serve"],
     "opponents.think": ["Thought", "think"],
     "playtesting.observers": ["Log", "Observer", "Tracker"],
     "playtesting.playtest": ["playtest"],

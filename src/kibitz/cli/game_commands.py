@@ -1,6 +1,8 @@
 """The commands for writing, connecting and debugging a game."""
 
-from typing import Annotated
+import contextlib
+import sys
+from typing import Annotated, Any
 
 import typer
 
@@ -28,19 +30,23 @@ app = typer.Typer()
 @app.command()
 def new(
     file: Annotated[
-        str, typer.Argument(metavar="[FILE]", help="Where to write it.")
-    ] = "my_game.py",
+        str | None,
+        typer.Argument(metavar="[FILE]", help="Where to write it. With --engine, a folder."),
+    ] = None,
+    engine: Annotated[
+        str | None, option("Write it for godot, csharp or js, with that SDK.", metavar="NAME")
+    ] = None,
     flat: Annotated[bool, option("Write a flat game, which compiles.", "--flat")] = False,
     json: Json = False,
 ) -> None:
     """Write a small working game to start from."""
     from kibitz.cli import output
 
-    path = kibitz.new(file, flat=flat)
+    path = kibitz.new(file, flat=flat, engine=engine)
     if json:
         output.print_json({"file": str(path), "findings": []})
     else:
-        output.line(f"Wrote {path}. Next:")
+        output.line(f"Wrote {path.parent if engine else path}. Next:")
         for command in ("check", "playtest"):
             output.command("kibitz", command, str(path))
 
@@ -75,6 +81,39 @@ def check(
         )
     output.print_json(report.to_json()) if json else output.print_check(report)
     exit_by(report.findings, fail_on)
+
+
+@app.command()
+def serve(
+    game: Annotated[
+        str | None,
+        typer.Argument(metavar="[GAME]", help="For callers that send moves, and no state."),
+    ] = None,
+    bot: Annotated[str | None, option("The bot that chooses.", metavar="BOT")] = None,
+    port: Annotated[int, option("The TCP port. 0 takes a free one.", metavar="N")] = 7474,
+    host: Annotated[
+        str, option("The address to listen on. Anyone who reaches it may ask.", metavar="ADDRESS")
+    ] = "127.0.0.1",
+    seed: Seed = None,
+    settings: Settings = None,
+    json: Json = False,
+) -> None:
+    """Choose moves for a game that is running, until Ctrl-C."""
+    from kibitz.cli import output
+
+    options: dict[str, Any] = {
+        "host": host,
+        "port": port,
+        "seed": seed,
+        "settings": pairs(settings),
+    }
+    with kibitz.serve(game, bot, **options) as server, contextlib.suppress(KeyboardInterrupt):
+        if json:
+            output.print_json({"host": server.host, "port": server.port})
+        else:
+            output.line(f"Serving at {server.host}:{server.port}. Ctrl-C stops it.")
+        sys.stdout.flush()
+        server.wait()
 
 
 @app.command()

@@ -41,6 +41,7 @@ class NativeSlots:
     keys: Buffer
     scales: Scales
     may_wait: int = 0
+    rolls_out: int = 0
     # The doors' addresses. An optional method that the game does not define has 0.
     actions_door: int = 0
     apply_door: int = 0
@@ -115,6 +116,9 @@ class NativeSlots:
     def redeal(self, state: int, seat: int, rng: Rng) -> int:
         self.enter(self.has_redeal, state, seat, 0, address_of(rng))
         return state
+
+    def roll_out(self, state: int, chance: Rng, order: Rng, seats: Any, ticks: int) -> int:
+        return 0
 
     def tags(self, state: int, seat: int, action: int) -> Any:
         return self.collect(self.has_tags, state, seat, action, 0)

@@ -5,9 +5,11 @@ from typing import Any
 
 from kibitz.arena import loop
 from kibitz.arena.divergence import COMPILED_DIFFERS
+from kibitz.arena.faults import Fault
 from kibitz.arena.ledger import Ledger, columns
 from kibitz.arena.stray_chance import global_chance
 from kibitz.arena.tracing import Tracer
+from kibitz.playtesting.engine_games import EngineGames, engine_games
 from kibitz.playtesting.observers import Result
 from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
@@ -101,22 +103,22 @@ class _Batch:
                 failed = True
             if failed:
                 played = self._play_aside(ledger.game)
-                played.faults = played.faults or [(COMPILED_DIFFERS, played.trail, [])]
+                played.faults = played.faults or [(_mismatch(engine), played.trail, [])]
                 self._keep(ledger.game, played)
                 ledger.game += 1
             elif _in_sample(ledger.game - 1, sample):
-                self._compare_last(ledger, bout.length)
+                self._compare_last(ledger, bout.length, _mismatch(engine))
             if time.monotonic() > self._deadline:
                 self.stop = ledger.game
         return engine, ledger
 
-    def _compare_last(self, ledger: Ledger, length: int) -> None:
+    def _compare_last(self, ledger: Ledger, length: int, mismatch: Fault) -> None:
         number, players = ledger.game - 1, self.session.game.players
         scratch = Ledger.of(1, players)
         played = self._play_aside(number, scratch)
         scores = Ledger.last_scores(ledger, players)
         if played.faults or (scratch.scores, len(played.trail)) != (scores, length):
-            self.session.note_fault(self.totals, number, COMPILED_DIFFERS, played.trail, [])
+            self.session.note_fault(self.totals, number, mismatch, played.trail, [])
         played.faults = []
         self._keep(number, played)
 
@@ -140,6 +142,10 @@ class _Batch:
             self.totals.suspects.append(
                 (number, self.session.script(number, played.trail).to_json())
             )
+
+
+def _mismatch(engine: Engine) -> Fault:
+    return engine.mismatch if isinstance(engine, EngineGames) else COMPILED_DIFFERS
 
 
 def runs_compiled(session: Session) -> bool:
@@ -170,6 +176,8 @@ def play_batch(
     with session.host.watching(session.brief.hang_seconds, session.helper_codes):
         if runs_compiled(session) and not careful:
             engine, ledger = batch.run_compiled(engine_for(game))
+        elif (bridged := engine_games(session)) and not careful:
+            engine, ledger = batch.run_compiled(bridged)
         else:
             engine, ledger = batch.interpret(careful)
     BLACK_BOX.progress[0] = -1

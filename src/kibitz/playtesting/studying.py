@@ -87,6 +87,9 @@ class Study:
             part = dataclasses.replace(stage, number=number, games=roots, seconds=seconds)
             totals = runner.experiment(part, JOB, step=vars(step))
             self.sums.update(totals.counts)
+            if index == 0 and stage.seconds:
+                pace = totals.counts["played", "games"] / max(runner.spent[number], 1e-3)
+                games = runner.decide(f"games {number}", partial(min, most, pace * stage.seconds))
             for tags, often in step.arms:
                 self._due[tags[0]] += round(
                     totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0])

@@ -202,8 +202,10 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
         if acting:
             for index in range(acting):
                 state = rules.apply(state, tick.seats[index], tick.picks[index], chance)
-        count = open_tick(rules, tick, state)
         ticks += 1
+        if rules.rolls_out and tree.leaving and ticks < horizon:
+            ticks += rules.roll_out(state, chance, tick.order, rollout, horizon - ticks)
+        count = open_tick(rules, tick, state)
     _score(rules, search, state, count)
     for index in range(tree.depth):
         node = tree.path[index]
