@@ -22,7 +22,7 @@ from kibitz.runs.pool import started
     ],
 )
 def test_a_planted_imbalance_is_the_only_finding(game, name, settings, expected):
-    report = kibitz.playtest(game(name), games=1500, settings=settings, workers=1)
+    report = kibitz.playtest(game(name), games=1500, settings=settings, workers=1, balance=False)
     assert [(finding.kind, finding.subject) for finding in report.findings] == expected
     assert all(finding.severity == "warning" for finding in report.findings)
 
