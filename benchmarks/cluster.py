@@ -99,7 +99,9 @@ def crowd(scheduler, postgres):
                 filled = run.fill(0, job, 1 << 40, take=lambda *_: not Path("measured").exists())
                 load = (time.process_time() - used) / (time.monotonic() - began)
             print(f"{COMPUTERS * CORES} sleeping workers, in {COMPUTERS} Dask workers")
-            print(f"    {pretenders.stdout.readline().strip()}; the client used {load:.0%} of a core")
+            print(
+                f"    {pretenders.stdout.readline().strip()}; the client used {load:.0%} of a core"
+            )
             assert filled.items
         finally:
             pretenders.kill()

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from kibitz.opponents.levels import next_level
     from kibitz.opponents.play import play
     from kibitz.opponents.serving import Server, serve
+    from kibitz.opponents.shipping import ship
     from kibitz.opponents.think import Thought, think
     from kibitz.playtesting.observers import Log, Observer, Tracker
     from kibitz.playtesting.playtest import playtest
@@ -113,6 +114,7 @@ __all__ = [
     "replay",
     "restrict",
     "serve",
+    "ship",
     "shortcuts",
     "shuffle_together",
     "solve",
@@ -145,6 +147,7 @@ _HOMES = {
     "opponents.levels": ["next_level"],
     "opponents.play": ["play"],
     "opponents.serving": ["Server", "serve"],
+    "opponents.shipping": ["ship"],
     "opponents.think": ["Thought", "think"],
     "playtesting.observers": ["Log", "Observer", "Tracker"],
     "playtesting.playtest": ["playtest"],

@@ -11,6 +11,7 @@ from kibitz.cli import (
     game_commands,
     playtest_commands,
     run_commands,
+    ship_command,
     web_commands,
 )
 from kibitz.cli.options import (
@@ -51,6 +52,7 @@ for commands in (
     playtest_commands,
     game_commands,
     bot_commands,
+    ship_command,
     deal_commands,
     web_commands,
     run_commands,
