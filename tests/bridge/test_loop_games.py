@@ -10,7 +10,6 @@ from greenlet import greenlet
 import kibitz
 from kibitz.arena.following import follow
 from kibitz.arena.hosting import Ticket
-from kibitz.bridge.loop_game import LoopGame
 from kibitz.rules.errors import ContractError
 from kibitz.rules.replays import Script
 from kibitz.rules.rng import words_of
@@ -18,7 +17,7 @@ from kibitz.runs.pool import started
 
 
 def loop(play, **members):
-    return type("Loop", (LoopGame,), {"play": lambda self, ask: play(ask), **members})()
+    return type("Loop", (kibitz.LoopGame,), {"play": lambda self, ask: play(ask), **members})()
 
 
 def walk(game, seed, most=10_000):

@@ -11,7 +11,6 @@ import kibitz
 from kibitz.arena.seats import ask
 from kibitz.bots.personality import Personality, PersonalityBot, Strategy
 from kibitz.bots.personality_files import read_personality, write_personality
-from kibitz.opponents.shipping import ship
 from kibitz.rules.rng import FIRST_BOT, SEAT_ORDER, stream
 from kibitz.rules.slots import Slots
 from kibitz.search.ticks import Tick, open_tick, poll
@@ -205,7 +204,7 @@ def test_an_opponent_in_the_engine_plays_as_in_python(runtime, program, cases, r
 def test_ship_writes_a_personality_as_json_and_changes_no_number():
     Path("mine.toml").write_text('search = "greedy"\n[weights]\nhealth = [0.123456789, 12345]\n')
     joust = TWINS / "joust.py"
-    path = ship(joust, "mine.toml")
+    path = kibitz.ship(joust, "mine.toml")
     assert json.loads(path.read_text())["weights"] == {"health": [0.123456789, 12345]}
     assert read_personality(path, None) == read_personality(Path("mine.toml"), None)
     for bot, out, words in [
@@ -214,6 +213,6 @@ def test_ship_writes_a_personality_as_json_and_changes_no_number():
         ("random", None, "needs a personality file, or a search"),
     ]:
         with pytest.raises(kibitz.InputError, match=words):
-            ship(joust, bot, out=out)
-    ship(joust, "mcts:sims=9", out=path, replace=True)
+            kibitz.ship(joust, bot, out=out)
+    kibitz.ship(joust, "mcts:sims=9", out=path, replace=True)
     assert json.loads(path.read_text())["search"] == "mcts:sims=9"

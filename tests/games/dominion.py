@@ -7,7 +7,7 @@ from pyminion.expansions import base, intrigue
 from pyminion.game import Game
 from pyminion.player import Player
 
-from kibitz.bridge.loop_game import LoopGame
+import kibitz
 
 logging.disable()
 
@@ -48,7 +48,7 @@ class Decider:
 
 
 @dataclass(frozen=True)
-class Dominion(LoopGame):
+class Dominion(kibitz.LoopGame):
     players: int = 2
 
     def play(self, ask):

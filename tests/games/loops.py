@@ -4,13 +4,13 @@ import random
 import time
 from dataclasses import dataclass
 
-from kibitz.bridge.loop_game import LoopGame
+import kibitz
 
 banked = []
 
 
 @dataclass(frozen=True)
-class Pig(LoopGame):
+class Pig(kibitz.LoopGame):
     """It prints, and keeps its scores in a global."""
 
     goal: int = 20
@@ -36,7 +36,7 @@ class Pig(LoopGame):
         return random.randint(1, 6)
 
 
-class Faulty(LoopGame):
+class Faulty(kibitz.LoopGame):
     def play(self, ask):
         for turn in range(6):
             match ask(turn % 2, range(8)), random.randrange(8):
@@ -50,7 +50,7 @@ class Faulty(LoopGame):
         return [0.5, 0.5]
 
 
-class Slow(LoopGame):
+class Slow(kibitz.LoopGame):
     def play(self, ask):
         for _ in range(20):
             time.sleep(0.03)
@@ -68,7 +68,7 @@ class Box:
     prize: int
 
 
-class Boxes(LoopGame):
+class Boxes(kibitz.LoopGame):
     """Seat 0 wins by guessing where the prize is."""
 
     def play(self, ask):
@@ -83,7 +83,7 @@ class ShuffledBoxes(Boxes):
         return state
 
 
-class Shop(LoopGame):
+class Shop(kibitz.LoopGame):
     """The sword is worth far more than the rest."""
 
     def play(self, ask):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import kibitz
 from kibitz.cli.options import Game, option
 
 app = typer.Typer()
@@ -20,7 +21,5 @@ def ship(
     replace: Annotated[bool, option("Write over that file.", "--replace")] = False,
 ) -> None:
     """Write a bot as JSON, for the Godot, C# or JavaScript SDK to play."""
-    from kibitz.opponents import shipping
-
-    path = shipping.ship(game, bot, out=out, replace=replace)
+    path = kibitz.ship(game, bot, out=out, replace=replace)
     typer.echo(f"Wrote {path}. Give it to the SDK's Opponent in your game.")

@@ -88,6 +88,7 @@ func think(state: Variant, seat: int, slice := 0.005) -> Variant:
 		strategy = _personality.reconsider(old, _turns, features, _game.progress(view))
 		_turns = _turns if strategy == old else 0
 	_budget = _Budget.new(_skill, slice)
+	var _alive := self  # Godot leaks a paused search whose owner is freed, so let it finish
 	var action: Variant = await _search(view, seat, actions)
 	_budget = null
 	if plans and not _Tick.may_wait(actions):  # a response in another's turn is no turn of its own
