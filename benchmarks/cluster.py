@@ -66,14 +66,14 @@ def costs(scheduler, postgres):
     db, marks = postgres.new_database(), []
 
     def mark(doing, games, share):
-        if games and len(marks) < 2 and games >= (200, 1700)[len(marks)]:
+        if games and len(marks) < 2 and games >= (50, 450)[len(marks)]:
             client = time.process_time()
             others = map(processor_seconds, [scheduler.process.pid, postgres.pid])
             marks.append((games, client, *others))
 
     with working(scheduler, 1), mock.patch.object(batches.Dispatcher, "_pace", lambda self: 0):
         kibitz.playtest(
-            "duel", games=1800, bots=["random"], cluster=scheduler.address, db=db, on_progress=mark
+            "duel", games=500, balance=False, cluster=scheduler.address, db=db, on_progress=mark
         )
     count, *seconds = (after - before for before, after in zip(*marks, strict=True))
     print("Processor time for each batch, and the batches a second that one core could bear")
@@ -83,7 +83,7 @@ def costs(scheduler, postgres):
 
 def crowd(scheduler, postgres):
     """The client, scheduler and database are real. Workers sleep, and answer with a real batch."""
-    report = kibitz.playtest("duel", games=500, workers=1)
+    report = kibitz.playtest("duel", games=500, workers=1, balance=False)
     with contextlib.closing(Store(None)) as store:
         Path("batch.json").write_text(json.dumps([*store.batches_of(report.run, 0)][-2][2]))
     command = [sys.executable, __file__, "pretend", scheduler.address]

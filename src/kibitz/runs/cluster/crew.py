@@ -30,7 +30,8 @@ class EventLoop:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._loop.set_exception_handler(lambda loop, context: None)  # as in `dask_silenced`
-        threading.Thread(target=self._run, daemon=True).start()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
 
     def start(self, work: Coroutine[Any, Any, Any]) -> Future[Any]:
         """Begin some work there."""
@@ -39,6 +40,7 @@ class EventLoop:
     def close(self) -> None:
         """End all that is still going on."""
         self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join(1)
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop):
