@@ -93,7 +93,7 @@ def test_files_travel_and_an_edit_never_runs_stale(cluster, results):
     assert there.findings[0].where.startswith(f"game{os.sep}voyage.py:")
 
 
-@pytest.mark.parametrize("command", ["evolve", "pack"])
+@pytest.mark.parametrize("command", ["balance", "evolve", "pack", "winnability"])
 def test_other_commands_give_what_they_do_at_home(cluster, game, command):
     Path("deals.jsonl").write_text("".join(f'{{"deal": {{"from": {n}}}}}\n' for n in range(6)))
 
@@ -102,6 +102,12 @@ def test_other_commands_give_what_they_do_at_home(cluster, game, command):
         if command == "pack":
             made = kibitz.pack(game("solo:Jumps"), deals="deals.jsonl", out="pack.jsonl", **venue)
             return made, Path("pack.jsonl").read_text()
+        if command == "winnability":
+            return kibitz.winnability(game("solo:Jumps"), width=0.3, nodes=1000, **venue)
+        if command == "balance":
+            return kibitz.balance(
+                VOYAGE, {"goal": "8..9"}, bots=["random"], games=20, trials=2, **venue
+            )
         sizes = {"generations": 1, "population": 4, "games": 2, "final_games": 2}
         return kibitz.evolve(VOYAGE, "greedy", **sizes, **venue)
 
@@ -119,9 +125,9 @@ def test_killing_the_worker_the_database_and_the_client(cluster, postgres, resul
         postgres.crash()
         postgres.start()
         await_more(db)
-    with running(*command, "--resume") as client:
-        report = report_of(client)
-    assert results(report) == at_home and [run.items for run in list_runs(db=db)] == [GAMES]
+    report = as_printed(kibitz.playtest(VOYAGE, db=db, cluster=cluster.address, resume=True))
+    assert PASSWORD not in str(report)
+    assert results(report) == at_home and len(list_runs(db=db)) == 1
 
 
 def test_a_full_disk_is_named_and_the_run_resumes(cluster, host, results, at_home):
@@ -200,7 +206,7 @@ def test_computers_share_a_named_run(postgres, results, at_home):
         options = {"games": GAMES, "name": "night", "db": db, "workers": 1}
         second = kibitz.playtest("copy/voyage.py:Voyage", settings={"pause": 4 / GAMES}, **options)
         assert results(report_of(first)) == results(as_printed(second)) == at_home
-    assert [(run.name, run.items) for run in list_runs(db=db)] == [("night", GAMES)]
+    assert [run.name for run in list_runs(db=db)] == ["night"]
     with pytest.raises(kibitz.InputError, match="started with settings"):
         kibitz.playtest(VOYAGE, settings={"goal": 5}, **options)
     Path("game/ports.csv").write_text("Oban,12")

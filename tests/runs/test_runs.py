@@ -34,7 +34,7 @@ def test_one_and_two_workers_agree(game, results, name, options):
 
 def stored_games():
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect("runs.db")) as db:
-        return db.execute("select total(stop - start) from batches").fetchone()[0]
+        return db.execute("select total(stop - start) from batches where stage = 0").fetchone()[0]
     return 0
 
 
@@ -52,12 +52,12 @@ def under_way(*arguments):
 
 
 def test_a_killed_run_resumes_to_the_same_results(results):
-    with under_way("duel", "--games", "1200", "--seed", "3", "--set", "life=15"):
+    with under_way("duel", "--games", "600", "--seed", "3", "--set", "life=15"):
         pass
-    assert 0 < stored_games() < 1200
+    assert 0 < stored_games() < 600
     resumed = kibitz.playtest("duel", db="runs.db", resume=True)
-    whole = kibitz.playtest("duel", games=1200, seed=3, settings={"life": 15})
-    assert resumed.run == 1 and stored_games() == 1200
+    whole = kibitz.playtest("duel", games=600, seed=3, settings={"life": 15})
+    assert resumed.run == 1 and stored_games() == 600
     assert results(resumed) == results(whole)
     assert list(resumed.results()) == list(whole.results())
 

@@ -100,10 +100,11 @@ class Database:
             try:
                 with self.writing() if write else self.reading() as link:
                     return work(link)
-            except _OutageError:
+            except _OutageError as error:
                 deadline = deadline or time.monotonic() + self._patience
                 if time.monotonic() >= deadline:
-                    raise
+                    ending = " --resume goes on from here." if self._patience else ""
+                    raise InputError(f"{error}{ending}") from None
             self.on_outage()
             time.sleep(0.25)
 
