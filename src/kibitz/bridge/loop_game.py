@@ -151,6 +151,9 @@ class LoopGame(Game[Moment, str]):
     hidden: bool | None = True
     """Bots do not search until this is False, or the game has a `redeal`."""
 
+    copyable = False
+    """Trying a second action from a state costs a replay, so a playtest avoids that."""
+
     @abstractmethod
     def play(self, ask: Ask) -> Sequence[float]:
         """Play one whole game, and return one score a seat from 0 to 1."""
