@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from kibitz.playtesting.restricting import Restricted, restrict
     from kibitz.playtesting.testers import BestTester, Tester
     from kibitz.reports.comparing import Comparison, compare
+    from kibitz.reports.export import export
     from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row
     from kibitz.rules.errors import InputError
     from kibitz.rules.findings import Finding
@@ -47,6 +48,8 @@ if TYPE_CHECKING:
     from kibitz.tuning.balancing import Balance, balance
     from kibitz.tuning.calibrate import Ladder, calibrate
     from kibitz.tuning.evolve import Evolution, evolve
+    from kibitz.web.report import report
+    from kibitz.web.server import dashboard
 
 __all__ = [
     "WAIT",
@@ -98,8 +101,10 @@ __all__ = [
     "check",
     "compare",
     "copy_run",
+    "dashboard",
     "delete_run",
     "evolve",
+    "export",
     "hint",
     "list_runs",
     "load_bot",
@@ -112,6 +117,7 @@ __all__ = [
     "playtest",
     "read_table",
     "replay",
+    "report",
     "restrict",
     "serve",
     "ship",
@@ -155,6 +161,7 @@ _HOMES = {
     "playtesting.restricting": ["Restricted", "restrict"],
     "playtesting.testers": ["BestTester", "Tester"],
     "reports.comparing": ["Comparison", "compare"],
+    "reports.export": ["export"],
     "rules.drawing": ["Card", "Counter", "Grid", "Pile", "Row"],
     "rules.errors": ["InputError"],
     "rules.findings": ["Finding"],
@@ -169,6 +176,8 @@ _HOMES = {
     "tuning.balancing": ["Balance", "balance"],
     "tuning.calibrate": ["Ladder", "calibrate"],
     "tuning.evolve": ["Evolution", "evolve"],
+    "web.report": ["report"],
+    "web.server": ["dashboard"],
 }
 
 

@@ -1,0 +1,174 @@
+"""Reads a results database, and never writes to it.
+
+A finished run is read from its summary, and all else along a primary key and up to a limit. So no
+page's time grows with the number of games.
+"""
+
+import datetime
+import itertools
+import json
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from kibitz.playtesting.game_rows import GAME_ROWS, SAMPLED_GAMES
+from kibitz.rules.errors import InputError
+from kibitz.rules.replays import Recording
+from kibitz.runs.locations import Db
+from kibitz.runs.schema import batches, results, runs
+from kibitz.runs.store import NoDatabaseError, Store
+
+DEAL_KINDS = ("solve", "winnability", "pack")
+
+_BATCHES_AT_ONCE = 20
+
+Data = dict[str, Any]
+
+
+class NotFoundError(InputError):
+    """There is no such run, or no such part of one."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stored run."""
+
+    id: int
+    name: str | None
+    kind: str
+    game: str
+    digest: str
+    status: str
+    """It is "running", "stopped" if its process has gone, or as its summary says."""
+    created: datetime.datetime
+    progress: Data | None
+    """While it is under way: what it is `doing`, its `count` so far, and the `share` done."""
+    options: Data
+    numbers: Data = field(repr=False)
+    summary: Data = field(repr=False)
+    """What its command prints with --json. Empty until it ends."""
+
+    @property
+    def settings(self) -> Data:
+        """The rule numbers that are not the game's defaults."""
+        return dict(self.options.get("settings") or {})
+
+    def to_json(self, whole: bool) -> Data:
+        """The run as the API gives it, `whole` or as an entry of a list."""
+        data = vars(self) | {"created": self.created.isoformat()}
+        return {name: v for name, v in data.items() if whole or name not in ("numbers", "summary")}
+
+
+class Library:
+    """A database that need not exist yet. Several threads may use it."""
+
+    def __init__(self, db: Db) -> None:
+        self.db = None if db is None else os.fspath(db)
+        """As it was given. It may hold a password, so it is only for opening."""
+        self._opened: Store | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def store(self) -> Store:
+        """The store, or `NoDatabaseError`."""
+        with self._lock:
+            self._opened = self._opened or Store(self.db, read_only=True)
+            return self._opened
+
+    @property
+    def location(self) -> str:
+        """Where the database is, or why there is none. It holds no password."""
+        try:
+            return self.store.location
+        except NoDatabaseError as error:
+            return str(error)
+
+    def close(self) -> None:
+        """Let go of the database."""
+        if self._opened:
+            self._opened.close()
+
+    def runs(self, limit: int, before: int | None = None, **equal: str | None) -> list[Run]:
+        """The newest runs, of those with ids below `before` and these values in their columns."""
+        query = sql.select(runs).filter_by(**{name: v for name, v in equal.items() if v})
+        query = query if before is None else query.where(runs.c.id < before)
+        try:
+            with self.store.reading() as link:
+                rows = link.execute(query.order_by(runs.c.id.desc()).limit(limit)).all()
+        except NoDatabaseError:
+            return []
+        return [*map(self._run, rows)]
+
+    def run(self, which: int | str) -> Run:
+        """The run with this id or name, or the "last"."""
+        store = self.store
+        try:
+            return self._run(store.find_run(which))
+        except InputError as error:
+            store.runs_of(id=0)  # if it is the database that has failed, this says so
+            raise NotFoundError(str(error)) from None
+
+    def results(
+        self, run: int, name: str | None, stage: int | None, games: range | None = None
+    ) -> Iterator[Data]:
+        """Stored results in order, as `Playtest.results` gives them. No name means the user's."""
+        query, key = sql.select(results).filter_by(run=run), [results.c.item, results.c.position]
+        query = query.where(results.c.name == name if name else results.c.name != GAME_ROWS)
+        if stage is None:
+            key.insert(0, results.c.stage)
+        else:
+            query = query.filter_by(stage=stage)
+        if games := games or (range(SAMPLED_GAMES) if name == GAME_ROWS else None):
+            query = query.where(results.c.item.between(games.start, games.stop - 1))
+        for _, number, game, _, called, data in self.store.paged(query, *key):
+            yield {"stage": number, "game": game, "name": called, "fields": json.loads(data)}
+
+    def deals(self, run: Run, start: int = 0) -> Iterator[tuple[int, Data]]:
+        """Each deal's number and row, from `start` on, as far as the run counted them."""
+        summary = run.summary
+        counted = summary.get("tried") or summary.get("count") or 0
+        total = sum(summary.values()) if run.kind == "solve" else counted
+        while start < total:
+            here = sql.select(batches.c.start).filter_by(run=run.id, stage=0)
+            first = here.where(batches.c.start <= start).order_by(batches.c.start.desc()).limit(1)
+            query = here.add_columns(batches.c.data).order_by(batches.c.start)
+            with self.store.reading() as link:
+                later = query.where(batches.c.start >= (link.scalar(first) or 0))
+                found = link.execute(later.limit(_BATCHES_AT_ONCE)).all()
+            every = (row for at, data in found for row in enumerate(data["rows"], at))
+            rows = [(number, row) for number, row in every if number >= start]
+            if not rows:
+                return
+            yield from itertools.takewhile(lambda each: each[0] < total, rows)
+            start = rows[-1][0] + 1
+
+    def recording(self, run: Run, finding: int) -> Recording:
+        """A finding's replay. It comes from the database: the file that it names is never read."""
+        findings = run.summary.get("findings", [])
+        file = findings[finding]["replay"] if 0 <= finding < len(findings) else None
+        if not (text := file and self.store.replay(run.id, file)):
+            raise NotFoundError(f"Run {run.id} has no replay for finding {finding}.")
+        return Recording.parse(text, Path(f"The replay of finding {finding}"))
+
+    def _run(self, row: Any) -> Run:
+        under_way = row.status == "running"  # if resumed, it has the summary of its last stop
+        summary = {} if under_way else row.summary or {}
+        progress = {"doing": "Starting", "count": 0, "share": None} | (row.progress or {})
+        return Run(
+            id=row.id,
+            name=row.name,
+            kind=row.kind,
+            game=row.subject,
+            digest=row.digest,
+            status=self.store.status_of(row),
+            created=row.created,
+            progress=progress if under_way else None,
+            options=row.plan["options"],
+            numbers=row.numbers,
+            summary={name: part for name, part in summary.items() if name != "database"},
+        )

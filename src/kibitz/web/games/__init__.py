@@ -1,0 +1,1 @@
+"""Replays and play: the part of the dashboard that runs rules, always in workers."""

@@ -1,0 +1,90 @@
+"""`kibitz.report`: a run's page as one file, which needs no server and no network."""
+
+import base64
+import contextlib
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from kibitz.loading.games import GameSource
+from kibitz.reports.export import write_whole
+from kibitz.reports.library import Data, Library, Run
+from kibitz.rules.errors import InputError
+from kibitz.web.games.films import Reel
+from kibitz.web.games.shelf import Shelf
+from kibitz.web.guard import POLICY
+from kibitz.web.panels import Table
+from kibitz.web.rendering import SCRIPTS, STATIC, STYLES, plotly_file, render
+from kibitz.web.views import playtests, results
+from kibitz.web.views.runs import view_of
+
+_MOST_REPLAYS, _MOST_SOLUTIONS = 20, 3
+_ADVICE = "To see the game itself, write the report again with --game my_game.py"
+
+
+@dataclass(frozen=True)
+class Baggage:
+    """What a report carries in place of a server."""
+
+    files: dict[str, str]
+    """The texts of its styles and scripts, by name."""
+    films: dict[str, tuple[str, Data]]
+    """Each replay's title and frames, by its key."""
+
+    @property
+    def policy(self) -> str:
+        """It lets these scripts run and no other, and lets nothing be fetched."""
+        scripts = (text for name, text in self.files.items() if name.endswith(".js"))
+        digests = (hashlib.sha256(script.encode()).digest() for script in scripts)
+        hashes = " ".join(f"'sha256-{base64.b64encode(each).decode()}'" for each in digests)
+        return f"{POLICY}; script-src {hashes}"
+
+
+def report(
+    run: int | str,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    game: GameSource | None = None,
+    db: str | os.PathLike[str] | None = None,
+) -> Path:
+    """Write a run's report, and return its path. See `docs/dashboard.md`.
+
+    Replays of a game that is not bundled are drawn only if `game` is given.
+    """
+    with contextlib.closing(Library(db)) as library:
+        found = library.run(run)
+        text = report_of(library, Shelf([] if game is None else [game]), found)
+    path = Path(out or "").expanduser()
+    path = path / file_name(found) if path.is_dir() else path
+    write_whole(path, [text])
+    return path
+
+
+def file_name(run: Run) -> str:
+    """Such as "duel-run-3.html"."""
+    stem = re.sub(r"[^a-z0-9]+", "-", run.game.lower())[:40]
+    return f"{stem}-run-{run.id}.html".lstrip("-")
+
+
+def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
+    """The page of a run that has ended, with its replays inside it."""
+    if not run.summary:
+        raise InputError(
+            f"Run {run.id} has not ended. Let it finish, or give its command --resume."
+        )
+    view, items = view_of(library, run), playtests.items_of(run.summary.get("findings", []))
+    view.add(playtests.OWN, results.suggested(library, run))
+    panels = [panel.content for each in view.sections.values() for panel in each]
+    cells = [cell for t in panels if isinstance(t, Table) for row in t.rows for cell in row]
+    keys = [item.film for item in items if item.film][:_MOST_REPLAYS]
+    keys += [cell.film for cell in cells if cell.film][:_MOST_SOLUTIONS]
+    films = {}
+    for key in keys:
+        with contextlib.suppress(InputError):  # a damaged replay must not cost the whole report
+            reel = Reel.of(library, run, key)
+            films[key] = reel.title, reel.film(shelf, _ADVICE)
+    paths = {"plotly.js": plotly_file()} | {name: STATIC / name for name in STYLES + SCRIPTS}
+    baggage = Baggage({name: path.read_text("utf-8") for name, path in paths.items()}, films)
+    return render("run.html", run=run, view=view, items=items, report=baggage)

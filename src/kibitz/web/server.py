@@ -1,0 +1,85 @@
+"""`kibitz.dashboard`: the results database, in a browser."""
+
+import contextlib
+import errno
+import os
+import re
+import socket
+from collections.abc import Callable, Iterable
+
+import uvicorn
+
+from kibitz.loading.games import GameSource
+from kibitz.reports.library import Library
+from kibitz.rules.errors import InputError
+from kibitz.web.app import application
+from kibitz.web.errands import Errands
+from kibitz.web.games.shelf import Shelf
+from kibitz.web.guard import Guard, is_loopback
+from kibitz.web.site import Site
+
+PORT = 8420
+
+
+def dashboard(
+    *games: GameSource,
+    bots: Iterable[str] = (),
+    db: str | os.PathLike[str] | None = None,
+    host: str = "127.0.0.1",
+    port: int = PORT,
+    token: str | None = None,
+    on_ready: Callable[[str], object] = print,
+) -> None:
+    """Serve until Ctrl-C. `on_ready` gets the address to open. See `docs/dashboard.md`.
+
+    Only `games`, `bots` and the bundled games can be replayed or played. Port 0 takes a free one.
+    """
+    _require_token(host, token)
+    with (
+        _listener(host, port) as listener,
+        contextlib.closing(Library(db)) as library,
+        contextlib.closing(Errands()) as errands,
+    ):
+        library.runs(1)  # a file that is no database is refused now
+        site = Site(library, Shelf(games), [*bots], errands)
+        app = Guard(application(site), token, wide=not is_loopback(host))
+        settings = uvicorn.Config(
+            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
+        )
+        on_ready(_address(host, listener.getsockname()[1], token))
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(settings).run([listener])
+
+
+def _require_token(host: str, token: str | None) -> None:
+    make = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe())"'
+    if token is None and not is_loopback(host):
+        raise InputError(
+            f"On {host or 'every address'}, anyone who can reach this computer could read your "
+            f"results and run your games. Give a secret with --token or KIBITZ_TOKEN. {make}"
+        )
+    if token is not None and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
+        raise InputError(f"A token needs 16 or more letters, digits, dots or dashes. {make}")
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 1 << 16:
+        raise InputError(f"port must be from 0 to 65535, not {port}.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(
+                f"Port {port} is in use. If a dashboard is already running, open "
+                f"{_address(host, port, None)}. Or choose another, as in --port {port + 1}."
+            ) from None
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --host or --port."
+        ) from None
+
+
+def _address(host: str, port: int, token: str | None) -> str:
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    name = f"[{name}]" if ":" in name else name
+    return f"http://{name}:{port}/" + (f"?token={token}" if token else "")

@@ -1,0 +1,63 @@
+"""What every route of one dashboard shares."""
+
+import functools
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+
+from kibitz.reports import grouping
+from kibitz.reports.library import Library, Run
+from kibitz.web.errands import Errands
+from kibitz.web.games.shelf import Shelf
+from kibitz.web.rendering import render
+
+LARGEST_NUMBER = (1 << 31) - 1
+"""The most that every database takes as an integer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """The database, the games and bots that were named at launch, and the workers."""
+
+    library: Library
+    shelf: Shelf
+    bots: list[str]
+    errands: Errands
+
+    def whole_grouping(
+        self, run: Run, stage: int, name: str, field: str, by: str | None
+    ) -> grouping.Grouping:
+        """A grouping of all of a run's results, from a worker, so that other pages do not wait."""
+        where = {"run": run.id, "stage": stage, "name": name}
+        asked = {"field": field, "by": by, "confidence": run.summary.get("confidence", 0.95)}
+        group = _remembered if run.summary else _remembered.__wrapped__
+        return group(self, run.summary.get("games"), **where, **asked)
+
+
+@functools.lru_cache(maxsize=64)
+def _remembered(site: Site, games: int | None, **question: Any) -> grouping.Grouping:
+    """A run that is resumed gains `games`, and so is grouped afresh."""
+    data = site.errands.once(grouping.group_all, db=site.library.db, **question)
+    return grouping.Grouping.from_json(data)
+
+
+def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:
+    """A page of the dashboard."""
+    return HTMLResponse(render(template, **context), status)
+
+
+def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site)]
+
+
+def _run(site: Here, run: str) -> Run:
+    return site.library.run(run)
+
+
+Stored = Annotated[Run, Depends(_run)]

@@ -1,0 +1,1 @@
+"""From stored runs to the panels of their pages."""

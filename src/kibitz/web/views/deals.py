@@ -1,0 +1,186 @@
+"""The pages of runs over deals: solve, winnability and pack."""
+
+import dataclasses
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+from kibitz.arena.hosting import HANG_SECONDS
+from kibitz.deals.difficulty import LEVELS, level_of
+from kibitz.reports.library import DEAL_KINDS, Data, Library, NotFoundError, Run
+from kibitz.rules.replays import Recording, Script, Step
+from kibitz.stats import Moments, bounded_interval
+from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Tile, View, counted
+
+_CHARTED, _LISTED, _RATING_BINS = 2000, 100, 20
+
+_FATES = {
+    "solvable": "Can be won",
+    "unsolvable": "Cannot be won",
+    "unknown": "Not decided in time",
+    "count": "Kept",
+    "duplicates": "Duplicate",
+    "surplus": "Proved, but not wanted",
+}
+
+
+def headline(run: Run) -> View:
+    """The result in a sentence."""
+    summary = run.summary
+    if run.kind == "pack":
+        kept = f"{counted(summary['count'], 'proved deal')} kept, of {summary['tried']:,} tried"
+        return View(kept, "good" if summary["status"] == "done" else "warning")
+    if run.kind == "winnability":
+        share = f"{summary['low']:.1%} to {summary['high']:.1%}"
+        return View(f"Likely {share} can be won, from {counted(summary['count'], 'deal')}")
+    return View(
+        f"{summary.get('solvable', 0):,} of {counted(sum(summary.values()), 'deal')} can be won"
+    )
+
+
+def view(library: Library, run: Run) -> View:
+    """Winnability, difficulty, bias, and the first deals."""
+    page, rows = headline(run), dict(itertools.islice(library.deals(run), _CHARTED))
+    page.add("Winnability", [_fates(run), _effort([*rows.values()])])
+    if run.kind == "pack":
+        page.add(
+            "Difficulty", _difficulty(run.summary, [r for r in rows.values() if "rating" in r])
+        )
+        page.add("Bias", [_bias(run.summary)])
+    page.add("Deals", [_listing(run, dict(itertools.islice(rows.items(), _LISTED)))])
+    return page
+
+
+def solution(library: Library, run: Run, number: int) -> tuple[str, Recording]:
+    """A title, and a deal's winning moves as a replay."""
+    found, row = next(library.deals(run, number) if run.kind in DEAL_KINDS else iter(()), (-1, {}))
+    if found != number or not (proof := _proof(row)):
+        raise NotFoundError(f"Run {run.id} has no solution for deal {number}.")
+    steps = [Step(0, text) for text in proof["moves"]]
+    script = Script(0, len(steps) + 1, steps, proof["start"])
+    settings = run.settings | proof["settings"]
+    recording = Recording(run.game, False, run.digest, settings, "solution", HANG_SECONDS, script)
+    return f"The solution of deal {row['id']}", recording
+
+
+def _proof(row: Data) -> Data | None:
+    proof = row["proofs"][0] | {"start": row["deal"]} if "proofs" in row else row
+    return proof if proof.get("moves") and proof.get("start") is not None else None
+
+
+def _shares(counts: dict[str, int], confidence: float = 0.95) -> list[Mark]:
+    total = sum(counts.values())
+    return [
+        Mark(
+            name,
+            n / total,
+            *bounded_interval(Moments.of_share(n, total), confidence),
+            total,
+            note=counted(n, "deal"),
+        )
+        for name, n in counts.items()
+        if n
+    ]
+
+
+def _fates(run: Run) -> Panel:
+    keys = [key for key in _FATES if key != "count" or run.kind == "pack"]
+    counts = {_FATES[key]: run.summary.get(key, 0) for key in keys}
+    marks = sorted(_shares(counts, run.summary.get("confidence", 0.95)), key=lambda m: -m.value)
+    about = "For a player who knows every card. A deal that was not decided may go either way."
+    return Panel(
+        "What became of the deals",
+        about,
+        Chart("bars", marks, "share", ("Verdict", "Share of deals"), noun="deal"),
+    )
+
+
+def _effort(rows: list[Data]) -> Panel:
+    digits = Counter((row["verdict"], int(math.log10(max(row["nodes"], 1))) + 1) for row in rows)
+    marks = [
+        Mark(
+            f"under {10**size:,}",
+            digits[verdict, size] / len(rows),
+            size=len(rows),
+            series=_FATES[verdict].lower(),
+        )
+        for verdict in sorted({verdict for verdict, _ in digits})
+        for size in range(min(s for _, s in digits), max(s for _, s in digits) + 1)
+    ]
+    chart = Chart(
+        "stacks", marks, "share", ("Positions searched", "Share of deals"), "Verdict", noun="deal"
+    )
+    return Panel(
+        "How hard the solver worked",
+        "The positions that it looked at before it knew, or gave up.",
+        chart,
+    )
+
+
+def _difficulty(summary: Data, rows: list[Data]) -> Iterator[Panel]:
+    tiles = [Tile(level.capitalize(), counted(n, "deal")) for level, n in summary["levels"].items()]
+    yield Panel("Levels in the pack", "They rank these deals against each other.", tiles)
+    bins = Counter(
+        (
+            min(int(row["rating"] * _RATING_BINS), _RATING_BINS - 1),
+            level_of(row["rating"], summary["level_bounds"]),
+        )
+        for row in rows
+    )
+    marks = [
+        Mark(
+            f"{place / _RATING_BINS:.2f} to {(place + 1) / _RATING_BINS:.2f}",
+            count,
+            series=level,
+            x=(place + 0.5) / _RATING_BINS,
+        )
+        for (place, level), count in sorted(bins.items())
+    ]
+    marks.sort(key=lambda mark: LEVELS.index(mark.series))
+    chart = Chart("stacks", marks, "number", ("Rating", "Deals"), "Level")
+    about = "From 0, which a simple bot always wins, to 1, which it never does."
+    yield Panel("Ratings", about, chart, counted(len(rows), "proved deal"))
+
+
+def _bias(summary: Data) -> Panel:
+    rows = [
+        [
+            shift["name"],
+            *(
+                Cell.of(shift[key], "share" if shift["is_share"] else "number")
+                for key in ("dealt", "kept")
+            ),
+            Cell("yes, " + ("more" if shift["kept"] > shift["dealt"] else "fewer"))
+            if shift["clear"]
+            else Cell("no", thin=True),
+        ]
+        for shift in summary["bias"]
+    ]
+    return Panel(
+        "Do the kept deals differ from the rest?",
+        "Keeping only solvable deals can skew them in ways that players notice.",
+        Table.of(["Feature", "All that were dealt", "Kept", "More than chance?"], rows),
+        f"{counted(summary['tried'], 'deal')} dealt, {summary['count']:,} kept",
+        wide=True,
+    )
+
+
+def _listing(run: Run, rows: dict[int, Data]) -> Panel:
+    def cells(number: int, row: Data) -> list[object]:
+        proof, rating = _proof(row), row.get("rating")
+        level = rating is not None and level_of(rating, run.summary["level_bounds"])
+        return [
+            dataclasses.replace(Cell.of(row["id"]), text=str(row["id"])),
+            _FATES[row["verdict"]],
+            Cell(level or "", rating),
+            row["nodes"],
+            proof and len(proof["moves"]),
+            proof and Cell("Step through", film=f"deals/{number}"),
+        ]
+
+    headings = ["Deal", "Verdict", "Level", "Positions searched", "Moves", "Solution"]
+    table = Table.of(headings, itertools.starmap(cells, rows.items()))
+    return Panel(
+        "The first deals", "Export has them all.", table, counted(len(rows), "deal"), wide=True
+    )

@@ -1,0 +1,121 @@
+"""Charts of the user's own results and metrics."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kibitz.playtesting.game_rows import GAME_ROWS, SAMPLED_GAMES
+from kibitz.reports.grouping import Field, Grouping, Results
+from kibitz.reports.library import Data, Library, NotFoundError, Run
+from kibitz.web.panels import Chart, Mark, Panel, counted
+
+_MOST_SUGGESTED, _MOST_GROUPS_SUGGESTED = 6, 100
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the explorer's form asks, with what else it could."""
+
+    stage: Data
+    name: str
+    field: str
+    by: str | None
+    stages: list[tuple[int, str]]
+    names: list[tuple[str, str]]
+    results: Results
+
+
+def _names_in(stage: Data) -> list[str]:
+    """The names that a stage has results under."""
+    return [*stage["results"], *[GAME_ROWS] * (bool(stage["seats"]) and not stage["explores"])]
+
+
+def question_of(
+    library: Library,
+    run: Run,
+    stage: int | None,
+    name: str | None,
+    field: str | None,
+    by: str | None,
+) -> Question:
+    """The question asked. Whatever is missing, or left from another result, gets a default."""
+    stages = [each for each in run.summary.get("stages", []) if _names_in(each)]
+    if not stages:
+        raise NotFoundError(f"Run {run.id} has no results to chart. A finished playtest has.")
+    chosen = next((each for each in stages if each["number"] == stage), stages[0])
+    name = name if name and name in _names_in(chosen) else _names_in(chosen)[0]
+    results = Results(library, run.id, chosen["number"], name)
+    if not results.fields:
+        raise NotFoundError(f"The results called '{name}' have no fields to chart.")
+    if field is None or field not in results.fields:
+        field, by = next(_pairs(results.fields), (next(iter(results.fields)), None))
+    return Question(
+        chosen,
+        name,
+        field,
+        by if by in results.fields else None,
+        [(each["number"], each["title"]) for each in stages],
+        [(each, "whole games" if each == GAME_ROWS else each) for each in _names_in(chosen)],
+        results,
+    )
+
+
+def _pairs(fields: dict[str, Field]) -> Iterator[tuple[str, str | None]]:
+    """Each number, grouped by the first label that could tell something."""
+    labels = [
+        k
+        for k, f in fields.items()
+        if f.kind == "label" and 1 < len(f.values) <= _MOST_GROUPS_SUGGESTED
+    ]
+    for name, field in fields.items():
+        if field.kind != "label":
+            yield name, next(iter(labels), None)
+
+
+def suggested(library: Library, run: Run) -> Iterator[Panel]:
+    """Some charts of the observers' results, for a report, in which nobody can ask for more."""
+    for stage in run.summary.get("stages", []):
+        for name in [*stage["results"]][:_MOST_SUGGESTED] if not stage["explores"] else ():
+            results = Results(library, run.id, stage["number"], name)
+            for field, by in [pair for pair in _pairs(results.fields) if pair[1]][:_MOST_SUGGESTED]:
+                yield panel(
+                    results.grouped(field, by, run.summary["confidence"], True), name, stage
+                )
+
+
+def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
+    """A grouping's chart."""
+    labelled = any(group.value is not None for group in grouping.groups)
+    marks = [
+        Mark.of(
+            group.group if grouping.by or not labelled else group.value,
+            vars(group),
+            (group.value or "") if grouping.by else "",
+            note=counted(group.results, "result") if name != GAME_ROWS else "",
+        )
+        for group in grouping.groups
+    ]
+    if not (grouping.ordered or (labelled and grouping.by)):
+        marks.sort(key=lambda mark: -mark.value)
+    measure = (
+        "Share"
+        if labelled
+        else f"Share with {grouping.field}"
+        if grouping.share
+        else f"Average {grouping.field}"
+    )
+    chart = Chart(
+        "bars" if labelled else "ranges",
+        marks,
+        "share" if grouping.share else "number",
+        (grouping.by or grouping.field, measure),
+        grouping.field,
+    )
+    if name == GAME_ROWS:
+        about = f"From the first {counted(min(stage['games'], SAMPLED_GAMES))} of {stage['title']}."
+    else:
+        first = "" if grouping.complete else "the first "
+        about = f"From {first}{counted(grouping.results, f'{name} result')} in {stage['title']}, "
+        about += "averaged within each game first."
+        about += " A game's branches count alike, however likely each was." * stage["explores"]
+    title = f"{grouping.field} by {grouping.by}" if grouping.by else grouping.field
+    return Panel(title[:1].upper() + title[1:], about, chart)

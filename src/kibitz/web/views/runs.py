@@ -1,0 +1,33 @@
+"""Which view each kind of run gets."""
+
+from collections.abc import Callable
+
+from kibitz.reports.library import DEAL_KINDS, Library, Run
+from kibitz.web.panels import View
+from kibitz.web.views import deals, playtests, tuning
+
+_TUNING: dict[str, Callable[[Run], View]] = {
+    "match": tuning.match,
+    "calibrate": tuning.calibrate,
+    "evolve": tuning.evolve,
+    "balance": tuning.balance,
+    "restrict": tuning.restrict,
+}
+
+
+def headline_of(run: Run) -> View:
+    """A view that need have no more than its headline. It reads nothing but the run."""
+    if not run.summary:
+        return View()
+    if run.kind == "playtest":
+        return playtests.headline(run)
+    if run.kind in DEAL_KINDS:
+        return deals.headline(run)
+    return _TUNING[run.kind](run) if run.kind in _TUNING else View("Export has its figures")
+
+
+def view_of(library: Library, run: Run) -> View:
+    """The whole view."""
+    if run.summary and run.kind == "playtest":
+        return playtests.view(run)
+    return deals.view(library, run) if run.summary and run.kind in DEAL_KINDS else headline_of(run)

@@ -1,0 +1,63 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+import kibitz
+
+
+def read_csv(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return [*csv.DictReader(file)]
+
+
+def test_no_cell_is_a_formula(studio):
+    files = kibitz.export(studio.broken.run, out="tables", db=studio.db)
+    tables = {file.stem: read_csv(file) for file in files}
+    cells = {cell for rows in tables.values() for row in rows for cell in (*row, *row.values())}
+    assert {"'=1+1", "'=total", "'@SUM(A1)", "<script>"} <= cells
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))]
+    assert studio.script in tables["findings"][0]["traceback"]
+    assert float(tables["figures"][0]["mean"]) == studio.broken.seats[0].score
+    assert len(tables["games"]) == studio.broken.seats[0].games
+    assert {row["fields.at.seat"] for row in tables["results"]} == {"0", "1"}
+
+
+def test_json_lines_keep_every_result_as_it_is(studio):
+    (file,) = kibitz.export(studio.tilted.run, out="all.jsonl", table="results", db=studio.db)
+    assert [*map(json.loads, file.read_text().splitlines())] == [*studio.tilted.results()]
+
+
+def test_the_command_prints_the_main_table(studio, cli):
+    printed = cli("export", studio.match.run, "--db", studio.db).stdout.splitlines()
+    elos = [float(row["elo"]) for row in csv.DictReader(printed)]
+    assert elos == [bot.elo for bot in studio.match.bots] and min(elos) < 0
+
+
+def test_a_pack_exports_the_deals_that_it_tried(studio):
+    (file,) = kibitz.export(studio.pack.run, out="deals.csv", db=studio.db)
+    assert len(read_csv(file)) == studio.pack.tried
+
+
+@pytest.mark.parametrize(
+    ("run", "options", "words"),
+    [
+        (99, {}, "There is no run '99'"),
+        (1, {"table": "finding"}, "Did you mean 'findings'"),
+        (1, {"out": "kept.xlsx"}, "csv and jsonl"),
+        (1, {"out": "kept.csv/inside.csv"}, "Cannot write"),
+        (1, {"db": "absent.db"}, "no database at absent.db"),
+    ],
+)
+def test_a_refused_export_changes_nothing(studio, tmp_path, run, options, words):
+    Path("kept.csv").write_text("kept")
+    with pytest.raises(kibitz.InputError, match=words):
+        kibitz.export(run, **{"out": "kept.csv", "db": studio.db} | options)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("kept.csv", "kept")]
+
+
+def test_a_report_without_the_game_lists_the_moves(studio):
+    text = kibitz.report(studio.broken.run, db=studio.db).read_text("utf-8")
+    assert "Only the moves are shown" in text and "--game" in text
+    assert studio.script not in text and studio.image not in text

@@ -1,0 +1,222 @@
+import json
+import re
+import socket
+import statistics
+from collections import defaultdict
+
+import httpx
+import pytest
+
+import kibitz
+from kibitz.reports import grouping
+from kibitz.runs.schema import replays, runs
+from kibitz.runs.store import Store
+
+TOKEN = "a-token-for-this-test"
+
+
+@pytest.fixture(scope="module")
+def client(address):
+    with httpx.Client(base_url=address, timeout=60, trust_env=False) as opened:
+        yield opened
+
+
+def begin(client, game, **choices):
+    table = client.post(f"/play/{game}").json()["table"]
+    return table, client.post(f"{table}/begin", json={"bot": "random", "seed": 1} | choices).json()
+
+
+def test_other_hosts_and_origins_are_refused(client, address):
+    own = address.rstrip("/")
+    for headers, status in [
+        ({"Host": "localhost:1"}, 200),
+        ({"Host": "[::1]:1"}, 200),
+        ({"Origin": own}, 200),
+        ({"Host": "elsewhere.example"}, 403),
+        ({"Host": "127.0.0.1.example"}, 403),
+        ({"Host": "elsewhere.example@localhost"}, 403),
+        ({"Origin": "http://elsewhere.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ]:
+        assert client.get("/api/v1/runs", headers=headers).status_code == status, headers
+    assert client.post("/play/pig", headers={"Origin": "null"}).status_code == 403
+    assert "script-src 'self';" in client.get("/").headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "studio.example"])
+@pytest.mark.parametrize("token", [None, "", "short"])
+def test_binding_wider_needs_a_token(host, token, monkeypatch):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it would listen"))
+    with pytest.raises(kibitz.InputError, match="token"):
+        kibitz.dashboard(host=host, token=token)
+
+
+def test_a_token_guards_an_empty_database_that_fills_later(serving, tmp_path):
+    with serving(token=TOKEN) as entry, httpx.Client(trust_env=False) as visitor:
+        home = entry.partition("?")[0]
+        for path in ("", "api/v1/runs", "static/page.js", "?token=wrong"):
+            assert visitor.get(home + path).status_code == 401
+        bearer = {"Authorization": f"Bearer {TOKEN}"}
+        assert visitor.get(home + "api/v1/runs", headers=bearer).json() == {"runs": []}
+        welcome = visitor.get(entry, follow_redirects=True)
+        assert welcome.url == home and "kibitz playtest duel" in welcome.text
+        assert "no database" in visitor.get(home + "runs/1").text
+        assert not any(tmp_path.iterdir())
+        kibitz.playtest("tictactoe", games=5, workers=1)
+        assert "Grey means fewer than 100" in visitor.get(home + "runs/last").text
+
+
+def test_a_port_in_use(address, cli):
+    port = httpx.URL(address).port
+    done = cli("dashboard", "--port", port, "--no-open")
+    assert done.returncode == 2 and f"Port {port} is in use" in done.stderr
+
+
+def test_what_is_not_there_is_explained(client):
+    for path, words in {
+        "/runs/99": "There is no run",
+        "/runs/" + "9" * 30: "There is no run",
+        "/runs/1/findings/9": "no replay for finding 9",
+        "/runs/1/deals/0": "no solution for deal 0",
+        "/runs/3/results": "no results to chart",
+        "/api/v1/runs/1/tables/result.csv": "Did you mean 'results'?",
+        "/trend?game=Chess": "No finished playtest of Chess",
+        "/static/%2e%2e/app.py": "nothing at this address",
+    }.items():
+        reply = client.get(path)
+        assert reply.status_code == 404 and words in reply.text, path
+    assert "not a finished playtest" in client.get("/compare?before=1&after=3").text
+    assert client.get("/api/v1/runs?limit=0").json()["error"].startswith("limit:")
+
+
+def test_a_request_names_no_code(client, tmp_path):
+    (file := tmp_path / "named.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert client.post("/play/named.py").status_code == 404
+    for bot in (str(file), f"{file}:Bot", "mcts:sims=999999999"):
+        assert "not on the list" in begin(client, "pig", bot=bot)[1]["error"]
+    asked = client.post("/runs/1/findings/0/opinion", json={"bot": str(file), "move": 1})
+    assert "not on the list" in asked.json()["error"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_stored_data_names_no_code_and_no_file(client, studio, tmp_path):
+    (file := tmp_path / "named.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    store, finding = Store(studio.db), studio.broken.to_json()["findings"][0]
+    recorded = json.loads(store.replay(studio.broken.run, finding["replay"]))
+    # The last names a sound replay file, which only another run has stored.
+    findings = [finding | {"replay": name} for name in ("0.json", "1.json", finding["replay"])]
+    run = store.create_run(
+        kind="playtest", subject="Copy", digest="", numbers={}, plan={"options": {}}
+    )
+    summary = studio.broken.to_json() | {"findings": findings}
+    with store.writing() as link:
+        link.execute(runs.update().filter_by(id=run).values(status="done", summary=summary))
+        for bundled in (0, 1):
+            text = json.dumps(recorded | {"game": str(file), "bundled": bool(bundled)})
+            link.execute(replays.insert().values(run=run, file=f"{bundled}.json", text=text))
+    store.close()
+    for number in (0, 1):
+        film = client.post(f"/runs/{run}/findings/{number}").json()
+        assert "is not loaded" in film["notes"][0] and len(film["frames"]) == 4
+    assert client.post(f"/runs/{run}/findings/2").status_code == 404
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("fault", "words"), [("hang", "never returned"), ("exit", "exit code 7")])
+def test_a_replay_that_hangs_or_dies_is_shown(client, studio, fault, words):
+    options = {"settings": {"fault": fault}, "hang_seconds": 0.2, "workers": 1, "db": studio.db}
+    report = kibitz.playtest(studio.game, games=40, **options)
+    film = client.post(f"/runs/{report.run}/findings/0").json()
+    assert film["ending"]["error"] and words in film["ending"]["text"]
+    assert ["pictures" in frame for frame in film["frames"]] == [True, True, True, False]
+
+
+def test_a_game_that_dies_in_play_costs_only_itself(client):
+    table, report = begin(client, "fatal", bot="mcts:sims=200", seat=1)
+    assert "exit code 7" in client.post(f"{table}/step", json={"turn": 0}).json()["error"]
+    assert (
+        client.post(f"{table}/begin", json={"bot": "random", "seed": 1}).json()["seat"]
+        == report["seat"]
+    )
+
+
+def test_secrets_are_sent_only_when_the_game_is_over(client):
+    table, report = begin(client, "awkward", bot="mcts:sims=200", seat=0)
+    for wrong in ({"turn": 0}, {"turn": 0, "move": 3}, {"turn": 5, "move": 0}):
+        assert "not allowed" in client.post(f"{table}/step", json=wrong).json()["error"]
+    sent = ""
+    while "ending" not in report:
+        sent += json.dumps(report)
+        move = {"move": 0} if "moves" in report else {}
+        report = client.post(f"{table}/step", json={"turn": report["turn"]} | move).json()
+    secrets = [set(re.findall(r'"\d{6}"', text)) for text in (sent, json.dumps(report))]
+    assert [*map(len, secrets)] == [1, 2]
+    assert (
+        '"(a move)"' in sent
+        and '"options"' not in sent
+        and report["frames"][2]["reasons"]["options"]
+    )
+
+
+def test_the_api_gives_what_python_does(client, studio):
+    report = studio.tilted
+    listed = client.get("/api/v1/runs", params={"before": 4, "limit": 2}).json()["runs"]
+    assert [(run["id"], run["kind"]) for run in listed] == [(3, "match"), (2, "playtest")]
+    summary = client.get(f"/api/v1/runs/{report.run}").json()["summary"]
+    assert summary | {"database": report.database} == json.loads(json.dumps(report.to_json()))
+    some = client.get(f"/api/v1/runs/{report.run}/results", params={"start": 7, "games": 2}).json()
+    assert some["results"] == [row for row in report.results() if row["game"] in (7, 8)]
+    routes = client.get("/api/v1/openapi.json").json()["paths"].values()
+    assert {method for route in routes for method in route} == {"get"}
+
+
+def test_a_page_reads_a_sample_and_then_all(client, studio, monkeypatch):
+    monkeypatch.setattr(grouping, "SAMPLE", 102)
+    question = {"name": studio.image, "field": "points", "by": "at.seat"}
+    page = f"/runs/{studio.tilted.run}/results"
+    assert "the first 100 " in client.get(page, params=question).text  # whole games only
+    assert "From 1,600 " in client.get(page, params=question | {"whole": True}).text
+    games = defaultdict(list)
+    for row in studio.tilted.results():
+        if row["fields"]["at"]["seat"] == 1:
+            games[row["game"]].append(row["fields"]["points"])
+    means = [*map(statistics.fmean, games.values())]
+    _, group = client.get(f"/api/v1/runs/{studio.tilted.run}/groups", params=question).json()[
+        "groups"
+    ]
+    assert (group["group"], group["results"], group["games"]) == ("1", 800, 400)
+    assert group["mean"] == pytest.approx(statistics.fmean(means))
+    assert group["high"] - group["mean"] == pytest.approx(
+        1.966 * statistics.stdev(means) / 20, rel=1e-3
+    )
+
+
+def test_metrics_by_role_agree_with_the_games_one_by_one(client, studio):
+    question = {"name": "(games)", "field": "=total", "by": "winning role"}
+    groups = client.get(f"/api/v1/runs/{studio.tilted.run}/groups", params=question).json()[
+        "groups"
+    ]
+    by_role = studio.tilted.stages[0].by_role
+    won = {role: each.won.metrics["=total"] for role, each in by_role.items()}
+    assert {
+        g["group"]: (g["games"], pytest.approx(g["mean"])) for g in groups if g["group"] in won
+    } == {role: (total.games, total.mean) for role, total in won.items()}
+    assert len(won) == 2
+
+
+def test_every_kind_of_run_has_a_page(client, studio):
+    where = {"db": studio.db, "workers": 1}
+    small = {"generations": 1, "population": 4, "games": 4, "final_games": 4}
+    pages = {
+        studio.match.run: "Rating",
+        studio.pack.run: "Levels in the pack",
+        kibitz.winnability("crates", deals=studio.levels, **where).run: "Can be won",
+        kibitz.evolve("duel", "greedy", **small, **where).run: "How the weights evolved",
+        kibitz.calibrate(
+            "pig", "mcts:sims=2", levels=2, games=2, settings={"goal": 5}, **where
+        ).run: "Level 2",
+    }
+    for run, words in pages.items():
+        assert words in client.get(f"/runs/{run}").text
+    assert client.get("/").status_code == 200
