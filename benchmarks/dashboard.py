@@ -54,7 +54,7 @@ TIMES = """() => new Promise(function look(done) {
 
 def fill(db: Path, scale: int) -> None:
     """Real runs: one of many games, one of many results, one to compare with, and some deals."""
-    kibitz.playtest("connect4", games=GAMES // scale, db=db)
+    kibitz.playtest("connect4", games=GAMES // scale, balance=False, db=db)
     duels = kibitz.playtest("duel", games=RESULTS // RESULTS_A_DUEL // scale, db=db)
     assert duels.stages[0].results["creature"].count >= RESULTS // scale
     kibitz.playtest("duel", games=2000, settings={"life": 25}, db=db)

@@ -26,7 +26,9 @@ def studio(tmp_path_factory):
         db=where["db"],
         game=game,
         fatal=f"{HERE / 'awkward.py'}:Fatal",
-        broken=kibitz.playtest(game, games=400, settings={"fault": "crash"}, **where),
+        broken=kibitz.playtest(
+            game, games=400, settings={"fault": "crash"}, balance=False, **where
+        ),
         tilted=kibitz.playtest(game, games=400, settings={"lead": 2}, **where),
         match=kibitz.match(game, ["mcts:sims=8", "random"], games=20, **where),
         pack=kibitz.pack("crates", deals=levels, out=folder / "pack.jsonl", **where),

@@ -125,7 +125,13 @@ def test_stored_data_names_no_code_and_no_file(client, studio, tmp_path):
 
 @pytest.mark.parametrize(("fault", "words"), [("hang", "never returned"), ("exit", "exit code 7")])
 def test_a_replay_that_hangs_or_dies_is_shown(client, studio, fault, words):
-    options = {"settings": {"fault": fault}, "hang_seconds": 0.2, "workers": 1, "db": studio.db}
+    options = {
+        "settings": {"fault": fault},
+        "hang_seconds": 0.2,
+        "balance": False,
+        "workers": 1,
+        "db": studio.db,
+    }
     report = kibitz.playtest(studio.game, games=40, **options)
     film = client.post(f"/runs/{report.run}/findings/0").json()
     assert film["ending"]["error"] and words in film["ending"]["text"]
@@ -210,6 +216,11 @@ def test_every_kind_of_run_has_a_page(client, studio):
     small = {"generations": 1, "population": 4, "games": 4, "final_games": 4}
     pages = {
         studio.match.run: "Rating",
+        studio.tilted.run: "What is each card worth in random play?",
+        kibitz.restrict(studio.game, never=["card:=1+1"], games=20, **where).run: "never uses",
+        kibitz.balance(
+            studio.game, {"lead": "0..1"}, goals=["length=4..5"], games=20, trials=2, **where
+        ).run: "What was tried",
         studio.pack.run: "Levels in the pack",
         kibitz.winnability("crates", deals=studio.levels, **where).run: "Can be won",
         kibitz.evolve("duel", "greedy", **small, **where).run: "How the weights evolved",

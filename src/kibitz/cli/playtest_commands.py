@@ -27,6 +27,7 @@ from kibitz.cli.options import (
     option,
     pairs,
 )
+from kibitz.cli.web_commands import write_report
 from kibitz.rules.errors import InputError
 
 app = typer.Typer()
@@ -95,6 +96,7 @@ def playtest(
     resume: Resume = False,
     interpreted: Interpreted = False,
     fail_on: Failing = FailOn.ERROR,
+    show: Annotated[bool, option("Write a report, and open it in a browser.", "--open")] = False,
     json: Json = False,
 ) -> None:
     """Have bots play a game, and report what is broken or unfair.
@@ -132,6 +134,8 @@ def playtest(
             on_progress=on_progress,
         )
     output.print_json(report.to_json()) if json else summary.print_playtest(report, game)
+    if show:
+        write_report(report.run, None, game, db, show)
     if report.status == "interrupted":
         raise typer.Exit(INTERRUPTED)
     exit_by(report.findings, fail_on)

@@ -26,6 +26,7 @@ _KINDS = {
     "overpowered": ("{} is too strong", STRENGTH),
     "underpowered": ("{} is too weak", STRENGTH),
     "unreachable": ("{} is never reached", USE),
+    "goal": ("The goal {} is not surely met", "Goals"),
     "hidden-information": ("Bots may be peeking", None),
 }
 """A finding's heading, and the section that has its evidence."""
