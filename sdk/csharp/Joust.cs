@@ -97,6 +97,13 @@ public class Joust : Game<Joust.Table, string>
         return first == second ? new[] { 0.5, 0.5 } : first > second ? new[] { 1.0, 0 } : new[] { 0, 1.0 };
     }
 
+    static string Draw(List<string> deck)
+    {
+        string top = deck[^1];
+        deck.RemoveAt(deck.Count - 1);
+        return top;
+    }
+
     // Those four methods are enough. The rest are optional.
 
     /// <summary>Mix up what this player cannot see, so that bots cannot cheat.</summary>
@@ -129,11 +136,4 @@ public class Joust : Game<Joust.Table, string>
     }
 
     static string Status(Knight knight) => $"{knight.health} health, {knight.armor} armor, {knight.energy} energy";
-
-    static string Draw(List<string> deck)
-    {
-        string top = deck[^1];
-        deck.RemoveAt(deck.Count - 1);
-        return top;
-    }
 }

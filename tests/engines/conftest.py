@@ -1,5 +1,6 @@
 """The real runtimes. Each fixture is a function from a program in programs/ to its command."""
 
+import functools
 import json
 import os
 import shutil
@@ -66,3 +67,36 @@ def csharp(dotnet, tmp_path_factory):
     options = {"runtimeOptions": {"framework": runtime, "rollForward": "LatestMajor"}}
     (folder / "all.runtimeconfig.json").write_text(json.dumps(options))
     return lambda name: [dotnet, str(folder / "all.dll"), name]
+
+
+@pytest.fixture(scope="session")
+def engine_file(tmp_path_factory):
+    """engine_file(command, key=value) is the path of a new file that starts that engine."""
+
+    def write(command, **entries):
+        path = tmp_path_factory.mktemp("engine") / "game.toml"
+        lines = [f"{key} = {json.dumps(value)}\n" for key, value in entries.items()]
+        path.write_text(f"command = {json.dumps(command)}\n" + "".join(lines))
+        return str(path)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def engine(request, engine_file):
+    """engine("godot", "Market") is the GAME argument for that test game in that runtime."""
+
+    @functools.cache
+    def find(runtime, name):
+        if runtime == "python":
+            return (
+                str(SDK / "python/joust.py") if name == "Joust" else f"{PROGRAMS}/twins.py:{name}"
+            )
+        start = request.getfixturevalue(runtime)
+        if runtime == "godot":
+            command = [*start("addons/kibitz/main"), f"res://{name.lower()}.gd"]
+            return engine_file(command, transport="tcp")
+        command = [*start("games" if runtime == "node" else "Games"), name]
+        return engine_file(command, transport="tcp" if name == "Market" else "stdio")
+
+    return find

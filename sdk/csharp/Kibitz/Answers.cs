@@ -78,7 +78,7 @@ namespace Kibitz
                 "redeal" => Draw(call, rng => game.Redeal(State(), seat, rng)),
                 "rollout" => RollOut(call, State()),
                 "play" => Play(call),
-                "look" => Look(State()),
+                "look" => Look(State(), call.GetValueOrDefault("tags") is true),
                 "stalled" => game.Stalled(State()),
                 "teams" => game.Teams(State()),
                 "roles" => game.Roles(State()),
@@ -89,7 +89,6 @@ namespace Kibitz
                 "progress" => game.Progress(State()),
                 "solver_moves" => Names(game.SolverMoves(State())),
                 "solver_distance" => game.SolverDistance(State()),
-                "tags" => game.Tags(State(), seat, Action()),
                 "events" => game.Events(State("before"), seat, Action("before"), State()),
                 "metrics" => game.Metrics(State()),
                 "show" => game.Show(State(), seat),
@@ -131,17 +130,20 @@ namespace Kibitz
             return rng.Words;
         }
 
-        Message Look(TState state)
+        Message Look(TState state, bool tagged)
         {
             if (game.Outcome(state) is { } outcome) return new() { ["outcome"] = outcome };
             if (named.Count > MostNames) named.Clear();
             var actions = new List<string?>[game.Players];
+            var tags = new object[game.Players];
             for (int seat = 0; seat < actions.Length; seat++)
             {
-                actions[seat] = Names(game.Actions(state, seat));
+                var offer = game.Actions(state, seat).ToList();
+                actions[seat] = Names(offer);
+                if (tagged) tags[seat] = offer.ConvertAll(action => game.Tags(state, seat, action).ToArray());
                 if (actions[seat].Count > 0 && game.MayWait(state, seat)) actions[seat].Add(null);
             }
-            return new() { ["actions"] = actions, ["simultaneous"] = game.Simultaneous(state) };
+            return new() { ["actions"] = actions, ["tags"] = tags, ["simultaneous"] = game.Simultaneous(state) };
         }
 
         List<string?> Names(IEnumerable<TAction> actions)

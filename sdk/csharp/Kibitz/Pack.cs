@@ -40,7 +40,7 @@ namespace Kibitz
     /// <summary>A pack of proved deals, as `kibitz pack` writes it.</summary>
     public sealed class Pack
     {
-        const long Version = 1;
+        const long KnownVersion = 1;
 
         /// <param name="text">The whole file. In Unity, name it .txt and pass a TextAsset's text.</param>
         /// <exception cref="FormatException">The text is no pack.</exception>
@@ -55,12 +55,12 @@ namespace Kibitz
 
         static ProvedDeal Read(string line, int number)
         {
-            string problem = $"Line {number} is not from a Kibitz pack of version {Version}.";
+            string problem = $"Line {number} is not from a Kibitz pack of version {KnownVersion}.";
             try
             {
                 if (Json.Parse(line) is Dictionary<string, object?> entry
                     && entry.GetValueOrDefault("format") is "kibitz-pack"
-                    && entry.GetValueOrDefault("version") is Version) return new ProvedDeal(entry);
+                    && entry.GetValueOrDefault("version") is KnownVersion) return new ProvedDeal(entry);
             }
             catch (FormatException error)
             {

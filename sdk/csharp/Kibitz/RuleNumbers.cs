@@ -22,10 +22,19 @@ namespace Kibitz
             foreach (var (name, given) in numbers)
             {
                 if (!places.TryGetValue(name, out var place)) throw new ArgumentException($"The game has no rule number '{name}'.");
-                var value = Json.As(given, place.Value.GetType());
+                var value = Json.As(given is string text ? Typed(text, place.Value) : given, place.Value.GetType());
                 if (Json.Write(value) != Json.Write(place.Value)) place.Set(value);
             }
         }
+
+        /// <summary>A pack may hold a value as the text that was typed for it.</summary>
+        static object Typed(string text, object old) => old switch
+        {
+            bool => text.ToLowerInvariant() is "true" or "yes" or "y" or "1",
+            IList items => text.Trim('(', ')', '[', ']').Split(new[] { ',', ';' }, StringSplitOptions.RemoveEmptyEntries)
+                .Select(item => (object?)Typed(item.Trim(), items[0]!)).ToList(),
+            _ => text,
+        };
 
         /// <param name="store">Puts the holder back where it came from, since a struct is a copy.</param>
         static IEnumerable<(string Name, object Value, Action<object?> Set)> Places(object holder, string prefix, int depth, Action store)

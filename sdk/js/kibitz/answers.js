@@ -45,7 +45,7 @@ export class Answers {
     if (game.copyable) methods.push("copy");
     if (game.copyable || !defines(game, "events")) methods.push("play");
     const { players, hidden } = game;
-    const { name } = game.constructor;
+    const name = game.toString === Object.prototype.toString ? game.constructor.name : String(game);
     return { protocol: "kibitz", version: VERSION, name, methods, players, hidden, numbers: ruleNumbers(game) };
   }
 
@@ -56,7 +56,7 @@ export class Answers {
   answer(calls) {
     const replies = calls.map((call) => {
       try {
-        return { value: this.#change(call) };
+        return { value: this.#valueOf(call) };
       } catch (error) {
         return { error: report(error) };
       }
@@ -76,7 +76,7 @@ export class Answers {
   }
 
   /** @param {any} call */
-  #change(call) {
+  #valueOf(call) {
     const { game } = this;
     switch (call.call) {
       case "configure":
@@ -114,6 +114,8 @@ export class Answers {
       }
       case "play":
         return this.#play(call);
+      case "look":
+        return this.#look(this.#state(call.state), call.tags);
       default:
         return toData(this.#read(call, this.#state(call.state)));
     }
@@ -123,8 +125,6 @@ export class Answers {
   #read({ call, seat, action, before }, state) {
     const { game } = this;
     switch (call) {
-      case "look":
-        return this.#look(state);
       case "solver_moves":
         return this.#names(game.solverMoves(state));
       case "solver_distance":
@@ -132,9 +132,8 @@ export class Answers {
       case "features":
       case "show":
         return game[/** @type {"show"} */ (call)](state, seat);
-      case "tags":
       case "describe":
-        return game[/** @type {"tags"} */ (call)](state, seat, this.action(state, seat, action));
+        return game.describe(state, seat, this.action(state, seat, action));
       case "events":
         return game.events(this.#state(before), seat, this.action(this.#state(before), seat, action), state);
       case "stalled":
@@ -151,14 +150,17 @@ export class Answers {
     }
   }
 
-  /** @param {State} state */
-  #look(state) {
+  /** @param {State} state @param {boolean} tagged */
+  #look(state, tagged) {
     const { game } = this;
     const outcome = game.outcome(state);
-    if (outcome != null) return { outcome };
+    if (outcome != null) return { outcome: toData(outcome) };
     if (this.#named.size > MOST_NAMES) this.#named.clear();
-    const actions = Array.from({ length: game.players }, (_, seat) => this.#names(game.actions(state, seat)));
-    return { actions, simultaneous: game.simultaneous(state) };
+    const offers = Array.from({ length: game.players }, (_, seat) => game.actions(state, seat));
+    const look = { actions: offers.map((offer) => this.#names(offer)), simultaneous: game.simultaneous(state) };
+    if (!tagged) return look;
+    const tags = offers.map((offer, seat) => offer.map((each) => (each === WAIT ? [] : game.tags(state, seat, each))));
+    return { ...look, tags };
   }
 
   /** @param {readonly (Action | null)[]} actions */

@@ -20,10 +20,22 @@ export function ruleNumbers(game) {
 export function setRuleNumbers(game, numbers) {
   const left = new Map(Object.entries(numbers));
   for (const [name, holder, key] of places(game)) {
-    const value = left.get(name);
-    if (left.delete(name) && JSON.stringify(value) !== JSON.stringify(holder[key])) holder[key] = value;
+    if (!left.has(name)) continue;
+    const value = like(holder[key], left.get(name));
+    if (JSON.stringify(value) !== JSON.stringify(holder[key])) holder[key] = value;
+    left.delete(name);
   }
   for (const name of left.keys()) throw new Error(`The game has no rule number '${name}'.`);
+}
+
+/**
+ * A pack may hold a value as the text that was typed for it.
+ * @param {unknown} old @param {unknown} value @returns {unknown}
+ */
+function like(old, value) {
+  if (typeof value !== "string" || typeof old === "string") return value;
+  if (Array.isArray(old)) return (value.match(/[^,;\s()[\]][^,;()[\]]*/g) ?? []).map((item) => like(old[0], item.trim()));
+  return typeof old === "boolean" ? /^(true|yes|y|1)$/i.test(value) : Number(value);
 }
 
 /** @param {unknown} value */

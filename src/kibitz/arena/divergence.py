@@ -6,6 +6,8 @@ and, for a flat game, both compiled and interpreted.
 
 import contextlib
 import dataclasses
+import math
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +17,7 @@ from kibitz.arena.following import Follower, follow
 from kibitz.arena.hosting import Host, Ticket, host
 from kibitz.arena.lockstep import Lockstep
 from kibitz.arena.stray_chance import find_stray_chance
+from kibitz.rules.pauses import PAUSES
 from kibitz.rules.replays import Script, Step
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import first_difference, snapshot
@@ -33,6 +36,9 @@ COMPILED_DIFFERS = Fault(
 _DIFFERS = "The same seed and actions gave two different games."
 _MOST_STATES = 5000
 """How many states the reruns of a suspect script may add up to."""
+
+_SAMPLE_SECONDS = 3.0
+"""After the first, scripts that are under no suspicion get this long. Only slow rules need more."""
 
 Transcript = dict[str, Any]
 
@@ -80,6 +86,8 @@ def _compare(script: Script, first: Transcript, second: Transcript, advice: str)
 def _reruns(loaded: Host, script: Script, first: Transcript, suspect: bool) -> Fault | None:
     for _ in range(max(2, _MOST_STATES // len(first["frames"])) if suspect else 1):
         advice = "Take all chance from `rng`, and keep all that changes in the state."
+        if PAUSES.count:  # a game written as a loop has no `rng`
+            advice = "Take all chance from the global `random`, and start each game afresh."
         if fault := _compare(script, first, transcribe(loaded, script), advice):
             if where := find_stray_chance(Follower(loaded, script).run):
                 message = fault.message.replace(advice, "Use `rng` here, not the global `random`.")
@@ -131,10 +139,14 @@ def find_divergence(
     """The first way in which a script fails to repeat. One marked as a suspect is tried harder."""
     advice = "A set's order differs between processes: sort it, or use a list or a dict."
     with started(1, hash_seed=1) as (stranger,), contextlib.suppress(WorkerLostError):
+        deadline = math.inf
         for script, suspect in scripts:
+            if not suspect and time.monotonic() > deadline:
+                break
             job = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
             elsewhere = stranger.submit(f"{__name__}:audit_here", **job, suspect=None)
             here = worker.call(f"{__name__}:audit_here", **job, suspect=suspect)
+            deadline = min(deadline, time.monotonic() + _SAMPLE_SECONDS)
             if here["transcript"]["hung"]:
                 return None
             fault = here["fault"] and Fault.from_json(here["fault"])

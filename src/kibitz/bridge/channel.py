@@ -24,6 +24,7 @@ Call = dict[str, Any]
 
 _ALARM_INTERVAL = 0.05
 _WHOLE_GAMES = ("play", "rollout")
+_METHODS = {"look": ["outcome", "actions"], "free": [], "configure": []}
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=True).encode
 
 
@@ -152,7 +153,8 @@ class Channel:
                 stream.close()
 
     def _loss(self, calls: list[Call], stray: bytes, began: float) -> EngineError:
-        names = ", ".join(dict.fromkeys(c["call"] for c in calls if c["call"] != "free"))
+        methods = [each for call in calls for each in _METHODS.get(call["call"], [call["call"]])]
+        names = " or ".join(f"{name}()" for name in dict.fromkeys(methods)) or "its first call"
         code, output = None, ""
         if self._program:
             code, output = self._program.last_words(0 if self.late else 1)
@@ -160,10 +162,10 @@ class Channel:
         PATIENCE.wasted += time.monotonic() - began
         if self.late:
             PATIENCE.hangs += 1
-            message = f"The engine never answered ({names}). If it is only slow, raise"
+            message = f"The engine is stuck in {names}. If it is only slow, raise"
             return EngineLostError("hang", f"{message} --hang-seconds.", "", output, self.folder)
         ending = "hung up" if code is None else f"died with exit code {code}"
-        message = f"The engine {ending} before it answered ({names})."
+        message = f"The engine {ending} in {names}."
         return EngineLostError("crash", message, ending, output, self.folder)
 
     def _watch(self) -> None:

@@ -4,7 +4,8 @@ import dataclasses
 import keyword
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple
 
 from kibitz.bridge.channel import Call, ProtocolError
 from kibitz.bridge.errors import EngineError, EngineLostError
@@ -17,9 +18,32 @@ from kibitz.rules.settings import rule_numbers, with_settings
 from kibitz.rules.slots import RollsOut
 from kibitz.rules.snapshots import brief
 
-_LOOK = ("look",)
+_LOOK, _TAGGED_LOOK = {"call": "look"}, {"call": "look", "tags": True}
+_LOOK_KEY, _TAGGED_KEY = tuple(_LOOK.values()), tuple(_TAGGED_LOOK.values())
+_NAMES = {str, type(None)}
 _GUESSED = ("look", "check", "key", "features", "solver_distance")
 """These are asked along with a move, if they were asked after the last."""
+
+
+class _Look(NamedTuple):
+    """What `look` gave. Actions and their tags are by seat."""
+
+    outcome: Any
+    actions: list[list[Any]]
+    simultaneous: bool = False
+    tags: Any = None
+
+    @classmethod
+    def of(cls, data: Any, players: int) -> "_Look":
+        if type(data) is dict and data.get("outcome") is not None:
+            return cls(data["outcome"], [[]] * players)
+        offers = data.get("actions") if type(data) is dict else None
+        if type(offers) is not list or [*map(type, offers)] != [list] * players:
+            raise malformed("look", data)
+        if not _NAMES.issuperset(map(type, chain.from_iterable(offers))):
+            raise malformed("look", data)
+        actions = [[WAIT if name is None else name for name in offer] for offer in offers]
+        return cls(None, actions, bool(data.get("simultaneous")), data.get("tags"))
 
 
 class EngineGame(Game[EngineState, str], RollsOut):
@@ -39,28 +63,27 @@ class EngineGame(Game[EngineState, str], RollsOut):
             object.__setattr__(self, "players", players)
 
     def actions(self, state: EngineState, player: int) -> list[str]:
-        offers = self._look(state).get("actions")
-        return [WAIT if action is None else action for action in offers[player]] if offers else []
+        return [*self._look(state).actions[player]]
 
     def apply(self, state: EngineState, player: int, action: str, rng: Rng) -> EngineState:
         return self._advance(state, {"call": "apply", "seat": player, "action": action}, rng)
 
-    def outcome(self, state: EngineState) -> Sequence[float] | None:
-        return self._look(state).get("outcome")
+    def outcome(self, state: EngineState) -> Any:
+        return self._look(state).outcome
 
     def copy(self, state: EngineState) -> EngineState:
         twin = EngineState(self, state._history)
-        if "copy" in self._remote.methods:
+        if self.can("copy"):
             twin._handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
         twin._known = state._known if state._game is self else {}
         return twin
 
     def roll_out(self, state: EngineState, streams: Sequence[Rng], ticks: int) -> int:
-        if "rollout" not in self._remote.methods:
+        if not self.can("rollout"):
             return 0
         call = {"call": "rollout", "ticks": ticks, "rngs": [*map(words_of, streams)]}
         try:
-            result = self._change(state, call, [{"call": "look"}])
+            result = self._change(state, call, [_LOOK])
         except EngineError as error:
             # Played one step at a time, the same moves will fail where a replay can show it.
             if isinstance(error, EngineLostError):
@@ -105,30 +128,31 @@ class EngineGame(Game[EngineState, str], RollsOut):
             self._remote.habits[key] = call
         if key not in state._known:
             calls = [call, *(guess for guess in guesses if guess != call)]
-            _learn(state, calls, self._ask(state, *calls))
+            self._learn(state, calls, self._ask(state, *calls))
         return state._known[key]
 
-    def _look(self, state: EngineState) -> dict[str, Any]:
-        look = self._read(state, {"call": "look"})
-        match look:
-            case {"outcome": scores} if scores is not None:
-                return look  # type: ignore[no-any-return]
-            case {"actions": list(offers)} if [*map(type, offers)] == [list] * self.players:
-                if all(name is None or type(name) is str for offer in offers for name in offer):
-                    return look  # type: ignore[no-any-return]
-        raise malformed("look", look)
+    def _look(self, state: EngineState, call: Call = _LOOK) -> _Look:
+        look: _Look = self._read(state, call)
+        return look
+
+    def _learn(self, state: EngineState, calls: list[Call], values: list[Any]) -> None:
+        for call, value in zip(calls, values, strict=False):
+            if call["call"] == "look":
+                value = state._known[_LOOK_KEY] = _Look.of(value, self.players)
+            state._known[tuple(call.values())] = value
 
     def _advance(self, state: EngineState, call: Call, rng: Rng) -> EngineState:
         """Make a call that may draw chance."""
-        guesses, self._remote.habits = [*self._remote.habits.values()], {}
-        if "simultaneous" in self._remote.methods and call["call"] == "apply":
-            look = state._known.get(_LOOK)
-            if not isinstance(look, dict) or look.get("simultaneous"):
+        habits, self._remote.habits = self._remote.habits, {}
+        if _TAGGED_KEY in habits:
+            habits.pop(_LOOK_KEY, None)
+        guesses = [*habits.values()]
+        if call["call"] == "apply" and self.can("simultaneous"):
+            look = state._known.get(_LOOK_KEY)
+            if not look or look.simultaneous:
                 guesses = []  # no rule may see the state between two joint moves
-                if (
-                    look
-                ):  # a new process must learn every seat's actions before the first is applied
-                    state._history = state._history, {"call": "look"}
+            if look and look.simultaneous:  # so a new process must learn their names beforehand
+                state._history = state._history, _LOOK
         ordinary = type(rng) is Rng
         before = words_of(rng if ordinary else Rng())
         after = self._change(state, call | {"rng": before}, guesses)
@@ -146,7 +170,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
             state._handle = 0
             raise
         state._history, state._known = (state._history, call), {}
-        _learn(state, guesses, values)
+        self._learn(state, guesses, values)
         return value
 
 
@@ -172,7 +196,7 @@ class _Optional(EngineGame):
         return self._advance(state, {"call": "redeal", "seat": player}, rng)
 
     def simultaneous(self, state: EngineState) -> bool:
-        return bool(self._look(state).get("simultaneous"))
+        return self._look(state).simultaneous
 
     def stalled(self, state: EngineState) -> Any:
         return self._read(state, {"call": "stalled"})
@@ -205,11 +229,13 @@ class _Optional(EngineGame):
         return int(_typed(distance, int | float, "solver_distance"))
 
     def tags(self, state: EngineState, player: int, action: str) -> Any:
-        call = {"call": "tags", "seat": player, "action": action}
-        if tuple(call.values()) in state._known:
-            return self._read(state, call)
-        offered = [each for each in self.actions(state, player) if each is not WAIT]
-        return self._read(state, call, *(call | {"action": each} for each in offered))
+        look = self._look(state, _TAGGED_LOOK)
+        if action not in look.actions[player]:
+            return ()
+        try:
+            return look.tags[player][look.actions[player].index(action)]
+        except (LookupError, TypeError):
+            raise malformed("look", look.tags) from None
 
     def events(self, before: EngineState, player: int, action: str, after: EngineState) -> Any:
         call = {"call": "events", "before": self._handle(before), "seat": player, "action": action}
@@ -272,11 +298,6 @@ def _typed(value: Any, kind: Any, method: str, wanted: str = "a number") -> Any:
     if not isinstance(value, kind):
         raise ContractError(method, f"gave {brief(value)}. Return {wanted}.")
     return value
-
-
-def _learn(state: EngineState, calls: list[Call], values: list[Any]) -> None:
-    for call, value in zip(calls, values, strict=False):
-        state._known[tuple(call.values())] = value
 
 
 def _go_on(rng: Rng, words: Any) -> None:

@@ -16,6 +16,7 @@ _FRAME = re.compile(
     re.VERBOSE,
 )
 _NOT_THE_USERS = re.compile(r"[\\/](kibitz[\\/][^\\/]+$|node_modules[\\/])", re.IGNORECASE)
+_KIBITZ_LINE = re.compile(r"(?m)^ +at (Kibitz\..*|.*(\bnode:|/kibitz/\w+\.(js|gd):).*)$\n?")
 
 
 class EngineError(Exception):
@@ -26,9 +27,11 @@ class EngineError(Exception):
     ) -> None:
         self.kind, self.message = kind, message
         self.where = _first_place(trace, folder)
-        self.cause = f"{kind} {Path(self.where).name if self.where else cause}"
+        # .NET gives one error other lines as it optimises the code, so they cannot name a cause.
+        exact = self.where and ".cs:" not in self.where
+        self.cause = f"{kind} {Path(str(self.where)).name if exact else cause}"
         """Errors with the same cause make one finding."""
-        self.trace = excerpt(trace) or None
+        self.trace = excerpt(_KIBITZ_LINE.sub("", trace)) or None
         super().__init__(f"{self.where}: {message}" if self.where else message)
 
 

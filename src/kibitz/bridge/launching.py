@@ -61,7 +61,7 @@ def _over_tcp(file: EngineFile, token: str) -> tuple[Program, Channel]:
 def _start(file: EngineFile, key: str, settings: Mapping[str, str], talks: bool = False) -> Program:
     name, *arguments = getattr(file, key)
     given = Path(name).expanduser()
-    found = shutil.which(name if given.name == name else file.folder / given)
+    found = shutil.which(name if given.name == name else str(file.folder / given))
     if not found:
         raise InputError(
             f"There is no program '{name}' to run. Install it and put it on the PATH, or write its "

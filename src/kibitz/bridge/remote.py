@@ -62,11 +62,11 @@ class Remote:
 
     def ask(self, call: Call, *guesses: Call) -> list[Any]:
         """The call's value, then those of the guesses up to the first that fails."""
-        calls, first = [*self._waiting, call, *guesses], len(self._waiting)
-        self._waiting = []
         if self._freed:
             freed, self._freed = self._freed, []
-            calls.append({"call": "free", "states": freed})
+            self._waiting.append({"call": "free", "states": freed})
+        calls, first = [*self._waiting, call, *guesses], len(self._waiting)
+        self._waiting = []
         try:
             if self._channel.closed:
                 self._restart()
@@ -77,7 +77,7 @@ class Remote:
         if stray:
             raise EngineError("crash", _STRAY.format(quoted(stray)), "stray output")
         values = []
-        for index, reply in enumerate(replies[: first + 1 + len(guesses)]):
+        for index, reply in enumerate(replies):
             if reply.get("error") is not None:
                 if index > first:
                     break
@@ -89,7 +89,7 @@ class Remote:
         """What an engine's report of an error means."""
         parts = data if isinstance(data, dict) else {"message": data}
         message, trace = str(parts.get("message"))[:2000], str(parts.get("trace") or "")
-        cause = f"{method} {re.sub(r'[0-9]+', '', message)[:40]}"
+        cause = re.sub("[0-9]+", "", message)[:60]
         kind = "invariant" if method == "check" else "crash"
         return EngineError(kind, message, cause, trace, self._channel.folder)
 
@@ -120,8 +120,8 @@ class EngineState:
     def tolist(self) -> Any:
         """All of it as JSON data. Snapshots and keys look for this name, which is NumPy's."""
         self._known = {}  # whoever takes a snapshot is looking for rules that change a state
-        if "snapshot" not in self._game._remote.methods:
-            return self._game.key(self) if "key" in self._game._remote.methods else self._calls()
+        if not self._game.can("snapshot"):
+            return self._game.key(self) if self._game.can("key") else self._calls()
         return self._game._ask(self, {"call": "snapshot"})[0]
 
     def __getattr__(self, name: str) -> Any:

@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from kibitz.bridge.errors import EngineError
+from kibitz.bridge.remote import EngineState
 from kibitz.checking.samples import Samples
+from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding
 from kibitz.rules.game import defines
 from kibitz.rules.parts import attributes, is_atom, is_ordinary
@@ -36,6 +39,23 @@ def _parts(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
 def _can_change(value: Any) -> bool:
     frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
     return not frozen and not isinstance(value, tuple | frozenset)
+
+
+def engine_repeats_itself(samples: Samples) -> Finding | None:
+    """The other checks copy an engine's state by playing to it again, and so rest on this."""
+    for last in (states[-1] for states in samples.games if isinstance(states[-1], EngineState)):
+        try:
+            pair = snapshot(deep_copy(last)), snapshot(deep_copy(last))
+            difference = first_difference(*pair, "state", ("in one run", "in another"))
+        except EngineError as error:
+            difference = f"the second failed ({error})"
+        if difference:
+            message = (
+                f"The same seed and actions gave two different games: {difference}. Take all "
+                "chance from `rng`, and keep all that changes in the state."
+            )
+            return samples.finding("global-random", "apply", message)
+    return None
 
 
 def actions_are_values(samples: Samples) -> Finding | None:

@@ -115,7 +115,9 @@ def check_here(
                 findings += _global_random(loaded, script)
             if time.monotonic() > deadline or sum(map(len, samples.games)) > _MOST_STATES:
                 break
-        for test in _CHECKS:
+        unsteady = basics.engine_repeats_itself(samples)
+        findings += filter(None, [unsteady])
+        for test in () if unsteady else _CHECKS:
             try:
                 findings += filter(None, [test(samples)])
             except faults.FAILURES as error:

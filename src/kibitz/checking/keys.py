@@ -4,6 +4,7 @@ Symmetric positions may share a key, and a key may leave out what other fields i
 fault only when two states that can really occur share one and have different futures.
 """
 
+import time
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Any
@@ -17,12 +18,16 @@ from kibitz.rules.rng import Rng, words_of
 from kibitz.rules.snapshots import differences, snapshot
 
 _STATES, _PARENTS, _MOST_PAIRS, _MOST_MOVES = 20_000, 400, 1500, 300
+_SECONDS = 5.0
 
 
 def key_is_exact(samples: Samples) -> Finding | None:
     """Look for two states with one key that play differently."""
     game, known, pairs = samples.game, dict[Hashable, Any](), 0
+    deadline = time.monotonic() + _SECONDS
     for state in _reachable(samples) if defines(game, "key") else ():
+        if time.monotonic() > deadline:
+            break
         key = game.key(state)
         try:
             other = known.setdefault(key, state)

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -46,7 +46,7 @@ def new(
     if json:
         output.print_json({"file": str(path), "findings": []})
     else:
-        output.line(f"Wrote {path.parent if engine else path}. Next:")
+        output.line(f"Wrote {path}{', an example game and the SDK' if engine else ''}. Next:")
         for command in ("check", "playtest"):
             output.command("kibitz", command, str(path))
 
@@ -101,13 +101,8 @@ def serve(
     """Choose moves for a game that is running, until Ctrl-C."""
     from kibitz.cli import output
 
-    options: dict[str, Any] = {
-        "host": host,
-        "port": port,
-        "seed": seed,
-        "settings": pairs(settings),
-    }
-    with kibitz.serve(game, bot, **options) as server, contextlib.suppress(KeyboardInterrupt):
+    server = kibitz.serve(game, bot, host=host, port=port, seed=seed, settings=pairs(settings))
+    with server, contextlib.suppress(KeyboardInterrupt):
         if json:
             output.print_json({"host": server.host, "port": server.port})
         else:

@@ -10,6 +10,8 @@ _LIBRARIES = {"godot": "addons/kibitz", "csharp": "Kibitz", "js": "kibitz"}
 """Where each engine's SDK lies, beside its example."""
 
 _GAME_FILE = "kibitz.toml"
+_PROJECT_FILES = ("project.godot", "jsconfig.json", "nuget.config")
+"""A project that has one of these already keeps its own."""
 
 
 def new(
@@ -35,7 +37,6 @@ def new(
 
 
 def _new_engine_game(folder: Path, engine: str) -> Path:
-    """A Godot project that is there already keeps its project file."""
     if engine not in _LIBRARIES:
         raise InputError(f"There is no SDK for '{engine}'. {suggest(engine, _LIBRARIES)}")
     # A wheel holds the SDKs inside the package, and a checkout at its root.
@@ -44,8 +45,9 @@ def _new_engine_game(folder: Path, engine: str) -> Path:
     copies = {path: folder / library / path.name for path in (source / library).iterdir()}
     example = [*source.glob("*.*"), *(sdks / "python").glob("*.json")]
     copies |= {path: folder / path.name for path in example if path.is_file()}
-    if (folder / "project.godot").exists():
-        copies.pop(source / "project.godot", None)
+    for name in _PROJECT_FILES:
+        if (folder / name).exists():
+            copies.pop(source / name, None)
     if taken := next((path for path in copies.values() if path.exists()), None):
         raise InputError(f"{taken} already exists. Name another folder.")
     for path, target in copies.items():

@@ -17,6 +17,7 @@ from kibitz.search.engine import Interpreter
 _CALL_SECONDS = 0.05
 """Calls grow until they take about this long, which is far from any limit on hangs."""
 
+_AUDITED_SECONDS = 0.1
 _FAILED = -1
 _DIFFERS = dataclasses.replace(
     COMPILED_DIFFERS,
@@ -32,6 +33,8 @@ class EngineGames(Interpreter):
         super().__init__(game)
         self.mismatch = _DIFFERS
         """The fault for a game that goes another way when it is played step by step."""
+        self.worth_auditing = False
+        """Whether the last game was quick enough to play again step by step."""
         self._session, self._game = session, game
         self._size = 1
         self._too_slow = False
@@ -77,9 +80,9 @@ class EngineGames(Interpreter):
         if ledger.game < first + count:
             report = figures.get("error")
             return self._fail(self._game.error("play", report) if report else None)
-        self._size = max(
-            1, min(2 * count, int(count * _CALL_SECONDS / (time.monotonic() - began + 1e-6)))
-        )
+        seconds_each = (time.monotonic() - began + 1e-6) / count
+        self._size = max(1, min(2 * count, int(_CALL_SECONDS / seconds_each)))
+        self.worth_auditing = seconds_each < _AUDITED_SECONDS
         return loop.FINISHED
 
     def _call(self, first: int, count: int) -> dict[str, Any]:

@@ -5,6 +5,7 @@ integers, states, and *workspaces*: dataclasses of numbers, fixed-size lists and
 """
 
 import importlib.util
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
@@ -128,6 +129,7 @@ _MOST_ENGINES = 8
 _engines: dict[tuple[int, str], tuple[Game[Any, Any], Engine]] = {}
 """Holding a game keeps its id in use."""
 
+_engines_lock = threading.RLock()
 _uncompiled: dict[int, Game[Any, Any]] = {}
 
 
@@ -138,12 +140,13 @@ def engine_for(game: Game[Any, Any], work: str = "playing") -> Engine:
     """
     if type(game) is not game.__class__:  # a stand-in must see every call, and is soon thrown away
         return Interpreter(game)
-    if (id(game), work) not in _engines:
-        if len(_engines) >= _MOST_ENGINES:
-            del _engines[next(iter(_engines))]
-        compiled = None if id(game) in _uncompiled else _compile(game, work)
-        _engines[id(game), work] = game, compiled or Interpreter(game)
-    return _engines[id(game), work][1]
+    with _engines_lock:  # a server has a game on each of its threads
+        if (id(game), work) not in _engines:
+            if len(_engines) >= _MOST_ENGINES:
+                del _engines[next(iter(_engines))]
+            compiled = None if id(game) in _uncompiled else _compile(game, work)
+            _engines[id(game), work] = game, compiled or Interpreter(game)
+        return _engines[id(game), work][1]
 
 
 def interpret(game: Game[Any, Any]) -> None:

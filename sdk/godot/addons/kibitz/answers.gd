@@ -54,7 +54,7 @@ func answer(calls: Array) -> Dictionary:
 	var replies := []
 	OS.add_logger(_errors)
 	for request: Dictionary in calls:
-		var value: Variant = _change(request)
+		var value: Variant = _value_of(request)
 		replies.append({"error": _errors.take()} if _errors.first else {"value": value})
 	OS.remove_logger(_errors)
 	return {"replies": replies}
@@ -67,7 +67,7 @@ func action_of(state: Variant, seat: int, name: String) -> Variant:
 	return _named.get(name)
 
 
-func _change(request: Dictionary) -> Variant:
+func _value_of(request: Dictionary) -> Variant:
 	match request.call:
 		"configure":
 			Numbers.change(_game, request.numbers)
@@ -117,12 +117,12 @@ func _read(request: Dictionary, state: Variant) -> Variant:
 	var seat: int = request.get("seat", 0)
 	match request.call:
 		"look":
-			return _look(state)
+			return _look(state, request.get("tags", false))
 		"solver_moves":
 			return _names(_game.solver_moves(state))
 		"features", "show":
 			arguments = [state, seat]
-		"tags", "describe":
+		"describe":
 			arguments = [state, seat, action_of(state, seat, request.action)]
 		"events":
 			var before: Variant = states[int(request.before)]
@@ -133,16 +133,21 @@ func _read(request: Dictionary, state: Variant) -> Variant:
 	return Values.to_data(_game.callv(request.call, arguments))
 
 
-func _look(state: Variant) -> Dictionary:
+func _look(state: Variant, tagged: bool) -> Dictionary:
 	var outcome: Variant = _game.outcome(state)
 	if outcome != null:
 		return {"outcome": Values.to_data(outcome)}
 	if _named.size() > _MOST_NAMES:
 		_named.clear()
-	var actions := []
+	var look := {"actions": [], "tags": [], "simultaneous": _game.simultaneous(state)}
 	for seat in _game.players:
-		actions.append(_names(_game.actions(state, seat)))
-	return {"actions": actions, "simultaneous": _game.simultaneous(state)}
+		var offer := _game.actions(state, seat)
+		var tags := []
+		for action: Variant in offer if tagged else []:
+			tags.append([] if action == null else _game.tags(state, seat, action))
+		look.actions.append(_names(offer))
+		look.tags.append(tags)
+	return look
 
 
 func _names(actions: Array) -> Array:

@@ -29,8 +29,14 @@ static func change(game: Object, numbers: Dictionary) -> void:
 			holder[places[name].key] = value
 
 
-## The value with the types of the one that it replaces, since JSON has only floats.
+## The value with the types of the one that it replaces. JSON has only floats, and a pack may hold
+## a value as the text that was typed for it.
 static func _like(old: Variant, value: Variant) -> Variant:
+	if value is String and old is bool:
+		return value.to_lower() in ["true", "yes", "y", "1"]
+	if value is String and typeof(old) >= TYPE_ARRAY:
+		var texts: Array = value.lstrip("([").rstrip("])").replace(";", ",").split(",", false)
+		value = texts.map(func(text: String) -> String: return text.strip_edges())
 	if typeof(old) < TYPE_ARRAY:
 		var whole: Variant = Values.with_ints(value)
 		return whole if old is int and whole is float else type_convert(value, typeof(old))

@@ -1,0 +1,141 @@
+// Makes a boardgame.io game into a Kibitz one. Its own reducer runs every move.
+
+import { Game } from "./game.js";
+import { toData } from "./values.js";
+
+/** @import { Rng } from "./rng.js" */
+/** @typedef {{ G: any, ctx: any, plugins: any }} Match boardgame.io's state. */
+/** @typedef {{ move?: string, event?: string, args?: unknown[] | null }} Move */
+
+/** @extends {Game<Match, Move>} */
+export class BoardgameIo extends Game {
+  /** What the game's `setup` is given. Its entries are rule numbers. @type {any} */
+  setupData;
+
+  #rules;
+  #initialize;
+  #reduce;
+  #sift;
+
+  /**
+   * @param {any} rules The object that has `moves`.
+   * @param {any} internal The module "boardgame.io/internal".
+   * @param {{ sift?: boolean }} options With `sift`, each enumerated move is tried, and those that
+   *   the game refuses are left out.
+   */
+  constructor(rules, internal, { sift = false } = {}) {
+    super();
+    this.#rules = internal.ProcessGameConfig({ ...rules, disableUndo: true });
+    this.#initialize = internal.InitializeGame;
+    this.#reduce = internal.CreateGameReducer({ game: this.#rules });
+    this.#sift = sift;
+    this.players = Math.min(Math.max(2, rules.minPlayers ?? 2), rules.maxPlayers ?? Infinity);
+  }
+
+  /** What reports call the game. */
+  toString() {
+    return this.#rules.name === "default" ? this.constructor.name : this.#rules.name;
+  }
+
+  /**
+   * The moves of a seat that is active. By default, what the game's `ai.enumerate` gives.
+   * @param {any} G @param {any} ctx @param {string} playerID @returns {Move[]}
+   */
+  enumerate(G, ctx, playerID) {
+    if (!this.#rules.ai?.enumerate) throw new Error("The game has no ai.enumerate. Add enumerate(G, ctx, playerID).");
+    return this.#rules.ai.enumerate(G, ctx, playerID);
+  }
+
+  /** @param {Rng} rng */
+  setup(rng) {
+    const game = { ...this.#rules, seed: seedOf(rng) };
+    return settled(this.#initialize({ game, numPlayers: this.players, setupData: this.setupData }), rng);
+  }
+
+  /** @param {Match} state @param {number} player */
+  actions(state, player) {
+    const { G, ctx } = state;
+    const id = String(player);
+    if (!this.#rules.flow.isPlayerActive(G, ctx, id)) return [];
+    const moves = /** @type {Move[]} */ (toData(this.enumerate(G, ctx, id)));
+    return this.#sift ? moves.filter((move) => !this.#try(state, id, move, "").transients) : moves;
+  }
+
+  /** @param {Match} state @param {number} player @param {Move} action @param {Rng} rng */
+  apply(state, player, action, rng) {
+    const after = this.#try(state, String(player), action, seedOf(rng));
+    if (after.transients) {
+      const refusal = `The game refused ${this.describe(state, player, action)} (${after.transients.error.type}).`;
+      throw new Error(`${refusal} If enumerate lists such moves on purpose, pass { sift: true }.`);
+    }
+    return settled(after, rng);
+  }
+
+  /**
+   * It knows a `gameover` that has `winner`, `winners`, `loser` or `draw`, or is the winner's ID.
+   * @param {Match} state @returns {readonly number[] | null}
+   */
+  outcome({ ctx: { gameover } }) {
+    if (gameover === undefined) return null;
+    const ids = Array.from({ length: this.players }, (_, seat) => String(seat));
+    if (gameover?.draw) return ids.map(() => 0.5);
+    const named = [gameover?.winner ?? gameover?.winners ?? gameover?.loser ?? gameover].flat().map(String);
+    if (!named.every((id) => ids.includes(id))) {
+      throw new Error(`Who won is not clear from ${JSON.stringify(gameover)}. Add outcome(state).`);
+    }
+    const lost = gameover.winner === undefined && gameover.loser !== undefined;
+    return ids.map((id) => (named.includes(id) === lost ? 0 : 1));
+  }
+
+  /**
+   * boardgame.io never changes a state.
+   * @param {Match} state
+   */
+  copy(state) {
+    return state;
+  }
+
+  /** @param {Match} state */
+  snapshot({ G, ctx, plugins: { random, events, log, ...others } }) {
+    const plugins = Object.fromEntries(Object.entries(others).map(([name, { data }]) => [name, data]));
+    return toData({ G, ctx, plugins });
+  }
+
+  /** @param {Match} state @param {number} player */
+  show({ G, ctx }, player) {
+    const view = this.#rules.playerView;
+    // Before boardgame.io 0.50 it took three arguments.
+    const seen = view.length > 1 ? view(G, ctx, String(player)) : view({ G, ctx, playerID: String(player) });
+    return JSON.stringify(seen?.G === G ? G : seen);
+  }
+
+  /** @param {Match} state @param {number} player @param {Move} action */
+  describe(state, player, { move, event, args }) {
+    return `${move ?? event}(${JSON.stringify(args ?? []).slice(1, -1)})`;
+  }
+
+  /** @param {Match} state @param {string} playerID @param {Move} action @param {string} seed */
+  #try(state, playerID, { move, event, args }, seed) {
+    const payload = { type: move ?? event, args: structuredClone(args ?? []), playerID };
+    return this.#reduce(seeded(state, seed), { type: move ? "MAKE_MOVE" : "GAME_EVENT", payload });
+  }
+}
+
+// boardgame.io keeps its generator in the state, where a bot could foresee the dice. So each move
+// gets a new seed from `rng`, which moves on only if the move drew anything.
+
+/** @param {Rng} rng */
+function seedOf(rng) {
+  return rng.words().join();
+}
+
+/** @param {Match} state @param {string} seed @returns {Match} */
+function seeded(state, seed) {
+  return { ...state, plugins: { ...state.plugins, random: { data: { seed } } } };
+}
+
+/** @param {Match} state @param {Rng} rng */
+function settled(state, rng) {
+  if (state.plugins.random.data.prngstate) rng.random();
+  return seeded(state, "");
+}
