@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+
+import pytest
+
+import kibitz
+from kibitz.experiments.effects import Effect, Effects
+from kibitz.experiments.wording import findings_of
+from kibitz.stats import Estimate
+
+
+@dataclass(frozen=True)
+class Tug(kibitz.Game):
+    """Pulling beats resting. In between, each seat makes a forced move and an idle choice."""
+
+    hidden = False
+
+    def setup(self, rng):
+        return 0, 0
+
+    def actions(self, state, player):
+        options = (["rest", "pull", "slip"], ["breathe"], ["shout", "sing"])[state[0] // 2 % 3]
+        return options if player == state[0] % 2 else []
+
+    def apply(self, state, player, action, rng):
+        gain = {"pull": rng.randint(2, 6), "slip": -2}.get(action, 0)
+        return state[0] + 1, state[1] + (-gain if player else gain)
+
+    def outcome(self, state):
+        if state[0] < 18:
+            return None
+        return [0.5, 0.5] if state[1] == 0 else [float(state[1] > 0), float(state[1] < 0)]
+
+    def features(self, state, player):
+        return {"behind": state[1] if player else -state[1]}
+
+
+def test_the_course_of_a_game():
+    character = kibitz.playtest(Tug, games=4000, seconds_an_action=10).character
+    assert character.forced.mean == pytest.approx(1 / 3)
+    assert character.idle.mean == pytest.approx(1 / 3, abs=0.06)
+    assert character.minutes == pytest.approx(3)
+    assert max(character.openings, key=lambda text: character.openings[text].mean) == "pull"
+    assert any("One opening stands out" in remark for remark in character.remarks)
+    behind = character.features["behind"]
+    assert behind["winners"][0] == 0 and behind["winners"][-1] < -2 < 2 < behind["others"][-1]
+    assert 0.05 < character.comebacks.mean < 0.3 and 0.2 < character.lead_changes.mean < 2
+
+
+def test_the_default_mix_climbs_a_ladder_and_tries_simple_strategies():
+    report = kibitz.playtest(Tug, minutes=0.07, workers=1)
+    ladder, habits = report.character.ladder, report.character.habits
+    assert ladder[0].rival == "random" and ladder[0].score.mean > 0.5
+    scores = {rung.bot: rung.score.mean for rung in habits if rung.rival == "random"}
+    assert max(scores, key=scores.get) == "always pull"
+    assert len(report.stages) == 3
+
+
+def test_a_finding_says_where_another_bot_differs():
+    def study(bot, verdict, mean):
+        effect = Estimate(500, mean, mean - 0.02, mean + 0.02)
+        return Effects(bot, 900, [Effect("card:A", "card", verdict, effect, 0, effect, *[None] * 3)], [])
+
+    weak, strong = study("random", "in line", 0.01), study("mcts", "overpowered", 0.2)
+    (finding,) = findings_of([weak, strong])
+    assert "in mcts play it is worth 20.0 points" in finding.message
+    assert "In random play it is in line instead" in finding.message

@@ -1,0 +1,131 @@
+import json
+
+import pytest
+
+import kibitz
+from kibitz.tuning.dials import dials_of
+
+QUICK = {"rounds": 2}
+
+
+@pytest.fixture(scope="module")
+def tilted(game, tmp_path_factory):
+    settings = QUICK | {"head_start": 1.5, "cards.A.points": 12}
+    db = tmp_path_factory.mktemp("runs") / "runs.db"
+    return kibitz.playtest(game("planted:Draft"), games=1500, settings=settings, db=db)
+
+
+@pytest.mark.parametrize(
+    ("goal", "problem"),
+    [
+        ("seats=30..70%", None),
+        ("Turns = 3..5", None),
+        ("draws=..20%", None),
+        ("no-underpowered", None),
+        ("no-role-advantage", None),
+        ("seats=48..52%", r"is missed\. Seat 0 is \d\d"),
+        ("length=10..", r"is missed\. Length is 4"),
+        ("no-overpowered", "is missed. card:A is too strong"),
+        ("no-seat-advantage", "is missed. Seat 0 has an advantage"),
+    ],
+)
+def test_goals_as_assertions(tilted, goal, problem):
+    if problem:
+        with pytest.raises(AssertionError, match=problem):
+            tilted.assert_goals(goal)
+    else:
+        assert tilted.assert_goals(goal) is None
+
+
+def test_a_goal_without_evidence_does_not_pass(game):
+    goals = ["seats=48..52%", "no-overpowered"]
+    report = kibitz.playtest(game("planted:Draft"), games=40, goals=goals)
+    assert [(f.kind, f.severity) for f in report.findings] == [("goal", "warning")] * 2
+    with pytest.raises(AssertionError, match=r"not enough evidence(.|\n)*no experiment"):
+        report.assert_goals()
+
+
+@pytest.mark.parametrize(
+    ("goal", "message"),
+    [
+        ("trns=1..2", "Did you mean 'turns'"),
+        ("seats=48..52", "end the goal seats=48..52 with %"),
+        ("seats=52..48%", "lower end first"),
+        ("no-overpowerd", "Did you mean 'no-overpowered'"),
+        ("fair", "Cannot read the goal"),
+    ],
+)
+def test_a_bad_goal_is_refused(tilted, goal, message):
+    with pytest.raises(kibitz.InputError, match=message):
+        tilted.assert_goals(goal)
+
+
+def test_a_missed_goal_fails_the_command(cli):
+    done = cli("playtest", "tictactoe", "--games", 500, "--goal", "seats=48..52%", "--json")
+    assert done.returncode == 1 and json.loads(done.stdout)["goals"][0]["verdict"] == "missed"
+
+
+def test_comparing_stored_runs(game, tilted):
+    db = tilted.database
+    fair = kibitz.playtest(game("planted:Draft"), games=1500, settings=QUICK, db=db, seed=1)
+    change = kibitz.compare(tilted.run, fair.run, db=db)
+    assert {f.kind for f in change.went} == {"overpowered", "seat-advantage"}
+    assert not change.appeared and not change.paired and not change.notes
+    moved = {each.figure for each in change.changes if each.moved}
+    assert {"seat 0", "card:A"} <= moved and "length" not in moved
+    assert kibitz.compare("last", tilted.run, db=db).appeared == change.went
+    with pytest.raises(kibitz.InputError, match="There is no run '9'"):
+        kibitz.compare(1, 9, db=db)
+
+
+def test_paired_seeds_show_a_change_that_two_separate_runs_would_miss():
+    change = kibitz.compare("pig", {"goal": 21}, settings={"goal": 20}, games=1000)
+    (paired,) = [each for each in change.changes if each.figure == "length"]
+    (apart,) = [e for e in kibitz.compare(1, 2).changes if e.figure == "length"]
+    assert change.after.settings == {"goal": 21} and paired.change > 0
+    assert paired.moved and not apart.moved
+
+
+def test_a_side_that_never_or_always_does_something():
+    never = kibitz.restrict("pig", never="hold", games=200, settings={"goal": 20})
+    assert never.restricted.mean == 0 and never.free.mean == 0.5 and never.loss.low > 0.4
+    centre = kibitz.restrict("tictactoe", always=[kibitz.load_game("tictactoe").describe(None, 0, 4)], games=400)
+    assert centre.loss.high < -0.05
+    with pytest.raises(kibitz.InputError, match="Did you mean 'hold'"):
+        kibitz.restrict("pig", never="holt")
+
+
+def test_balance_finds_a_small_change_and_confirms_it(game):
+    options = {"settings": QUICK | {"head_start": 4}, "goals": "seats=42..58%", "games": 300}
+    found = kibitz.balance(game("planted:Draft"), {"head_start": "-8..8", "rounds": "1..3"}, trials=6, **options)
+    (edit,) = found.changes
+    assert found.met and edit.name == "head_start" and edit.after in (0, 1)
+    assert [trial.confirmed for trial in found.trials].count(True) == 1
+
+
+def test_balance_mends_a_card(game):
+    plant = QUICK | {"cards.A.points": 12}
+    vary, goals = {"cards.A.points": [3, 9, 15]}, ["no-overpowered"]
+    found = kibitz.balance(game("planted:Draft"), vary, goals=goals, settings=plant, games=500)
+    assert found.met and [edit.after for edit in found.changes] == [3]
+
+
+def test_balance_says_when_nothing_works_or_nothing_is_needed():
+    vary, options = {"goal": "-5,5,10"}, {"games": 100, "settings": {"goal": 15}}
+    hopeless = kibitz.balance("pig", vary, goals="length=500..600", **options)
+    assert not hopeless.met and hopeless.goals[0].verdict == "missed" and hopeless.changes == []
+    fine = kibitz.balance("pig", vary, goals="length=1..600", **options)
+    assert fine.met and fine.changes == [] and len(fine.trials) == 1
+
+
+def test_ranges_of_rule_numbers():
+    numbers = {"life": 20, "odds": 0.5, "mode": "a", "cards.Jab.damage": 2, "cards.Jab.draw": 0}
+    numbers |= {"cards.Jab.kind": "blast"}
+    life, odds, mode = dials_of({"life": "18..21", "odds": "0..1", "mode": "b,c"}, numbers)
+    assert life.values == [18, 19, 20, 21] and mode.values == ["a", "b", "c"]
+    assert odds.values[:3] == [0, 0.01, 0.02] and odds.values[odds.now] == 0.5
+    (jab,) = dials_of(["cards.Jab"], numbers)
+    assert (jab.name, jab.values) == ("cards.Jab.damage", [0, 1, 2, 3, 4])
+    for vary, message in [({"lif": "1..2"}, "Did you mean 'life'"), ({"life": "9..2"}, "lower end"), ([], "--vary")]:
+        with pytest.raises(kibitz.InputError, match=message):
+            dials_of(vary, numbers)

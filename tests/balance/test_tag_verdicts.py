@@ -1,0 +1,203 @@
+import random
+import re
+from dataclasses import dataclass
+
+import pytest
+
+import kibitz
+from kibitz.experiments.costs import entries_of, tables_of
+from kibitz.experiments.usual import usual_worths
+
+DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
+TWINS = {f"cards.{c}.{k}": v for c in "CD" for k, v in [("family", "x"), ("bonus", 9), ("weight", 5)]}
+OVER, UNDER = "overpowered", "underpowered"
+
+
+def flagged(report):
+    return [(finding.kind, finding.subject) for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("name", "games", "plant", "expected"),
+    [
+        ("Draft", 1000, DECOYS, []),
+        ("Draft", 800, DECOYS | {"cards.A.points": 7}, [(OVER, "card:A")]),
+        ("Draft", 800, {"cards.G.points": -1, "players": 3}, [(UNDER, "card:G")]),
+        ("Draft", 1500, {"cards.D.points": 25, "cards.D.weight": 0.08}, [(OVER, "card:D")]),
+        ("Crawl", 2000, {"gear.Knife.attack": 5}, [(OVER, "gear:Knife")]),
+    ],
+)
+def test_the_plant_is_the_only_finding_and_ranks_at_its_end(game, name, games, plant, expected):
+    report = kibitz.playtest(game(f"planted:{name}"), games=games, settings=plant)
+    (study,) = report.effects
+    assert flagged(report) == expected
+    assert report.games == games and games < study.games < 2.3 * games
+    for kind, tag in expected:
+        assert study.tags[0 if kind == OVER else -1].tag == tag
+        assert re.search(r"in random play .*\(likely \S+ to \S+\)", report.findings[0].message)
+
+
+@pytest.mark.parametrize(
+    ("plant", "verdict", "words"),
+    [
+        (TWINS, "twins", "standing in for it"),
+        ({"cards.C.partner": "D", "cards.C.bonus": 15}, "combination", "together with"),
+    ],
+)
+def test_two_cards_are_judged_together(game, plant, verdict, words):
+    report = kibitz.playtest(game("planted:Draft"), games=2500, settings=plant)
+    assert sorted(flagged(report)) == [(OVER, "card:C"), (OVER, "card:D")]
+    assert all(words in finding.message for finding in report.findings)
+    assert (["card:C", "card:D"], verdict) in [(p.tags, p.verdict) for p in report.effects[0].pairs]
+
+
+def test_a_dear_card_is_fair_only_for_its_cost(game):
+    priced, bare = (kibitz.playtest(game("planted:Crawl"), games=1500, cost=c) for c in (None, "none"))
+    cannon = next(each for each in priced.effects[0].tags if each.tag == "gear:Cannon")
+    assert flagged(priced) == [] and (OVER, "gear:Cannon") in flagged(bare)
+    assert (cannon.cost, cannon.cost_column, cannon.row) == (8, "cost", "gear.Cannon")
+    with pytest.raises(kibitz.InputError, match="Did you mean 'cost'"):
+        kibitz.playtest(game("planted:Crawl"), games=10, cost="cots")
+
+
+def test_a_team_game_gives_the_same_effects_compiled_and_on_any_workers(game):
+    options = {"games": 700, "settings": {"units.Knight.strength": 30}}
+    compiled = kibitz.playtest(game("planted:Skirmish"), workers=1, **options)
+    plain = kibitz.playtest(game("planted:Skirmish"), workers=2, interpreted=True, **options)
+    assert compiled.compiled and compiled.effects == plain.effects
+    assert flagged(compiled) == [(OVER, "unit:Knight")]
+
+
+def test_an_effect_has_its_exact_value():
+    """A side takes one of three prizes. A ban on the best leaves the mean of the others."""
+
+    class Prizes(kibitz.Game):
+        players, hidden = 1, False
+
+        def setup(self, rng):
+            return ""
+
+        def actions(self, state, player):
+            return ["gold", "tin", "wood"]
+
+        def apply(self, state, player, action, rng):
+            return action
+
+        def outcome(self, state):
+            return [{"gold": 1.0, "tin": 0.4, "wood": 0.1}[state]] if state else None
+
+        def tags(self, state, player, action):
+            return [f"prize:{action}", "rule:forced", "rule:bound", "rule:fixed"]
+
+    report = kibitz.playtest(Prizes, games=3000)
+    effects = {each.tag: each.effect for each in report.effects[0].tags}
+    assert set(effects) == {"prize:gold", "prize:tin", "prize:wood"}
+    for tag, exact in [("prize:gold", 0.25), ("prize:tin", -0.05), ("prize:wood", -0.2)]:
+        assert effects[tag].mean == pytest.approx(exact, abs=1.5 * effects[tag].reach)
+    assert not any("evidence on" in note and "rule" in note for note in report.notes)
+
+
+class Fussy(kibitz.Bot):
+    """Counts on card A being there if the state says so, whatever it is offered."""
+
+    def choose(self, game, state, player, actions, rng):
+        return "A" if "A" in state.offer else rng.choice(actions)
+
+
+@pytest.mark.parametrize("bot", [Fussy, "greedy"])
+def test_a_verdict_names_its_bot(game, bot):
+    plant = {"cards.A.points": 12, "rounds": 2}
+    report = kibitz.playtest(game("planted:Draft"), games=400, bots=[bot], settings=plant)
+    name = getattr(bot, "__name__", bot)
+    assert flagged(report) == [(OVER, "card:A")] and f"in {name} play" in report.findings[0].message
+
+
+@pytest.mark.parametrize("games", [20, 160])
+def test_too_few_games_give_no_verdict_and_say_how_many_more(game, games):
+    report = kibitz.playtest(game("planted:Draft"), games=games, settings={"cards.A.points": 4.7})
+    (note,) = [note for note in report.notes if "tags" in note]
+    assert flagged(report) == [] and "not enough evidence" in note
+    assert 1000 < int(re.search(r"--games (\d+)", note)[1]) < 30_000
+    assert all(each.verdict == "unsure" for study in report.effects for each in study.tags)
+
+
+def test_a_game_that_random_play_never_wins_gets_no_verdict(game):
+    report = kibitz.playtest(game("planted:Crawl"), games=300, settings={"floors": 60, "life": 3})
+    assert report.effects == [] and any("end alike" in note for note in report.notes)
+
+
+def test_a_crash_that_only_a_ban_reaches_is_reported(game):
+    class Stubborn(kibitz.Bot):
+        def choose(self, game, state, player, actions, rng):
+            return actions[0]
+
+    class Doors(kibitz.Game):
+        players, hidden = 1, False
+
+        def setup(self, rng):
+            return None,
+
+        def actions(self, state, player):
+            return ["left", "middle", "right"]
+
+        def apply(self, state, player, action, rng):
+            return ({"left": rng.random()}[action],)
+
+        def outcome(self, state):
+            return None if state[0] is None else list(state)
+
+        def tags(self, state, player, action):
+            return [f"door:{action}"]
+
+    report = kibitz.playtest(Doors, games=200, bots=[Stubborn])
+    (crash,) = report.findings
+    assert crash.kind == "crash" and report.stages[0].failed == 0
+    assert kibitz.replay(crash.replay, game=Doors).error.kind == "crash"
+
+
+def test_duel_is_unfair_only_through_fireball():
+    planted = kibitz.playtest("duel", games=3000)
+    assert flagged(planted) == [(OVER, "card:Fireball"), ("role-advantage", "Ember")]
+    mended = kibitz.playtest("duel", games=1500, settings={"cards.Fireball.damage": 8})
+    assert flagged(mended) == []
+
+
+def test_what_is_usual_ignores_outliers_and_does_not_bend_to_a_lone_dear_card():
+    costs = [1, 1, 2, 2, 3, 3, 4, 4, 12]
+    worths = [0.01 * cost for cost in costs]
+    worths[2], worths[-1] = 0.5, 0.9
+    usuals = usual_worths(worths, [0.001] * 9, costs)
+    assert [each.least for each in usuals[:8]] == pytest.approx([0.01 * c for c in costs[:8]])
+    assert (usuals[-1].least, usuals[-1].most) == pytest.approx((0.04, 0.2))
+    assert usual_worths([0, 0, 0, 1], [0.1] * 4, [1, 1, 1, 5])[-1] is None
+    classes = usual_worths([1, 2, 3, 9], [0.1] * 4, ["common"] * 3 + ["rare"])
+    assert classes[0].least == 2 and classes[-1] is None
+
+
+def test_the_error_of_what_is_usual_covers_its_scatter():
+    rng, costs, held = random.Random(0), [1, 1, 2, 2, 3, 3, 4, 5, 5, 6], 0
+    for _ in range(100):
+        usual = usual_worths([rng.gauss(0.02 * c, 0.02) for c in costs], [0.02] * 10, costs)[-1]
+        held += abs(usual.least - 0.12) <= 1.96 * usual.error
+    assert 92 <= held <= 100
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    damage: int
+    mana_cost: int
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        {"spells": (Row("Zap", 9, 1), Row("Boom", 1, 4))},
+        {"spells": {"zap": {"Price": 1}, "boom": {"Price": 4}}},
+        {"COSTS": {"Zap": 1, "Boom": 4}},
+    ],
+)
+def test_costs_are_found_however_the_table_is_kept(attribute):
+    holder = type("Holder", (), {"__module__": "builtins", **attribute})()
+    entries = entries_of(["card:Zap", "card:Boom"], tables_of(holder), [], None)
+    assert [entry.cost for entry in entries.values()] == [1, 4]
