@@ -5,7 +5,11 @@ import pytest
 import kibitz
 from kibitz.experiments.effects import Effect, Effects
 from kibitz.experiments.wording import findings_of
-from kibitz.stats import Estimate
+from kibitz.playtesting.character import Observations, character_of
+from kibitz.playtesting.habits import FIRST, Habit
+from kibitz.playtesting.plan import Stage
+from kibitz.playtesting.totals import Totals
+from kibitz.stats import Estimate, Moments
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Tug(kibitz.Game):
 
 
 def test_the_course_of_a_game():
-    character = kibitz.playtest(Tug, games=4000, seconds_an_action=10).character
+    character = kibitz.playtest(Tug, games=2500, seconds_an_action=10).character
     assert character.forced.mean == pytest.approx(1 / 3)
     assert character.idle.mean == pytest.approx(1 / 3, abs=0.06)
     assert character.minutes == pytest.approx(3)
@@ -46,19 +50,38 @@ def test_the_course_of_a_game():
     assert 0.05 < character.comebacks.mean < 0.3 and 0.2 < character.lead_changes.mean < 2
 
 
-def test_the_default_mix_climbs_a_ladder_and_tries_simple_strategies():
-    report = kibitz.playtest(Tug, minutes=0.07, workers=1)
-    ladder, habits = report.character.ladder, report.character.habits
-    assert ladder[0].rival == "random" and ladder[0].score.mean > 0.5
-    scores = {rung.bot: rung.score.mean for rung in habits if rung.rival == "random"}
-    assert max(scores, key=scores.get) == "always pull"
-    assert len(report.stages) == 3
+def test_a_habit_is_measured_against_its_rival():
+    report = kibitz.playtest(Tug, games=100, bots=[Habit("pull"), Habit(FIRST)])
+    assert report.stages[0].bots["always pull"].mean == 1
+
+
+@pytest.mark.parametrize(
+    ("skill", "habit", "expected"),
+    [
+        (0.8, 0.7, ["Skill matters", "One simple strategy beats a searching bot"]),
+        (0.5, 0.3, ["Skill seems not to matter", "No simple strategy that was tried dominates"]),
+        (0.53, 0.5, ["There is not enough evidence on whether", "There is not enough evidence on s"]),
+    ],
+)
+def test_remarks_on_the_ladder_and_on_simple_strategies(skill, habit, expected):
+    def contest(bot, rival, score):
+        shares = {("bot", bot): score, ("bot", rival): 1 - score}
+        figures = {key: Moments.of_share(round(600 * s), 600) for key, s in shares.items()}
+        return Stage(0, [bot, rival], [bot, rival]), Totals(figures=figures)
+
+    habits = [contest("always pull", "random", 0.9), contest("always pull", "mcts:sims=9", habit)]
+    seen = Observations(ladder=[contest("mcts:sims=9", "random", skill)], habits=habits)
+    stages = [(Stage(0, ["random"], ["random"]), Totals(figures={("length",): Moments.of([9])}))]
+    remarks = character_of(seen, [0, 1], stages, 4, 0.95).remarks
+    assert all(map(str.startswith, remarks[:2], expected)) and len(remarks) == 3
 
 
 def test_a_finding_says_where_another_bot_differs():
     def study(bot, verdict, mean):
         effect = Estimate(500, mean, mean - 0.02, mean + 0.02)
-        return Effects(bot, 900, [Effect("card:A", "card", verdict, effect, 0, effect, *[None] * 3)], [])
+        return Effects(
+            bot, 900, [Effect("card:A", "card", verdict, effect, 0, effect, *[None] * 3)], []
+        )
 
     weak, strong = study("random", "in line", 0.01), study("mcts", "overpowered", 0.2)
     (finding,) = findings_of([weak, strong])

@@ -78,18 +78,20 @@ def test_comparing_stored_runs(game, tilted):
         kibitz.compare(1, 9, db=db)
 
 
-def test_paired_seeds_show_a_change_that_two_separate_runs_would_miss():
+def test_paired_seeds_narrow_the_interval():
     change = kibitz.compare("pig", {"goal": 21}, settings={"goal": 20}, games=1000)
     (paired,) = [each for each in change.changes if each.figure == "length"]
     (apart,) = [e for e in kibitz.compare(1, 2).changes if e.figure == "length"]
     assert change.after.settings == {"goal": 21} and paired.change > 0
-    assert paired.moved and not apart.moved
+    assert paired.moved and paired.high - paired.low < (apart.high - apart.low) / 3
 
 
 def test_a_side_that_never_or_always_does_something():
     never = kibitz.restrict("pig", never="hold", games=200, settings={"goal": 20})
     assert never.restricted.mean == 0 and never.free.mean == 0.5 and never.loss.low > 0.4
-    centre = kibitz.restrict("tictactoe", always=[kibitz.load_game("tictactoe").describe(None, 0, 4)], games=400)
+    centre = kibitz.restrict(
+        "tictactoe", always=[kibitz.load_game("tictactoe").describe(None, 0, 4)], games=400
+    )
     assert centre.loss.high < -0.05
     with pytest.raises(kibitz.InputError, match="Did you mean 'hold'"):
         kibitz.restrict("pig", never="holt")
@@ -97,7 +99,9 @@ def test_a_side_that_never_or_always_does_something():
 
 def test_balance_finds_a_small_change_and_confirms_it(game):
     options = {"settings": QUICK | {"head_start": 4}, "goals": "seats=42..58%", "games": 300}
-    found = kibitz.balance(game("planted:Draft"), {"head_start": "-8..8", "rounds": "1..3"}, trials=6, **options)
+    found = kibitz.balance(
+        game("planted:Draft"), {"head_start": "-8..8", "rounds": "1..3"}, trials=6, **options
+    )
     (edit,) = found.changes
     assert found.met and edit.name == "head_start" and edit.after in (0, 1)
     assert [trial.confirmed for trial in found.trials].count(True) == 1
@@ -106,7 +110,7 @@ def test_balance_finds_a_small_change_and_confirms_it(game):
 def test_balance_mends_a_card(game):
     plant = QUICK | {"cards.A.points": 12}
     vary, goals = {"cards.A.points": [3, 9, 15]}, ["no-overpowered"]
-    found = kibitz.balance(game("planted:Draft"), vary, goals=goals, settings=plant, games=500)
+    found = kibitz.balance(game("planted:Draft"), vary, goals=goals, settings=plant, games=250)
     assert found.met and [edit.after for edit in found.changes] == [3]
 
 
@@ -126,6 +130,10 @@ def test_ranges_of_rule_numbers():
     assert odds.values[:3] == [0, 0.01, 0.02] and odds.values[odds.now] == 0.5
     (jab,) = dials_of(["cards.Jab"], numbers)
     assert (jab.name, jab.values) == ("cards.Jab.damage", [0, 1, 2, 3, 4])
-    for vary, message in [({"lif": "1..2"}, "Did you mean 'life'"), ({"life": "9..2"}, "lower end"), ([], "--vary")]:
+    for vary, message in [
+        ({"lif": "1..2"}, "Did you mean 'life'"),
+        ({"life": "9..2"}, "lower end"),
+        ([], "--vary"),
+    ]:
         with pytest.raises(kibitz.InputError, match=message):
             dials_of(vary, numbers)

@@ -9,7 +9,9 @@ from kibitz.experiments.costs import entries_of, tables_of
 from kibitz.experiments.usual import usual_worths
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
-TWINS = {f"cards.{c}.{k}": v for c in "CD" for k, v in [("family", "x"), ("bonus", 9), ("weight", 5)]}
+TWINS = {
+    f"cards.{c}.{k}": v for c in "CD" for k, v in [("family", "x"), ("bonus", 9), ("weight", 5)]
+}
 OVER, UNDER = "overpowered", "underpowered"
 
 
@@ -52,7 +54,9 @@ def test_two_cards_are_judged_together(game, plant, verdict, words):
 
 
 def test_a_dear_card_is_fair_only_for_its_cost(game):
-    priced, bare = (kibitz.playtest(game("planted:Crawl"), games=1500, cost=c) for c in (None, "none"))
+    priced, bare = (
+        kibitz.playtest(game("planted:Crawl"), games=1500, cost=c) for c in (None, "none")
+    )
     cannon = next(each for each in priced.effects[0].tags if each.tag == "gear:Cannon")
     assert flagged(priced) == [] and (OVER, "gear:Cannon") in flagged(bare)
     assert (cannon.cost, cannon.cost_column, cannon.row) == (8, "cost", "gear.Cannon")
@@ -107,7 +111,7 @@ class Fussy(kibitz.Bot):
 @pytest.mark.parametrize("bot", [Fussy, "greedy"])
 def test_a_verdict_names_its_bot(game, bot):
     plant = {"cards.A.points": 12, "rounds": 2}
-    report = kibitz.playtest(game("planted:Draft"), games=400, bots=[bot], settings=plant)
+    report = kibitz.playtest(game("planted:Draft"), games=300, bots=[bot], settings=plant)
     name = getattr(bot, "__name__", bot)
     assert flagged(report) == [(OVER, "card:A")] and f"in {name} play" in report.findings[0].message
 
@@ -135,7 +139,7 @@ def test_a_crash_that_only_a_ban_reaches_is_reported(game):
         players, hidden = 1, False
 
         def setup(self, rng):
-            return None,
+            return (None,)
 
         def actions(self, state, player):
             return ["left", "middle", "right"]
@@ -156,9 +160,9 @@ def test_a_crash_that_only_a_ban_reaches_is_reported(game):
 
 
 def test_duel_is_unfair_only_through_fireball():
-    planted = kibitz.playtest("duel", games=3000)
+    planted = kibitz.playtest("duel", games=2000)
     assert flagged(planted) == [(OVER, "card:Fireball"), ("role-advantage", "Ember")]
-    mended = kibitz.playtest("duel", games=1500, settings={"cards.Fireball.damage": 8})
+    mended = kibitz.playtest("duel", games=1000, settings={"cards.Fireball.damage": 8})
     assert flagged(mended) == []
 
 

@@ -14,7 +14,7 @@ Arm = tuple[Sequence[str], int]
 """The one or two tags to ban, and on how many roots out of `EVERY_ROOT`."""
 
 _MOST_PAIRED, _MOST_SUSPECTS, _MOST_PAIRS = 32, 5, 3
-_FEWEST_PEERS, _GAMES_A_PEER = 8, 250
+_FEWEST_PEERS, _GAMES_A_PEER = 8, 80
 _STANDS_OUT = 2.0
 _TWINS_A_ROOT = 1.0, 8.0
 """A root's free game is needed once for all its twins, but a rare tag needs many roots."""

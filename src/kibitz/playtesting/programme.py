@@ -266,7 +266,7 @@ class Programme:
         tags = [effect.tag for effect in sorted(found, key=lambda each: -(each.effect.low or 0))]
         texts = sorted(self.seen.course.counted("text").items(), key=lambda entry: -entry[1])
         common = [text for (text,), _ in texts]
-        return [*[*tags[:2], *common][:3], habits.FIRST, habits.LAST]
+        return [*[*tags[:2], *common][: 3 if tags else 5], habits.FIRST, habits.LAST]
 
 
 def _mcts(sims: int) -> tuple[list[Parcel], list[str]]:

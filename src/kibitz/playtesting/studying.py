@@ -27,7 +27,7 @@ FEWEST_GAMES = 300
 _SCREEN, _BANS = "screen", "bans"
 _WHOLE = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
 _SHORT = (_BANS, 0.4), (_BANS, 0.6)
-_ROOM_FOR_A_SCREEN, _ROOM_FOR_PEERS = 3000, 1500
+_ROOM_FOR_A_SCREEN = _ROOM_FOR_PEERS = 1500
 _MOST_A_TAG = 60_000
 """With so many games of experiments, more would tell nothing that matters."""
 
@@ -76,7 +76,7 @@ class Study:
     def play(self, runner: Runner, games: float, screens: bool = True) -> None:
         """Play the steps. `games` is about how many the stage's budget allows."""
         stage, games = self.stage, min(games, _MOST_A_TAG * len(self.tags))
-        crowded = bool(self.leads) and games < _ROOM_FOR_A_SCREEN
+        crowded = games < _ROOM_FOR_A_SCREEN * (2 if self.leads else 1)
         runner.prepare(JOB, stage)
         for index, (kind, share) in enumerate(_SHORT if crowded or not screens else _WHOLE):
             number = stage.number + index

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.arena.hosting import Ticket
+from kibitz.arena.hosting import Ticket, profile_of
 from kibitz.arena.stored import Venue
 from kibitz.bots.bot import Bot
 from kibitz.loading.games import GameSource
@@ -20,6 +20,7 @@ from kibitz.playtesting.totals import Totals
 from kibitz.rules.errors import InputError, require_confidence, require_positive
 from kibitz.rules.findings import Finding
 from kibitz.runs.batches import OnProgress
+from kibitz.runs.pool import started
 from kibitz.stats import Moments, mean_interval, z_score
 
 GAMES = 10_000
@@ -106,15 +107,18 @@ def compare(
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
     summaries, lanes = list[Summary](), list[Totals]()
     code = {"bots": bots if isinstance(bots, str) or not isinstance(bots, Iterable) else [*bots]}
-    for numbers in (settings or {}, {**(settings or {}), **after})[::-1]:  # a slip shows at once
-        ticket = Ticket.of(pack(before), numbers, interpreted)
+    versions = settings, {**(settings or {}), **after}
+    tickets = [Ticket.of(pack(before), numbers, interpreted) for numbers in versions]
+    with started(1) as (worker,):  # so that a slip in a name shows at once
+        profile_of(worker, tickets[1])
+    for ticket in tickets:
         request = Request.of(ticket, {"games": games or GAMES}, seed, code, deals)
         venue = Venue(workers, db, False, on_progress, cluster)
         report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence, [])
         if report.status == "interrupted":
             raise KeyboardInterrupt
-        summaries.insert(0, report.to_json())
-        lanes.insert(0, runner.stages[0][1])
+        summaries.append(report.to_json())
+        lanes.append(runner.stages[0][1])
     return compare_summaries(summaries[0], summaries[1], confidence, lanes)
 
 

@@ -263,18 +263,19 @@ class _Search:
         return min(hopeful, key=lambda each: (self._miss(each), self._distance(each)), default=None)
 
     def _trimmed(self, setting: Setting) -> Setting:
-        """Take each number back towards where it was, by bisection, while the goals seem met."""
+        """Undo what can be undone, and shorten the rest by bisection, while the goals seem met."""
+        for at in sorted(range(len(setting)), key=lambda at: -self.dials[at].distance(setting[at])):
+            without = _with(setting, at, self.dials[at].now)
+            setting = setting if without in self.checked or self._miss(without) else without
         for at, dial in enumerate(self.dials):
-            bad, trying = None, dial.now
-            while trying not in (bad, setting[at]):
+            bad = dial.now
+            while dial.ordered and abs(setting[at] - bad) > 1:
+                trying = (bad + setting[at]) // 2
                 nearer = _with(setting, at, trying)
                 if nearer in self.checked or self._miss(nearer):
                     bad = trying
                 else:
                     setting = nearer
-                trying = (
-                    (bad + setting[at]) // 2 if bad is not None and dial.ordered else setting[at]
-                )
         return setting
 
 
