@@ -60,7 +60,11 @@ def test_a_habit_is_measured_against_its_rival():
     [
         (0.8, 0.7, ["Skill matters", "One simple strategy beats a searching bot"]),
         (0.5, 0.3, ["Skill seems not to matter", "No simple strategy that was tried dominates"]),
-        (0.53, 0.5, ["There is not enough evidence on whether", "There is not enough evidence on s"]),
+        (
+            0.53,
+            0.5,
+            ["There is not enough evidence on whether", "There is not enough evidence on s"],
+        ),
     ],
 )
 def test_remarks_on_the_ladder_and_on_simple_strategies(skill, habit, expected):

@@ -10,7 +10,7 @@ from kibitz.experiments.usual import usual_worths
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {
-    f"cards.{c}.{k}": v for c in "CD" for k, v in [("family", "x"), ("bonus", 9), ("weight", 5)]
+    f"cards.{c}.{k}": v for c in "CD" for k, v in [("family", "x"), ("bonus", 9), ("weight", 4)]
 }
 OVER, UNDER = "overpowered", "underpowered"
 
@@ -47,7 +47,7 @@ def test_the_plant_is_the_only_finding_and_ranks_at_its_end(game, name, games, p
     ],
 )
 def test_two_cards_are_judged_together(game, plant, verdict, words):
-    report = kibitz.playtest(game("planted:Draft"), games=2500, settings=plant)
+    report = kibitz.playtest(game("planted:Draft"), games=2000, settings=plant)
     assert sorted(flagged(report)) == [(OVER, "card:C"), (OVER, "card:D")]
     assert all(words in finding.message for finding in report.findings)
     assert (["card:C", "card:D"], verdict) in [(p.tags, p.verdict) for p in report.effects[0].pairs]

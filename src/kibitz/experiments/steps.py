@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 
 from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.effects import MATTERS, Effect, Effects
-from kibitz.experiments.sums import Screen, group_of
+from kibitz.experiments.sums import STANDS_OUT, Screen, group_of
 
 Arm = tuple[Sequence[str], int]
 """The one or two tags to ban, and on how many roots out of `EVERY_ROOT`."""
 
 _MOST_PAIRED, _MOST_SUSPECTS, _MOST_PAIRS = 32, 5, 3
 _FEWEST_PEERS, _GAMES_A_PEER = 8, 80
-_STANDS_OUT = 2.0
 _TWINS_A_ROOT = 1.0, 8.0
 """A root's free game is needed once for all its twins, but a rare tag needs many roots."""
 
@@ -68,7 +67,7 @@ def weights_of(
             special[tuple(lead)] = max(special.get(tuple(lead), 0), 0.7)
     for tag in [tag for pair in special for tag in pair]:
         special.setdefault((tag,), 0.1)
-    peers = _peers(tags, games)
+    peers = tags if not oddness and are_few(tags, games) else _peers(tags, games)
     # What is usual must be known about as well as a suspect's own effect.
     weights: dict[tuple[str, ...], float] = {(tag,): 1.3 / len(peers) for tag in peers}
     return weights | {arm: weight + weights.get(arm, 0) for arm, weight in special.items()}
@@ -89,8 +88,13 @@ def banning(weights: dict[tuple[str, ...], float], rates: dict[str, float], limi
     return Step(limit, arms, games_a_root=1 + sum(shares[arm] * costs[arm] for arm in shares))
 
 
+def are_few(tags: list[str], games: float) -> bool:
+    """Whether each can be banned in turn, with no screen to say where to look."""
+    return len(tags) <= min(_MOST_PAIRED, games / _GAMES_A_PEER * 2)
+
+
 def _suspicion(oddness: float) -> float:
-    return min(1.0, abs(oddness) / 5) if abs(oddness) > _STANDS_OUT else 0.0
+    return min(1.0, abs(oddness) / 5) if abs(oddness) > STANDS_OUT else 0.0
 
 
 def _doubt(effect: Effect) -> float:

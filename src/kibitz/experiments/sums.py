@@ -19,7 +19,8 @@ EFFECT, SYNERGY, ALONE = "effect", "synergy", "alone"
 Measure = tuple[str, str, str]
 """One of the three kinds, a tag, and the other tag of a pair or ""."""
 
-_INTERPLAY = 2.8
+STANDS_OUT, _INTERPLAY = 2.0, 2.8
+"""In standard errors of the screen."""
 
 
 def measures_of(tags: Sequence[str]) -> list[Measure]:
@@ -114,4 +115,8 @@ class Screen:
                 strength = min(oddness.get(tag, 0) for tag in key[1:3])
                 signs[key[1:3]] = errors + min(max(strength, -0.5), 2.0) - 0.5
         likely = [pair for pair, sign in signs.items() if sign > _INTERPLAY]
-        return sorted(likely, key=lambda pair: (-signs[pair], pair))
+        likely.sort(key=lambda pair: (-signs[pair], pair))
+        strongest = sorted(oddness, key=lambda tag: -oddness[tag])[:2]
+        if len(strongest) == 2 and oddness[strongest[1]] > STANDS_OUT:
+            likely.insert(0, tuple(sorted(strongest)))
+        return [*dict.fromkeys(likely)]

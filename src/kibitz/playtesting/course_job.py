@@ -12,6 +12,7 @@ from kibitz.arena.following import describe
 from kibitz.arena.ledger import Ledger
 from kibitz.playtesting import job
 from kibitz.playtesting.session import Session, session_for
+from kibitz.playtesting.survey import is_copyable
 from kibitz.playtesting.totals import Key, Totals
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.rng import Rng
@@ -59,11 +60,11 @@ class _Recorder:
         if defines(game, "features"):
             self.trace.append([_numbers(game, state, each) for each in range(game.players)])
         if (self.decisions + self._number) % _PROBE_EVERY == 0:
-            self.probed += 1
+            self.probed += is_copyable(game)
             if len(options) > 1 and WAIT not in options:
                 if len(options) <= _MOST_NAMED:
                     self.texts |= {describe(game, state, seat, each) for each in options}
-                self.idle += self._are_alike(state, seat, options)
+                self.idle += is_copyable(game) and self._are_alike(state, seat, options)
 
     def _are_alike(self, state: Any, seat: int, options: Sequence[Any]) -> bool:
         """Whether every action gives one position. It takes a few draws to tell with dice."""

@@ -81,8 +81,10 @@ class Programme:
             self._shares |= _STUDIES if mixed else {"study": 57}
         for part in () if options["balance"] else ("course", "ladder", "habits"):
             self._shares.pop(part, None)
+        if not self.facts.branches:
+            self._shares.pop("explore", None)
         ordinary = self.runner.play(dataclasses.replace(first, seconds=self._seconds("games")))
-        if mixed:
+        if "explore" in self._shares:
             tester = Stage(_EXPLORE, ["least-tried"], ["least-tried"], True, judged=False)
             self.runner.play(dataclasses.replace(tester, seconds=self._seconds("explore")))
         sound = self.runner.decide("sound", partial(self._is_sound, ordinary))

@@ -76,7 +76,8 @@ class Study:
     def play(self, runner: Runner, games: float, screens: bool = True) -> None:
         """Play the steps. `games` is about how many the stage's budget allows."""
         stage, games = self.stage, min(games, _MOST_A_TAG * len(self.tags))
-        crowded = games < _ROOM_FOR_A_SCREEN * (2 if self.leads else 1)
+        crowded = games < _ROOM_FOR_A_SCREEN and steps.are_few(self.tags, games)
+        crowded |= bool(self.leads) and games < 2 * _ROOM_FOR_A_SCREEN
         runner.prepare(JOB, stage)
         for index, (kind, share) in enumerate(_SHORT if crowded or not screens else _WHOLE):
             number = stage.number + index

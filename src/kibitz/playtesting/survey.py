@@ -32,6 +32,8 @@ class Survey:
     has_features: bool = False
     searchable: bool = True
     """A searching bot would see no secrets."""
+    branches: bool = True
+    """A second action can be tried on a state without playing its whole game again."""
     tables: Tables = field(default_factory=dict)
 
     def sides(self, players: int) -> list[int]:
@@ -56,8 +58,13 @@ def survey_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any]:
     places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset")]
     fixed = list(teams.pop()) if defines(game, "teams") and len(teams) == 1 else None
     place, tagged = next(filter(None, places), None), defines(game, "tags")
-    searching = defines(game, "features"), not would_peek(game)
+    searching = defines(game, "features"), not would_peek(game), is_copyable(game)
     return vars(Survey(catalog, may_peek, place, fixed, tagged, *searching, tables_of(game)))
+
+
+def is_copyable(game: Game[Any, Any]) -> bool:
+    """False for a game whose state is only its history."""
+    return bool(getattr(game, "copyable", True))
 
 
 def _catalog(game: Game[Any, Any]) -> list[str]:

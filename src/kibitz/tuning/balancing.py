@@ -23,7 +23,7 @@ from kibitz.tuning.dials import Dial, Ranges, dials_of
 
 GAMES, TRIALS = 4000, 24
 
-_ATTEMPTS = 4
+_ATTEMPTS, _FEWEST_STEPS = 4, 8
 _CAUTION, _MORE_CAUTION = 0.4, 0.15
 """The smallest change that works lies on the line, where it cannot be confirmed. So the search
 aims this many reaches of a trial's interval inside, and more after each failure."""
@@ -166,6 +166,7 @@ class _Search:
         while len(self.checked) < _ATTEMPTS:
             if not explored and (self.checked or self._miss(self.now)):
                 self._explore(seed)
+                self._close_in()
                 explored = True
             if (setting := self._candidate()) is None:
                 break
@@ -229,7 +230,7 @@ class _Search:
         for setting in [self.now, *self._single_changes()][: self.budget // 2 + 1]:
             study.enqueue_trial({str(at): index for at, index in enumerate(setting)})
         for _ in range(4 * self.budget):
-            if len(self.sampled) >= self.budget:
+            if len(self.sampled) >= 0.75 * self.budget:
                 return
             trial = study.ask()
             setting = tuple(
@@ -240,6 +241,27 @@ class _Search:
             )
             miss = self._miss(setting)
             study.tell(trial, self._distance(setting) + (1 + 30 * miss if miss else 0))
+
+    def _close_in(self) -> None:
+        """Sampling seldom hits a narrow goal, so walk to it from the nearest, in shrinking steps."""
+        best = min(self.sampled, key=lambda each: self._miss(each) * (1 + self._distance(each)))
+        stop, part = len(self.sampled) + max(_FEWEST_STEPS, self.budget // 2), 8
+        while self._miss(best) and len(self.sampled) < stop:
+            strides = [max(len(dial.values) // part, 1) for dial in self.dials]
+            nearby = (
+                _with(best, at, index)
+                for at in sorted(range(len(best)), key=lambda at: best[at] == self.dials[at].now)
+                for index in (best[at] + strides[at], best[at] - strides[at])
+                if 0 <= index < len(self.dials[at].values)
+            )
+            if better := next(
+                (each for each in nearby if self._miss(each) < self._miss(best)), None
+            ):
+                best = better
+            elif max(strides) == 1:
+                return
+            else:
+                part *= 2
 
     def _single_changes(self) -> Iterator[Setting]:
         for halves in (1, 2):
