@@ -31,7 +31,7 @@ from kibitz.runs.store import Store
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "runs"))
 import servers
 
-GAMES = {"pig": 100_000, "connect4": 20_000_000}
+GAMES = {"pig": 60_000, "connect4": 15_000_000}
 COMPUTERS, CORES, GAME_SECONDS = 25, 20, 0.005
 WARM_UP, WATCHED = 30, 50
 
@@ -117,7 +117,7 @@ async def pretend(address):
     dask.config.set({f"distributed.{name}": value for name, value in quiet.items()})
     door, data, busy = Door(address), json.loads(Path("batch.json").read_text()), []
 
-    def sleep(wanted, address, run, files, call, more):
+    def sleep(wanted, address, run, call, more):
         seconds = (more["stop"] - more["start"]) * GAME_SECONDS
         busy.append(None)
         time.sleep(seconds)

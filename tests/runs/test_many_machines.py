@@ -114,6 +114,19 @@ def test_other_commands_give_what_they_do_at_home(cluster, game, command):
     assert run(cluster.address) == run(None)
 
 
+def test_a_bot_from_another_folder_travels_with_what_it_imports(cluster):
+    Path("bots").mkdir()
+    Path("bots/liking.py").write_text("BEST = 'row'")
+    bot = "class Rower(kibitz.Bot):\n    def choose(self, *seen):\n        return liking.BEST"
+    Path("bots/rower.py").write_text(f"import kibitz, liking\n{bot}")
+    bots = [f"{Path.cwd()}/bots/rower.py:Rower", "random"]
+    there, here = (
+        kibitz.playtest(VOYAGE, games=20, bots=bots, cluster=address, workers=1, balance=False)
+        for address in (cluster.address, None)
+    )
+    assert there.stages == here.stages and list(there.stages[0].bots) == bots
+
+
 def test_killing_the_worker_the_database_and_the_client(cluster, postgres, results, at_home):
     db = postgres.new_database()
     command = [*slowly(5), "--cluster", cluster.address, "--db", db]

@@ -29,7 +29,7 @@ LONGEST_SECONDS = 30.0
 PATIENCE = 30.0
 """A job is given up when hangs and deaths have cost this many seconds, and most of its time."""
 
-_OLD_SECONDS, _AGE_SHARE = 5.0, 0.005  # an old run's batches grow too, to keep its database small
+_OLD_SECONDS = 5.0  # batches also grow with a stage's age, up to this, since each has its costs
 _HANDFUL = 32  # handed out at once, so that a large crew's first batches are not all tiny
 _PIECES = 16
 _DEADLY = "Whole workers of the cluster kept dying on this game. It may use up their memory."
@@ -87,7 +87,7 @@ class _Task:
 def batch_seconds(workers: int, age: float = 0.0) -> float:
     """How long a batch should take in a run that has this many workers, after so many seconds."""
     crowded = min(workers / BATCHES_A_SECOND, LONGEST_SECONDS)
-    return max(BATCH_SECONDS, crowded, min(age * _AGE_SHARE, _OLD_SECONDS))
+    return max(BATCH_SECONDS, crowded, min(BATCH_SECONDS * math.sqrt(age), _OLD_SECONDS))
 
 
 class Dispatcher:

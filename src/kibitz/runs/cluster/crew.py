@@ -86,15 +86,20 @@ class ClusterCrew:
             try:
                 result_of(self._loop.start(self._connect()))
                 self._loop.start(self._watch())
+                self._loop.start(self._call_all(self._greeting[0]))  # they start up meanwhile
                 yield
             finally:
                 with contextlib.suppress(Exception):
                     self._loop.start(self._give_up("The run is over.")).result(2)
 
     def prepare(self, function: str, **arguments: Any) -> Any:
-        result = self._scouted(function, arguments)
         call = self._luggage.outward(function, arguments)
-        result_of(self._loop.start(self._call_all(call)))
+        packed, everywhere = len(self._luggage.files), self._loop.start(self._call_all(call))
+        result = self._scouted(function, arguments)
+        if len(self._luggage.files) > packed:  # they began without some file that it needs
+            everywhere.cancel()
+            everywhere = self._loop.start(self._call_all(call))
+        result_of(everywhere)
         return result
 
     def caller(self, function: str, **arguments: Any) -> Caller:
@@ -111,6 +116,10 @@ class ClusterCrew:
         for folder in folders:
             self._luggage.add_folder(Path(folder))
         return result
+
+    def _lodging(self, files: dict[str, Any]) -> str:
+        """More files get new processes, since the old ones may remember that one was missing."""
+        return f"{self._run}-{len(files)}"
 
     async def _connect(self) -> None:
         from distributed import Client
@@ -171,7 +180,7 @@ class ClusterCrew:
         # and the task that follows starts at nought.
         deaths = 0
         while not self._failure:
-            request = self._run, len(self._luggage.files), call, more
+            request = self._lodging(self._luggage.files), call, more
             answer = await self._task(address, lodging.perform, lodging.build(), *request)
             match self._luggage.homeward(answer or "null"):
                 case {"result": result}:
@@ -202,7 +211,8 @@ class ClusterCrew:
                 await self._call_the_roll()
             trunk = self._luggage.trunk(*self._greeting)
             with contextlib.suppress(MachineLostError):
-                return bool(await self._task(address, lodging.unpack, self._run, trunk))
+                name = self._lodging(trunk.files)
+                return bool(await self._task(address, lodging.unpack, name, trunk))
             return False
 
         if address not in self._deliveries or self._deliveries[address].done():

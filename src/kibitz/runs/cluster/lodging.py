@@ -14,6 +14,7 @@ import threading
 import time
 import zlib
 from concurrent.futures import wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,21 +47,17 @@ def build() -> str:
 class _Lodging:
     """One run's mirror and processes."""
 
-    def __init__(self) -> None:
+    def __init__(self, trunk: Trunk) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
         self.root = Path(self._folder.name).resolve()
-        self.trunk = Trunk({}, "", [], "", None)
+        self.trunk = replace(trunk, files={})
         self.idle: list[Worker] = []
         self.guests, self.last_used = 0, time.monotonic()
-
-    def unpack(self, trunk: Trunk) -> None:
         (self.root / trunk.cwd).mkdir(parents=True, exist_ok=True)
-        for name in trunk.files.keys() - self.trunk.files.keys():
-            path, (contents, mode) = self.root / name, trunk.files[name]
-            path.parent.mkdir(parents=True, exist_ok=True)
+        for name, (contents, mode) in trunk.files.items():
+            (path := self.root / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(zlib.decompress(contents))
             path.chmod(0o600 | mode & 0o100)
-        self.trunk = max(trunk, self.trunk, key=lambda each: len(each.files))
 
     def answer(self, wanted_build: str, call: str, more: dict[str, Any]) -> dict[str, Any]:
         with _lock:
@@ -139,10 +136,8 @@ def unpack(run: str, trunk: Trunk) -> bool:
     """A task: take in a run's files."""
     with _lock:
         if run not in _lodgings:
-            _lodgings[run] = _Lodging()
+            _lodgings[run] = _Lodging(trunk)
             threading.Thread(target=_clear_out, args=(run,), daemon=True).start()
-        _lodgings[run].last_used = time.monotonic()
-        _lodgings[run].unpack(trunk)
     return True
 
 
@@ -160,10 +155,10 @@ def perform(wanted_build: str, *request: Any) -> str:
         return json.dumps({"unfit": [worker.address, f"{name} at {worker.address}", str(error)]})
 
 
-def _perform(wanted: str, address: str, run: str, files: int, call: str, more: Any) -> str:
+def _perform(wanted: str, address: str, run: str, call: str, more: Any) -> str:
     with _lock:
         lodging = _lodgings.get(run)
-        if not lodging or len(lodging.trunk.files) < files:
+        if not lodging:
             return json.dumps({"lacks": address})
         lodging.guests += 1
     try:

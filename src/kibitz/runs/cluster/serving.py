@@ -25,7 +25,7 @@ _SETTINGS = {
     "scheduler": {"http": {"routes": []}, "worker-ttl": "30s", "allowed-failures": 1},
     "worker": {"http": {"routes": []}, "profile": {"enabled": False}},
     "comm": {"timeouts": {"connect": "10s"}},
-    "admin": {"tick": {"interval": "500ms"}},
+    "admin": {"tick": {"interval": "500ms"}, "system-monitor": {"interval": "10s"}},
 }
 _REJOIN_SECONDS = 2.0
 
