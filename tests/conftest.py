@@ -1,13 +1,20 @@
+import contextlib
+import functools
 import os
 import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from kibitz.runs import pool
+
 GAMES = Path(__file__).parent / "games"
+
+forking = SimpleNamespace(**runpy.run_path(str(GAMES.with_name("forking.py"))))
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,26 +23,19 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Compiled code is kept between test runs, but apart from the developer's own.
     os.environ["KIBITZ_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
-    # LLVM's optimisation costs most tests far more time than it saves them.
-    os.environ.setdefault("NUMBA_OPT", "0")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _workers_are_forked():
-    """See forking.py. Elsewhere than on Linux, every worker starts afresh."""
-    with pytest.MonkeyPatch.context() as patch:
-        stand_in = runpy.run_path(str(GAMES.with_name("forking.py")))["ForkingSubprocess"]()
-        if sys.platform == "linux":
-            patch.setattr("kibitz.runs.pool.subprocess", stand_in)
-        yield
-    stand_in.close()
+    if sys.platform == "linux":
+        stack = contextlib.ExitStack()
+        config.add_cleanup(stack.close)
+        if not hasattr(config, "workerinput"):  # pytest-xdist's processes share the servers
+            stack.enter_context(forking.serving())
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.setattr(pool, "subprocess", forking.ForkingSubprocess)
 
 
 @pytest.fixture
 def as_users_run_it(monkeypatch):
-    """Workers start afresh, as this process's own children, and compile with full optimisation."""
-    monkeypatch.setattr("kibitz.runs.pool.subprocess", subprocess)
-    monkeypatch.delenv("NUMBA_OPT")
+    """Workers and the command line start afresh, as this process's own children."""
+    monkeypatch.setattr(pool, "subprocess", subprocess)
 
 
 @pytest.fixture(autouse=True)
@@ -66,15 +66,22 @@ def line_of():
 
 
 @pytest.fixture(scope="session")
-def cli():
-    def run(*arguments):
-        command = [sys.executable, "-m", "kibitz", *map(str, arguments)]
-        settings = {"PYTHONUTF8": "1", "COLUMNS": "100"}
-        return subprocess.run(
-            command, capture_output=True, encoding="utf-8", timeout=300, env=os.environ | settings
-        )
+def python():
+    """python(code, *arguments) runs `python -c` to its end, and captures its output."""
+
+    def run(code, *arguments):
+        command = [sys.executable, "-c", code, *map(str, arguments)]
+        how = {"env": os.environ | {"PYTHONUTF8": "1", "COLUMNS": "100"}, "timeout": 300}
+        if pool.subprocess is subprocess:
+            return subprocess.run(command, capture_output=True, encoding="utf-8", **how)
+        return forking.run(command, **how)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def cli(python):
+    return functools.partial(python, "import runpy; runpy.run_module('kibitz', alter_sys=True)")
 
 
 @pytest.fixture(scope="session")

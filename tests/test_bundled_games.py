@@ -18,6 +18,8 @@ def test_the_contract(name, monkeypatch):
         return
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
+    # A playtest would audit the start of the very games that the check has audited whole.
+    monkeypatch.setattr("kibitz.playtesting.evidence._AUDITED_ACTIONS", 2)
     for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
         report = kibitz.playtest(name, games=4, workers=1, max_actions=300, **players)
         assert report.seats[0].games == 4

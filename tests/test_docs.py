@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -15,12 +13,12 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_in_the_manual_works(name):
+def test_an_example_in_the_manual_works(name, python):
     Path("example.py").write_text(EXAMPLES[name])
     if "def outcome" in EXAMPLES[name] or "def play(self, ask" in EXAMPLES[name]:
         assert kibitz.check("example.py").findings == []
     else:
-        done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
+        done = python("import runpy; runpy.run_path('example.py', run_name='__main__')")
         assert done.returncode == 0, done.stderr
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 
+@pytest.mark.usefixtures("as_users_run_it")
 @pytest.mark.parametrize("flags", [[], ["--flat"]])
 def test_a_new_game_checks_and_playtests_cleanly(cli, flags):
     file = "my gäme/first try.py"

@@ -4,7 +4,6 @@ import ctypes
 import itertools
 import os
 import random
-import re
 import sys
 import time
 from dataclasses import dataclass, field
@@ -93,7 +92,10 @@ class Sleeps(Race):
 
 class HoldsTheLock(Race):
     def trap(self, state):
-        re.match(r"(a+)+b", "a" * 80)
+        if os.name == "nt":  # a PyDLL's calls keep the interpreter's lock
+            ctypes.PyDLL("kernel32").Sleep(900_000)
+        else:
+            ctypes.PyDLL(None).sleep(900)
 
 
 class Dies(Race):

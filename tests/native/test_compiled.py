@@ -17,6 +17,8 @@ pytest.importorskip("numba", reason="compiling needs Numba")
 @pytest.mark.parametrize(
     ("name", "options"),
     [
+        ("connect4", {"games": 2000}),
+        ("connect4", {"games": 6, "bots": ["mcts:sims=60", "random"]}),
         ("flat:Skirmish", {"games": 1200}),
         ("flat:Skirmish", {"games": 6, "bots": ["mcts:sims=40"]}),
         ("flat:Subclassed", {"games": 50}),
@@ -29,23 +31,9 @@ def test_compiled_and_interpreted_runs_agree(game, results, name, options):
     spec = game(name) if ":" in name else name
     compiled = kibitz.playtest(spec, workers=1, **options)
     interpreted = kibitz.playtest(spec, interpreted=True, **options)
-    assert_agreement(compiled, interpreted, results)
-
-
-def assert_agreement(compiled, interpreted, results):
     assert compiled.compiled and not interpreted.compiled
     assert results(compiled) == results(interpreted)
     assert compiled.seats and "nondeterministic" not in [f.kind for f in compiled.findings]
-
-
-@pytest.mark.usefixtures("as_users_run_it")
-@pytest.mark.parametrize(
-    "options", [{"games": 2000}, {"games": 6, "bots": ["mcts:sims=60", "random"]}]
-)
-def test_fully_optimised_code_in_fresh_workers_agrees_too(results, options):
-    compiled = kibitz.playtest("connect4", workers=2, **options)
-    interpreted = kibitz.playtest("connect4", workers=1, interpreted=True, **options)
-    assert_agreement(compiled, interpreted, results)
 
 
 def test_observers_see_the_stated_sample_and_every_failing_game(game):
