@@ -6,7 +6,7 @@ RUN := $(UV) run --locked
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint lint-js bench
 
 demo: $(UV)
 	$(RUN) kibitz playtest duel
@@ -19,6 +19,12 @@ lint: $(UV)
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+# This one target needs Node.js.
+lint-js:
+	npm install --silent --prefix .tools/node typescript@5.9.3 @types/node@20.19.9
+	.tools/node/node_modules/.bin/tsc --project sdk/js/jsconfig.json --noEmit \
+		--typeRoots .tools/node/node_modules/@types
 
 bench: $(UV)
 	$(RUN) python benchmarks/run.py
