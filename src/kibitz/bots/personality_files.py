@@ -29,8 +29,8 @@ class _Reader:
     def record(self, owner: type, entries: Any, path: tuple[str, ...]) -> dict[str, Any]:
         """The fields of a personality or a strategy."""
         kinds, values = field_types(owner), dict[str, Any]()
-        for key, value in self.table(entries, path).items():
-            name, here = key.strip().lower(), (*path, key)
+        for name, key in self.file.spellings(self.table(entries, path), path).items():
+            value, here = entries[key], (*path, key)
             if name not in kinds:
                 table = ".".join([*path, "weights"])
                 hint = f"A feature's weight goes under [{table}]." if _is_weight(value) else ""
@@ -70,6 +70,8 @@ class _Reader:
         return _curve(value)
 
     def scalar(self, value: Any, kind: type, path: tuple[str, ...]) -> Any:
+        if value is None or isinstance(value, list | dict):
+            raise self.refusal(path, f"{path[-1]} must be a single value.")
         try:
             parsed = parse_value(str(value), kind)
         except ValueError as error:

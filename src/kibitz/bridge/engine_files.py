@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.text import read_text
+from kibitz.rules.saved_files import read_text
 from kibitz.rules.toml_files import TomlFile
 
 VERSION = 1

@@ -17,7 +17,7 @@ from kibitz.rules.deals import DealLine, read_deal_lines
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng, seed_for
-from kibitz.rules.text import read_text
+from kibitz.rules.saved_files import read_text
 
 Deals: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Seeds: TypeAlias = str | os.PathLike[str] | Iterable[int]
@@ -147,7 +147,7 @@ def _words(seeds: Seeds) -> list[tuple[str, str]]:
 
 def _seed_lines(path: Path) -> dict[str, str]:
     """A file's lines without comments. Of a table with a heading, only the column of seeds."""
-    rows = enumerate((row.partition("#")[0] for row in read_text(path).split("\n")), start=1)
+    rows = enumerate((row.partition("#")[0] for row in read_text(path, 100).split("\n")), start=1)
     lines = {f"{path}, line {number}": row for number, row in rows if row.strip()}
     where, heading = next(iter(lines.items()), ("", "0"))
     if not re.match(r"""[\s"']*[^\W\d]""", heading):

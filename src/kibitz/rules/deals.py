@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.rules.errors import InputError
-from kibitz.rules.text import parse_json, read_text
+from kibitz.rules.saved_files import json_values, read_text
+
+MOST_MEGABYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,13 @@ class DealLine:
 def read_deal_lines(path: Path) -> list[DealLine]:
     """The lines of a file, in order. One with no id has its place in that order."""
     lines: list[DealLine] = []
-    for number, text in enumerate(read_text(path).split("\n"), start=1):
-        if text := text.strip().lstrip("\ufeff"):  # files that were joined keep their marks
-            where = f"{path}, line {number}"
-            if text[0] == "[" or text == "{":
-                raise InputError(
-                    f'{where}: write one whole {{"id": ..., "deal": ...}} on each line.'
-                )
-            entry = parse_json(text, path, number)
-            if not isinstance(entry, dict) or entry.get("deal") is None:
-                raise InputError(f'{where}: expected {{"id": ..., "deal": ...}}.')
-            lines.append(DealLine(entry.get("id", len(lines) + 1), entry["deal"], where, entry))
+    for number, given in json_values(read_text(path, MOST_MEGABYTES), path, listed=True):
+        where = f"{path}, line {number}"
+        entry = given if isinstance(given, dict) else {}
+        entry = {key.strip().lower(): value for key, value in entry.items()} | entry
+        if entry.get("deal") is None:
+            raise InputError(f'{where}: expected {{"id": ..., "deal": ...}}.')
+        lines.append(DealLine(entry.get("id", len(lines) + 1), entry["deal"], where, entry))
     if not lines:
         raise InputError(f'{path} is empty. Write one {{"id": ..., "deal": ...}} on each line.')
     return lines

@@ -2,14 +2,18 @@
 
 import dataclasses
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from kibitz.rules.errors import InputError
-from kibitz.rules.text import parse_json, read_text
+from kibitz.rules.saved_files import parse_json, read_text
 
 FORMAT, VERSION = "kibitz-replay", 1
+
+MOST_MEGABYTES = 100
+_LONGEST_HANG = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Recording:
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read and validate a file."""
-        return cls.parse(read_text(path), path)
+        return cls.parse(read_text(path, MOST_MEGABYTES), path)
 
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
@@ -97,10 +101,14 @@ class Recording:
             raise InputError(f"{path} is not a Kibitz replay. A playtest's findings name theirs.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Kibitz. Upgrade Kibitz to open it.")
+        if data.get("version") != VERSION:
+            raise InputError(f"{path} is damaged: 'version' must be {VERSION}. Restore it.")
         try:
             header = _checked(data, _HEADER, {})
             script = _checked(header["script"], _SCRIPT, _SCRIPT_OPTIONS)
-            script["steps"] = [_checked(s, {"seat": int}, _STEP_OPTIONS) for s in script["steps"]]
+            script["steps"] = [_step(*each) for each in enumerate(script["steps"], start=1)]
+            if not re.fullmatch(r"-?[0-9]{1,100}", str(script["seed"])):
+                raise ValueError("'seed' is not a whole number")
             script["seed"] = int(script["seed"])
             _check_ranges(script, header["hang_seconds"])
         except ValueError as error:
@@ -118,20 +126,42 @@ _STEP_OPTIONS = {"text": str, "action": str, "joint": bool, "redeal": bool, "rng
 
 def _checked(data: Any, required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(data, dict):
-        raise ValueError("a step is not an object")
+        raise ValueError("it is not an object")
     present = {name: kind for name, kind in optional.items() if data.get(name) is not None}
+    checked = {}
     for name, kind in (required | present).items():
-        if not isinstance(data.get(name), kind):
+        value = data.get(name)
+        if kind is int and isinstance(value, float):
+            value = _whole(value)
+        if not isinstance(value, kind) or (type(value) is bool and kind not in (bool, object)):
             raise ValueError(f"'{name}' is missing or of the wrong type")
-    return {name: data[name] for name in required | present}
+        checked[name] = value
+    return checked
+
+
+def _whole(number: Any) -> Any:
+    """Godot saves 3 as 3.0. A larger float may have been rounded, so it stays one."""
+    exact = isinstance(number, float) and number.is_integer() and abs(number) < 1 << 53
+    return int(number) if exact else number
+
+
+def _step(number: int, data: Any) -> dict[str, Any]:
+    try:
+        step = _checked(data, {"seat": int}, _STEP_OPTIONS)
+        if step["seat"] < 0:
+            raise ValueError("'seat' is below 0")
+        if "rng" in step:
+            words = step["rng"] = [*map(_whole, step["rng"])]
+            valid = all(isinstance(word, int) and 0 <= word < 1 << 32 for word in words)
+            if len(words) != 4 or not valid or not any(words):
+                raise ValueError("'rng' must be four 32-bit numbers")
+    except ValueError as error:
+        raise ValueError(f"in step {number}, {error}") from None
+    return step
 
 
 def _check_ranges(script: dict[str, Any], hang_seconds: float) -> None:
     if not 0 <= script.get("repeat", 0) <= len(script["steps"]):
         raise ValueError("'repeat' is more than the number of steps")
-    if script["max_actions"] < 1 or not 0 < hang_seconds < float("inf"):
-        raise ValueError("'max_actions' and 'hang_seconds' must be above 0")
-    for words in (step["rng"] for step in script["steps"] if "rng" in step):
-        valid = all(isinstance(word, int) and 0 <= word < 1 << 32 for word in words)
-        if len(words) != 4 or not valid or not any(words):
-            raise ValueError("'rng' must be four 32-bit numbers")
+    if not (0 < script["max_actions"] < 1 << 62 and 0 < hang_seconds <= _LONGEST_HANG):
+        raise ValueError("'max_actions' or 'hang_seconds' is out of range")

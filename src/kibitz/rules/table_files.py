@@ -1,97 +1,142 @@
-"""Reads a table from a CSV or TSV file, as spreadsheets save them."""
+"""Reads a table from a CSV, TSV or xlsx file, as spreadsheets save them."""
 
-import csv
+import codecs
 import dataclasses
 import difflib
-import io
 import re
 import sys
-import unicodedata
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from kibitz.rules.errors import InputError
+from kibitz.rules.cells import Locale
+from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.sheets import HEADER_LINES, Line, Sheet, read_sheets
 from kibitz.rules.slots import label
 from kibitz.rules.tables import Row, Table
-from kibitz.rules.text import field_types, parse_value, read_text
+from kibitz.rules.text import field_types
 
-Line = tuple[int, list[str]]  # a line number and its cells
-Fields = tuple[dataclasses.Field[Any], ...]
+Fields = list[dataclasses.Field[Any]]
 
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+_TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|итого|合計)\W*")
 
 
-def read_table(path: str | Path, row: type[Row]) -> Table[Row]:
-    """Read a CSV or TSV file. A relative path starts at the folder of the calling file.
+def read_table(
+    path: str | Path, row: type[Row], *, sheet: str | None = None, encoding: str | None = None
+) -> Table[Row]:
+    """Read a CSV, TSV or xlsx file. A relative path starts at the folder of the calling file.
 
     `row` is a dataclass whose fields name the columns and give their types, so that a slip in one
-    cell is an error and not a change of type. Its first field names the rows.
+    cell is an error and not a change of type. Its first field names the rows. `sheet` picks one of
+    a workbook's sheets, and `encoding` is the code page of a text file that is not in Unicode.
     """
     if not isinstance(row, type) or not getattr(row, "__dataclass_fields__", None):
         raise InputError("read_table() takes a file, and a dataclass with a field for each column.")
+    try:
+        codecs.decode(b"", encoding or "ascii").strip("")
+    except (LookupError, TypeError):
+        raise InputError(f"There is no encoding '{encoding}'. Name one such as cp1251.") from None
     caller = sys._getframe(1).f_globals.get("__file__")
     file = Path(caller).parent / path if caller else Path(path)
     if caller and not file.exists() and Path(path).exists():
         file = Path(path)
-    lines, delimiter = _split(unicodedata.normalize("NFC", read_text(file)), file)
-    fields = dataclasses.fields(row)  # type: ignore[arg-type]
-    header, body = _find_header(lines, fields, file)
-    kinds, rows = field_types(row), dict[str, Row]()
-    for number, cells in body:
-        try:
-            values = _parse_cells(fields, kinds, header, cells, delimiter)
+    fields = [field for field in dataclasses.fields(row) if field.init]  # type: ignore[arg-type]
+    sheets = read_sheets(file, encoding, lambda lines: _best_header(lines, fields)[0])
+    return _table(_pick(sheets, sheet, fields, file), row, fields, file)
+
+
+def _pick(sheets: list[Sheet], name: str | None, fields: Fields, file: Path) -> Sheet:
+    """The named sheet, or else the one that has the columns."""
+    if name is not None and all(sheet.name for sheet in sheets):
+        titles = [sheet.name for sheet in sheets]
+        sheets = [sheet for sheet in sheets if sheet.name.strip().lower() == name.strip().lower()]
+        if not sheets:
+            raise InputError(f"{file} shows no sheet called '{name}'. {suggest(name, titles)}")
+    needed = [field for field in fields if not _has_default(field)] or fields[:1]
+    fitting = [each for each in sheets if _best_header(each.lines, needed)[0] == len(needed)]
+    if len(fitting) > 1:
+        raise InputError(
+            f"{file}: the sheets '{fitting[0].name}' and '{fitting[1].name}' could each be the "
+            f"table. Name one, as in read_table(..., sheet={fitting[0].name!r})."
+        )
+    return max(
+        fitting or sheets,
+        key=lambda each: _best_header(each.lines, fields)[0],
+        default=Sheet([], ""),
+    )
+
+
+def _table(sheet: Sheet, row: type[Row], fields: Fields, file: Path) -> Table[Row]:
+    at = _best_header(sheet.lines, fields)[1]
+    body = [line for line in sheet.lines[at + 1 :] if line[1] != sheet.lines[at][1]]
+    if not body:
+        raise InputError(f"{file} has no rows. It needs a header line and a line for each row.")
+    number, header = sheet.lines[at]
+    kinds, rows = {field.name: Any for field in fields} | field_types(row), dict[str, Row]()
+    ((width, _),) = Counter(len(cells) for _, cells in body).most_common(1)
+    try:
+        columns = _columns(header, fields)
+        named = [{n: cells[i] for n, i in columns.items() if i < len(cells)} for _, cells in body]
+        typed = ((cell, kinds[name]) for texts in named for name, cell in texts.items())
+        locale = Locale(typed, sheet.delimiter)
+        for (number, cells), texts in zip(body, named, strict=True):
+            if sheet.delimiter:
+                _require_fit(cells, len(header), width, sheet.delimiter)
+            if number == body[-1][0] and _TOTAL.fullmatch(texts.get(fields[0].name, "")):
+                raise ValueError("this looks like a sum. Delete it, or if it is a row, move it up.")
+            values = _values(fields, kinds, texts, locale)
             name = label(values.get(fields[0].name, ""))
             if not name or name in rows:
                 raise ValueError(f"the name '{name}' is empty or used twice. Give each its own.")
             rows[name] = row(**values)
-        except ValueError as error:
-            raise InputError(f"{file}, line {number}: {error}") from None
+    except ValueError as error:
+        raise InputError(f"{sheet.place} {number}: {error}") from None
     return Table(rows)
 
 
-def _split(text: str, file: Path) -> tuple[list[Line], str]:
-    """The lines that hold anything, cut by the delimiter that gives the most even table."""
-
-    def cut(delimiter: str) -> list[Line]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error as error:
-            raise InputError(
-                f"{file}, line {reader.line_num}: {error}. Check the quotes."
-            ) from None
-        return [line for line in lines if any(line[1])]
-
-    def evenness(lines: list[Line]) -> tuple[int, int]:
-        widths = Counter(len(cells) for _, cells in lines if len(cells) > 1)
-        return max(((count, width) for width, count in widths.items()), default=(0, 0))
-
-    return max(((cut(mark), mark) for mark in ",;\t|"), key=lambda way: evenness(way[0]))
+def _require_fit(cells: list[str], columns: int, usual_width: int, delimiter: str) -> None:
+    """A delimiter inside a cell moves the rest along, though perhaps only an empty one off."""
+    if any(cells[columns:]) or len(cells) > max(columns, usual_width):
+        raise ValueError(
+            f"it has more cells than the header. Put quotes round a cell that holds {delimiter!r}."
+        )
 
 
-def _column_name(heading: str) -> str:
-    return re.sub(r"\W+", "_", heading.lower()).strip("_")
+def _spellings(heading: str) -> list[str]:
+    """The heading without case, spaces or signs. Then the same without a remark in brackets."""
+    return [
+        re.sub(r"[\W_]+", "", text.lower()) for text in (heading, re.split(r"[(\[]", heading)[0])
+    ]
 
 
-def _find_header(lines: list[Line], fields: Fields, file: Path) -> tuple[list[str], list[Line]]:
-    """The column names and the lines under them, past any title."""
-    if len(lines) < 2:
-        raise InputError(f"{file} has no rows. It needs a header line and a line for each row.")
-    wanted = {_column_name(field.name): field.name for field in fields}
-    top = [[_column_name(cell) for cell in cells] for _, cells in lines[:20]]
-    at = max(range(len(top)), key=lambda index: len(wanted.keys() & set(top[index])))
-    header, where = [wanted.get(name, name) for name in top[at]], f"{file}, line {lines[at][0]}"
+def _best_header(lines: list[Line], fields: Fields) -> tuple[int, int]:
+    """How many of the fields the likeliest header names, and its index, which is past any title."""
+    wanted = {_spellings(field.name)[0] for field in fields}
+    counts = [
+        len(wanted.intersection(each for cell in cells for each in _spellings(cell)))
+        for _, cells in lines[:HEADER_LINES]
+    ]
+    return (max(counts), counts.index(max(counts))) if counts else (0, 0)
+
+
+def _columns(header: list[str], fields: Fields) -> dict[str, int]:
+    """Where each field's column is."""
+    headings, columns = [*map(_spellings, header)], dict[str, int]()
     for field in fields:
-        if header.count(field.name) > 1:
-            raise InputError(f"{where}: two columns are called '{field.name}'. Rename one.")
-        spare = [name for name in header if name and name not in wanted.values()]
-        misspelt = difflib.get_close_matches(field.name, spare, cutoff=0.8)
-        if field.name not in header and (misspelt or not _has_default(field)):
-            hint = f"Did you mean '{misspelt[0]}'?" if misspelt else "Add it to the header."
-            raise InputError(f"{where}: there is no column '{field.name}'. {hint}")
-    return header, [line for line in lines[at + 1 :] if line[1] != lines[at][1]]
+        wanted = _spellings(field.name)[0]
+        exact = [index for index, heading in enumerate(headings) if heading[0] == wanted]
+        found = exact or [index for index, heading in enumerate(headings) if wanted in heading]
+        if len(found) > 1:
+            raise ValueError(f"two columns are called '{field.name}'. Rename one.")
+        if found:
+            columns[field.name] = found[0]
+    spare = {each[1]: header[i] for i, each in enumerate(headings) if i not in columns.values()}
+    for field in (field for field in fields if field.name not in columns):
+        misspelt = difflib.get_close_matches(_spellings(field.name)[0], spare, cutoff=0.8)
+        if misspelt or not _has_default(field):
+            hint = f"Did you mean '{spare[misspelt[0]]}'?" if misspelt else "Add it to the header."
+            raise ValueError(f"there is no column '{field.name}'. {hint}")
+    return columns
 
 
 def _has_default(field: dataclasses.Field[Any]) -> bool:
@@ -100,30 +145,15 @@ def _has_default(field: dataclasses.Field[Any]) -> bool:
     )
 
 
-def _parse_cells(
-    fields: Fields, kinds: dict[str, Any], header: list[str], cells: list[str], delimiter: str
+def _values(
+    fields: Fields, kinds: dict[str, Any], texts: dict[str, str], locale: Locale
 ) -> dict[str, Any]:
-    if any(cells[len(header) :]):
-        raise ValueError(
-            f"it has more cells than the header. Put quotes round a cell that holds '{delimiter}'."
-        )
-    by_name, values = dict(zip(header, cells, strict=False)), {}
+    values = {}
     for field in fields:
-        cell, kind = by_name.get(field.name, ""), kinds.get(field.name, Any)
-        if cell or not _has_default(field):
+        if (cell := texts.get(field.name, "")) or not _has_default(field):
             try:
-                numeric = kind in (int, float, int | None, float | None)
-                values[field.name] = parse_value(_point(cell, delimiter) if numeric else cell, kind)
+                values[field.name] = locale.value(cell, kinds[field.name])
             except ValueError as error:
                 problem = error if cell else "the cell is empty. Fill it in."
                 raise ValueError(f"column '{field.name}': {problem}") from None
     return values
-
-
-def _point(cell: str, delimiter: str) -> str:
-    """A number with its decimal comma made a point."""
-    if _GROUPED.fullmatch(cell) and ("," in cell or delimiter == ";"):
-        raise ValueError(
-            f"'{cell}' could be thousands or a fraction. Drop the separator, or add a final 0."
-        )
-    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell

@@ -1,15 +1,12 @@
-"""Reading the files that people save, and the values that they type."""
+"""Reading the values that people type."""
 
-import codecs
 import dataclasses
 import enum
-import json
 import math
 import re
 import types
 import typing
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from kibitz.rules.errors import InputError, suggest
@@ -18,35 +15,6 @@ from kibitz.rules.parts import by_class
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "n": False, "0": False}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-
-
-def read_text(path: Path) -> str:
-    """A file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check the name and the folder.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if wide or b"\0" not in data:
-        for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
-            try:
-                return re.sub(r"\r+\n?", "\n", data.decode(encoding))
-            except UnicodeDecodeError:
-                continue
-    raise InputError(f"{path} is not a text file that Kibitz can read. Save it as UTF-8.")
-
-
-def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
-    """JSON from a file, with an error that names the line."""
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise InputError(f"{path}, line {line}: this is not valid JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}, line {first_line}: the JSON is too deep or too long.") from None
 
 
 def parse_value(text: str, kind: Any) -> Any:

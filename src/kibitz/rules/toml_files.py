@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.rules.errors import InputError
-from kibitz.rules.text import parse_json, read_text
+from kibitz.rules.saved_files import MOST_DEPTH, parse_json, read_text, require_shallow, too_deep
 
 _QUOTES = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")
+_TEXTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 
 
 class TomlFile:
@@ -20,11 +21,22 @@ class TomlFile:
         self.entries = (parse_json if path.suffix.lower() == ".json" else _parse)(text, path)
         if not isinstance(self.entries, dict):
             raise InputError(f"{path} is not a {kind}. It must hold one object, in braces.")
-        if str(given := self.entries.pop("version", version)) != str(version):
+        key = self.spellings(self.entries).get("version", "version")
+        if (given := self.entries.pop(key, version)) not in (version, str(version)):
             raise InputError(
-                f"{self.place('version')}: this Kibitz reads a {kind} of version {version}, "
+                f"{self.place(key)}: this Kibitz reads a {kind} of version {version}, "
                 f"not {given}. Upgrade Kibitz, or mend the number."
             )
+
+    def spellings(self, table: dict[str, Any], under: tuple[str, ...] = ()) -> dict[str, str]:
+        """A table's keys, each under its usual spelling: in lower case, with underscores."""
+        keys: dict[str, str] = {}
+        for key in table:
+            first = keys.setdefault(re.sub(r"[-\s]", "_", key.strip().lower()), key)
+            if first != key:
+                where = self.place(first, key, under=under)
+                raise InputError(f"{where}: '{first}' and '{key}' are the same key. Keep one.")
+        return keys
 
     def place(self, *keys: str, under: tuple[str, ...] = ()) -> str:
         """The file and the lines of the first two keys that it has, inside the tables `under`."""
@@ -42,17 +54,26 @@ class TomlFile:
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
+    for number, line in enumerate(_TEXTS.sub("", text).split("\n"), start=1):
+        # The time that tomllib takes over a dotted key grows with the square of its length.
+        if any(part.count(".") > MOST_DEPTH for part in line.split(",")):
+            raise too_deep(f"{path}, line {number}")
     try:
         try:
-            return tomllib.loads(text)
+            entries = tomllib.loads(text)
         except tomllib.TOMLDecodeError:  # a word processor may have curled the quotes
-            return tomllib.loads(text.translate(_QUOTES))
+            entries = tomllib.loads(text.translate(_QUOTES))
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"line (\d+)", str(error))
-        line = found[1] if found else text.rstrip().count("\n") + 1
+        number = int(found[1]) if found else text.rstrip().count("\n") + 1
         reason = str(error).partition(" (at ")[0].lower()
         raise InputError(
-            f'{path}, line {line}: this is not valid TOML ({reason}). Write key = 7 or key = "any".'
+            f"{path}, line {number}: this is not valid TOML ({reason}). "
+            'Write key = 0.5 or key = "any".'
         ) from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{path}: the TOML is too deep or too long.") from None
+    except RecursionError:
+        raise too_deep(str(path)) from None
+    except ValueError:
+        raise InputError(f"{path}: a number is too long. Shorten it.") from None
+    require_shallow(entries, str(path))
+    return entries

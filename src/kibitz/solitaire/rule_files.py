@@ -22,7 +22,7 @@ def read_rules(path: Path) -> Solitaire:
     if not entries:
         raise InputError(f"{path} holds no rules. Start from a line such as: piles = 8")
     values: dict[str, Any] = {"name": path.stem}
-    spelling = {key.strip().lower().replace("-", "_"): key for key in entries}
+    spelling = file.spellings(entries)
     for name, key in spelling.items():
         if name not in _KEYS:
             raise InputError(f"{place(key)}: there is no rule '{key}'. {suggest(name, _KEYS)}")
