@@ -91,6 +91,6 @@ def results():
     def essence(report):
         data = report if isinstance(report, dict) else report.to_json()
         findings = [{**f, "replay": bool(f["replay"])} for f in data["findings"]]
-        return data["games"], data["stages"], findings
+        return data["games"], data["stages"], data["effects"], findings
 
     return essence

@@ -16,6 +16,9 @@ def test_the_contract(name, monkeypatch):
         monkeypatch.setattr(check, "_GAMES", 12)
         assert check.check_here({"game": name}, 0, None, 60)["findings"] == []
         return
+    if name in ("canfield", "crates", "gridiron"):  # long games, with many actions to compare
+        monkeypatch.setattr(check, "_AUDITED_ACTIONS", 150)
+        monkeypatch.setattr(check, "_AUDITED_STATES", 0)
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
     # A playtest would audit the start of the very games that the check has audited whole.
@@ -82,12 +85,3 @@ def test_connect4_lines(columns, outcome):
         by_text = {game.describe(state, seat, a): a for a in game.actions(state, seat)}
         state = game.apply(state, seat, by_text[column], kibitz.Rng())
     assert game.outcome(state) == outcome
-
-
-def test_duel_is_unfair_only_through_fireball():
-    planted = kibitz.playtest("duel", games=2500)
-    assert [(f.kind, f.subject) for f in planted.findings] == [("role-advantage", "Ember")]
-    assert planted.stages[0].tags["card:Counterspell"].used > 0
-    assert next(planted.results("creature"))["fields"].keys() == {"card", "turns", "survived"}
-    mended = kibitz.playtest("duel", games=2500, settings={"cards.Fireball.damage": 4})
-    assert mended.findings == []

@@ -107,5 +107,6 @@ def test_mcts_mixes_its_hands_in_roshambo(game):
 
 @pytest.mark.parametrize(("name", "even"), [("fair:Snatch", 1 / 3), ("fair:Partners", 0.5)])
 def test_mcts_beats_random_with_several_seats(game, name, even):
-    report = kibitz.playtest(game(name), games=240, bots=["mcts:sims=30", "random"])
+    bots = ["mcts:sims=30", "random"]
+    report = kibitz.playtest(game(name), games=240, bots=bots, balance=False)
     assert report.stages[0].bots["mcts:sims=30"].mean > even + 0.04

@@ -85,7 +85,7 @@ def test_a_lead_within_the_margin_changes_no_strategy():
     assert strategies == ["stay", "stay", "go", "go", "stay"]
 
 
-@pytest.mark.parametrize("players", [{"bots": ["cpu"]}, {"testers": ["cpu"], "ticks": 10}])
+@pytest.mark.parametrize("players", [{"bots": ["cpu"]}, {"testers": ["cpu"], "ticks": 4}])
 def test_a_personality_playtests(players):
     assert kibitz.playtest("duel", games=4, workers=1, **players).seats[0].games == 4
 

@@ -37,7 +37,7 @@ def test_compiled_and_interpreted_runs_agree(game, results, name, options):
 
 
 def test_observers_see_the_stated_sample_and_every_failing_game(game):
-    report = kibitz.playtest(game("flat:Skirmish"), games=2500)
+    report = kibitz.playtest(game("flat:Skirmish"), games=2500, balance=False)
     assert [result["game"] for result in report.results()] == [*range(100), 1000, 2000]
 
     class Starts(kibitz.Observer):

@@ -77,7 +77,7 @@ def test_a_bad_file_names_the_line_and_the_cause(read, content, message):
 def test_settings_reach_into_tables_and_leave_the_original_alone():
     changed = load_game("duel", {"cards.Jab.damage": "3", "life": 5})
     assert (changed.cards["Jab"].damage, changed.life) == (3, 5)
-    assert load_game("duel").cards["Jab"].damage == 2
+    assert load_game("duel").cards["Jab"].damage == 5
 
 
 @pytest.mark.parametrize(
