@@ -70,10 +70,10 @@ def test_from_a_finding_to_its_replay(page, address, studio):
     page.keyboard.press("ArrowRight")
     expect(part(page, "place")).to_have_text("Move 1 of 3")
     expect(part(page, "changes")).to_contain_text("gains =1+1")
-    secrets = page.locator(".pile", has_text="secrets").locator(".card")
+    secrets = page.locator(".counter", has_text="secrets").locator("b")
     own, other = secrets.all_inner_texts()
     part(page, "eyes").select_option("Seat 0's view")
-    expect(secrets).to_have_text([own, ""])
+    expect(secrets).to_have_text([own, "?"])
     assert len(other) == 6 and other not in page.locator(".viewer").inner_text()
     part(page, "bots").select_option("random")  # one that searched would meet the crash
     part(page, "ask").click()

@@ -71,7 +71,7 @@ def _plain_picture(game: Game[Any, Any], state: Any, player: int | None) -> Data
         data = _agreed([*map(snapshot, views)])
     else:
         data = snapshot(state)
-    rows = {"rows": [*map(_row, islice(_rows_of("", data), _MOST_ROWS))]}
+    rows = {"rows": [*map(_row, islice(_rows_of("", _by_seat(data, game.players)), _MOST_ROWS))]}
     return rows | (
         {"text": str(game.show(state, 0))} if defines(game, "show") and not secrets else {}
     )
@@ -97,6 +97,22 @@ def _members(title: str, data: Any) -> dict[str, Any]:
         return {f"{title} {index}".strip(): item for index, item in enumerate(data[:_MOST_ITEMS])}
     named = islice(((key, item) for key, item in data.items() if key != ".__class__"), _MOST_ITEMS)
     return {key[1:] if key[0] == "." else key[1:-1].strip('"'): item for key, item in named}
+
+
+def _by_seat(data: Any, players: int) -> Any:
+    """The state, with each field that holds a number a seat split into one field a seat."""
+    if not isinstance(data, dict) or players == 1:
+        return data
+    fields = {}
+    for name, item in _members("", data).items():
+        numbers = isinstance(item, list) and all(
+            n is _SECRET or type(n) in (int, float) for n in item
+        )
+        if numbers and len(item) == players:
+            fields |= {f".{name}[{seat}]": number for seat, number in enumerate(item)}
+        else:
+            fields[f".{name}"] = item
+    return fields
 
 
 def _is_simple(data: Any) -> bool:

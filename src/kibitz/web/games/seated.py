@@ -17,7 +17,7 @@ from kibitz.opponents.sitting import Sitting, verdict
 from kibitz.opponents.table import Table
 from kibitz.opponents.think import explained
 from kibitz.rules.errors import InputError
-from kibitz.rules.game import Game, defines
+from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.replays import Script
 from kibitz.web.games import pictures
 from kibitz.web.games.pictures import Data
@@ -120,11 +120,13 @@ class _Play:
         with self._guard():
             seat = self._sitting.chooser()
             options = [] if seat is None else self._table.options(seat)
-            fits = move in range(len(options)) if seat == self._person else move is None
+            fits = move in range(len(options)) if self._is_persons(seat) else move is None
             if seat is None or turn != self._choices or not fits:
                 raise InputError("that move is not allowed now. Start a new game.")
             if move is not None:
                 action = options[move]
+            elif options == [WAIT]:
+                action = WAIT
             elif len(options) == 1:
                 action = self._sitting.bots_choice(seat)
             else:
@@ -139,6 +141,10 @@ class _Play:
             if frames:
                 self._reasons = {}
             return self._report(frames)
+
+    def _is_persons(self, seat: int | None) -> bool:
+        """A person who can only wait is not asked."""
+        return seat is not None and seat == self._person and self._table.options(seat) != [WAIT]
 
     def _guard(self) -> contextlib.AbstractContextManager[None]:
         return _guarded(self._host, [*self._sitting.bots.values()], self._sitting.where)
@@ -166,7 +172,7 @@ class _Play:
         if seat is None:
             ending = {"text": verdict(self._sitting.scores(), self._person)}
             return report | {"ending": ending, "frames": pictures.note_changes(self._frames)}
-        if seat == self._person:
+        if self._is_persons(seat):
             return report | {
                 "moves": [self._table.text(seat, a) for a in self._table.options(seat)]
             }

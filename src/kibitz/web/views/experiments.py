@@ -125,4 +125,4 @@ def goals(summary: Data) -> Iterator[Panel]:
     """The goals that a run was held to."""
     rows = [[goal["goal"], goal["verdict"], goal["message"]] for goal in summary.get("goals", [])]
     table = Table.of(["Goal", "Verdict", "Evidence"], rows)
-    yield Panel("Goals", "", table, counted(summary["games"]), wide=True)
+    yield Panel("Goals", "", table, f"{counted(summary['games'])} in the whole run", wide=True)

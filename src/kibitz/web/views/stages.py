@@ -55,8 +55,8 @@ def matchups(sets: Sets) -> Iterator[Panel]:
     for name, stage in sets.items():
         marks = [
             Mark.of(role, each, rival)
-            for role, rivals in stage["matchups"].items()
-            for rival, each in rivals.items()
+            for role in sorted(stage["matchups"], key=lambda role: -stage["roles"][role]["mean"])
+            for rival, each in stage["matchups"][role].items()
         ]
         chart = Chart("heat", marks, "share", ("Role", "Score"), "Against", _even({name: stage}))
         about = (

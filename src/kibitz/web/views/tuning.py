@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kibitz.bots.personality import Personality, at
 from kibitz.reports.library import Data, Run
-from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted, worded
+from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted
 from kibitz.web.views import experiments
 
 _CURVE_STEPS = 12
@@ -113,11 +113,12 @@ def _traits(summary: Data) -> Iterator[Panel]:
             for trait, curve in weights.items()
             for step in steps
         ]
-        yield Panel(
-            f"The champion's {name}",
-            "How much it cares for each trait as a game goes on.",
-            Chart("lines", curves, "number", ("Percent of the game", "Weight"), "Trait"),
-        )
+        if all(len(curve) == 1 for curve in weights.values()):
+            steady = [Mark(trait, curve[0]) for trait, curve in weights.items()]
+            chart = Chart("ranges", steady, "number", ("Trait", "Weight"), reference=(0, ""))
+        else:
+            chart = Chart("lines", curves, "number", ("Percent of the game", "Weight"), "Trait")
+        yield Panel(f"The champion's {name}", "How much it cares for each trait.", chart)
         drift = [
             Mark(str(number), statistics.fmean(tables[path][trait]), series=trait, x=number)
             for trait in weights
@@ -151,6 +152,7 @@ def balance(run: Run) -> View:
             ", ".join(f"{name}={v}" for name, v in trial["settings"].items()) or "no change",
             trial["miss"],
             x=trial["distance"],
+            tone="good" if trial["confirmed"] else "",
             note=fates[trial["confirmed"]],
         )
         for trial in summary["trials"]
@@ -173,9 +175,9 @@ def restrict(run: Run) -> View:
         f"{word} uses {', '.join(summary[word])}" for word in ("never", "always") if summary[word]
     ]
     loss = Mark.of("", summary["loss"])
-    cost = f"{worded(loss.value, 'points')} points (likely {loss.span('points')})"
-    view = View(f"For a side that {' and '.join(rules)}, the cost is {cost}")
+    cost = f"{100 * loss.value:.1f} points (likely {loss.span('points')})"
+    view = View(f"A side that {' and '.join(rules)} loses {cost}")
     marks = [Mark.of(name.capitalize(), summary[name]) for name in ("free", "restricted")]
-    chart = Chart("ranges", marks, "share", ("Side", "Score"))
-    view.add("Scores", [Panel("With and without", f"As {summary['bot']} plays.", chart, wide=True)])
+    chart = Chart("ranges", marks, "share", ("Side", "Score"), reference=(marks[0].value, ""))
+    view.add("Scores", [Panel("With and without", f"In {summary['bot']} play.", chart, wide=True)])
     return view
