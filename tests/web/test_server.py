@@ -1,8 +1,11 @@
+import contextlib
 import json
 import re
 import socket
 import statistics
 from collections import defaultdict
+from pathlib import Path
+from urllib.parse import urlencode
 
 import httpx
 import pytest
@@ -38,6 +41,8 @@ def test_other_hosts_and_origins_are_refused(client, address):
         ({"Origin": "http://elsewhere.example"}, 403),
         ({"Origin": "http://127.0.0.1:1"}, 403),
         ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}, 403),
+        ({"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
     ]:
         assert client.get("/api/v1/runs", headers=headers).status_code == status, headers
     assert client.post("/play/pig", headers={"Origin": "null"}).status_code == 403
@@ -231,3 +236,37 @@ def test_every_kind_of_run_has_a_page(client, studio):
     for run, words in pages.items():
         assert words in client.get(f"/runs/{run}").text
     assert client.get("/").status_code == 200
+
+
+def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, studio):
+    for game, options, words in [
+        ("pig", {"settings": {"goal": 37}}, '"most": "37"'),
+        ("crates", {"deals": studio.levels}, '"You lose."'),
+    ]:
+        with serving(game, **options) as home, httpx.Client(base_url=home, trust_env=False) as web:
+            assert words in json.dumps(begin(web, game, seat=0)[1])
+
+
+def test_the_same_pages_from_postgresql_without_its_password(client, serving, studio, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "runs")
+    import servers
+
+    if not servers.postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    with contextlib.closing(servers.Postgres()) as postgres:
+        db, options = postgres.new_database(), {"settings": {"fault": "crash"}, "workers": 1}
+        report = kibitz.playtest(studio.game, games=400, balance=False, db=db, **options)
+        pack = kibitz.pack("crates", deals=studio.levels, out="pack.jsonl", db=db, workers=1)
+        Path(report.findings[0].replay).unlink()  # as on any other computer
+        with (
+            serving(studio.game, db=db) as home,
+            httpx.Client(base_url=home, timeout=60, trust_env=False) as web,
+        ):
+            groups = "/api/v1/runs/1/groups?" + urlencode({"name": studio.image, "field": "card"})
+            for path in (groups, "/api/v1/runs/1/tables/results.csv"):
+                assert web.get(path).content == client.get(path).content
+            assert web.post("/runs/1/findings/0").json() == client.post("/runs/1/findings/0").json()
+            pages = ["/", "/runs/1", "/runs/1/report", "/runs/1/results", f"/runs/{pack.run}"]
+            replies = [web.get(path) for path in (*pages, "/api/v1/runs/1", "/runs/9")]
+        assert [reply.status_code for reply in replies] == [200] * 6 + [404]
+        assert not [reply.url for reply in replies if servers.PASSWORD[:4] in reply.text]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import kibitz
-from kibitz.cli.options import GAME_HELP, Db, NamedGame, option
+from kibitz.cli.options import GAME_HELP, Db, NamedGame, Settings, option, pairs
 
 app = typer.Typer()
 
@@ -40,6 +40,10 @@ def dashboard(
         list[str] | None, option("The same as a GAME.", "--game", metavar="GAME")
     ] = None,
     bots: Annotated[list[str] | None, option("Offer this bot too.", "--bot", metavar="BOT")] = None,
+    settings: Settings = None,
+    deals: Annotated[
+        str | None, option("Play these deals. The seed picks one.", metavar="FILE")
+    ] = None,
     db: Db = None,
     port: Annotated[int, option("0 takes a free one. Default: 8420.", metavar="N")] = 8420,
     host: Annotated[
@@ -62,7 +66,15 @@ def dashboard(
 
     every = [*(games or ()), *(more_games or ())]
     kibitz.dashboard(
-        *every, bots=bots or (), db=db, host=host, port=port, token=token, on_ready=announce
+        *every,
+        bots=bots or (),
+        settings=pairs(settings),
+        deals=deals,
+        db=db,
+        host=host,
+        port=port,
+        token=token,
+        on_ready=announce,
     )
 
 

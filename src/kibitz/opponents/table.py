@@ -31,11 +31,11 @@ class Table:
         self.state: Any = None
         self._pending: dict[int, Any] = {}
 
-    def deal(self, deals: str | os.PathLike[str] | None) -> None:
-        """Begin from the game's setup, or from the first deal of a file."""
+    def deal(self, deals: str | os.PathLike[str] | None, number: int = 0) -> None:
+        """Begin from the game's setup, or from a deal of a file, counting round and round."""
         require_start(self.game, bool(deals))
-        deal = read_deals(Path(deals))[0] if deals else None
-        self.state = loop.first_state(self.rules, self.bout.chance, deal)
+        every = read_deals(Path(deals)) if deals else [None]
+        self.state = loop.first_state(self.rules, self.bout.chance, every[number % len(every)])
 
     def follow(self, script: Script, at: int | None) -> None:
         """Begin from where a script's real steps lead, or the first so many of them."""

@@ -24,7 +24,7 @@ SAMPLE = 20_000
 
 OTHERS, MISSING, EVERY = "(others)", "(none)", "all"
 
-_SURVEYED, _MOST_GROUPS, _MOST_VALUES, _MOST_EXACT, _BINS = 2000, 500, 12, 24, 12
+_SURVEYED, _MOST_FIGURES, _MOST_VALUES, _MOST_EXACT, _BINS = 2000, 1000, 12, 24, 12
 
 
 @dataclass(frozen=True)
@@ -200,6 +200,7 @@ class _Sums:
     def __init__(self, field: Field, namer: Callable[[Data], _Key]) -> None:
         self._field, self._namer = field, namer
         self._common = set(field.values[:_MOST_VALUES])
+        self._most_groups = _MOST_FIGURES // (len(self._common) if field.kind == "label" else 1)
         self.results: Counter[_Key] = Counter()
         self._games: Counter[_Key] = Counter()
         self._sums: dict[tuple[_Key, str | None], list[int]] = defaultdict(lambda: [0, 0])
@@ -210,7 +211,7 @@ class _Sums:
             value = self._field.of(fields)
             if value is not None if labels else _is_number(value):
                 key = self._namer(fields)
-                crowded = len(self._games) >= _MOST_GROUPS and key not in self._games
+                crowded = len(self._games) >= self._most_groups and key not in self._games
                 found[(math.inf, OTHERS) if crowded else key].append(value)
         for key, values in found.items():
             self.results[key] += len(values)

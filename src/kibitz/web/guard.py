@@ -4,7 +4,7 @@ import hmac
 import ipaddress
 from urllib.parse import urlsplit
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -53,7 +53,7 @@ class Guard:
         host = request.headers.get("host", "")
         if not (self._any_host or is_loopback(_name_in(host))):
             return PlainTextResponse("Open the dashboard as localhost or 127.0.0.1.", 403)
-        if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+        if _is_foreign(request.headers, host):
             return PlainTextResponse("Pages from other sites may not use the dashboard.", 403)
         if self._token is None:
             return None
@@ -73,6 +73,14 @@ class Guard:
 
     def _is_token(self, text: str) -> bool:
         return hmac.compare_digest(text.encode(), (self._token or "").encode())
+
+
+def _is_foreign(headers: Headers, host: str) -> bool:
+    """Whether another site's page sent the request. A link that the user follows does not count."""
+    if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+        return True
+    elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    return elsewhere and headers.get("sec-fetch-dest") != "document"  # an image has no Origin
 
 
 def _name_in(host: str) -> str:

@@ -115,7 +115,7 @@ class Tile:
     def of(cls, mark: Mark, unit: Unit) -> Self:
         """The tile for a figure."""
         parts = [mark.span(unit) and f"likely {mark.span(unit)}", counted(mark.size or 0)]
-        return cls(mark.label, worded(mark.value, unit), ", ".join(filter(None, parts)), mark.thin)
+        return cls(mark.label, worded(mark.value, unit), "\n".join(filter(None, parts)), mark.thin)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,15 @@ import errno
 import os
 import re
 import socket
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
 import uvicorn
 
 from kibitz.loading.games import GameSource
 from kibitz.reports.library import Library
+from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
 from kibitz.web.app import application
 from kibitz.web.errands import Errands
@@ -24,6 +27,8 @@ PORT = 8420
 def dashboard(
     *games: GameSource,
     bots: Iterable[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
     db: str | os.PathLike[str] | None = None,
     host: str = "127.0.0.1",
     port: int = PORT,
@@ -32,23 +37,30 @@ def dashboard(
 ) -> None:
     """Serve until Ctrl-C. `on_ready` gets the address to open. See `docs/dashboard.md`.
 
-    Only `games`, `bots` and the bundled games can be replayed or played. Port 0 takes a free one.
+    Only `games`, `bots` and the bundled games can be replayed or played. `settings` and
+    `deals` are for playing `games`. Port 0 takes a free one.
     """
     _require_token(host, token)
+    if (settings or deals) and not games:
+        raise InputError("--set and --deals are for playing a game. Name it: kibitz dashboard GAME")
+    if deals:
+        read_deals(Path(deals))  # a bad file is refused now
     with (
         _listener(host, port) as listener,
         contextlib.closing(Library(db)) as library,
         contextlib.closing(Errands()) as errands,
     ):
         library.runs(1)  # a file that is no database is refused now
-        site = Site(library, Shelf(games), [*bots], errands)
+        site = Site(
+            library, Shelf(games, settings), [*bots], os.fspath(deals) if deals else None, errands
+        )
         app = Guard(application(site), token, wide=not is_loopback(host))
-        settings = uvicorn.Config(
+        config = uvicorn.Config(
             app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
         )
         on_ready(_address(host, listener.getsockname()[1], token))
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(settings).run([listener])
+            uvicorn.Server(config).run([listener])
 
 
 def _require_token(host: str, token: str | None) -> None:

@@ -19,11 +19,12 @@ LARGEST_NUMBER = (1 << 31) - 1
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """The database, the games and bots that were named at launch, and the workers."""
+    """The database, what was named at launch, and the workers."""
 
     library: Library
     shelf: Shelf
     bots: list[str]
+    deals: str | None
     errands: Errands
 
     def whole_grouping(

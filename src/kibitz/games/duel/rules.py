@@ -213,11 +213,11 @@ class Duel(kibitz.Game[Arena, Move]):
                 kibitz.Counter("Mana", side.mana, most=self.most_mana),
                 kibitz.Counter("Deck", len(side.deck)),
                 kibitz.Pile("In play", creatures),
-                kibitz.Pile("Hand", hand),
             ]
             if state.spell and seat == state.active:
                 parts.append(kibitz.Pile("Casting", [state.spell.card]))
             yield kibitz.Row(f"Seat {seat}, {side.faction}", parts)
+            yield kibitz.Row("", [kibitz.Pile(f"Seat {seat}'s hand", hand)])
 
     def describe(self, state: Arena, player: int, action: Move) -> str:
         if action.target is None:

@@ -103,7 +103,7 @@ def _by_seat(data: Any, players: int) -> Any:
     """The state, with each field that holds a number a seat split into one field a seat."""
     if not isinstance(data, dict) or players == 1:
         return data
-    fields = {}
+    fields: Data = {}
     for name, item in _members("", data).items():
         numbers = isinstance(item, list) and all(
             n is _SECRET or type(n) in (int, float) for n in item

@@ -1,15 +1,13 @@
 """The routes of replays and of play. Whatever starts a worker is a POST, which `Guard` vets."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path
 from fastapi.responses import HTMLResponse
 
 from kibitz.arena.hosting import Ticket
-from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.reports.library import Data, NotFoundError
-from kibitz.rules.errors import suggest
 from kibitz.web.api import Json
 from kibitz.web.errands import call
 from kibitz.web.games import films, seated
@@ -27,8 +25,8 @@ Whole = Annotated[int, Body()]
 Optional = Annotated[int | None, Body(ge=0, lt=1 << 53)]
 
 
-def _casting(site: Site, game: GameSource, settings: Data) -> dict[str, Any]:
-    return {"ticket": vars(Ticket(pack(game), settings)), "named_bots": site.bots}
+def _casting(site: Site, ticket: Ticket) -> Data:
+    return {"ticket": vars(ticket), "named_bots": site.bots}
 
 
 @router.get(_FILM)
@@ -59,14 +57,8 @@ def _casting_of(site: Site, stored: Stored, key: str) -> tuple[Data, Data]:
     reel = films.Reel.of(site.library, stored, key)
     if (game := reel.game(site.shelf)) is None:
         raise NotFoundError(f"{stored.game} is not loaded. {_ADVICE}")
-    return _casting(site, game, reel.recording.settings), reel.recording.script.to_json()
-
-
-def _game(site: Site, key: str) -> GameSource:
-    if (game := site.shelf.by_key(key)) is None:
-        hint = suggest(key, [*site.shelf.named, *site.shelf.bundled])
-        raise NotFoundError(f"The dashboard was not started with a game called '{key}'. {hint}")
-    return game
+    ticket = Ticket(pack(game), reel.recording.settings)
+    return _casting(site, ticket), reel.recording.script.to_json()
 
 
 @router.get("/play")
@@ -76,14 +68,14 @@ def games(site: Here) -> HTMLResponse:
 
 @router.get("/play/{key}")
 def play(site: Here, key: str) -> HTMLResponse:
-    _game(site, key)
+    site.shelf.ticket(key)
     named = site.shelf.named.get(key)
     return page("play.html", key=key, title=named.title if named else key)
 
 
 @router.post("/play/{key}")
 def sit_down(site: Here, key: str) -> Json:
-    casting, table = _casting(site, _game(site, key), {}), site.errands.keep()
+    casting, table = _casting(site, site.shelf.ticket(key)), site.errands.keep()
     with site.errands.kept(table) as worker:
         return Json(call(worker, seated.menu, **casting) | {"table": f"/play/{key}/{table}"})
 
@@ -92,7 +84,8 @@ def sit_down(site: Here, key: str) -> Json:
 def begin(
     site: Here, key: str, table: str, bot: Text, seat: Optional = None, seed: Optional = None
 ) -> Json:
-    casting = _casting(site, _game(site, key), {})
+    casting = _casting(site, site.shelf.ticket(key))
+    casting["deals"] = site.deals if key in site.shelf.named else None
     with site.errands.kept(table) as worker:
         return Json(call(worker, seated.begin, **casting, bot=bot, seat=seat, seed=seed))
 

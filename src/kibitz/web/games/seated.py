@@ -12,6 +12,7 @@ from kibitz.arena.casting import bot_maker, default_bot
 from kibitz.arena.hosting import HANG_SECONDS, Host, codes_of, host
 from kibitz.bots.bot import Bot
 from kibitz.bots.personality import PersonalityBot
+from kibitz.bots.searcher import Thinker
 from kibitz.loading.identity import title_of
 from kibitz.opponents.sitting import Sitting, verdict
 from kibitz.opponents.table import Table
@@ -29,8 +30,9 @@ _ENGINES = ("kibitz.solitaire.", "kibitz.bridge.")
 def menu(ticket: Data, named_bots: list[str]) -> Data:
     """The number of seats, and the only bots that a request may choose, with their labels."""
     game, bots = host(ticket).game, dict[str, str]()
-    for name in [*named_bots, *game.personalities()]:
-        levels = _levels(name, game)
+    with _guarded(host(ticket), [], "Listing the bots"):
+        own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
+    for name, levels in own.items():
         bots |= {f"{name}:level={n}": f"{name}, level {n} of {levels}" for n in range(1, levels)}
         bots[name] = f"{name}, level {levels} of {levels}" if levels else name
     bots["random"] = "Random moves"
@@ -41,7 +43,7 @@ def menu(ticket: Data, named_bots: list[str]) -> Data:
         "mcts:seconds=2": "Long search (MCTS, 2 s)",
     }
     if game.players == 2 and game.hidden is False:
-        bots["alphabeta:seconds=1"] = "Exact search (alpha-beta, 1 s)"
+        bots["alphabeta:seconds=1"] = "Deep search (alpha-beta, 1 s)"
     chosen = next(iter(named_bots), default_bot(game))
     return {
         "title": title_of(game),
@@ -54,8 +56,10 @@ def menu(ticket: Data, named_bots: list[str]) -> Data:
 
 def _about(game: Game[Any, Any]) -> str:
     """The docstring of the game's module, which is where the bundled games give their rules."""
-    module = None if type(game).__module__.startswith(_ENGINES) else inspect.getmodule(type(game))
-    return re.sub(r"(?<!\n)\n(?!\n)", " ", (module and inspect.getdoc(module)) or "")
+    module = inspect.getmodule(game.actions)
+    if module is None or module.__name__.startswith(_ENGINES):
+        return ""
+    return re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(module) or "")
 
 
 def _levels(name: str, game: Game[Any, Any]) -> int:
@@ -93,6 +97,8 @@ def opinion(ticket: Data, named_bots: list[str], bot: str, script: Data, move: i
         bot_maker(_listed(bot, ticket, named_bots), loaded.game)(),
         Table(loaded.game, 0),
     )
+    if isinstance(player, Thinker):
+        player.prepare(loaded.game)
     made = steps.steps[:move]
     before = max(index for index, step in enumerate(made) if not step.joint or not index)
     with _guarded(loaded, [player], "While the bot was looking ahead"):
@@ -110,9 +116,9 @@ class _Play:
         self._reasons: dict[int, Data] = {}
         self._choices = 0
 
-    def begin(self) -> Data:
+    def begin(self, deals: str | None) -> Data:
         with self._guard():
-            self._table.deal(None)
+            self._table.deal(deals, self._seed)
             return self._report([self._record({"text": "Start"}, "Start")])
 
     def step(self, turn: int, move: int | None) -> Data:
@@ -183,14 +189,19 @@ _current: list[_Play] = []
 
 
 def begin(
-    ticket: Data, named_bots: list[str], bot: str, seat: int | None, seed: int | None
+    ticket: Data,
+    named_bots: list[str],
+    deals: str | None,
+    bot: str,
+    seat: int | None,
+    seed: int | None,
 ) -> Data:
     """Start a game. With no seat, the person only watches."""
     _current.clear()
     loaded, seed = host(ticket), secrets.randbelow(1_000_000) if seed is None else seed
     sitting = Sitting(loaded.game, _listed(bot, ticket, named_bots), seat, seed)
     _current.append(_Play(loaded, sitting, seed))
-    return _current[0].begin()
+    return _current[0].begin(deals)
 
 
 def step(turn: int, move: int | None) -> Data:

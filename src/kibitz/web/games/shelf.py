@@ -2,12 +2,15 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from kibitz.arena.hosting import Profile, Ticket, profile_of
 from kibitz.loading.games import GameSource, bundled_games, is_bundled
 from kibitz.loading.parcels import pack
+from kibitz.reports.library import NotFoundError
+from kibitz.rules.errors import suggest
 from kibitz.runs.pool import started
 
 
@@ -16,6 +19,8 @@ class Entry:
     """A game that was named at launch."""
 
     source: GameSource
+    ticket: Ticket
+    """For play, with the rule numbers that were given at launch."""
     title: str
     digest: str
 
@@ -23,32 +28,32 @@ class Entry:
 class Shelf:
     """A request or a stored run can only pick from it, by a key or by a title."""
 
-    def __init__(self, games: Iterable[GameSource]) -> None:
+    def __init__(
+        self, games: Iterable[GameSource], settings: Mapping[str, Any] | None = None
+    ) -> None:
         self.named: dict[str, Entry] = {}
         self.bundled = bundled_games()
         for source in games:
-            profile = _profile(source)
+            ticket = Ticket.of(pack(source), settings, interpreted=False)
+            profile = _profile(ticket)
             key = re.sub(r"\W+", "-", profile.name.lower())
             while key in self.named or key in self.bundled:
                 key = f"my-{key}"
-            self.named[str(source) if is_bundled(source) else key] = Entry(
-                source, profile.name, profile.digest
-            )
+            entry = Entry(source, ticket, profile.name, profile.digest)
+            self.named[str(source) if is_bundled(source) else key] = entry
 
-    def by_key(self, key: str) -> GameSource | None:
-        """The game at an address."""
-        if key in self.named:
-            return self.named[key].source
-        return key if key in self.bundled else None
+    def ticket(self, key: str) -> Ticket:
+        """The game to play at an address."""
+        if key not in self.named and key not in self.bundled:
+            hint = suggest(key, [*self.named, *self.bundled])
+            raise NotFoundError(f"The dashboard was not started with a game called '{key}'. {hint}")
+        return self.named[key].ticket if key in self.named else Ticket(key)
 
     def bundled_as(self, title: str, digest: str) -> str | None:
         """The bundled game with this title and these very rules, as a user's may share a title."""
         letters = re.sub(r"\W", "", title.lower())
         for name, home in self.bundled.items():
-            if (
-                letters.startswith(home.rpartition(":")[2].lower())
-                and _bundled(name).digest == digest
-            ):
+            if letters.startswith(home.rpartition(":")[2].lower()) and _digest(name) == digest:
                 return name
         return None
 
@@ -58,9 +63,11 @@ class Shelf:
         return min(titled, key=lambda entry: entry.digest != digest).source if titled else None
 
 
-def _profile(game: GameSource) -> Profile:
+def _profile(ticket: Ticket) -> Profile:
     with started(1) as (worker,):  # a digest is right only for a process's first game
-        return profile_of(worker, Ticket(pack(game)))
+        return profile_of(worker, ticket)
 
 
-_bundled = functools.cache(_profile)
+@functools.cache
+def _digest(bundled: str) -> str:
+    return _profile(Ticket(bundled)).digest

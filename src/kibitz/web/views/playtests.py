@@ -64,8 +64,6 @@ def headline(run: Run) -> View:
     severities = [finding["severity"] for finding in run.summary["findings"]]
     counts = [counted(n, each) for each in ("error", "warning") if (n := severities.count(each))]
     text = f"{' and '.join(counts) or 'Nothing wrong found'} in {counted(run.summary['games'])}"
-    if not run.summary["games"]:
-        return View("No game was finished", "warning")
     worst = dict.fromkeys(item.heading for item in items_of(run.summary["findings"])[:3])
     tone: Any = "error" if "error" in severities else "warning" if severities else "good"
     return View(text, tone, ". ".join(worst))

@@ -39,13 +39,17 @@ def question_of(
 ) -> Question:
     """The question asked. Whatever is missing, or left from another result, gets a default."""
     stages = [each for each in run.summary.get("stages", []) if _names_in(each)]
-    if not stages:
-        raise NotFoundError(f"Run {run.id} has no results to chart. A finished playtest has.")
-    chosen = next((each for each in stages if each["number"] == stage), stages[0])
-    name = name if name and name in _names_in(chosen) else _names_in(chosen)[0]
-    results = Results(library, run.id, chosen["number"], name)
-    if not results.fields:
-        raise NotFoundError(f"The results called '{name}' have no fields to chart.")
+    chosen: Data = next(
+        (each for each in stages if each["number"] == stage), next(iter(stages), {})
+    )
+    names = sorted(_names_in(chosen), key=lambda each: each != name) if chosen else []
+    every = ((each, Results(library, run.id, chosen["number"], each)) for each in names)
+    if not (found := next(((each, results) for each, results in every if results.fields), None)):
+        raise NotFoundError(
+            f"Run {run.id} has no results to chart. They come from a playtest's observers, and "
+            "from the games that its bots finish."
+        )
+    name, results = found
     if field is None or field not in results.fields:
         field, by = next(_pairs(results.fields), (next(iter(results.fields)), None))
     return Question(
@@ -99,7 +103,7 @@ def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
     measure = (
         "Share"
         if labelled
-        else f"Share with {grouping.field}"
+        else f"Share where {grouping.field} is true"
         if grouping.share
         else f"Average {grouping.field}"
     )

@@ -19,6 +19,8 @@ def headline_of(run: Run) -> View:
     """A view that need have no more than its headline. It reads nothing but the run."""
     if not run.summary:
         return View()
+    if run.summary.get("games") == 0:
+        return View("No game was finished", "warning")
     if run.kind == "playtest":
         return playtests.headline(run)
     if run.kind in DEAL_KINDS:
@@ -28,6 +30,6 @@ def headline_of(run: Run) -> View:
 
 def view_of(library: Library, run: Run) -> View:
     """The whole view."""
-    if run.summary and run.kind == "playtest":
+    if run.kind == "playtest" and run.summary.get("games"):
         return playtests.view(run)
     return deals.view(library, run) if run.summary and run.kind in DEAL_KINDS else headline_of(run)
