@@ -1,11 +1,14 @@
 """Run every benchmark. Each file also runs alone."""
 
+import balance
 import compiled
+import false_alarms
+import loops
 import deals
 import opponents
 import plain
 import scaling
 import solver
 
-for benchmark in (compiled, plain, scaling, opponents, solver, deals):
+for benchmark in (compiled, plain, loops, balance, false_alarms, scaling, opponents, solver, deals):
     benchmark.main()

@@ -186,14 +186,19 @@ def _pair(
     alone = [gain.estimate(standard.confidence) for gain in apart]
 
     def is_strong(tag: str, gain: Gain) -> bool:
-        """Beside a strong tag the others fall below zero, so what is usual counts from there."""
+        """Any tag counts for more when a side has fewer, so a twin must be twice what is usual.
+
+        Beside a strong tag the others can fall below zero, and then it counts from zero.
+        """
         if tag not in usuals:
             return False
-        usual, uses = usuals[tag][0], gain.uses
+        usual, uses = usuals[tag][0], 2 * gain.uses
         return _clears(gain, max(usual.most, 0) * uses, usual.error * uses, standard) > 0
 
-    if _clears(together, 0, 0, standard) > 0 and synergy.mean > max(each.mean for each in alone):
+    weaker, stronger = sorted(each.mean for each in alone)
+    if _clears(together, 0, 0, standard) > 0 and synergy.mean > stronger:
         return Pair([*tags], "combination", synergy, alone)
-    if synergy.mean + synergy.reach < 0 and all(map(is_strong, tags, apart)):
+    alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
+    if alike and all(map(is_strong, tags, apart)):
         return Pair([*tags], "twins", synergy, alone)
     return Pair([*tags], "neither" if _is_small(synergy) else "unsure", synergy, alone)

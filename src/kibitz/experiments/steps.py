@@ -49,7 +49,7 @@ def weights_of(
     """
     oddness, measured = screen.oddness(tags), {effect.tag: effect for effect in so_far.tags}
     doubts = {
-        tag: _doubt(measured[tag]) if tag in measured else _suspicion(oddness.get(tag, 0))
+        tag: _doubt(measured[tag], so_far) if tag in measured else _suspicion(oddness.get(tag, 0))
         for tag in tags
     }
     suspects = sorted(filter(doubts.get, tags), key=lambda tag: -doubts[tag])[:_MOST_SUSPECTS]
@@ -97,10 +97,11 @@ def _suspicion(oddness: float) -> float:
     return min(1.0, abs(oddness) / 5) if abs(oddness) > STANDS_OUT else 0.0
 
 
-def _doubt(effect: Effect) -> float:
+def _doubt(effect: Effect, so_far: Effects) -> float:
     """From 0 to 1: how much more games are likely to change the verdict."""
-    if not effect.excess:
-        return 0.0
+    if not effect.excess:  # as yet too few games for a verdict
+        peers = [each.effect.mean for each in so_far.tags if each.group == effect.group]
+        return _suspicion(2 * (effect.effect.mean - statistics.median(peers)) / effect.effect.reach)
     if effect.verdict != "unsure":
         return 0.0 if effect.verdict == "in line" else 0.15
     spread = effect.excess.reach / 2

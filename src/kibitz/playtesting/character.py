@@ -142,7 +142,8 @@ def _duration(minutes: float) -> str:
 def _result(rung: Rung) -> str:
     against = f" against {rung.rival}" if rung.rival else ""
     span = f"likely {rung.score.low or 0:.0%} to {rung.score.high or 0:.0%}"
-    return f"{rung.bot} scores {rung.score.mean:.0%}{against} ({span})"
+    bot = f'"{rung.bot}"' if " " in rung.bot else rung.bot
+    return f"{bot} scores {rung.score.mean:.0%}{against} ({span})"
 
 
 def _on_skill(ladder: list[Rung], random: Estimate | None) -> Iterator[str]:
@@ -169,9 +170,9 @@ def _on_habits(habits: list[Rung], ladder: list[Rung], random: Estimate | None) 
     if low > 0:
         yield f"One simple strategy beats a searching bot: {result}."
     elif high < 0:
-        yield f"No simple strategy that was tried dominates. The best, {result}."
+        yield f"No simple strategy that was tried dominates. At best, {result}."
     else:
-        yield f"There is not enough evidence on simple strategies. The best, {result}."
+        yield f"There is not enough evidence on simple strategies. At best, {result}."
 
 
 def _on_openings(firsts: dict[tuple[str], Moments], bot: str, confidence: float) -> Iterator[str]:

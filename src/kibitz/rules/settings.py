@@ -68,6 +68,8 @@ def _change(holder: Any, settings: Mapping[str, Any], prefix: str) -> Any:
 
 
 def _convert(holder: Any, name: str, old: Any, value: Any, path: str) -> Any:
+    if type(old) is int and isinstance(value, float) and value.is_integer():
+        return int(value)  # Godot saves 5 as 5.0
     if not isinstance(value, str):
         return tuple(value) if isinstance(old, tuple) and isinstance(value, list) else value
     if _members(old):

@@ -243,7 +243,7 @@ class _Search:
             study.tell(trial, self._distance(setting) + (1 + 30 * miss if miss else 0))
 
     def _close_in(self) -> None:
-        """Sampling seldom hits a narrow goal, so walk to it from the nearest, in shrinking steps."""
+        """Sampling seldom hits a narrow goal, so walk to it in shrinking steps."""
         best = min(self.sampled, key=lambda each: self._miss(each) * (1 + self._distance(each)))
         stop, part = len(self.sampled) + max(_FEWEST_STEPS, self.budget // 2), 8
         while self._miss(best) and len(self.sampled) < stop:
