@@ -2,9 +2,9 @@
 
 import balance
 import compiled
+import deals
 import false_alarms
 import loops
-import deals
 import opponents
 import plain
 import scaling
