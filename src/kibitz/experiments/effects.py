@@ -90,7 +90,7 @@ def judge(
     }
     strengths = {tag: _sureness(effect.excess) for tag, effect in effects.items()}
     judged = [
-        _pair(pair, gains, usuals, standard)
+        _pair(pair, gains, effects, usuals, standard)
         for pair in pairs
         if (ALONE, *pair) in gains and (ALONE, *pair[::-1]) in gains and set(pair) <= set(effects)
     ]
@@ -178,6 +178,7 @@ def _effect(
 def _pair(
     tags: tuple[str, str],
     gains: dict[Measure, Gain],
+    effects: dict[str, Effect],
     usuals: dict[str, tuple["Usual", float]],
     standard: Standard,
 ) -> Pair:
@@ -190,7 +191,8 @@ def _pair(
 
         Beside a strong tag the others can fall below zero, and then it counts from zero.
         """
-        if tag not in usuals:
+        excess = effects[tag].excess
+        if excess is None or excess.mean + excess.reach < 0:
             return False
         usual, uses = usuals[tag][0], 2 * gain.uses
         return _clears(gain, max(usual.most, 0) * uses, usual.error * uses, standard) > 0

@@ -132,7 +132,7 @@ def _all_games(runner: Runner) -> Totals:
     for totals in runner.asides:
         # A habit may well repeat its favourite action for ever, and that is no fault of the game.
         for cause in totals.examples.keys() - known - {"endless"}:
-            count = Counter[Key]({("fault", cause): totals.counts["fault", cause]})
+            count = Counter[Key]({("fault", cause): 0})  # of root games
             everything.merge(Totals(count, examples={cause: totals.examples[cause]}))
     return everything
 

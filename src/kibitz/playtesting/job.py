@@ -106,7 +106,7 @@ class _Batch:
                 played.faults = played.faults or [(_mismatch(engine), played.trail, [])]
                 self._keep(ledger.game, played)
                 ledger.game += 1
-            elif _in_sample(ledger.game - 1, sample):
+            elif _in_sample(ledger.game - 1, sample) and _is_worth_auditing(engine):
                 self._compare_last(ledger, bout.length, _mismatch(engine))
             if time.monotonic() > self._deadline:
                 self.stop = ledger.game
@@ -142,6 +142,10 @@ class _Batch:
             self.totals.suspects.append(
                 (number, self.session.script(number, played.trail).to_json())
             )
+
+
+def _is_worth_auditing(engine: Engine) -> bool:
+    return not isinstance(engine, EngineGames) or engine.worth_auditing
 
 
 def _mismatch(engine: Engine) -> Fault:

@@ -27,6 +27,10 @@ class Dial:
     now: int
     ordered: bool
 
+    def steps_from_now(self, index: int) -> int:
+        """How many values lie between this setting and the present one."""
+        return abs(index - self.now)
+
     def distance(self, index: int) -> float:
         """How large a change this setting is."""
         if index == self.now or not self.ordered:
