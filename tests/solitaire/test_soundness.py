@@ -26,8 +26,8 @@ def brute_force(game, start):
             return "solvable"
         children = [game.apply(game.copy(state), 0, a, None) for a in game.actions(state, 0)]
         for child in sorted(children, key=lambda child: -child.left):
-            if whole(child) not in seen:
-                seen.add(whole(child))
+            if (position := whole(child)) not in seen:
+                seen.add(position)
                 waiting.append(child)
     return None if waiting else "unsolvable"
 

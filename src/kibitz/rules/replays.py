@@ -156,7 +156,7 @@ def _step(number: int, data: Any) -> dict[str, Any]:
             if len(words) != 4 or not valid or not any(words):
                 raise ValueError("'rng' must be four 32-bit numbers")
     except ValueError as error:
-        raise ValueError(f"in step {number}, {error}") from None
+        raise ValueError(f"{error}, in step {number}") from None
     return step
 
 
