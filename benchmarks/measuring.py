@@ -54,9 +54,14 @@ def peak_megabytes(arguments: list[str], combine: Callable[[Iterable[int]], int]
 
 
 def stored_playtest(game: Any, games: int, **options: Any) -> kibitz.Playtest:
-    """A whole playtest into a fresh database: starting, playing, storing, auditing, reporting."""
+    """A whole playtest into a fresh database: starting, playing, storing, auditing, reporting.
+
+    The experiments on balance are left out, since they play games of their own.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        report = kibitz.playtest(game, games=games, db=Path(folder, "runs.db"), **options)
+        report = kibitz.playtest(
+            game, games=games, balance=False, db=Path(folder, "runs.db"), **options
+        )
     assert report.games == games and not any(f.severity == "error" for f in report.findings)
     return report
 

@@ -39,7 +39,7 @@ class Tug(kibitz.Game):
 
 
 def test_the_course_of_a_game():
-    character = kibitz.playtest(Tug, games=2500, seconds_an_action=10).character
+    character = kibitz.playtest(Tug, games=6000, minutes=5, seconds_an_action=10).character
     assert character.forced.mean == pytest.approx(1 / 3)
     assert character.idle.mean == pytest.approx(1 / 3, abs=0.06)
     assert character.minutes == pytest.approx(3)

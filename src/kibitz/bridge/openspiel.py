@@ -17,7 +17,7 @@ from kibitz.rules.rng import Rng
 try:
     import pyspiel
 except ImportError:
-    raise InputError('OpenSpiel is not installed. Run: pip install "kibitz[openspiel]"') from None
+    raise InputError("OpenSpiel is not installed. Run: pip install open-spiel") from None
 
 _Type = pyspiel.GameType
 

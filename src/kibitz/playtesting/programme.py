@@ -30,7 +30,10 @@ _STUDIES = {"study": 42, "skilled study": 11}
 EXPERIMENTS_A_GAME = 2
 """With --games, the experiments may play this many games for each root game."""
 
-_MOST_COURSE, _MOST_RUNG, _FEWEST_COURSE = 4000, 600, 30
+_FEWEST_COURSE, _COURSE_COUNTED, _COURSE_TIMED = 30, 150, 4000
+"""These games are interpreted, so beside a count of compiled ones they must be few."""
+
+_MOST_RUNG = 600
 _SIMS = (1000, 500, 200, 100, 50, 20, 10)
 _WANTED_GAMES, _FEWEST_GAMES, _WANTED_EXPERIMENTS = 300, 8, 6000
 _LOPSIDED, _MOSTLY_BROKEN = 0.05, 0.2
@@ -141,7 +144,9 @@ class Programme:
         return dataclasses.replace(stage, number=number, games=games, seconds=seconds)
 
     def _follow(self, ordinary: Totals) -> None:
-        games = min(_MOST_COURSE, self.first.games // 10)
+        games = min(
+            self.first.games // 20, _COURSE_TIMED if self.first.seconds else _COURSE_COUNTED
+        )
         stage = self._whole_games(_COURSE, games, self._seconds("course"))
         if games >= _FEWEST_COURSE:
             self.seen.bot = " and ".join(dict.fromkeys(stage.names))

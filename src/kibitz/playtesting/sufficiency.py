@@ -33,7 +33,7 @@ def on_tags(programme: Programme, effects: Sequence[Effects]) -> Iterator[str]:
     """Why some tags have no verdict."""
     stage, ordinary = programme.runner.stages[0]
     if not programme.tags:
-        if ordinary.counted("tag") and programme.seen.bot:
+        if ordinary.counted("tag") and programme.weighs_tags and not programme.notes:
             offered = any(key[1] == "offered" for key in ordinary.counted("tag"))
             yield from [
                 f"Tags were not weighed. That takes {FEWEST_IN_GROUP} or more in one group, "
