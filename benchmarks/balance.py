@@ -93,14 +93,25 @@ CASES = [
 ]
 
 
-def by_win_rate(case: Case, games: int = 2000) -> list[str]:
-    """The tags, by the mean score of the seats that played them in random games."""
+def by_win_rate(case: Case, games: int = 2000) -> tuple[list[str], float]:
+    """The tags, by the mean score of the seats that played them in random games.
+
+    With them comes the share of the sides that were offered the plant.
+    """
+    offered = sides = 0
     game, totals, counts = kibitz.load_game(case.source, case.settings), Counter(), Counter()
     for seed in range(games):
         rng, played = kibitz.Rng(seed), set()
-        state = game.setup(rng)
+        state, had = game.setup(rng), set()
+        teams = game.teams(state)
         while (scores := game.outcome(state)) is None:
             offers = [(seat, list(game.actions(state, seat))) for seat in range(game.players)]
+            had |= {
+                teams[seat]
+                for seat, actions in offers
+                for action in actions
+                if action != kibitz.WAIT and set(game.tags(state, seat, action)) & set(case.tags)
+            }
             offers.sort(key=lambda offer: kibitz.WAIT not in offer[1])
             picks = ((seat, rng.choice(actions)) for seat, actions in offers if actions)
             seat, action = next(pick for pick in picks if pick[1] != kibitz.WAIT)
@@ -109,16 +120,18 @@ def by_win_rate(case: Case, games: int = 2000) -> list[str]:
         for seat, tag in played:
             totals[tag] += scores[seat]
             counts[tag] += 1
-    return sorted(counts, key=lambda tag: -totals[tag] / counts[tag])
+        offered, sides = offered + len(had), sides + len(set(teams))
+    return sorted(counts, key=lambda tag: -totals[tag] / counts[tag]), offered / sides
 
 
-def shift(case: Case, db: Path) -> float:
-    """How much more a side loses by a ban on the plant than in the fair game, on other seeds."""
+def shift(case: Case, offered: float, db: Path) -> float:
+    """How much more a ban on the plant costs a side that is offered it than in the fair game."""
+    rarity = {name: value for name, value in case.plant.items() if name.endswith(".weight")}
     losses = [
-        kibitz.restrict(case.source, never=case.tags, settings=each, games=4000, seed=99, db=db)
-        for each in (case.settings, FAIR[case.game])
+        kibitz.restrict(case.source, never=case.tags, settings=each, games=3000, seed=99, db=db)
+        for each in (case.settings, FAIR[case.game] | rarity)
     ]
-    return losses[0].loss.mean - losses[1].loss.mean
+    return (losses[0].loss.mean - losses[1].loss.mean) / offered
 
 
 def place(case: Case, ranking: list[str]) -> int:
@@ -133,17 +146,16 @@ def main(*wanted: str) -> None:
         title = f"{case.game}: {case.title}"
         if wanted and not any(each in title for each in wanted):
             continue
+        ranking, offered = by_win_rate(case)
         with tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "runs.db")
-            report, moved = (
-                kibitz.playtest(case.source, settings=case.settings, db=db),
-                shift(case, db),
-            )
+            report = kibitz.playtest(case.source, settings=case.settings, db=db)
+            moved = shift(case, offered, db)
         flagged = {f.subject: f.kind for f in report.findings if f.kind.endswith("powered")}
         found = any(flagged.get(tag) == case.kind for tag in case.tags)
         rank, naive = (
             place(case, [each.tag for each in report.effects[0].tags]),
-            place(case, by_win_rate(case)),
+            place(case, ranking),
         )
         others = [str(tag) for tag in flagged if tag not in case.tags]
         subtle = SUBTLE[0] <= round(abs(moved), 2) <= SUBTLE[1]
