@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.effects import MATTERS, Effect, Effects
-from kibitz.experiments.sums import STANDS_OUT, Screen, group_of
+from kibitz.experiments.screen import STANDS_OUT, Screen
+from kibitz.experiments.sums import group_of
 
 Arm = tuple[Sequence[str], int]
 """The one or two tags to ban, and on how many roots out of `EVERY_ROOT`."""
@@ -49,7 +50,10 @@ def weights_of(
     """
     oddness, measured = screen.oddness(tags), {effect.tag: effect for effect in so_far.tags}
     doubts = {
-        tag: _doubt(measured[tag], so_far) if tag in measured else _suspicion(oddness.get(tag, 0))
+        tag: max(
+            _doubt(measured[tag], so_far) if tag in measured else 0,
+            _suspicion(oddness.get(tag, 0)) * _may_be(measured.get(tag), oddness.get(tag, 0)),
+        )
         for tag in tags
     }
     suspects = sorted(filter(doubts.get, tags), key=lambda tag: -doubts[tag])[:_MOST_SUSPECTS]
@@ -95,6 +99,14 @@ def are_few(tags: list[str], games: float) -> bool:
 
 def _suspicion(oddness: float) -> float:
     return min(1.0, abs(oddness) / 5) if abs(oddness) > STANDS_OUT else 0.0
+
+
+def _may_be(effect: Effect | None, sign: float) -> bool:
+    """Whether the bans so far leave it open that the tag is out of line in this direction."""
+    if effect is None or effect.excess is None:
+        return True
+    furthest = math.copysign(1, sign) * effect.excess.mean + effect.excess.reach
+    return furthest > 1.25 * MATTERS and not effect.verdict.endswith("powered")
 
 
 def _doubt(effect: Effect, so_far: Effects) -> float:

@@ -1,7 +1,6 @@
 """What a study's batches add up to, and the estimates that follow directly from that."""
 
 import math
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,9 +17,6 @@ EFFECT, SYNERGY, ALONE = "effect", "synergy", "alone"
 
 Measure = tuple[str, str, str]
 """One of the three kinds, a tag, and the other tag of a pair or ""."""
-
-STANDS_OUT, _INTERPLAY = 2.0, 2.8
-"""In standard errors of the screen."""
 
 
 def measures_of(tags: Sequence[str]) -> list[Measure]:
@@ -77,46 +73,3 @@ def _gain(own: Counter[str], failed: float) -> Gain:
     uses, chances = own["uses"] / offers, own["chances"] / offers / UNIT
     slack = own["lost"] / (offers + own["lost"]) + failed / 2
     return Gain(own["roots"], offers, ratio / UNIT, error, uses, chances, slack)
-
-
-class Screen:
-    """The screening games. They only say where to look, and no verdict rests on them."""
-
-    def __init__(self, sums: Sums) -> None:
-        self._sums = sums
-        count, total, squares = (sums["screened", name] for name in ("count", "total", "squares"))
-        self._mean = total / max(count, 1)
-        self._spread = math.sqrt(max(squares / max(count, 1) - self._mean**2, 1))
-
-    def oddness(self, tags: Sequence[str]) -> dict[str, float]:
-        """How many standard errors each tag's ban is from the median of its group."""
-        found, groups = {}, defaultdict(list)
-        for tag in tags:
-            (allowed, with_it), (banned, without) = (
-                (self._sums["screen", tag, ban, "count"], self._sums["screen", tag, ban, "total"])
-                for ban in (0, 1)
-            )
-            if allowed and banned:
-                error = self._spread * math.sqrt(1 / allowed + 1 / banned)
-                found[tag] = with_it / allowed - without / banned, error
-                groups[group_of(tag)].append(found[tag][0])
-        medians = {group: statistics.median(gains) for group, gains in groups.items()}
-        return {
-            tag: (gain - medians[group_of(tag)]) / error for tag, (gain, error) in found.items()
-        }
-
-    def interplay(self, oddness: dict[str, float]) -> list[tuple[str, ...]]:
-        """The pairs whose bans do not add up, likeliest first. Strong tags are the likelier."""
-        signs: dict[tuple[str, ...], float] = {}
-        for key, squares in self._sums.items():
-            if key[0] == "interplay" and key[3] == "squares":
-                total, weight = (self._sums[*key[:3], name] for name in ("total", "weight"))
-                errors = abs(total - self._mean * weight) / self._spread / math.sqrt(squares)
-                strength = min(oddness.get(tag, 0) for tag in key[1:3])
-                signs[key[1:3]] = errors + min(max(strength, -0.5), 2.0) - 0.5
-        likely = [pair for pair, sign in signs.items() if sign > _INTERPLAY]
-        likely.sort(key=lambda pair: (-signs[pair], pair))
-        strongest = sorted(oddness, key=lambda tag: -oddness[tag])[:2]
-        if len(strongest) == 2 and oddness[strongest[1]] > STANDS_OUT:
-            likely.insert(0, tuple(sorted(strongest)))
-        return [*dict.fromkeys(likely)]

@@ -87,7 +87,7 @@ def conduct(
         def show(doing: str, games: int, seconds: float) -> None:
             by_time = seconds / first.seconds if first.seconds else 0
             most = first.games * (1 + EXPERIMENTS_A_GAME * programme.weighs_tags)
-            venue.show(doing, games, min(1, max(by_time, games / most)))
+            run.venue.show(doing, games, min(1, max(by_time, games / most)))
 
         programme.runner.show = show
         status: Status = "done"

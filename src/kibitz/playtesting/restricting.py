@@ -88,7 +88,7 @@ def restrict(
         run.worker.call(f"{__name__}:require_matches", brief=brief, restriction=restriction)
         programme, _ = begin(run, request)
         runner, stage = programme.runner, programme.first
-        runner.show = lambda doing, played, _: venue.show(
+        runner.show = lambda doing, played, _: run.venue.show(
             "Playing", played, runner.asides[-1].counts["roots",] / games
         )
         step = Step(DEFAULTS["max_actions"], [([RESTRICTED], EVERY_ROOT)], restriction=restriction)

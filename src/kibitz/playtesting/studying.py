@@ -12,8 +12,9 @@ from kibitz.experiments import steps
 from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.costs import Entry
 from kibitz.experiments.effects import Effects, judge
+from kibitz.experiments.screen import Screen
 from kibitz.experiments.steps import Step
-from kibitz.experiments.sums import Screen, Sums, group_of
+from kibitz.experiments.sums import Sums, group_of
 from kibitz.playtesting.plan import Stage
 from kibitz.playtesting.running import Runner
 from kibitz.playtesting.totals import Totals
@@ -99,7 +100,7 @@ class Study:
     def _plan(self, kind: str, games: float) -> dict[str, Any]:
         # A ban can keep a game from ending, so that is given up on early.
         limit = 3 * round(self.ordinary.extremes["length",][1]) + 100
-        screen = Screen(self.sums)
+        screen = Screen(self.sums, self.entries)
         if kind == _SCREEN:
             return vars(steps.screening(self.tags, screen, limit))
         tags = self.tags
