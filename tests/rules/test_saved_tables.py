@@ -166,6 +166,7 @@ def test_cells_as_spreadsheets_show_them(kind, cells, values):
         ("Jab;1;1.250", "line 2: .*thousands or a fraction"),
         ("Jab;1;1,250", "line 2: .*thousands or a fraction"),
         ("Jab;1,000;1", "line 2: .*thousands or a fraction"),
+        ("Jab;1;" + "x" * 99, r"line 2: column 'odds': 'x{60}\.\.\.' is not"),
         ("Jab;1;1,2,3", "line 2: .*not a number"),
         ("Jab;1;1;;#BEZUG!", "line 2: column 'text': .*error #BEZUG!"),
         ("Jab;1;1\nTotal;1;1", "line 3: this looks like a sum"),

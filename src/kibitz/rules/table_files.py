@@ -18,6 +18,7 @@ from kibitz.rules.text import field_types
 
 Fields = list[dataclasses.Field[Any]]
 
+_MOST_QUOTED = 60
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|итого|合計)\W*")
 
 
@@ -154,6 +155,8 @@ def _values(
             try:
                 values[field.name] = locale.value(cell, kinds[field.name])
             except ValueError as error:
-                problem = error if cell else "the cell is empty. Fill it in."
+                problem = str(error) if cell else "the cell is empty. Fill it in."
+                if len(cell) > _MOST_QUOTED:
+                    problem = problem.replace(f"'{cell}'", f"'{cell[:_MOST_QUOTED]}...'")
                 raise ValueError(f"column '{field.name}': {problem}") from None
     return values
