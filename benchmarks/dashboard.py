@@ -25,13 +25,14 @@ GAMES, RESULTS = 10_000_000, 1_000_000
 SMALL = 1000
 """The baseline has this many times fewer of each."""
 
-RESULTS_A_DUEL = 8
+RESULTS_A_DUEL = 7
 """Somewhat fewer than there are."""
 
 PAGES = {
     "list of runs": "",
     "run of many games": "runs/1",
     "run of many results": "runs/2",
+    "run with experiments": "runs/3",
     "chart of a result": "runs/2/results?name=creature&field=turns&by=card",
     "chart of a metric": "runs/2/results?name=(games)&field=turns&by=won+by",
     "comparison": "compare?before=2&after=3",
@@ -55,7 +56,7 @@ TIMES = """() => new Promise(function look(done) {
 def fill(db: Path, scale: int) -> None:
     """Real runs: one of many games, one of many results, one to compare with, and some deals."""
     kibitz.playtest("connect4", games=GAMES // scale, balance=False, db=db)
-    duels = kibitz.playtest("duel", games=RESULTS // RESULTS_A_DUEL // scale, db=db)
+    duels = kibitz.playtest("duel", games=RESULTS // RESULTS_A_DUEL // scale, balance=False, db=db)
     assert duels.stages[0].results["creature"].count >= RESULTS // scale
     kibitz.playtest("duel", games=2000, settings={"life": 25}, db=db)
     kibitz.pack("crates", count=3, out=db.with_suffix(".jsonl"), db=db)
@@ -75,7 +76,7 @@ def running(*arguments: object) -> Iterator[subprocess.Popen[str]]:
 def measure(page: Page, db: Path) -> dict[str, list[list[float]]]:
     """Each visit's milliseconds until a page has come, can be read, and is wholly drawn."""
     with (
-        running("playtest", "duel", "--bot", "random", "--minutes", 10, "--workers", 1, "--db", db),
+        running("playtest", "duel", "--no-balance", "--games", GAMES, "--workers", 1, "--db", db),
         running("dashboard", "--db", db, "--port", 0, "--no-open") as dashboard,
     ):
         assert dashboard.stdout

@@ -28,14 +28,13 @@ def versions_of(library: Library, game: str) -> list[Version]:
             alike.setdefault(json.dumps([run.digest, run.numbers], sort_keys=True), []).append(run)
     versions: list[Version] = []
     for runs in alike.values():
-        every = [(run, reading) for run in runs for reading in readings(run.summary)]
-        every.sort(key=lambda pair: pair[1].games)
-        order = dict.fromkeys(
-            (each.name, each.bot) for run in runs for each in readings(run.summary)
-        )
-        best = {(reading.name, reading.bot): (run, reading) for run, reading in every}
+        best: dict[tuple[str, str], tuple[Run, Reading]] = {}
+        for run, reading in ((run, each) for run in runs for each in readings(run.summary)):
+            key = reading.name, reading.bot
+            if key not in best or reading.games >= best[key][1].games:
+                best[key] = run, reading
         changes = rule_changes(versions[-1].runs[0], runs[0]) if versions else []
-        versions.append(Version(runs, changes, {key: best[key] for key in order}))
+        versions.append(Version(runs, changes, best))
     return versions
 
 

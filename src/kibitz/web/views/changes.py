@@ -1,6 +1,7 @@
 """The pages of change: two runs side by side, and a figure across versions of the rules."""
 
 import itertools
+from collections.abc import Iterator
 
 from kibitz.playtesting.readings import readings
 from kibitz.reports.library import Data, Run
@@ -90,16 +91,8 @@ def _every_change(before: Run, after: Run, changes: list[Data], sizes: _Sizes) -
                 ),
             ]
         )
-    headings = [
-        "Figure",
-        "Bots",
-        f"Run {before.id}",
-        f"Run {after.id}",
-        "Change",
-        "Likely range",
-        "Games",
-        "",
-    ]
+    runs = [f"Run {run.id}" for run in (before, after)]
+    headings = ["Figure", "Bots", *runs, "Change", "Likely range", "Games", ""]
     return Panel(
         "Every figure", "Grey rows may differ by chance alone.", Table.of(headings, rows), wide=True
     )
@@ -119,37 +112,16 @@ def trend(versions: list[Version], figure: str) -> View:
     ]
     unit: Unit = "share" if any(reading.share for _, _, reading in found) else "number"
     chart = Chart("lines", marks, unit, ("Version", figure))
-    rows = [
-        [
-            number,
-            Cell(
-                f"Run {version.runs[-1].id}",
-                version.runs[-1].id,
-                link=f"/runs/{version.runs[-1].id}",
-            ),
-            _named(version.changes),
-        ]
-        for number, version in enumerate(versions, start=1)
-    ]
-    view = View()
     about = "Where two versions' ranges overlap much, the step between them may be chance."
+    view, table = View(), Table.of(["Version", "Latest", "Change"], _version_rows(versions))
     view.add("Trend", [Panel(figure[:1].upper() + figure[1:], about, chart, wide=True)])
-    view.add(
-        "Versions",
-        [
-            Panel(
-                "What each version changed",
-                "",
-                Table.of(["Version", "Latest", "Change"], rows),
-                wide=True,
-            )
-        ],
-    )
+    view.add("Versions", [Panel("What each version changed", "", table, wide=True)])
     return view
 
 
-def _named(changes: list[str]) -> str:
-    more = len(changes) - _MOST_CHANGES_NAMED
-    return (
-        "; ".join(changes[:_MOST_CHANGES_NAMED] + [f"and {more} more"] * (more > 0)) or "the first"
-    )
+def _version_rows(versions: list[Version]) -> Iterator[list[object]]:
+    for number, version in enumerate(versions, start=1):
+        latest, more = version.runs[-1].id, len(version.changes) - _MOST_CHANGES_NAMED
+        named = version.changes[:_MOST_CHANGES_NAMED] + [f"and {more} more"] * (more > 0)
+        link = Cell(f"Run {latest}", latest, link=f"/runs/{latest}")
+        yield [number, link, "; ".join(named) or "the first"]

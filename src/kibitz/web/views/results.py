@@ -81,9 +81,8 @@ def suggested(library: Library, run: Run) -> Iterator[Panel]:
         for name in [*stage["results"]][:_MOST_SUGGESTED] if not stage["explores"] else ():
             results = Results(library, run.id, stage["number"], name)
             for field, by in [pair for pair in _pairs(results.fields) if pair[1]][:_MOST_SUGGESTED]:
-                yield panel(
-                    results.grouped(field, by, run.summary["confidence"], True), name, stage
-                )
+                grouping = results.grouped(field, by, run.summary["confidence"], whole=False)
+                yield panel(grouping, name, stage)
 
 
 def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
@@ -101,17 +100,13 @@ def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
     if not (grouping.ordered or (labelled and grouping.by)):
         marks.sort(key=lambda mark: -mark.value)
     measure = (
-        "Share"
-        if labelled
-        else f"Share where {grouping.field} is true"
-        if grouping.share
-        else f"Average {grouping.field}"
+        f"Share where {grouping.field} is true" if grouping.share else f"Average {grouping.field}"
     )
     chart = Chart(
         "bars" if labelled else "ranges",
         marks,
         "share" if grouping.share else "number",
-        (grouping.by or grouping.field, measure),
+        (grouping.by or grouping.field, "Share" if labelled else measure),
         grouping.field,
     )
     if name == GAME_ROWS:

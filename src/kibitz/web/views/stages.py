@@ -2,6 +2,7 @@
 
 import bisect
 import itertools
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
@@ -18,8 +19,8 @@ _LENGTH_BINS = 24
 def _even(sets: Sets) -> tuple[float, str] | None:
     """The score that every seat would have in a fair game, if all the sets agree on it."""
     seats = [[seat["score"] for seat in stage["seats"]] for stage in sets.values()]
-    evens = {round(sum(scores) / len(scores), 2) for scores in seats if len(scores) > 1}
-    return (evens.pop(), "even") if len(evens) == 1 else None
+    evens = [statistics.fmean(scores) for scores in seats if len(scores) > 1]
+    return (evens[0], "even") if evens and max(evens) - min(evens) < 0.002 else None
 
 
 def seats(sets: Sets, series: str) -> Iterator[Panel]:
