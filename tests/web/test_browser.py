@@ -1,12 +1,14 @@
 """The pages in headless Chromium. Any console error or outside request fails a test."""
 
+import re
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import kibitz
-from kibitz.runs.store import Store
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
@@ -143,13 +145,22 @@ def test_stepping_through_a_solution(page, address, studio):
 
 
 def test_the_list_follows_a_run_under_way(page, address, studio):
+    seen = threading.Event()
+
+    def hold(doing, count, share):
+        if count:
+            seen.wait(60)
+
     page.goto(address)
-    store = Store(studio.db)
-    rules = {"subject": "Slow", "digest": "", "numbers": {}, "plan": {"options": {}}}
-    progress = {"doing": "Playing", "count": 1234, "share": 0.25}
-    store.create_run(kind="playtest", progress=progress, **rules)
-    store.close()
-    expect(page.locator(".runs li").first).to_contain_text("Playing: 1,234 so far, 25%")
+    options = {"games": 50, "balance": False, "workers": 1, "on_progress": hold}
+    with ThreadPoolExecutor() as threads:
+        threads.submit(kibitz.playtest, "tictactoe", db=studio.db, **options)
+        newest = page.locator(".runs li").first
+        try:
+            expect(newest).to_contain_text(re.compile(r"random play: \d+ so far, \d+%"))
+        finally:
+            seen.set()
+    expect(newest).to_contain_text("in 50 games")
 
 
 def test_the_report_works_from_a_file(page, studio):
