@@ -9,6 +9,12 @@ const Charts = (() => {
   const scaled = (chart, value) => (value === null ? null : chart.unit === "number" ? value : 100 * value);
   const shortened = (text, most) => inert(text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
+  /** On two lines, if it is long and has a space to break at. */
+  function wrapped(text, most) {
+    const space = text.length > most ? text.lastIndexOf(" ", most) : -1;
+    return space > 0 ? `${inert(text.slice(0, space))}<br>${shortened(text.slice(space + 1), most)}` : shortened(text, most);
+  }
+
   /** So much of one colour, and the rest of another. */
   function blend(one, other, share) {
     const part = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
@@ -40,7 +46,7 @@ const Charts = (() => {
 
   /** Labels stand at numbered places, so that one such as "12" is not taken for a number. */
   function labelAxis(labels, most, more = {}) {
-    const ticktext = labels.map((label) => shortened(label, most));
+    const ticktext = labels.map((label) => wrapped(label, most));
     const ends = [-0.5, labels.length - 0.5];
     const range = more.downward ? ends.reverse() : ends;
     return axis({ tickvals: [...labels.keys()], ticktext, range, showgrid: false, ticklabelstandoff: 6, ...more });
@@ -84,10 +90,11 @@ const Charts = (() => {
       return [...whiskers(chart, each, y, false), usual, main];
     });
     const flags = new Set(chart.marks.filter((mark) => mark.tone).map((mark) => mark.label));
-    const yaxis = labelAxis(chart.labels, Math.round(width / 14), { downward: true, showgrid: !bars && series.length < 2 });
+    const yaxis = labelAxis(chart.labels, Math.round(width / 16), { downward: true, showgrid: !bars && series.length < 2 });
     yaxis.ticktext = yaxis.ticktext.map((text, at) => (flags.has(chart.labels[at]) ? `<b>${text}</b>` : text));
     const xaxis = valueAxis(chart, { range: span(chart) });
-    const height = 76 + chart.labels.length * (12 + 13 * series.length) + (chart.labels.length < 5 ? 40 : 0);
+    const pitch = Math.max(12 + 13 * series.length, yaxis.ticktext.some((text) => text.includes("<br>")) ? 38 : 0);
+    const height = 76 + chart.labels.length * pitch + (chart.labels.length < 5 ? 40 : 0);
     return { traces, layout: { xaxis, yaxis, height, barmode: "overlay" }, referenceOn: "x" };
   }
 
@@ -150,7 +157,7 @@ const Charts = (() => {
     });
     const traces = [layer(true, ["line", "line", "line"]), layer(false, ["behind", "level", "ahead"])];
     const xaxis = labelAxis(names, 14, { side: "top", title: "against" });
-    const height = 80 + names.length * (names.length > 7 ? 30 : 46);
+    const height = 80 + names.length * (names.length > 7 ? 34 : 46);
     const yaxis = labelAxis(names, 14, { downward: true });
     return { traces, layout: { xaxis, yaxis, height, width: Math.min(width, 160 + 130 * names.length) } };
   }

@@ -44,7 +44,7 @@ def comparison(before: Run, after: Run, compared: Data) -> View:
         view.add(playtests.LENGTH, stages.length(sets, "Run"), bot=bot)
         view.add(playtests.ENDINGS, stages.endings(sets, "Run"), bot=bot)
     for run in (before, after):
-        for effects in run.summary["effects"][-1:]:
+        for effects in run.summary["effects"][:1]:
             for panel in itertools.islice(experiments.strengths(effects), 1):
                 panel.title = f"Run {run.id}: {panel.title}"
                 view.add(playtests.STRENGTH, [panel])

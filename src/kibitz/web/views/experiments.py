@@ -7,6 +7,8 @@ from typing import Any
 from kibitz.reports.library import Data
 from kibitz.web.panels import Chart, Mark, Panel, Table, Tile, counted
 
+_FEWEST_GAMES = 10
+
 _TONES: Data = {"overpowered": "high", "underpowered": "low", "combination": "high", "twins": "low"}
 _VERDICTS = {
     "overpowered": "too strong",
@@ -27,18 +29,25 @@ def strengths(effects: Data) -> Iterator[Panel]:
     """Each tag's effect in one bot's hands, a chart a group, and then against its cost."""
     bot = effects["bot"]
     for group in dict.fromkeys(tag["group"] for tag in effects["tags"]):
-        tags = {
-            t["tag"].removeprefix(f"{group}:"): t for t in effects["tags"] if t["group"] == group
-        }
+        peers = [tag for tag in effects["tags"] if tag["group"] == group]
+        tried = [tag for tag in peers if tag["effect"]["games"] >= _FEWEST_GAMES]
+        tags = {tag["tag"].removeprefix(f"{group}:"): tag for tag in tried}
+        untried = len(peers) - len(tried)
         noun, worth = group or "tag", "Worth, in points of score"
         marks = [_judged(k, t["effect"], t["verdict"], usual=t["usual"]) for k, t in tags.items()]
         yield Panel(
             f"What is each {noun} worth in {bot} play?",
             f"The points of score that a side loses when it may not use the {noun}. The upright "
-            "tick is what its peers are worth. Red is too strong, and purple too weak.",
+            "tick is what its peers are worth. Red is too strong, and purple too weak."
+            + f" {untried} more had under {_FEWEST_GAMES} games."
+            * bool(untried),
             Chart("ranges", marks, "points", (noun.capitalize(), worth), reference=(0, "")),
         )
-        priced = {k: tag for k, tag in tags.items() if isinstance(tag["cost"], int | float)}
+        priced = {
+            k: tag
+            for k, tag in tags.items()
+            if isinstance(tag["cost"], int | float) and len(tags) > 2
+        }
         marks = [
             _judged(k, tag["effect"], tag["verdict"], usual=tag["usual"], x=tag["cost"])
             for k, tag in priced.items()

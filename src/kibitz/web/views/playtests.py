@@ -8,9 +8,9 @@ from kibitz.reports.library import Data, Run
 from kibitz.web.panels import View, counted
 from kibitz.web.views import experiments, stages
 
-SEATS, STRENGTH, PAIRS, LENGTH = "Seats and matchups", "Strength", "Combinations", "Game length"
+SEATS, STRENGTH, PAIRS, LENGTH = "Seats and roles", "Strength", "Combinations", "Length"
 COURSE, ENDINGS, SKILL, USE = "Over time", "Ways of winning", "Skill", "Use"
-OWN = "Your own results"
+OWN = "Your results"
 
 _ORDER = ("Goals", SEATS, STRENGTH, PAIRS, LENGTH, COURSE, ENDINGS, SKILL, USE, OWN)
 
