@@ -29,10 +29,11 @@ def versions_of(library: Library, game: str) -> list[Version]:
     versions: list[Version] = []
     for runs in alike.values():
         best: dict[tuple[str, str], tuple[Run, Reading]] = {}
-        for run, reading in ((run, each) for run in runs for each in readings(run.summary)):
-            key = reading.name, reading.bot
-            if key not in best or reading.games >= best[key][1].games:
-                best[key] = run, reading
+        for run in runs:
+            for reading in readings(run.summary):
+                key = reading.name, reading.bot
+                if key not in best or reading.games >= best[key][1].games:
+                    best[key] = run, reading
         changes = rule_changes(versions[-1].runs[0], runs[0]) if versions else []
         versions.append(Version(runs, changes, best))
     return versions
