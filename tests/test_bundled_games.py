@@ -21,10 +21,11 @@ def test_the_contract(name, monkeypatch):
         monkeypatch.setattr(check, "_AUDITED_STATES", 0)
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
-    # A playtest would audit the start of the very games that the check has audited whole.
+    # A playtest would audit again the very games that the check has audited.
     monkeypatch.setattr("kibitz.playtesting.evidence._AUDITED_ACTIONS", 2)
+    length = 60 if name == "crates" else 300  # random play seldom ends it, so its playouts are long
     for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
-        report = kibitz.playtest(name, games=4, workers=1, max_actions=300, **players)
+        report = kibitz.playtest(name, games=4, workers=1, max_actions=length, **players)
         assert report.seats[0].games == 4
         assert [finding for finding in report.findings if finding.severity == "error"] == []
 
