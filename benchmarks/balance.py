@@ -41,6 +41,7 @@ FAIR = {
     "duel": {"cards.Fireball.damage": 8},
     "Draft": DRAFT_DECOYS,
     "Draft for three": DRAFT_DECOYS | {"players": 3},
+    "Draft with a pass": DRAFT_DECOYS | {"may_pass": True},
     "Crawl": {},
     "Skirmish": {},
 }
@@ -77,6 +78,8 @@ CASES = [
     Case("useless card", "Draft", ["card:G"], {"cards.G.points": 0}, WEAK),
     Case("strong card", "Draft for three", ["card:H"], {"cards.H.points": 8}),
     Case("subtle card", "Draft for three", ["card:I"], {"cards.I.points": 4.9}),
+    Case("subtle card", "Draft with a pass", ["card:J"], {"cards.J.points": 5.0}),
+    Case("strong dearest card", "Crawl", ["gear:Cannon"], {"gear.Cannon.attack": 24}),
     Case("strong cheap card", "Crawl", ["gear:Knife"], {"gear.Knife.attack": 4}),
     Case("subtle card", "Crawl", ["gear:Spear"], {"gear.Spear.attack": 3.9}),
     Case("subtle cheap card", "Crawl", ["gear:Club"], {"gear.Club.attack": 2.8}),
@@ -140,7 +143,7 @@ def place(case: Case, ranking: list[str]) -> int:
 
 
 def main(*wanted: str) -> None:
-    print(f"{'':36}shift  found  rank  by win rate  other tags flagged")
+    print(f"{'':37}shift  found  rank  by win rate  other tags flagged")
     tally: Counter[str] = Counter()
     for case in CASES:
         title = f"{case.game}: {case.title}"
@@ -163,7 +166,7 @@ def main(*wanted: str) -> None:
         tally.update(subtle_found=subtle and found, others=len(others))
         tally.update(decoys=len(set(others) & set(DECOYS)))
         print(
-            f"{title:35}{moved:+.3f}  {found!s:5}{rank:6}{naive:13}  {', '.join(others)}",
+            f"{title:36}{moved:+.3f}  {found!s:5}{rank:6}{naive:13}  {', '.join(others)}",
             flush=True,
         )
     print(

@@ -8,16 +8,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from balance import DRAFT_DECOYS, PLANTED
+from balance import FAIR, PLANTED
 
 import kibitz
 
 SEEDS = range(200)
-LONG_RUN = 150_000
+LONG_RUN = 100_000
 
 # Each title's game, its options, and the tag whose intervals are checked.
 CASES: dict[str, tuple[str, dict[str, Any], str]] = {
-    "Draft with decoys": ("Draft", {"games": 1000, "settings": DRAFT_DECOYS}, "card:A"),
+    "Draft with decoys": (
+        "Draft",
+        {"games": 1000, "settings": FAIR["Draft with a pass"]},
+        "card:A",
+    ),
     "Draft, branching": (
         "Draft",
         {"games": 150, "testers": ["all"], "ticks": 8, "frontier": 4},

@@ -60,6 +60,18 @@ def test_a_bad_goal_is_refused(tilted, goal, message):
         tilted.assert_goals(goal)
 
 
+def test_a_label_that_never_comes_up_has_no_share_and_goals_are_resumed():
+    goals = ["won by: magic=..10%", "won by: creatures=..10%"]
+    kibitz.playtest("duel", games=100, goals=goals)
+    resumed = kibitz.playtest("duel", resume=True)
+    assert resumed.run == 1 and [goal.verdict for goal in resumed.goals] == ["met", "missed"]
+
+
+def test_a_side_that_always_interrupts(game):
+    eager = kibitz.restrict(game("fair:Snatch"), always="snatch", games=20)
+    assert eager.notes == [] and eager.restricted != eager.free
+
+
 def test_a_missed_goal_fails_the_command(cli):
     done = cli("playtest", "tictactoe", "--games", 500, "--goal", "seats=48..52%", "--json")
     assert done.returncode == 1 and json.loads(done.stdout)["goals"][0]["verdict"] == "missed"

@@ -22,7 +22,7 @@ def flagged(report):
 @pytest.mark.parametrize(
     ("name", "games", "plant", "expected"),
     [
-        ("Draft", 1000, DECOYS, []),
+        ("Draft", 1500, DECOYS | {"may_pass": True}, []),
         ("Draft", 800, DECOYS | {"cards.A.points": 7}, [(OVER, "card:A")]),
         ("Draft", 800, {"cards.G.points": -1, "players": 3}, [(UNDER, "card:G")]),
         ("Draft", 1500, {"cards.D.points": 25, "cards.D.weight": 0.08}, [(OVER, "card:D")]),
@@ -51,6 +51,87 @@ def test_two_cards_are_judged_together(game, plant, verdict, words):
     assert sorted(flagged(report)) == [(OVER, "card:C"), (OVER, "card:D")]
     assert all(words in finding.message for finding in report.findings)
     assert (["card:C", "card:D"], verdict) in [(p.tags, p.verdict) for p in report.effects[0].pairs]
+
+
+@dataclass(frozen=True)
+class Spell:
+    cost: int
+    points: int
+
+
+@dataclass(frozen=True)
+class Hands(kibitz.Game):
+    """A solo game: play a hand of six, a card a turn. The score is a share of 60 points."""
+
+    cards: dict
+    deck: str = "ABCDEF" * 2
+    turns: int = 4
+    extra: tuple = ("pass",)
+    players, hidden = 1, False
+
+    def setup(self, rng):
+        return rng.sample(self.deck, 6), []
+
+    def actions(self, state, player):
+        return [*sorted(set(state[0])), *self.extra]
+
+    def apply(self, state, player, action, rng):
+        if action in state[0]:
+            state[0].remove(action)
+        return state[0], [*state[1], self.cards[action].points if action in self.cards else 0]
+
+    def outcome(self, state):
+        return [min(1, (10 + sum(state[1])) / 60)] if len(state[1]) == self.turns else None
+
+    def tags(self, state, player, action):
+        return [f"card:{action}"] * (action in self.cards)
+
+
+def spells(costs, points):
+    return {name: Spell(*row) for name, *row in zip("ABCDEF", costs, points, strict=False)}
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected", "note"),
+    [
+        (Hands(spells([1, 2, 3, 4], [2, 4, 6, 24]), "ABCD" * 3), ["card:D"], ""),
+        (Hands(spells([1, 2, 2, 3, 3, 4], [20, 4, 4, 6, 6, 8])), ["card:A"], ""),
+        (Hands(spells([1, 2, 6], [2, 4, 12]), "ABC" * 3), [], "too few others have a cost"),
+        (Hands(spells([1] * 6, [9] * 6), "A" * 12 + "BCDEF", 6), [], ""),
+        (Hands(spells([1] * 6, [30, 2, 2, 2, 2, 2]), turns=6, extra=()), [], "in spite of a ban"),
+    ],
+    ids=["dearest", "cheapest", "three costs", "a staple", "all get played"],
+)
+def test_fair_cards_are_not_blamed_in_small_decks(rules, expected, note):
+    report = kibitz.playtest(rules, games=1500, workers=1)
+    assert flagged(report) == [(OVER, tag) for tag in expected]
+    if note:
+        assert note in " ".join(report.notes)
+        with pytest.raises(AssertionError, match=f"unsure.*{note}"):
+            report.assert_goals("no-overpowered")
+
+
+def test_buying_a_card_and_playing_it_are_no_combination():
+    class Shop(kibitz.Game):
+        players, hidden = 1, False
+
+        def setup(self, rng):
+            return ()
+
+        def actions(self, state, player):
+            return ["pass", *(f"{'play' if f'buy:{c}' in state else 'buy'}:{c}" for c in "ABC")]
+
+        def apply(self, state, player, action, rng):
+            return (*state, action)
+
+        def outcome(self, state):
+            return [sum(each[:4] == "play" for each in state) / 6] if len(state) == 6 else None
+
+        def tags(self, state, player, action):
+            return [action]
+
+    report = kibitz.playtest(Shop, games=3000, workers=1)
+    assert report.effects[0].pairs and flagged(report) == []
 
 
 def test_a_dear_card_is_fair_only_for_its_cost(game):

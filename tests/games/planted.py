@@ -36,6 +36,7 @@ class Draft(kibitz.Game):
     cards: kibitz.Table[Pick] = table(*map(Pick, "ABCDEFGHIJKL"))  # noqa: RUF009
     rounds: int = 6
     head_start: float = 0.0  # for seat 0
+    may_pass: bool = False
     players: int = 2
     hidden = False
 
@@ -45,10 +46,7 @@ class Draft(kibitz.Game):
 
     def stock(self, state, rng):
         ahead = state.dice[state.turn] > min(state.dice) + 2
-        late = (
-            state.picks >= (self.rounds - 1) * self.players
-            and max(state.dice) > min(state.dice) + 7
-        )
+        late = state.picks >= (self.rounds - 1) * self.players
         cards = [
             c for c in self.cards if c.when == "always" or (ahead if c.when == "ahead" else late)
         ]
@@ -57,10 +55,10 @@ class Draft(kibitz.Game):
         return state
 
     def actions(self, state, player):
-        return state.offer if player == state.turn else []
+        return state.offer + ["pass"] * self.may_pass if player == state.turn else []
 
     def apply(self, state, player, action, rng):
-        state.hands[player].append(action)
+        state.hands[player] += [action] * (action != "pass")
         state.dice[player] += rng.randint(1, 6)
         state.turn, state.picks = (player + 1) % self.players, state.picks + 1
         return self.stock(state, rng)
@@ -84,7 +82,7 @@ class Draft(kibitz.Game):
         return Market(state.turn, hands, state.dice[:], state.offer, state.picks)
 
     def tags(self, state, player, action):
-        return [f"card:{action}"]
+        return [f"card:{action}"] * (action != "pass")
 
     def features(self, state, player):
         return {"points": self.points(state, player) - 6.5 * len(state.hands[player])}

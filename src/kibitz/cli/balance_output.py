@@ -30,7 +30,8 @@ def print_effects(report: "Playtest") -> None:
             cost = f"{each.cost:g}" if isinstance(each.cost, float) else str(each.cost or "")
             seen = counts.tags.get(each.tag)
             offered = f"{seen.games_offered / counts.games:4.0%}" if seen else ""
-            verdict = "not enough evidence" if each.verdict == "unsure" else each.verdict
+            unsure = "cannot be told" if each.reason else "not enough evidence"
+            verdict = unsure if each.verdict == "unsure" else each.verdict
             rows.append(
                 [each.tag, cost, offered, _signed(each.effect), _signed(each.excess), verdict]
             )

@@ -5,166 +5,34 @@ is banned. So a game with a ban is the same as the free game on its seed until t
 need not be played at all if the free game never used the tag.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 from kibitz.arena.loop import ENDLESS, FINISHED, SOFTLOCK, Bout
+from kibitz.experiments.trials import (
+    BANNED,
+    BOTH,
+    EVERY_ROOT,
+    FIRST,
+    FREE,
+    GAIN,
+    LOST,
+    MEASURES,
+    MOST_TAGS,
+    OFFERS,
+    OPEN,
+    ROW,
+    SCREENING,
+    SECOND,
+    UNIT,
+    Trial,
+)
 from kibitz.rules.game import WAIT
-from kibitz.rules.rng import FIRST_BOT, Rng, mix
-from kibitz.rules.slots import PerTag, Slots, require_state
+from kibitz.rules.rng import FIRST_BOT, mix
+from kibitz.rules.slots import Slots, require_state
 from kibitz.search.engine import SLICE
-from kibitz.search.judging import Judge
 from kibitz.search.ticks import OVER, STUCK, RandomSeats, open_tick
-
-MOST_TAGS = 4096
-UNMET = MOST_TAGS - 1
-"""The place of an arm's tag until that is met."""
-
-UNIT = 4096
-"""Scores are summed as whole multiples of 1/UNIT."""
-
-EVERY_ROOT = 1024
-"""An arm is tried on so many roots out of this many."""
-
-SCREEN_ODDS = 3
-"""A screening game bans one in this many of the tags that each side picks."""
-
-ROW, _ROWS = 6, 4096
-MEASURES = 3
-"""An arm that bans one tag has one measure. One that bans two has their synergy, the first's
-effect without the second, and the second's without the first."""
-
-_OPEN, _ALLOWED, _BANNED = range(3)
-_FREE, _SCREENING = -1, -2
-_FIRST, _SECOND, _BOTH = 1, 2, 3
-
-
-@dataclass
-class Trial:
-    """The workspace. Each tag gets a *place* when it is first met, and each side a cell for it."""
-
-    judge: Judge
-    coins: Rng
-    arms: int
-    """How many there are. With none, the roots are screening games."""
-    banned: list[int]
-    """Two places for each arm, or 0 for no tag."""
-    shares: list[int]
-    screened: list[int]
-    """By place: whether a screening game may ban it."""
-    offers: list[int]
-    """By place: how many actions of the latest decision had it."""
-    offered_at: list[int]
-    listed: list[int]
-    status: list[int]
-    """By cell, as are the next three."""
-    taken: list[int]
-    uses: list[int]
-    """In the free game, as is `chances`: how often a random choice would have used it."""
-    chances: list[float]
-    scores: list[int]
-    """By seat: its side's score in the latest game, and in `free_scores` the free game's."""
-    free_scores: list[int]
-    twins: list[int]
-    """By which of an arm's tags were banned: the side's score."""
-    sums: list[int]
-    rows: list[int]
-    room: int
-    places: PerTag = field(default_factory=lambda: defaultdict(int))
-    known: int = 0
-    filled: int = 0
-    kept: int = 0
-    """How many cells of `rows` belong to roots that are done. Their games are `kept_games`."""
-    kept_games: int = 0
-    kept_sides: int = 0
-    """How many sides those roots' first games had. The next two sum their scores, root by root."""
-    kept_scores: int = 0
-    kept_squares: int = 0
-    root: int = 0
-    watched: int = 0
-    """The side that has bans, or `_FREE`, or `_SCREENING` for all."""
-    decisions: int = 0
-    actions: int = 0
-    games: int = 0
-
-    @classmethod
-    def of(cls, players: int, shares: list[int]) -> Self:
-        """A trial with an arm for each share."""
-        arms = len(shares)
-        sizes = {"banned": 2 * arms + 1, "twins": _BOTH + 1, "sums": MEASURES * ROW}
-        sizes |= dict.fromkeys(("screened", "offers", "offered_at", "listed"), MOST_TAGS)
-        sizes |= dict.fromkeys(("status", "taken", "uses", "chances"), players * MOST_TAGS)
-        sizes |= dict.fromkeys(("scores", "free_scores"), players)
-        sizes["rows"] = ROW * (_ROWS + max(players * MOST_TAGS, MEASURES * arms))
-        lists: Any = {name: [0] * size for name, size in sizes.items()}
-        judge = Judge([*range(players)], [0.0] * players)
-        return cls(judge, Rng(), arms, shares=[*shares, 0], room=ROW * _ROWS, **lists)
-
-    def place_of(self, tag: Any) -> int:
-        """The tag's place. Past `MOST_TAGS` it is 0, which nothing bans."""
-        if self.places[tag] == 0 and self.known + 1 < UNMET:
-            self.known += 1
-            self.places[tag] = self.known
-        return self.places[tag]
-
-    def forbids(self, rules: Slots, state: Any, seat: int, action: Any, toss: bool) -> bool:
-        """Whether the action has a banned tag. With `toss`, a coin settles each that is open."""
-        found = False
-        if action != WAIT:
-            for tag in rules.tags(state, seat, action):
-                place = self.place_of(tag)
-                cell = self.judge.sides[seat] * MOST_TAGS + place
-                if toss and self.status[cell] == _OPEN and self.screened[place]:
-                    self.status[cell] = _ALLOWED if self.coins._below(SCREEN_ODDS) else _BANNED
-                if self.status[cell] == _BANNED:
-                    found = True
-        return found
-
-    def count_taken(self, rules: Slots, state: Any, seat: int, action: Any, options: int) -> None:
-        """Count an action's tags. A free game's use counts only if the seat had another way."""
-        if action != WAIT:
-            for tag in rules.tags(state, seat, action):
-                place = self.place_of(tag)
-                cell = self.judge.sides[seat] * MOST_TAGS + place
-                if self.watched != _FREE:
-                    self.taken[cell] += 1
-                elif self.offers[place] < options:
-                    self.uses[cell] += 1
-
-    def count_offers(self, rules: Slots, state: Any, seat: int, options: Sequence[Any]) -> None:
-        """Note the tags that a decision of the free game offers and does not force."""
-        self.decisions += 1
-        count = 0
-        for action in options:
-            if action != WAIT:
-                for tag in rules.tags(state, seat, action):
-                    place = self.place_of(tag)
-                    if self.offered_at[place] != self.decisions:
-                        self.offered_at[place], self.offers[place] = self.decisions, 0
-                        self.listed[count] = place
-                        count += 1
-                    self.offers[place] += 1
-        for index in range(count):
-            place = self.listed[index]
-            if self.offers[place] < len(options):
-                cell = self.judge.sides[seat] * MOST_TAGS + place
-                self.chances[cell] += self.offers[place] / len(options)
-
-    def clear(self, players: int) -> None:
-        """Forget the last root."""
-        for side in range(players):
-            for cell in range(side * MOST_TAGS, side * MOST_TAGS + self.known + 1):
-                self.status[cell], self.uses[cell], self.chances[cell] = _OPEN, 0, 0.0
-
-    def add(self, measure: int, offered: bool, gain: int, uses: int, chances: float) -> None:
-        """Add one side's part to a measure of the arm in hand."""
-        at = measure * ROW
-        self.sums[at + 1] += 1 if offered else 0
-        self.sums[at + 2] += gain
-        self.sums[at + 3] += uses
-        self.sums[at + 4] += int(chances * UNIT)
 
 
 @dataclass
@@ -203,9 +71,11 @@ def _choose(
 ) -> Any:
     action = players.pick(state, seat, options)
     if len(options) == 1:
+        if trial.watched == trial.judge.sides[seat]:
+            trial.count_taken(rules, state, seat, action, 1)
         return action
-    screening = trial.watched == _SCREENING
-    if trial.watched == _FREE:
+    screening = trial.watched == SCREENING
+    if trial.watched == FREE:
         trial.count_offers(rules, state, seat, options)
     elif screening or trial.watched == trial.judge.sides[seat]:
         while trial.forbids(rules, state, seat, action, screening):
@@ -233,7 +103,7 @@ def _play(rules: Slots, bout: Bout, players: Players, trial: Trial, first_seed: 
     trial.judge.see_teams(rules, state)
     count = open_tick(rules, tick, state)
     while count > 0 and bout.length < bout.max_actions:
-        acting = 0
+        acting, trial.length = 0, bout.length
         for index in range(count):
             seat = tick.seats[index]
             action = _choose(rules, players, trial, state, seat, tick.offers[seat])
@@ -262,9 +132,9 @@ def _write_coins(trial: Trial, players: int) -> None:
     for side in range(players):
         for place in range(1, trial.known + 1):
             status, at = trial.status[side * MOST_TAGS + place], trial.filled
-            if status != _OPEN:
+            if status != OPEN:
                 trial.rows[at], trial.rows[at + 1] = trial.root * players + side, place
-                trial.rows[at + 2] = 1 if status == _BANNED else 0
+                trial.rows[at + 2] = 1 if status == BANNED else 0
                 trial.rows[at + 3] = trial.scores[side]
                 trial.filled += ROW
 
@@ -278,37 +148,39 @@ def _try_side(
     second = side * MOST_TAGS + trial.banned[2 * arm + 1]
     is_pair, free = trial.banned[2 * arm + 1] != 0, trial.free_scores[side]
     first_alone, second_alone = trial.uses[first], trial.uses[second]  # uses, without the other
-    for bans in range(_FIRST, (_BOTH if is_pair else _FIRST) + 1):
-        if bans != _BOTH and trial.uses[first if bans == _FIRST else second] == 0:
+    for bans in range(FIRST, (BOTH if is_pair else FIRST) + 1):
+        if bans != BOTH and trial.uses[first if bans == FIRST else second] == 0:
             twins[bans] = free
-        elif bans == _BOTH and (first_alone == 0 or second_alone == 0):
-            twins[bans] = twins[_SECOND if first_alone == 0 else _FIRST]
+        elif bans == BOTH and (first_alone == 0 or second_alone == 0):
+            twins[bans] = twins[SECOND if first_alone == 0 else FIRST]
         else:
-            trial.status[first] = _BANNED if bans & _FIRST else _OPEN
-            trial.status[second] = _BANNED if bans & _SECOND else _OPEN
+            trial.status[first] = BANNED if bans & FIRST else OPEN
+            trial.status[second] = BANNED if bans & SECOND else OPEN
             trial.taken[first], trial.taken[second] = 0, 0
             ending = _play(rules, bout, players, trial, first_seed)
-            trial.status[first], trial.status[second] = _OPEN, _OPEN
+            trial.status[first], trial.status[second] = OPEN, OPEN
             if ending != FINISHED:
                 return ending
             twins[bans] = trial.scores[side]
-            first_alone = trial.taken[first] if bans == _SECOND else first_alone
-            second_alone = trial.taken[second] if bans == _FIRST else second_alone
+            first_alone = trial.taken[first] if bans == SECOND else first_alone
+            second_alone = trial.taken[second] if bans == FIRST else second_alone
     had_first, had_second = trial.chances[first] > 0, trial.chances[second] > 0
     if is_pair:
-        synergy = free - twins[_FIRST] - twins[_SECOND] + twins[_BOTH]
-        trial.add(0, had_first and had_second, synergy, 0, 0.0)
-        trial.add(1, had_first, twins[_SECOND] - twins[_BOTH], first_alone, 0.0)
-        trial.add(2, had_second, twins[_FIRST] - twins[_BOTH], second_alone, 0.0)
+        synergy = free - twins[FIRST] - twins[SECOND] + twins[BOTH]
+        trial.add(0, had_first and had_second, synergy, 0)
+        trial.add(1, had_first, twins[SECOND] - twins[BOTH], first_alone)
+        trial.add(2, had_second, twins[FIRST] - twins[BOTH], second_alone)
     else:
-        trial.add(0, had_first, free - twins[_FIRST], trial.uses[first], trial.chances[first])
+        trial.add(0, had_first, free - twins[FIRST], trial.uses[first])
+        if had_first:
+            trial.add_circumstances(first, trial.taken[first] if trial.uses[first] else 0)
     return FINISHED
 
 
 def _try_arm(
     rules: Slots, bout: Bout, players: Players, trial: Trial, first_seed: int, arm: int
 ) -> int:
-    """A row for each measure: its number, sides offered, gain, uses, chances, twins unfinished."""
+    """Write a row for each of the arm's measures."""
     for index in range(MEASURES * ROW):
         trial.sums[index] = 0
     for side in range(rules.players):
@@ -318,10 +190,10 @@ def _try_arm(
             if ending == SOFTLOCK:
                 return ending
             for measure in range(MEASURES if ending == ENDLESS else 0):
-                trial.sums[measure * ROW + 5] += 1
+                trial.sums[measure * ROW + LOST] += 1
     for measure in range(MEASURES):
         at = measure * ROW
-        if trial.sums[at + 1] or trial.sums[at + 2] or trial.sums[at + 5]:
+        if trial.sums[at + OFFERS] or trial.sums[at + GAIN] or trial.sums[at + LOST]:
             trial.sums[at] = arm * MEASURES + measure
             for index in range(ROW):
                 trial.rows[trial.filled + index] = trial.sums[at + index]
@@ -341,11 +213,11 @@ def play_roots(
     while trial.root < stop and trial.actions < SLICE and trial.filled < trial.room:
         known, trial.games = trial.known, 0
         trial.clear(rules.players)
-        trial.watched = _FREE if trial.arms else _SCREENING
+        trial.watched = FREE if trial.arms else SCREENING
         ending = _play(rules, bout, players, trial, first_seed)
         if ending == FINISHED and trial.arms == 0:
             _write_coins(trial, rules.players)
-        sides, total = 0, 0
+        sides, total, trial.free_length = 0, 0, bout.length
         for seat in range(rules.players if ending == FINISHED else 0):
             trial.free_scores[seat] = trial.scores[seat]
             if trial.judge.sides[seat] == seat:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from kibitz.arena.loop import FINISHED, Bout
-from kibitz.experiments.bans import MEASURES, ROW, SCREEN_ODDS, UNMET, Players, Trial, play_roots
+from kibitz.experiments.bans import Players, play_roots
 from kibitz.experiments.steps import Step
 from kibitz.experiments.sums import BAN_FIELDS, Sums, measures_of
+from kibitz.experiments.trials import MEASURES, ROW, SCREEN_ODDS, UNMET, Trial
 from kibitz.search.engine import Engine
 
 Array = np.ndarray[Any, Any]
@@ -27,6 +28,7 @@ class Bench:
         self.bout = engine.build(Bout.of(seats, step.max_actions))
         self._engine, self._step, self._players = engine, step, engine.build(players)
         self._trial = engine.build(Trial.of(seats, [share for _, share in step.arms]))
+        self._trial.tags_waits = bool(step.restriction)
         self._places: dict[str, int] = {}
         self._rows: list[Array] = []
         self._introduce()
@@ -75,9 +77,9 @@ class Bench:
         for number in np.unique(table[:, 0]).tolist():
             measures = measures_of(self._step.arms[number // MEASURES][0])
             if number % MEASURES < len(measures):
-                _, offers, gains, uses, chances, lost = table[table[:, 0] == number].T
+                _, offers, gains, *others = table[table[:, 0] == number].T
                 squares = offers * offers, offers * gains, gains * gains
-                columns = offers > 0, offers, gains, *squares, uses, chances, lost
+                columns = offers > 0, offers, gains, *squares, *others
                 for name, column in zip(BAN_FIELDS, columns, strict=True):
                     sums["ban", *measures[number % MEASURES], name] += int(column.sum())
 

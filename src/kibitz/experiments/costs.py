@@ -106,6 +106,7 @@ def _fit(
     columns = [*dict.fromkeys(each for name in named.values() for each in rows[name])]
     likely = [each for word in _COST_WORDS for each in columns if word == each.lower()]
     likely += [each for each in columns if "cost" in each.lower()]
+    likely = [c for c in likely if not any(isinstance(rows[n].get(c), str) for n in named.values())]
     likely.sort(key=lambda each: "cost" not in each.lower())
     used = column if column in columns else None if column else next(iter(likely), None)
     paths = {tag: f"{table}.{name}" for tag, name in named.items()}

@@ -1,25 +1,21 @@
 """Verdicts on tags, from the games with bans. `docs/verdicts.md` gives the reasoning."""
 
 import dataclasses
-import statistics
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from kibitz.experiments.costs import Cost, Entry
+from kibitz.experiments.expecting import FEWEST_ROOTS, LATE, Expected, expectations
 from kibitz.experiments.sums import ALONE, EFFECT, SYNERGY, Gain, Measure, Sums, gains_of, group_of
 from kibitz.stats import Estimate
-
-if TYPE_CHECKING:
-    from kibitz.experiments.usual import Usual
 
 MATTERS = 0.04
 """A tag is out of line from four points of score, and its interval must clear half of that."""
 
 IN_LINE = 1.5 * MATTERS
 """It is called in line only if its whole interval is this close."""
-
-FEWEST_ROOTS = 30
 
 Verdict = Literal["overpowered", "underpowered", "in line", "unsure"]
 
@@ -41,6 +37,8 @@ class Effect:
     cost_column: str | None
     row: str | None
     """The start of the dotted names of its rule numbers."""
+    reason: str | None = None
+    """Why it has no verdict, where more games would not give one."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +62,8 @@ class Effects:
     tags: list[Effect]
     """From the most surely strong to the most surely weak."""
     pairs: list[Pair]
+    unmeasured: int = 0
+    """How many more tags there are, which were at most screened."""
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,17 @@ def judge(
     pairs = [(first, second) for kind, first, second in gains if kind == SYNERGY]
     standard = Standard(confidence, 1 - (1 - confidence) / 2 / (tags + len(pairs)))
     singles = {tag: gain for (kind, tag, _), gain in gains.items() if kind == EFFECT}
-    usuals = _usuals(singles, entries)
+    usuals = expectations(singles, entries)
     effects = {
         tag: _effect(tag, gain, usuals.get(tag), entries.get(tag, Entry()), standard)
         for tag, gain in singles.items()
     }
     strengths = {tag: _sureness(effect.excess) for tag, effect in effects.items()}
-    judged = [
-        _pair(pair, gains, effects, usuals, standard)
-        for pair in pairs
-        if (ALONE, *pair) in gains and (ALONE, *pair[::-1]) in gains and set(pair) <= set(effects)
-    ]
+    judged = []
+    for two in pairs:
+        both = [each for each in map(usuals.get, two) if isinstance(each, Expected)]
+        if len(both) == 2 and (ALONE, *two) in gains and (ALONE, *two[::-1]) in gains:
+            judged.append(_pair(two, gains, effects, both, standard))
     for pair in judged:
         for tag, alone in zip(pair.tags, pair.alone, strict=True):
             if pair.verdict in ("combination", "twins"):
@@ -116,34 +116,6 @@ def _sureness(excess: Estimate | None) -> tuple[float, float]:
     return min(0.0, excess.mean + excess.reach) + max(0.0, excess.mean - excess.reach), excess.mean
 
 
-def _usuals(
-    singles: dict[str, Gain], entries: Mapping[str, Entry]
-) -> dict[str, tuple["Usual", float]]:
-    """For each tag with enough games and peers: a use's usual worth, and its uses a game."""
-    from kibitz.experiments.usual import usual_worths  # NumPy is slow to import
-
-    groups: dict[str, dict[str, Gain]] = {}
-    for tag, gain in singles.items():
-        if gain.roots >= FEWEST_ROOTS:
-            groups.setdefault(group_of(tag), {})[tag] = gain
-    found = {}
-    for members in groups.values():
-        # A tag that a bot shuns is held to what it would give if it were used like the others.
-        common = statistics.median(gain.uses for gain in members.values())
-        uses = [max(gain.uses, min(gain.chances, common), 0.01) for gain in members.values()]
-        worths = [gain.mean / used for gain, used in zip(members.values(), uses, strict=True)]
-        errors = [
-            gain.reach(0.683) / used for gain, used in zip(members.values(), uses, strict=True)
-        ]
-        costs = [entries.get(tag, Entry()).cost for tag in members]
-        for tag, usual, used in zip(
-            members, usual_worths(worths, errors, costs), uses, strict=True
-        ):
-            if usual:
-                found[tag] = usual, used
-    return found
-
-
 def _clears(gain: Gain, less: float, its_error: float, standard: Standard) -> int:
     """1 or -1 if the gain is surely above or below `less` by a margin that matters, else 0."""
     excess = gain.estimate(standard.corrected, less, its_error)
@@ -158,49 +130,58 @@ def _is_small(estimate: Estimate) -> bool:
 
 
 def _effect(
-    tag: str, gain: Gain, found: tuple["Usual", float] | None, entry: Entry, standard: Standard
+    tag: str, gain: Gain, expected: Expected | str | None, entry: Entry, standard: Standard
 ) -> Effect:
     verdict: Verdict = "unsure"
-    expected = excess = None
-    if found:
-        usual, uses = found
-        expected = min(max(gain.mean, usual.least * uses), usual.most * uses)
-        excess = gain.estimate(standard.confidence, expected, usual.error * uses)
-        if sign := _clears(gain, expected, usual.error * uses, standard):
+    usual = excess = None
+    reason = expected if isinstance(expected, str) else None
+    if isinstance(expected, Expected):
+        usual = min(max(gain.mean, expected.least), expected.most)
+        # Where less is at stake, a fair tag is worth less. Late in a game, even nothing is fair.
+        floor = -math.inf if expected.excuse == LATE else min(usual, 0.0)
+        if expected.excuse and floor - MATTERS / 2 < gain.mean < usual - MATTERS / 2:
+            usual, reason = gain.mean, expected.excuse
+        elif expected.excuse and gain.mean <= floor:
+            usual = floor
+        excess = gain.estimate(standard.confidence, usual, expected.error)
+        if sign := _clears(gain, usual, expected.error, standard):
             verdict = "overpowered" if sign > 0 else "underpowered"
-        elif _is_small(excess):
+        elif _is_small(excess) and not reason:
             verdict = "in line"
-    effect = gain.estimate(standard.confidence)
-    row, cost, column = entry.row, entry.cost, entry.column
-    return Effect(tag, group_of(tag), verdict, effect, expected, excess, cost, column, row)
+    figures = gain.estimate(standard.confidence), usual, excess
+    return Effect(
+        tag, group_of(tag), verdict, *figures, entry.cost, entry.column, entry.row, reason
+    )
 
 
 def _pair(
     tags: tuple[str, str],
     gains: dict[Measure, Gain],
     effects: dict[str, Effect],
-    usuals: dict[str, tuple["Usual", float]],
+    expected: list[Expected],
     standard: Standard,
 ) -> Pair:
     together, apart = gains[SYNERGY, *tags], [gains[ALONE, *tags], gains[ALONE, *tags[::-1]]]
     synergy = together.estimate(standard.confidence)
     alone = [gain.estimate(standard.confidence) for gain in apart]
 
-    def is_strong(tag: str, gain: Gain) -> bool:
+    def is_strong(tag: str, gain: Gain, usual: Expected) -> bool:
         """Any tag counts for more when a side has fewer, so a twin must be twice what is usual.
 
         Beside a strong tag the others can fall below zero, and then it counts from zero.
         """
-        excess = effects[tag].excess
+        excess, scale = effects[tag].excess, 2 * gain.uses / usual.uses
         if excess is None or excess.mean + excess.reach < 0:
             return False
-        usual, uses = usuals[tag][0], 2 * gain.uses
-        return _clears(gain, max(usual.most, 0) * uses, usual.error * uses, standard) > 0
+        return _clears(gain, max(usual.most, 0) * scale, usual.error * scale, standard) > 0
 
     weaker, stronger = sorted(each.mean for each in alone)
-    if _clears(together, 0, 0, standard) > 0 and synergy.mean > stronger:
+    # Two tags that need each other, as buying a card and playing it do, may have their usual worth.
+    due = max(0.0, sum(usual.most for usual in expected) - weaker - stronger)
+    if _clears(together, due, 0, standard) > 0 and synergy.mean > stronger:
         return Pair([*tags], "combination", synergy, alone)
     alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
-    if alike and all(map(is_strong, tags, apart)):
+    if alike and all(map(is_strong, tags, apart, expected)):
         return Pair([*tags], "twins", synergy, alone)
-    return Pair([*tags], "neither" if _is_small(synergy) else "unsure", synergy, alone)
+    settled = _is_small(synergy) or synergy.reach < MATTERS / 2
+    return Pair([*tags], "neither" if settled else "unsure", synergy, alone)

@@ -42,14 +42,15 @@ class Restriction:
         never, always = _matcher(self.never), _matcher(self.always)
 
         def matches(matcher: re.Pattern[str], state: Any, seat: int, action: Any) -> bool:
-            return any(map(matcher.fullmatch, names_of(rules, state, seat, action)))
+            names = ["wait"] if action == WAIT else names_of(rules, state, seat, action)
+            return any(map(matcher.fullmatch, names))
 
         def tags(state: Any, player: int, action: Any) -> list[str]:
             if self.never and matches(never, state, player, action):
                 return [RESTRICTED]
             if not self.always or matches(always, state, player, action):
                 return []
-            offered = (each for each in rules.actions(state, player) if each != WAIT)
+            offered = rules.actions(state, player)
             return [RESTRICTED] * any(matches(always, state, player, each) for each in offered)
 
         rules.tags = tags  # type: ignore[method-assign]
@@ -57,7 +58,7 @@ class Restriction:
     def require_matches(self, rules: Slots, deals: list[Any]) -> None:
         """Refuse a pattern that neither the catalog nor some random games have an action for."""
         wanted = {pattern: _matcher([pattern]) for pattern in (*self.never, *self.always)}
-        seen = dict.fromkeys(map(label, rules.game.catalog()))
+        seen = dict.fromkeys([*map(label, rules.game.catalog()), "wait"])
         actions = 0
         for seed in range(_SAMPLED_GAMES):
             wanted = {

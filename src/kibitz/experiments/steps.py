@@ -6,10 +6,10 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.effects import MATTERS, Effect, Effects
 from kibitz.experiments.screen import STANDS_OUT, Screen
 from kibitz.experiments.sums import group_of
+from kibitz.experiments.trials import EVERY_ROOT
 
 Arm = tuple[Sequence[str], int]
 """The one or two tags to ban, and on how many roots out of `EVERY_ROOT`."""
@@ -104,13 +104,15 @@ def _suspicion(oddness: float) -> float:
 def _may_be(effect: Effect | None, sign: float) -> bool:
     """Whether the bans so far leave it open that the tag is out of line in this direction."""
     if effect is None or effect.excess is None:
-        return True
+        return not (effect and effect.reason)
     furthest = math.copysign(1, sign) * effect.excess.mean + effect.excess.reach
-    return furthest > 1.25 * MATTERS and not effect.verdict.endswith("powered")
+    return furthest > 1.25 * MATTERS and not (effect.reason or effect.verdict.endswith("powered"))
 
 
 def _doubt(effect: Effect, so_far: Effects) -> float:
     """From 0 to 1: how much more games are likely to change the verdict."""
+    if effect.reason:
+        return 0.0
     if not effect.excess:  # as yet too few games for a verdict
         peers = [each.effect.mean for each in so_far.tags if each.group == effect.group]
         return _suspicion(2 * (effect.effect.mean - statistics.median(peers)) / effect.effect.reach)

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.experiments.bans import UNIT
+from kibitz.experiments.trials import UNIT
 from kibitz.stats import Estimate, z_score
 
 Sums = Counter[Any]
 """Whole numbers, by a tuple of names."""
 
-BAN_FIELDS = "roots", "offers", "gain", "offers2", "product", "gain2", "uses", "chances", "lost"
+BAN_FIELDS = (
+    *("roots", "offers", "gain", "offers2", "product", "gain2"),
+    *("uses", "chances", "lost", "lifted", "score", "lateness"),
+)
+"""The first six give a ratio and its error. `lost` counts the twins that never ended."""
+
 EFFECT, SYNERGY, ALONE = "effect", "synergy", "alone"
 
 Measure = tuple[str, str, str]
@@ -40,10 +45,17 @@ class Gain:
     mean: float
     error: float
     """The standard error."""
-    uses: float
-    chances: float
     slack: float
     """How far the games that did not finish could have moved the mean."""
+    uses: float = 0.0
+    chances: float = 0.0
+    """How often random choices would have used it."""
+    lifted: float = 0.0
+    """How often it was used in spite of its ban, for want of another action."""
+    score: float = 0.0
+    """That of the sides that were offered it, when they were free."""
+    lateness: float = 0.0
+    """How much of the game had passed when it was first offered."""
 
     def reach(self, confidence: float, other_error: float = 0.0) -> float:
         """Half the interval. Imaginary extreme games keep it honest when real ones all agree."""
@@ -70,6 +82,7 @@ def _gain(own: Counter[str], failed: float) -> Gain:
     ratio = own["gain"] / offers
     scatter = own["gain2"] - 2 * ratio * own["product"] + ratio**2 * own["offers2"]
     error = math.sqrt(max(scatter, 0)) / offers / UNIT
-    uses, chances = own["uses"] / offers, own["chances"] / offers / UNIT
+    counts = {name: own[name] / offers for name in ("uses", "lifted")}
+    shares = {name: own[name] / offers / UNIT for name in ("chances", "score", "lateness")}
     slack = own["lost"] / (offers + own["lost"]) + failed / 2
-    return Gain(own["roots"], offers, ratio / UNIT, error, uses, chances, slack)
+    return Gain(own["roots"], offers, ratio / UNIT, error, slack, **counts, **shares)

@@ -10,13 +10,15 @@ from kibitz.experiments.costs import Cost
 
 FEWEST_PEERS = 3
 _DRAWS = 160
+_ODD = 3.5
+"""A tag is odd from this many errors, and this many times the median miss, off the line."""
 
 Array = np.ndarray[Any, Any]
 
 
 @dataclass(frozen=True)
 class Usual:
-    """The least and most that would be usual, which differ only for a cost beyond all others."""
+    """The least and most that would be usual. They differ for a cost beyond the others'."""
 
     least: float
     most: float
@@ -34,9 +36,10 @@ def usual_worths(
     draws = np.vstack([worths, worths + noise])  # the first row is as measured
     priced = [index for index, cost in enumerate(costs) if isinstance(cost, int | float)]
     found: dict[int, Usual | None] = {}
-    if len(priced) > FEWEST_PEERS and len({costs[index] for index in priced}) > 1:
+    if len({costs[index] for index in priced}) > 1:
         prices = np.array([costs[index] for index in priced], float)
-        found = dict(zip(priced, _by_price(draws[:, priced], prices), strict=True))
+        fitted = _by_price(draws[:, priced], np.array(errors)[priced], prices)
+        found = dict(zip(priced, fitted, strict=True))
     for index, cost in enumerate(costs):
         if index not in found:
             peers = [at for at, own in enumerate(costs) if own == cost or not isinstance(cost, str)]
@@ -50,20 +53,40 @@ def _usual(draws: Array, *others: float) -> Usual:
     return Usual(min(span), max(span), float(draws[1:].std()))
 
 
-def _by_price(draws: Array, prices: Array) -> list[Usual | None]:
-    """A price far from all the others stays out of the line, or the line would pass through it."""
-    near = np.ones(len(prices), bool)
-    dearest, rest = int(prices.argmax()), np.sort(prices)[:-1]
-    near[dearest] = prices[dearest] - rest[-1] <= (rest[-1] - rest[0]) / 2
-    slopes = _slopes(draws[:, near], prices[near])
-    bases = np.median(draws[:, near] - slopes[:, None] * prices[near], axis=1)
-    found: list[Usual | None] = [_usual(bases + slopes * price) for price in prices]
-    if not near[dearest]:  # the line may flatten out, or grow twice as steep
-        beyond = slopes[0] * (prices[dearest] - rest[-1])
-        line = bases + slopes * prices[dearest]
-        known = rest[-1] > rest[0]
-        found[dearest] = _usual(line, line[0] - beyond, line[0] + beyond) if known else None
+def _by_price(draws: Array, errors: Array, prices: Array) -> list[Usual | None]:
+    """A line through the tags that agree on one. Past their prices it may flatten, or steepen."""
+    if len(prices) <= FEWEST_PEERS:  # any one of three could be the odd one
+        return [None] * len(prices)
+    kept = _agreeing(draws[0], errors, prices)
+    slopes = _slopes(draws[:, kept], prices[kept])
+    bases = np.median(draws[:, kept] - slopes[:, None] * prices[kept], axis=1)
+    least, most = prices[kept].min(), prices[kept].max()
+    found: list[Usual | None] = []
+    for price in prices:
+        line, beyond = bases + slopes * price, price - min(max(price, least), most)
+        bends = line[0] - slopes[0] * beyond, line[0] + slopes[0] * beyond
+        found.append(None if beyond and least == most else _usual(line, *bends))
     return found
+
+
+def _agreeing(worths: Array, errors: Array, prices: Array) -> Array:
+    """Which tags lie near the line of repeated medians, which a few odd ones cannot move.
+
+    One that stands alone far from all other prices is left out too: any line would pass through it.
+    """
+    gaps, rises = prices[:, None] - prices, worths[:, None] - worths
+    slope = np.median(
+        [np.median(up[gap != 0] / gap[gap != 0]) for up, gap in zip(rises, gaps, strict=True)]
+    )
+    misses = np.abs(worths - slope * prices - np.median(worths - slope * prices))
+    limit = np.maximum(_ODD * errors, _ODD * np.median(misses))
+    kept: Array = (misses <= limit) | (misses <= np.sort(misses)[FEWEST_PEERS - 1])
+    for end in (prices.argmax(), prices.argmin()):
+        rest = np.delete(prices, end)
+        if np.abs(rest - prices[end]).min() > np.ptp(rest) / 2:
+            others = kept & (np.arange(len(prices)) != end)
+            kept = others if others.sum() >= FEWEST_PEERS else kept
+    return kept
 
 
 def _slopes(draws: Array, prices: Array) -> Array:

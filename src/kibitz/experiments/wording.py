@@ -2,9 +2,10 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kibitz.experiments.effects import MATTERS, Effect, Effects
+from kibitz.experiments.expecting import NO_PEERS
 from kibitz.rules.findings import Finding
 from kibitz.stats import Estimate
 
@@ -82,11 +83,23 @@ def _second_opinion(effect: Effect, study: Effects) -> str | None:
     return None
 
 
-def shortfall(study: Effects, tags: int) -> tuple[int, float]:
-    """How many of these tags have no verdict, and how many times the games they would need."""
-    unsure = [effect for effect in study.tags if effect.verdict == "unsure"]
+def caveats(study: Effects) -> Iterator[str]:
+    """Which tags have no verdict whatever the games, and what a finding may have overlooked."""
+    for reason in dict.fromkeys(each.reason for each in study.tags if each.reason):
+        tags = [each.tag for each in study.tags if each.reason == reason]
+        more = f" and {len(tags) - 3} more" * (len(tags) > 3)
+        advice = " --cost none compares it with all of its group." * (reason == NO_PEERS)
+        yield f"No verdict on {', '.join(tags[:3])}{more}: {reason}.{advice}"
+    if any(each.verdict in FLAGGED and not each.cost_column for each in study.tags):
+        yield "No costs were found. If the tags have any, keep them in a table's `cost` column."
+
+
+def shortfall(study: Effects) -> tuple[int, float]:
+    """How many tags lack evidence, and how many times the games they would need."""
+    tags = len(study.tags) + study.unmeasured
+    unsure = [each for each in study.tags if each.verdict == "unsure" and not each.reason]
     reaches = [effect.excess.reach for effect in unsure if effect.excess]
-    count = tags - len(study.tags) + len(unsure)
+    count = study.unmeasured + len(unsure)
     if 2 * len(reaches) < count or not reaches:
         return count, max(2.0, tags * GAMES_A_TAG / max(study.games, 1))
     return count, max(2.0, (statistics.median(reaches) / _ENOUGH) ** 2)

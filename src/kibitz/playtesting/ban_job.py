@@ -11,9 +11,10 @@ from kibitz.arena import faults, loop
 from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.seats import BotSeats, LookAheadError
 from kibitz.experiments import bench
-from kibitz.experiments.bans import Players, Trial
+from kibitz.experiments.bans import Players
 from kibitz.experiments.patterns import Restriction
 from kibitz.experiments.steps import Step
+from kibitz.experiments.trials import Trial
 from kibitz.playtesting import job
 from kibitz.playtesting.session import Session, session_for
 from kibitz.playtesting.totals import Totals

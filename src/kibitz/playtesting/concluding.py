@@ -11,7 +11,7 @@ from kibitz.playtesting import sufficiency, verdicts
 from kibitz.playtesting.character import character_of
 from kibitz.playtesting.evidence import Investigator
 from kibitz.playtesting.figures import figures_of
-from kibitz.playtesting.goals import Goal, GoalResult
+from kibitz.playtesting.goals import GoalResult, parse_goals
 from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.programme import Programme
 from kibitz.playtesting.report import Playtest, Status
@@ -79,7 +79,6 @@ def conclude(
     programme: Programme,
     status: Status,
     ticket: Ticket,
-    goals: list[Goal],
     confidence: float,
     compiled: bool,
 ) -> Playtest:
@@ -103,7 +102,9 @@ def conclude(
     runner.run.status = status
     try:
         summary = report.to_json()
-        report.goals.extend(goal.result(summary) for goal in goals)
+        report.goals.extend(
+            goal.result(summary) for goal in parse_goals(programme.options["goals"])
+        )
         report.findings[len(errors) : len(errors)] = _unmet(report.goals)
     finally:  # a misspelt goal must not lose the run
         runner.run.finish(report.to_json())

@@ -10,6 +10,7 @@ from kibitz.experiments import effects
 from kibitz.playtesting import verdicts
 from kibitz.playtesting.readings import Reading, readings
 from kibitz.rules.errors import InputError, suggest
+from kibitz.stats import Moments, share_estimate
 
 KINDS = "overpowered", "underpowered", "seat-advantage", "role-advantage"
 CLEAN = tuple(f"no-{kind}" for kind in KINDS)
@@ -42,6 +43,8 @@ class Gauge:
     share: bool
     give: float = 0.0
     """How far past the limits its interval may reach, where a finding draws the real line."""
+    lack: str | None = None
+    """Why there is no figure."""
 
     @property
     def room(self) -> float:
@@ -64,6 +67,11 @@ class Gauge:
                 self.mean + side * self.reach if side else self.mean, ".1%" if self.share else ".4g"
             )
             for side in (0, -1, 1)
+        )
+        low = (
+            "0%"
+            if self.share and self.mean >= 0 > self.mean - self.reach and not self.give
+            else low
         )
         return f"{self.name} is {mean}" + f" (likely {low} to {high})" * (self.reach < math.inf)
 
@@ -98,6 +106,7 @@ class Goal:
         family = {"seats": "score", "roles": "role"}.get(self.name.lower())
         found = [each for each in first if each.name.lower() == self.name.lower()]
         found = found or [each for each in first if each.key[0] == family]
+        found = found or self._unseen_label(summary)
         if first and not found:
             names = ["seats", *["roles"] * bool(summary["stages"][0]["roles"])]
             hint = suggest(self.name, [*names, *(each.name for each in first)])
@@ -105,7 +114,20 @@ class Goal:
         ends = [end for end in (self.least, self.most) if math.isfinite(end)]
         if max(ends) > 1 and any(each.share for each in found):
             raise InputError(f"{self.name} is a share, so end the goal {self.text} with %.")
-        return [_gauge(each, each.mean, self.least, self.most) for each in found]
+        return [_gauge(each, self.least, self.most) for each in found]
+
+    def _unseen_label(self, summary: Mapping[str, Any]) -> list[Reading]:
+        """A label that never came up has a share of 0, which is often the very goal."""
+        found = []
+        for metric, shares in (summary["stages"][0]["labels"] if summary["stages"] else {}).items():
+            if self.name.lower().startswith(f"{metric.lower()}:"):
+                games = next(iter(shares.values()))["games"]
+                share = share_estimate(Moments.of_share(0, games), summary["confidence"])
+                name = f"{self.name}, which never came up,"
+                found.append(
+                    Reading("", name, games, 0.0, share.low, share.high, True, 0, ("label",))
+                )
+        return found
 
     def result(self, summary: Mapping[str, Any]) -> GoalResult:
         """The verdict on a report's `to_json`."""
@@ -152,12 +174,10 @@ def _capital(words: object) -> str:
     return text[0].upper() + text[1:] if re.match("seat|role|score|draws|length", text) else text
 
 
-def _gauge(reading: Reading, mean: float, least: float, most: float, give: float = 0.0) -> Gauge:
-    reach = math.inf
+def _gauge(reading: Reading, least: float, most: float, give: float = 0.0) -> Gauge:
+    mean, reach = reading.mean, math.inf
     if reading.low is not None and reading.high is not None:
         reach = max(reading.high - reading.mean, reading.mean - reading.low)
-        if reading.share and not give:  # near 0 or 1 the interval is lopsided
-            mean, reach = (reading.low + reading.high) / 2, (reading.high - reading.low) / 2
     least = -math.inf if reading.share and least <= 0 and not give else least
     most = math.inf if reading.share and most >= 1 and not give else most
     return Gauge(reading.name, mean, reach, reading.games, least, most, reading.share, give)
@@ -167,26 +187,33 @@ def _of_edges(first: list[Reading], family: str) -> list[Gauge]:
     own = [each for each in first if each.key[0] == family]
     even = sum(each.mean for each in own) / max(len(own), 1)
     margin = verdicts.MATTERS
-    return [
-        _gauge(each, each.mean, even - margin, even + margin, margin) for each in own if own[1:]
-    ]
+    return [_gauge(each, even - margin, even + margin, margin) for each in own if own[1:]]
 
 
 def _of_tags(summary: Mapping[str, Any], over: bool) -> list[Gauge]:
-    margin = give = effects.MATTERS
+    margin = effects.MATTERS
     least, most = (-math.inf, margin) if over else (-margin, math.inf)
+
+    def unknown(name: str, why: str) -> Gauge:
+        return Gauge(name, 0.0, math.inf, 0, least, most, True, lack=why)
+
     if not summary["effects"]:
         tagged = any(t["offered"] for stage in summary["stages"] for t in stage["tags"].values())
-        return [Gauge("the tags", 0.0, math.inf, 0, least, most, True)] * tagged
-    gauges = []
-    for tag in summary["effects"][0]["tags"]:
-        if figure := tag["excess"] or (
-            tag["effect"]["games"] < effects.FEWEST_ROOTS and tag["effect"]
-        ):
+        return [unknown("the tags", "no experiment weighed the tags")] * tagged
+    study = summary["effects"][0]
+    gauges = [unknown("the tags", "more games are needed to weigh every tag")] * bool(
+        study["unmeasured"]
+    )
+    for tag in study["tags"]:
+        name, figure = EXCESS_OF + tag["tag"], tag["excess"]
+        if figure:
             mean, reach = figure["mean"], (figure["high"] - figure["low"]) / 2
-            name = EXCESS_OF + tag["tag"]
-            gauges.append(Gauge(name, mean, reach, figure["games"], least, most, True, give))
-    return gauges or [Gauge("the tags", 0.0, math.inf, 0, least, most, True)]
+            gauges.append(Gauge(name, mean, reach, figure["games"], least, most, True, margin))
+        else:
+            gauges.append(
+                unknown(name, f"for {tag['tag']}, {tag['reason'] or 'more games are needed'}")
+            )
+    return gauges
 
 
 def _doubt(gauges: list[Gauge]) -> str:
@@ -194,8 +221,8 @@ def _doubt(gauges: list[Gauge]) -> str:
         return (gauge.reach / max(abs(gauge.room + gauge.give), 1e-9)) ** 2
 
     worst = max(gauges, key=need)
-    if not worst.games:
-        return "There is not enough evidence, since no experiment weighed the tags."
+    if worst.lack:
+        return f"There is not enough evidence: {worst.lack}."
     times = 2 * need(worst)  # with no more than just enough, it would be an even bet
     more = "That may be too close to call."
     if times < 100:

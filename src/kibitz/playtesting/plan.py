@@ -28,6 +28,7 @@ DEFAULTS: dict[str, Any] = {
     "frontier": 16,
     "max_actions": 10_000,
     "hang_seconds": HANG_SECONDS,
+    "goals": [],
     "balance": True,
     "cost": None,
     "seconds_an_action": 4.0,

@@ -12,7 +12,7 @@ from kibitz.experiments.costs import require_column
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.playtesting.concluding import conclude
-from kibitz.playtesting.goals import Goal, parse_goals
+from kibitz.playtesting.goals import parse_goals
 from kibitz.playtesting.observers import Observer
 from kibitz.playtesting.plan import DEFAULTS, UNLIMITED
 from kibitz.playtesting.programme import EXPERIMENTS_A_GAME, Programme
@@ -68,16 +68,19 @@ def playtest(
     given |= {"seconds_an_action": seconds_an_action}
     require_positive(**given)
     require_confidence(confidence)
-    wanted, code = parse_goals(goals), {"bots": bots, "testers": testers, "observers": observers}
+    aims = {
+        "goals": [goal.text for goal in parse_goals(goals)] or None,
+        "balance": balance,
+        "cost": cost,
+    }
+    code = {"bots": bots, "testers": testers, "observers": observers}
     ticket = Ticket.of(pack(game), settings, interpreted)
-    request = Request.of(ticket, given | {"balance": balance, "cost": cost}, seed, code, deals)
+    request = Request.of(ticket, given | aims, seed, code, deals)
     venue = Venue(workers, db, resume, on_progress, cluster, name)
-    return conduct(request, venue, confidence, wanted)[0]
+    return conduct(request, venue, confidence)[0]
 
 
-def conduct(
-    request: Request, venue: Venue, confidence: float, goals: list[Goal]
-) -> tuple[Playtest, Runner]:
+def conduct(request: Request, venue: Venue, confidence: float) -> tuple[Playtest, Runner]:
     """Make, resume or join the run of a request."""
     with opened(KIND, request.ticket, venue, request.given.get("games", UNLIMITED)) as run:
         request = _completed(run, request)
@@ -97,7 +100,7 @@ def conduct(
             status = "interrupted"
         except GaveUpError:
             status = "gave up"
-        report = conclude(programme, status, request.ticket, goals, confidence, compiled)
+        report = conclude(programme, status, request.ticket, confidence, compiled)
     return report, programme.runner
 
 

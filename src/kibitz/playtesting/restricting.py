@@ -10,10 +10,10 @@ from typing import Any
 from kibitz.arena.hosting import Ticket
 from kibitz.arena.stored import Venue, opened
 from kibitz.bots.bot import Bot
-from kibitz.experiments.bans import EVERY_ROOT, UNIT
 from kibitz.experiments.patterns import RESTRICTED, Restriction
 from kibitz.experiments.steps import Step
 from kibitz.experiments.sums import EFFECT, Gain, Sums
+from kibitz.experiments.trials import EVERY_ROOT, UNIT
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.playtesting.plan import DEFAULTS
@@ -125,7 +125,7 @@ def _estimates(sums: Sums, sides: int, confidence: float) -> dict[str, Any]:
 
     def mean_of(total: int, squares: int, slack: float) -> Gain:
         error = math.sqrt(max(squares - total * total / roots, 0)) / roots / sides / UNIT
-        return Gain(roots, roots * sides, total / roots / sides / UNIT, error, 0, 0, slack)
+        return Gain(roots, roots * sides, total / roots / sides / UNIT, error, slack)
 
     gain, gain2, lost = (sums["ban", EFFECT, RESTRICTED, "", n] for n in ("gain", "gain2", "lost"))
     free = mean_of(sums["played", "scores"], sums["played", "squares"], 0)

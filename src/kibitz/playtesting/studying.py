@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any
 
 from kibitz.experiments import steps
-from kibitz.experiments.bans import EVERY_ROOT
 from kibitz.experiments.costs import Entry
 from kibitz.experiments.effects import Effects, judge
 from kibitz.experiments.screen import Screen
 from kibitz.experiments.steps import Step
 from kibitz.experiments.sums import Sums, group_of
+from kibitz.experiments.trials import EVERY_ROOT
 from kibitz.playtesting.plan import Stage
 from kibitz.playtesting.running import Runner
 from kibitz.playtesting.totals import Totals
@@ -67,12 +67,10 @@ class Study:
     def effects(self, confidence: float) -> Effects:
         """The verdicts so far."""
         bots = " and ".join(dict.fromkeys(self.stage.names))
-        return judge(bots, self.sums, self.entries, len(self.tags), confidence)
-
-    def choices(self, effects: Effects) -> int:
-        """How many of the tags a side can choose not to use."""
-        measured = {effect.tag for effect in effects.tags}
-        return sum(tag in measured or self._due[tag] < _SURELY_FORCED for tag in self.tags)
+        effects = judge(bots, self.sums, self.entries, len(self.tags), confidence)
+        left = set(self.tags) - {effect.tag for effect in effects.tags}
+        unmeasured = sum(self._due[tag] < _SURELY_FORCED for tag in left)
+        return dataclasses.replace(effects, unmeasured=unmeasured)
 
     def play(self, runner: Runner, games: float, screens: bool = True) -> None:
         """Play the steps. `games` is about how many the stage's budget allows."""

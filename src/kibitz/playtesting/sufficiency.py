@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from kibitz.experiments.effects import Effects
-from kibitz.experiments.wording import GAMES_A_TAG, shortfall
+from kibitz.experiments.wording import GAMES_A_TAG, caveats, shortfall
 from kibitz.playtesting.programme import EXPERIMENTS_A_GAME, Programme, is_lopsided
 from kibitz.playtesting.report import StageFigures
 from kibitz.playtesting.studying import FEWEST_IN_GROUP
@@ -50,8 +50,8 @@ def on_tags(programme: Programme, effects: Sequence[Effects]) -> Iterator[str]:
         times = tags * GAMES_A_TAG / EXPERIMENTS_A_GAME / ordinary.counts["games",]
         yield f"There is not enough evidence on the {tags} tags. {_more(programme, max(times, 2))}"
         return
-    tags = programme.studies[0].choices(effects[0])
-    count, times = shortfall(effects[0], tags)
+    yield from caveats(effects[0])
+    tags, (count, times) = len(effects[0].tags) + effects[0].unmeasured, shortfall(effects[0])
     if count:
         which = f"{count} of the {tags} tags in {effects[0].bot} play"
         yield f"There is not enough evidence on {which}. {_more(programme, times)}"

@@ -114,7 +114,7 @@ def compare(
     for ticket in tickets:
         request = Request.of(ticket, {"games": games or GAMES}, seed, code, deals)
         venue = Venue(workers, db, False, on_progress, cluster)
-        report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence, [])
+        report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence)
         if report.status == "interrupted":
             raise KeyboardInterrupt
         summaries.append(report.to_json())

@@ -90,7 +90,9 @@ class Search:
     def notes(self) -> list[str]:
         """What the result should mention."""
         count = sum(not outcome.playable for outcome in self.sampled.values())
-        return [f"{count} settings were refused by the game, or made games fail."] * bool(count)
+        return [
+            f"{count} settings were refused by the game, made games fail, or shut out a card."
+        ] * bool(count)
 
     def _settings(self, setting: Setting) -> dict[str, Any]:
         chosen = zip(self.dials, setting, strict=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz.arena.hosting import profile_of
 from kibitz.playtesting.concluding import assess
-from kibitz.playtesting.goals import EXCESS_OF, Gauge, Goal, GoalResult
+from kibitz.playtesting.goals import CLEAN, EXCESS_OF, Gauge, Goal, GoalResult, parse_goals
 from kibitz.playtesting.programme import STAGES, STUDY, Programme
 from kibitz.playtesting.report import Playtest
 from kibitz.playtesting.request import Request
@@ -67,6 +67,7 @@ class Trials:
         watched, total = {EXCESS_OF + tag for lead in self.leads for tag in lead}, 0.0
         for gauge in outcome.gauges:
             if not math.isfinite(gauge.reach):
+                total += 0.05 * (gauge.name in watched)
                 continue
             wanted = min(
                 max(caution * gauge.reach, gauge.give / 4), 0.35 * (gauge.most - gauge.least)
@@ -101,6 +102,11 @@ class Trials:
         self._failing = failing if self._failing is None else self._failing
         if not report.seats or failing > 2 * self._failing + 0.002:
             return Outcome([], [], False)
+        offered = {tag for tag, figures in report.stages[0].tags.items() if figures.offered}
+        if any(tag not in offered for lead in self.leads for tag in lead):
+            return Outcome([], [], False)  # a card that nobody can play any more is not mended
+        if self._count == 1 and not report.effects and programme.facts.tagged:
+            self._give_up_on_tags(report)
         self._note_leads(report)
         summary = report.to_json()
         gauges = [gauge for goal in self.goals for gauge in goal.gauges(summary)]
@@ -137,8 +143,8 @@ class Trials:
     def _play(self, programme: Programme, whole: bool) -> None:
         runner, first = programme.runner, programme.first
         ordinary = runner.play(first)
+        programme.tags = judged_tags(ordinary)
         if any(goal.is_on_tags for goal in self.goals) and programme.can_weigh(ordinary):
-            programme.tags = judged_tags(ordinary)
             screens = whole or self._count == 1
             games = first.games * (3 if whole else 5 if screens else 1)
             stage = dataclasses.replace(first, number=STUDY, games=games)
@@ -147,6 +153,14 @@ class Trials:
             self.leads |= {(tag,) for tag, entry in study.entries.items() if entry.row in rows}
             study.leads = sorted(self.leads)
             study.play(runner, games, screens)
+
+    def _give_up_on_tags(self, report: Playtest) -> None:
+        if any(goal.is_on_tags for goal in self.goals):
+            why = " ".join(note for note in report.notes if "tags" in note.lower())
+            if self.goals != parse_goals(CLEAN):
+                raise InputError(f"The goals on tags cannot be judged. {why}")
+            self.goals = [goal for goal in self.goals if not goal.is_on_tags]
+            self.base.runner.run.notes.append(f"Only seats and roles were balanced. {why}")
 
     def _note_leads(self, report: Playtest) -> None:
         for study in report.effects:
