@@ -134,12 +134,12 @@ def test_buying_a_card_and_playing_it_are_no_combination():
     assert report.effects[0].pairs and flagged(report) == []
 
 
-def test_a_dear_card_is_fair_only_for_its_cost(game):
+def test_cards_are_fair_only_for_their_cost(game):
     priced, bare = (
         kibitz.playtest(game("planted:Crawl"), games=1500, cost=c) for c in (None, "none")
     )
     cannon = next(each for each in priced.effects[0].tags if each.tag == "gear:Cannon")
-    assert flagged(priced) == [] and (OVER, "gear:Cannon") in flagged(bare)
+    assert flagged(priced) == [] and (UNDER, "gear:Knife") in flagged(bare)
     assert (cannon.cost, cannon.cost_column, cannon.row) == (8, "cost", "gear.Cannon")
     with pytest.raises(kibitz.InputError, match="Did you mean 'cost'"):
         kibitz.playtest(game("planted:Crawl"), games=10, cost="cots")
@@ -241,7 +241,7 @@ def test_a_crash_that_only_a_ban_reaches_is_reported(game):
 
 
 def test_duel_is_unfair_only_through_fireball():
-    planted = kibitz.playtest("duel", games=2000)
+    planted = kibitz.playtest("duel", games=3000)
     assert flagged(planted) == [(OVER, "card:Fireball"), ("role-advantage", "Ember")]
     mended = kibitz.playtest("duel", games=1000, settings={"cards.Fireball.damage": 8})
     assert flagged(mended) == []

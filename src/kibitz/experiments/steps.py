@@ -63,7 +63,7 @@ def weights_of(
         if pair not in verdicts:
             special[pair] = 0.6
     for pair, found in verdicts.items():
-        stands_out = abs(found.synergy.mean) > max(MATTERS, found.synergy.reach / 2)
+        stands_out = abs(found.synergy.mean) > max(MATTERS, 0.75 * found.synergy.reach)
         if found.verdict != "neither" and stands_out:
             special[pair] = 1.0 if found.verdict == "unsure" else 0.2
     for lead in leads:
@@ -73,7 +73,8 @@ def weights_of(
         special.setdefault((tag,), 0.1)
     peers = tags if not oddness and are_few(tags, games) else _peers(tags, games)
     # What is usual must be known about as well as a suspect's own effect.
-    weights: dict[tuple[str, ...], float] = {(tag,): 1.3 / len(peers) for tag in peers}
+    theirs = max(1.3, 0.7 * sum(special.values()))
+    weights: dict[tuple[str, ...], float] = {(tag,): theirs / len(peers) for tag in peers}
     return weights | {arm: weight + weights.get(arm, 0) for arm, weight in special.items()}
 
 
