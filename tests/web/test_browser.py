@@ -112,7 +112,7 @@ def test_charting_a_custom_result(page, address, studio):
     page.goto(f"{address}runs/{studio.tilted.run}/results")
     with page.expect_navigation():
         page.get_by_label("Show").select_option("points")
-    box = panel(page, "Points by card")
+    box = panel(page, "Points, for each card")
     expect(box.locator(".ytick")).to_have_text(studio.cards[::-1])
     assert box.locator("svg a").count() == 0
     expect(column(box, 2)).to_have_text(["3", "2", "1"])
@@ -169,7 +169,7 @@ def test_the_report_works_from_a_file(page, studio):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(file.as_uri())
     expect(panel(page, "Is a seat favoured?").locator(".point")).to_have_count(2)
-    expect(panel(page, "Points by card").locator(".ytick")).to_have_text(studio.cards[::-1])
+    expect(panel(page, "Points, for each card").locator(".ytick")).to_have_text(studio.cards[::-1])
     page.get_by_role("link", name="Watch the replay").click()
     expect(part(page, "ending")).to_contain_text(studio.script)
     page.keyboard.press("ArrowLeft")

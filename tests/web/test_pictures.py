@@ -66,3 +66,17 @@ def test_a_broken_drawing_falls_back_and_says_why():
 
     drawn = picture(Misdrawn(), Misdrawn().setup(None), 0)
     assert "the colours are red" in drawn["problem"] and "Imp" in json.dumps(drawn["rows"])
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_loop_is_drawn_from_its_own_objects_but_keeps_its_secrets(hidden):
+    class Loop(kibitz.LoopGame):
+        def play(self, ask):
+            ask.about({"gold": 987})
+            ask(0, ["go"])
+            return [1, 0]
+
+    Loop.hidden, game = hidden, Loop()
+    state = game.setup(kibitz.Rng(1))
+    assert "987" in json.dumps(picture(game, state, None))
+    assert ("987" in json.dumps(picture(game, state, 0))) != hidden

@@ -34,7 +34,7 @@ def write_report(
 def dashboard(
     games: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[GAME]...", help=f"Your games, to replay and play. {GAME_HELP}"),
+        typer.Argument(metavar="GAME", help=f"Your games, to replay and play. {GAME_HELP}"),
     ] = None,
     more_games: Annotated[
         list[str] | None, option("The same as a GAME.", "--game", metavar="GAME")

@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import dataclasses
 import io
 import itertools
 import json
@@ -21,6 +20,7 @@ from kibitz.rules.errors import InputError, suggest
 
 FORMATS = ("csv", "jsonl")
 
+_FIGURE_COLUMNS = ("bot", "name", "games", "mean", "low", "high")
 _ROWS_AT_ONCE = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -79,7 +79,10 @@ def tables_of(library: Library, run: Run) -> dict[str, Rows]:
     """The run's tables by name, the main one first."""
     summary, tables = run.summary, dict[str, Rows]()
     if run.kind == "playtest" and summary:
-        tables["figures"] = lambda: map(dataclasses.asdict, readings(summary))
+        tables["figures"] = lambda: (
+            {column: getattr(each, column) for column in _FIGURE_COLUMNS}
+            for each in readings(summary)
+        )
         tables["findings"] = lambda: summary["findings"]
         tables["tags"] = lambda: (
             {"stage": stage["number"], "bots": stage["title"], "tag": tag} | figures

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, get_args
 
 from kibitz.arena.seats import view_of
+from kibitz.bridge.loop_game import Moment
 from kibitz.rules.drawing import Card, Colour, Counter, Grid, Pile, Row
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng
@@ -26,7 +27,7 @@ def scene(game: Game[Any, Any], state: Any) -> Data:
     every = [picture(game, state, player) for player in (None, *range(game.players))]
     distinct = [each for index, each in enumerate(every) if every.index(each) == index]
     seen = [distinct.index(each) for each in every]
-    return {"pictures": distinct, "seen": seen, "state": snapshot(state)}
+    return {"pictures": distinct, "seen": seen, "state": _fields(state)}
 
 
 def scene_text(game: Game[Any, Any], state: Any, steps_left: int) -> str:
@@ -39,7 +40,7 @@ def note_changes(frames: list[Data]) -> list[Data]:
     noted, before = [], None
     for frame in map(dict, frames):
         after = frame.pop("state", before)
-        found = differences(after if before is None else before, after, "state")
+        found = differences(after if _is_simple(before) else before, after, "state")
         changes = [
             [path, brief(old), brief(new)] for path, old, new in islice(found, _MOST_CHANGES)
         ]
@@ -63,18 +64,36 @@ def picture(game: Game[Any, Any], state: Any, player: int | None) -> Data:
 
 
 def _plain_picture(game: Game[Any, Any], state: Any, player: int | None) -> Data:
-    secrets = defines(game, "redeal")
-    if player is not None and defines(game, "show"):
+    is_loop = isinstance(state, Moment)
+    secrets = defines(game, "redeal") or (is_loop and game.hidden is not False)
+    if player is not None and (defines(game, "show") or (is_loop and secrets)):
         return {"rows": [], "text": str(game.show(state, player))}
     if player is not None and secrets:
         views = [view_of(game, state, player, Rng(seed)) for seed in range(_REDEALS)]
         data = _agreed([*map(snapshot, views)])
     else:
-        data = snapshot(state)
-    rows = {"rows": [*map(_row, islice(_rows_of("", _by_seat(data, game.players)), _MOST_ROWS))]}
-    return rows | (
-        {"text": str(game.show(state, 0))} if defines(game, "show") and not secrets else {}
-    )
+        data = _fields(state)
+    if _is_simple(data) and not (player is not None and secrets):  # there is nothing to draw
+        return {"rows": [], "text": _every_text(game, state)}
+    rows = [*map(_row, islice(_rows_of("", _by_seat(data, game.players)), _MOST_ROWS))]
+    told = (is_loop or defines(game, "show")) and not secrets
+    return {"rows": rows} | ({"text": str(game.show(state, 0))} if told else {})
+
+
+def _fields(state: Any) -> Any:
+    """A state's snapshot. A loop's state is only its history, so it is that of its own objects."""
+    if not isinstance(state, Moment):
+        return snapshot(state)
+    try:
+        return snapshot(state.live)
+    except Exception:  # they were never meant to be copied
+        return None
+
+
+def _every_text(game: Game[Any, Any], state: Any) -> str:
+    texts = [str(game.show(state, seat)) for seat in range(game.players)]
+    headed = (f"Seat {seat} sees:\n{text}" for seat, text in enumerate(texts))
+    return "\n\n".join(headed) if len(set(texts)) > 1 else texts[0]
 
 
 def _agreed(versions: list[Any]) -> Any:

@@ -12,7 +12,7 @@ const Charts = (() => {
   /** On two lines, if it is long and has a space to break at. */
   function wrapped(text, most) {
     const space = text.length > most ? text.lastIndexOf(" ", most) : -1;
-    return space > 0 ? `${inert(text.slice(0, space))}<br>${shortened(text.slice(space + 1), most)}` : shortened(text, most);
+    return space > 0 ? `${inert(text.slice(0, space))}<br>${shortened(text.slice(space + 1), most + 4)}` : shortened(text, most);
   }
 
   /** So much of one colour, and the rest of another. */
@@ -105,7 +105,7 @@ const Charts = (() => {
       return { type: "bar", x, y: each.values, marker: { color: each.colours }, ...tips(each.marks) };
     });
     const title = chart.names[0];
-    const xaxis = placed ? axis({ title, showgrid: false }) : labelAxis(chart.labels, 20, { title });
+    const xaxis = placed ? axis({ title, showgrid: false }) : labelAxis(chart.labels, 8, { title });
     return { traces, layout: { xaxis, yaxis: valueAxis(chart), bargap: 0.12, barmode: chart.kind === "stacks" ? "stack" : "group" } };
   }
 
@@ -135,7 +135,7 @@ const Charts = (() => {
       { x: costs, y: usual, mode: "lines", line: { color: colour("quiet"), width: 1.5, dash: "dash" }, hoverinfo: "skip" },
       { x, y: each.values, mode: "markers+text", text, textposition: "top center", cliponaxis: false, marker, ...tips(each.marks) },
     ];
-    return { traces, layout: { xaxis: axis({ title: chart.across }), yaxis: valueAxis(chart), height: 340 } };
+    return { traces, layout: { xaxis: axis({ title: chart.across }), yaxis: valueAxis(chart), height: x.length > 14 ? 480 : 340 } };
   }
 
   function heat(chart, _, width) {
@@ -167,7 +167,7 @@ const Charts = (() => {
     const [x, text] = [scaled(chart, chart.reference[0]), inert(chart.reference[1])];
     const line = { color: colour("quiet"), width: 1.2, dash: "dot" };
     return {
-      shapes: [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line, layer: "between" }],
+      shapes: [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line }],
       annotations: text ? [{ x, text, yref: "paper", y: 1, yanchor: "bottom", showarrow: false }] : [],
     };
   }

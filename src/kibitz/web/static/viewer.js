@@ -58,7 +58,7 @@ class Viewer {
     this.part("run").onclick = () => this.run(!this.timer);
     addEventListener("keydown", (event) => {
       const by = { Home: -Infinity, ArrowLeft: -1, ArrowRight: 1, End: Infinity }[event.key];
-      const elsewhere = event.target.matches("input, select") || event.altKey || event.metaKey;
+      const elsewhere = event.target.matches("input") || event.altKey || event.metaKey;
       if (!by || elsewhere || !root.checkVisibility()) return;
       event.preventDefault();
       this.move(by);

@@ -116,5 +116,5 @@ def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
         about = f"From {first}{counted(grouping.results, f'{name} result')} in {stage['title']}, "
         about += "averaged within each game first."
         about += " A game's branches count alike, however likely each was." * stage["explores"]
-    title = f"{grouping.field} by {grouping.by}" if grouping.by else grouping.field
+    title = f"{grouping.field}, for each {grouping.by}" if grouping.by else grouping.field
     return Panel(title[:1].upper() + title[1:], about, chart)
