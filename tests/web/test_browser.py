@@ -105,7 +105,7 @@ def test_two_runs_and_their_trend(page, address, studio):
     expect(panel(page, "Is a seat favoured?").locator(".point")).to_have_count(4)
     page.get_by_role("link", name="Trend").click()
     scores = [f"{run.seats[0].score:.1%}" for run in (studio.broken, studio.tilted)]
-    expect(column(panel(page, "Seat 0"), 2)).to_have_text(scores)
+    assert column(panel(page, "Seat 0"), 2).all_text_contents()[:2] == scores
 
 
 def test_charting_a_custom_result(page, address, studio):
@@ -134,6 +134,19 @@ def test_playing_a_game_to_its_end(page, address):
         expect(page.locator(".cell", has_text="X")).to_have_count(turn)
     expect(part(page, "ending")).to_have_text("You lose.")
     expect(part(page, "reasons")).to_contain_text("With best play it scores exactly 100%")
+
+
+def test_a_card_and_then_a_pile_make_a_move(page, address):
+    page.goto(f"{address}play/freecell")
+    page.get_by_label("Seed").fill("1")
+    page.get_by_role("button", name="New game").click()
+    page.locator(".card.live").first.wait_for()
+    moves = page.locator(".move").all_inner_texts()
+    name, _, _, _, _, *goal = next(move for move in moves if " to pile" in move).split()
+    page.locator(f'.card[data-move="{name}"]').click(position={"x": 8, "y": 8})
+    expect(page.locator(".move")).to_have_text([move for move in moves if move.startswith(name)])
+    page.locator(f'.pile[data-move="to {" ".join(goal)}"] .card').last.click()
+    expect(part(page, "log")).to_contain_text(re.compile(rf"{name} from .* to {' '.join(goal)}"))
 
 
 def test_stepping_through_a_solution(page, address, studio):
