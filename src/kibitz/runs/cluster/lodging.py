@@ -18,7 +18,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import kibitz
 from kibitz.rules.errors import InputError
 from kibitz.runs.cluster.luggage import MIRROR, Trunk, escaped
 from kibitz.runs.pool import POLL_SECONDS, Worker, WorkerLostError
@@ -38,7 +37,7 @@ class _UnfitError(Exception):
 @functools.cache
 def build() -> str:
     """What must be the same on two computers for a seed to give the same game."""
-    package = Path(kibitz.__file__).parent
+    package = Path(__file__).parents[2]
     texts = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in package.rglob("*.py"))
     digest = hashlib.sha256(b"".join(texts)).hexdigest()[:8]
     return f"Kibitz {version()} ({digest}) on Python {sys.version_info[0]}.{sys.version_info[1]}"

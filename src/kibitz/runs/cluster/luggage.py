@@ -17,13 +17,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import kibitz
 from kibitz.rules.tracebacks import is_library
 
 MIRROR = "<kibitz mirror>"
 """Stands for the mirror's folder in the JSON that goes to and from a worker."""
 
-_PACKAGE = Path(kibitz.__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[2]
 _DATA = "py csv tsv json jsonl toml yaml yml txt xml ini xlsx npy npz"
 _ENGINES = "js mjs cjs ts wasm gd godot tscn tres uid cfg cs csproj config"
 _SUFFIXES = {f".{suffix}" for suffix in f"{_DATA} {_ENGINES}".split()}
