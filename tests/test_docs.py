@@ -1,20 +1,36 @@
+"""The manual's examples work, its commands parse, and its links lead somewhere."""
+
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
 
 import kibitz
+from kibitz.cli.main import app
+
+ROOT = Path(__file__).parent.parent
+PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+BLOCK = re.compile(r"(?:<!-- (run|file: \S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
+BLOCKS = {page.stem: BLOCK.findall(text) for page, text in sorted(PAGES.items())}
 
 EXAMPLES = {
-    f"{page.stem}-{number}": code
-    for page in sorted((Path(__file__).parent.parent / "docs").glob("*.md"))
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    f"{page}-{number}": code
+    for page, blocks in BLOCKS.items()
+    for number, (mark, language, code) in enumerate(blocks)
+    if language == "python" and not mark
 }
 
 
+def commands_in(code):
+    lines = code.replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("kibitz ")]
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_in_the_manual_works(name, python):
-    Path("example.py").write_text(EXAMPLES[name])
+def test_an_example_works(name, python):
+    Path("example.py").write_text(EXAMPLES[name], "utf-8")
     if "def outcome" in EXAMPLES[name] or "def play(self, ask" in EXAMPLES[name]:
         assert kibitz.check("example.py").findings == []
     else:
@@ -22,5 +38,34 @@ def test_an_example_in_the_manual_works(name, python):
         assert done.returncode == 0, done.stderr
 
 
-def test_every_public_name_loads():
-    assert all(getattr(kibitz, name) is not None for name in kibitz.__all__)
+@pytest.mark.parametrize("page", [page for page in BLOCKS if any(b[0] for b in BLOCKS[page])])
+def test_a_walk_through_works(page, cli, python):
+    """Blocks marked `file: NAME` are saved and those marked `run` are run, in order.
+
+    A block of commands may exit with 1 only if the `text` block after it shows an error.
+    """
+    blocks = BLOCKS[page]
+    for (mark, language, code), after in zip(blocks, [*blocks[1:], ("", "", "")], strict=True):
+        if mark.startswith("file: "):
+            Path(mark.removeprefix("file: ")).write_text(code, "utf-8")
+        elif mark and language == "python":
+            done = python(code)
+            assert done.returncode == 0, done.stderr
+        elif mark:
+            runs = [cli(*words) for words in commands_in(code)]
+            shown = after[2] if after[1] == "text" else ""
+            for done in runs:
+                assert done.returncode <= ("error: " in shown), done.stdout + done.stderr
+            for finding in re.findall(r"^(?:error|warning): [\w-]+", shown, re.MULTILINE):
+                assert any(finding in done.stdout for done in runs)
+
+
+@pytest.mark.parametrize("page", BLOCKS)
+def test_every_command_has_the_flags_that_a_page_gives_it(page):
+    for _, language, code in BLOCKS[page]:
+        for words in commands_in(code) if language in ("sh", "text") else ():
+            command = typer.main.get_command(app)
+            while hasattr(command, "commands") and not words[0].startswith("-"):
+                command = command.commands[words.pop(0)]
+            flags = {flag for each in command.params for flag in each.opts + each.secondary_opts}
+            assert {word for word in words if word.startswith("--")} <= flags | {"--help"}

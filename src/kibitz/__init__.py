@@ -1,134 +1,71 @@
 """Playtests, opponents and solvers for turn-based card, board and puzzle games."""
 
+# ruff: noqa: I001
 import importlib
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from kibitz.arena.casting import load_bot
-    from kibitz.arena.matches import Match, match
-    from kibitz.arena.replaying import Replay, replay
-    from kibitz.bots.bot import Bot
-    from kibitz.bots.builtin import RandomBot
-    from kibitz.bots.mcts_bot import MctsBot
-    from kibitz.bridge.loop_game import LoopGame
-    from kibitz.bridge.loop_runs import Ask
-    from kibitz.checking.check import CheckReport, check
-    from kibitz.deals.guidance import Hint, Tutorial, hint, tutorial
-    from kibitz.deals.pack import Pack, pack
-    from kibitz.deals.shortcuts import Shortcut, shortcuts
-    from kibitz.deals.solve import Solution, solve
-    from kibitz.deals.verify import Verification, verify
-    from kibitz.deals.winnability import Winnability, winnability
-    from kibitz.loading.games import load_game
-    from kibitz.loading.scaffold import new
-    from kibitz.opponents.background import Opponent, Thinking
-    from kibitz.opponents.levels import next_level
-    from kibitz.opponents.play import play
-    from kibitz.opponents.serving import Server, serve
-    from kibitz.opponents.shipping import ship
-    from kibitz.opponents.think import Thought, think
-    from kibitz.playtesting.observers import Log, Observer, Tracker
-    from kibitz.playtesting.playtest import playtest
-    from kibitz.playtesting.report import Playtest
-    from kibitz.playtesting.restricting import Restricted, restrict
-    from kibitz.playtesting.testers import BestTester, Tester
-    from kibitz.reports.comparing import Comparison, compare
-    from kibitz.reports.export import export
-    from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row
-    from kibitz.rules.errors import InputError
-    from kibitz.rules.findings import Finding
-    from kibitz.rules.flat import FlatGame, array
-    from kibitz.rules.game import WAIT, Game
-    from kibitz.rules.piles import shuffle_together
-    from kibitz.rules.rng import Rng
-    from kibitz.rules.table_files import read_table
-    from kibitz.rules.tables import Table
-    from kibitz.runs.keeping import copy_run, delete_run, list_runs
-    from kibitz.runs.store import RunInfo
-    from kibitz.tuning.balancing import Balance, balance
-    from kibitz.tuning.calibrate import Ladder, calibrate
-    from kibitz.tuning.evolve import Evolution, evolve
-    from kibitz.web.report import report
-    from kibitz.web.server import dashboard
-
-__all__ = [
-    "WAIT",
-    "Ask",
-    "Balance",
-    "BestTester",
-    "Bot",
-    "Card",
-    "CheckReport",
-    "Comparison",
-    "Counter",
-    "Evolution",
-    "Finding",
-    "FlatGame",
-    "Game",
-    "Grid",
-    "Hint",
-    "InputError",
-    "Ladder",
-    "Log",
-    "LoopGame",
-    "Match",
-    "MctsBot",
-    "Observer",
-    "Opponent",
-    "Pack",
-    "Pile",
-    "Playtest",
-    "RandomBot",
-    "Replay",
-    "Restricted",
-    "Rng",
-    "Row",
-    "RunInfo",
-    "Server",
-    "Shortcut",
-    "Solution",
-    "Table",
-    "Tester",
-    "Thinking",
-    "Thought",
-    "Tracker",
-    "Tutorial",
-    "Verification",
-    "Winnability",
-    "array",
-    "balance",
-    "calibrate",
-    "check",
-    "compare",
-    "copy_run",
-    "dashboard",
-    "delete_run",
-    "evolve",
-    "export",
-    "hint",
-    "list_runs",
-    "load_bot",
-    "load_game",
-    "match",
-    "new",
-    "next_level",
-    "pack",
-    "play",
-    "playtest",
-    "read_table",
-    "replay",
-    "report",
-    "restrict",
-    "serve",
-    "ship",
-    "shortcuts",
-    "shuffle_together",
-    "solve",
-    "think",
-    "tutorial",
-    "verify",
-    "winnability",
-]
+if TYPE_CHECKING:  # for editors, type checkers and bundlers
+    from kibitz.arena.casting import load_bot as load_bot
+    from kibitz.arena.matches import Match as Match, match as match
+    from kibitz.arena.replaying import Replay as Replay, replay as replay
+    from kibitz.bots.bot import Bot as Bot
+    from kibitz.bots.builtin import RandomBot as RandomBot
+    from kibitz.bots.mcts_bot import MctsBot as MctsBot
+    from kibitz.bridge.loop_game import LoopGame as LoopGame
+    from kibitz.bridge.loop_runs import Ask as Ask
+    from kibitz.checking.check import CheckReport as CheckReport, check as check
+    from kibitz.deals.guidance import (
+        Hint as Hint,
+        Tutorial as Tutorial,
+        hint as hint,
+        tutorial as tutorial,
+    )
+    from kibitz.deals.pack import Pack as Pack, pack as pack
+    from kibitz.deals.shortcuts import Shortcut as Shortcut, shortcuts as shortcuts
+    from kibitz.deals.solve import Solution as Solution, solve as solve
+    from kibitz.deals.verify import Verification as Verification, verify as verify
+    from kibitz.deals.winnability import Winnability as Winnability, winnability as winnability
+    from kibitz.loading.games import load_game as load_game
+    from kibitz.loading.scaffold import new as new
+    from kibitz.opponents.background import Opponent as Opponent, Thinking as Thinking
+    from kibitz.opponents.levels import next_level as next_level
+    from kibitz.opponents.play import play as play
+    from kibitz.opponents.serving import Server as Server, serve as serve
+    from kibitz.opponents.shipping import ship as ship
+    from kibitz.opponents.think import Thought as Thought, think as think
+    from kibitz.playtesting.observers import Log as Log, Observer as Observer, Tracker as Tracker
+    from kibitz.playtesting.playtest import playtest as playtest
+    from kibitz.playtesting.report import Playtest as Playtest
+    from kibitz.playtesting.restricting import Restricted as Restricted, restrict as restrict
+    from kibitz.playtesting.testers import BestTester as BestTester, Tester as Tester
+    from kibitz.reports.comparing import Comparison as Comparison, compare as compare
+    from kibitz.reports.export import export as export
+    from kibitz.rules.drawing import (
+        Card as Card,
+        Counter as Counter,
+        Grid as Grid,
+        Pile as Pile,
+        Row as Row,
+    )
+    from kibitz.rules.errors import InputError as InputError
+    from kibitz.rules.findings import Finding as Finding
+    from kibitz.rules.flat import FlatGame as FlatGame, array as array
+    from kibitz.rules.game import WAIT as WAIT, Game as Game
+    from kibitz.rules.piles import shuffle_together as shuffle_together
+    from kibitz.rules.rng import Rng as Rng
+    from kibitz.rules.table_files import read_table as read_table
+    from kibitz.rules.tables import Table as Table
+    from kibitz.runs.keeping import (
+        copy_run as copy_run,
+        delete_run as delete_run,
+        list_runs as list_runs,
+    )
+    from kibitz.runs.store import RunInfo as RunInfo
+    from kibitz.tuning.balancing import Balance as Balance, balance as balance
+    from kibitz.tuning.calibrate import Ladder as Ladder, calibrate as calibrate
+    from kibitz.tuning.evolve import Evolution as Evolution, evolve as evolve
+    from kibitz.web.report import report as report
+    from kibitz.web.server import dashboard as dashboard
 
 # Each name is imported on first use, so that a game file loads only what it needs.
 _HOMES = {
@@ -179,6 +116,7 @@ _HOMES = {
     "web.report": ["report"],
     "web.server": ["dashboard"],
 }
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def _load(name: str) -> Any:

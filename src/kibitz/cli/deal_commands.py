@@ -1,75 +1,61 @@
 """The commands for deals."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import kibitz
 from kibitz.cli.options import (
+    CONFIDENCE,
     FOUND,
     INTERRUPTED,
-    Cluster,
-    Confidence,
-    Db,
+    RULES,
+    STORED,
     Failing,
     FailOn,
     Game,
-    Interpreted,
     Json,
-    Name,
     NamedGame,
-    Resume,
-    Settings,
+    Unused,
     Workers,
     exit_by,
+    number,
     option,
-    pairs,
+    text,
+    texts,
+    whole,
 )
+from kibitz.cli.passing import passing
 
 app = typer.Typer()
 
-Deals = Annotated[str | None, option("Take the deals from this file or pack.", metavar="FILE")]
-Seed = Annotated[int, option("The same seed gives the same deals. Default: 0.", metavar="N")]
-Seeds = Annotated[
-    str | None, option("Another program's seeds: 1..1000, 7,9 or a file.", metavar="SEEDS")
-]
-Shuffle = Annotated[
-    str | None,
-    option("Whose seeds they are: microsoft, dotnet, dotnet-shuffle or godot.", metavar="NAME"),
-]
-Seconds = Annotated[float | None, option("Give a deal up after this long.", metavar="S")]
-Nodes = Annotated[int | None, option("Give a deal up after this many positions.", metavar="N")]
-Memory = Annotated[int | None, option("Megabytes for each worker. Default: 1000.", metavar="MB")]
-Vary = Annotated[
-    list[str] | None,
-    option("Draw a rule number afresh for each deal, as in cells=1..3.", metavar="NAME=VALUES"),
-]
-Id = Annotated[str | None, option("Which deal. Default: the first.", "--id", metavar="ID")]
-
-
-def _count(help_text: str) -> object:
-    return option(help_text, metavar="N")
+_SEARCH = {
+    "seconds": number("Give a deal up after this long.", "S"),
+    "nodes": whole("Give a deal up after this many positions."),
+    "memory": whole("Megabytes for each worker. Default: 1000.", "MB"),
+    **RULES,
+    "seed": whole("The same seed gives the same deals. Default: 0."),
+    "deals": text("Take the deals from this file or pack.", "--deals", "FILE"),
+}
+_MANY = {
+    **_SEARCH,
+    "seeds": text("Another program's seeds: 1..1000, 7,9 or a file.", "--seeds", "SEEDS"),
+    "shuffle": text(
+        "Whose seeds they are: microsoft, dotnet, dotnet-shuffle or godot.", "--shuffle", "NAME"
+    ),
+    **STORED,
+}
+_VARY = texts("Draw a rule number afresh for each deal, as in cells=1..3.", "--vary", "NAME=VALUES")
+_ID = text("Which deal. Default: the first.", "--id", "ID")
 
 
 @app.command()
+@passing(count=whole("How many deals. Default: all given, or else 1."), **_MANY)
 def solve(
     game: Game,
-    deals: Deals = None,
-    seeds: Seeds = None,
-    shuffle: Shuffle = None,
-    count: Annotated[int | None, _count("How many deals. Default: all given, or else 1.")] = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    workers: Workers = None,
-    db: Db = None,
-    cluster: Cluster = None,
-    name: Name = None,
-    resume: Resume = False,
-    interpreted: Interpreted = False,
+    *,
     json: Annotated[bool, option("Print a line of JSON for each deal.", "--json")] = False,
+    **given: Any,
 ) -> None:
     """Prove each deal of a solo game solvable or not.
 
@@ -77,58 +63,24 @@ def solve(
     """
     from kibitz.cli import deal_output, output
 
+    def show(solution: "kibitz.Solution") -> None:
+        output.print_json(solution.to_json()) if json else deal_output.print_solution(solution)
+
     with output.progress_bar("deals", resumes=True) as on_progress:
-        solutions = kibitz.solve(
-            game,
-            deals=deals,
-            seeds=seeds,
-            shuffle=shuffle,
-            count=count,
-            seconds=seconds,
-            nodes=nodes,
-            memory=memory,
-            seed=seed,
-            settings=pairs(settings),
-            workers=workers,
-            db=db,
-            cluster=cluster,
-            name=name,
-            resume=resume,
-            interpreted=interpreted,
-            on_progress=on_progress,
-            on_result=lambda each: (
-                output.print_json(each.to_json()) if json else deal_output.print_solution(each)
-            ),
-        )
+        solutions = kibitz.solve(game, on_progress=on_progress, on_result=show, **given)
     if not json:
         deal_output.print_solved(solutions)
 
 
 @app.command()
-def winnability(
-    game: Game,
-    count: Annotated[int | None, _count("How many deals. Default: all given, or 1000.")] = None,
-    width: Annotated[
-        float | None, option("Stop when the interval is this narrow, as in 0.05.", metavar="W")
-    ] = None,
-    confidence: Confidence = 0.95,
-    vary: Vary = None,
-    deals: Deals = None,
-    seeds: Seeds = None,
-    shuffle: Shuffle = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    workers: Workers = None,
-    db: Db = None,
-    cluster: Cluster = None,
-    name: Name = None,
-    resume: Resume = False,
-    interpreted: Interpreted = False,
-    json: Json = False,
-) -> None:
+@passing(
+    count=whole("How many deals. Default: all given, or 1000."),
+    width=number("Stop when the interval is this narrow, as in 0.05.", "W"),
+    confidence=CONFIDENCE,
+    vary=_VARY,
+    **_MANY,
+)
+def winnability(game: Game, *, json: Json = False, **given: Any) -> None:
     """Measure the share of deals that can be won.
 
     With no limit given, a deal gets 2 seconds.
@@ -136,97 +88,38 @@ def winnability(
     from kibitz.cli import deal_output, output
 
     with output.progress_bar("deals") as on_progress:
-        result = kibitz.winnability(
-            game,
-            count=count,
-            width=width,
-            confidence=confidence,
-            vary=pairs(vary, "--vary"),
-            deals=deals,
-            seeds=seeds,
-            shuffle=shuffle,
-            seconds=seconds,
-            nodes=nodes,
-            memory=memory,
-            seed=seed,
-            settings=pairs(settings),
-            workers=workers,
-            db=db,
-            cluster=cluster,
-            name=name,
-            resume=resume,
-            interpreted=interpreted,
-            on_progress=on_progress,
-        )
+        result = kibitz.winnability(game, on_progress=on_progress, **given)
     output.print_json(result.to_json()) if json else deal_output.print_winnability(result)
     if result.status == "interrupted":
         raise typer.Exit(INTERRUPTED)
 
 
 @app.command()
+@passing(
+    count=whole("How many to keep. Default: all given, or 100."),
+    for_all=texts(
+        "Prove each deal for all these values, as in target=2,Q.", "--for-all", "NAME=VALUES"
+    ),
+    vary=_VARY,
+    difficulty=text("Keep only easy, medium or hard deals.", "--difficulty", "LEVEL"),
+    even=texts("Keep as many of each difficulty, or of each value that varies.", "--even", "NAME"),
+    **_MANY,
+)
 def pack(
     game: Game,
     out: Annotated[str, option("Where to write the pack.", metavar="FILE")],
-    count: Annotated[int | None, _count("How many to keep. Default: all given, or 100.")] = None,
-    for_all: Annotated[
-        list[str] | None,
-        option("Prove each deal for all these values, as in target=2,Q.", metavar="NAME=VALUES"),
-    ] = None,
-    vary: Vary = None,
-    difficulty: Annotated[
-        str | None, option("Keep only easy, medium or hard deals.", metavar="LEVEL")
-    ] = None,
-    even: Annotated[
-        list[str] | None,
-        option("Keep as many of each difficulty, or of each value that varies.", metavar="NAME"),
-    ] = None,
-    deals: Deals = None,
-    seeds: Seeds = None,
-    shuffle: Shuffle = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    workers: Workers = None,
-    db: Db = None,
-    cluster: Cluster = None,
-    name: Name = None,
-    resume: Resume = False,
-    interpreted: Interpreted = False,
+    *,
     json: Json = False,
+    **given: Any,
 ) -> None:
-    """Write a file of deals that are proved solvable, for your game to ship.
+    """Write a file of deals proved solvable, to ship.
 
     With no limit given, a deal gets 200,000 nodes, which gives the same pack on every machine.
     """
     from kibitz.cli import deal_output, output
 
     with output.progress_bar("kept") as on_progress:
-        result = kibitz.pack(
-            game,
-            out=out,
-            count=count,
-            for_all=pairs(for_all, "--for-all"),
-            vary=pairs(vary, "--vary"),
-            difficulty=difficulty,
-            even=even or (),
-            deals=deals,
-            seeds=seeds,
-            shuffle=shuffle,
-            seconds=seconds,
-            nodes=nodes,
-            memory=memory,
-            seed=seed,
-            settings=pairs(settings),
-            workers=workers,
-            db=db,
-            cluster=cluster,
-            name=name,
-            resume=resume,
-            interpreted=interpreted,
-            on_progress=on_progress,
-        )
+        result = kibitz.pack(game, out=out, on_progress=on_progress, **given)
     output.print_json(result.to_json()) if json else deal_output.print_pack(result, game)
     raise typer.Exit({"done": 0, "short": FOUND, "interrupted": INTERRUPTED}[result.status])
 
@@ -238,6 +131,7 @@ def verify(
     workers: Workers = None,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
+    db: Unused = None,
 ) -> None:
     """Play every proof in a pack again, with no search."""
     from kibitz.cli import deal_output, output
@@ -249,114 +143,52 @@ def verify(
 
 
 @app.command()
+@passing(
+    id=_ID, moves=texts("A move already made. Give them in order.", "--move", "TEXT"), **_SEARCH
+)
 def hint(
-    game: Game,
-    deals: Deals = None,
-    id: Id = None,
-    moves: Annotated[
-        list[str] | None,
-        option("A move already made. Give them in order.", "--move", metavar="TEXT"),
-    ] = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    interpreted: Interpreted = False,
-    json: Json = False,
+    game: Game, *, json: Json = False, workers: Unused = None, db: Unused = None, **given: Any
 ) -> None:
-    """Give a move that keeps a game winnable, or say that it is lost."""
+    """Give a move that keeps a game winnable, if there is one."""
     from kibitz.cli import deal_output, output
 
-    result = kibitz.hint(
-        game,
-        deals=deals,
-        id=id,
-        moves=moves or (),
-        seconds=seconds,
-        nodes=nodes,
-        memory=memory,
-        seed=seed,
-        settings=pairs(settings),
-        interpreted=interpreted,
-    )
+    result = kibitz.hint(game, **given)
     output.print_json(result.to_json()) if json else deal_output.print_hint(result)
 
 
 @app.command()
+@passing(id=_ID, **_SEARCH)
 def tutorial(
     game: Game,
-    deals: Deals = None,
-    id: Id = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    interpreted: Interpreted = False,
+    *,
     json: Annotated[bool, option("Print the steps as data too.", "--json")] = False,
+    workers: Unused = None,
+    db: Unused = None,
+    **given: Any,
 ) -> None:
     """Print one deal's solution as numbered steps."""
     from kibitz.cli import deal_output, output
 
-    result = kibitz.tutorial(
-        game,
-        deals=deals,
-        id=id,
-        seconds=seconds,
-        nodes=nodes,
-        memory=memory,
-        seed=seed,
-        settings=pairs(settings),
-        interpreted=interpreted,
-    )
+    result = kibitz.tutorial(game, **given)
     output.print_json(result.to_json()) if json else deal_output.print_tutorial(result)
 
 
 @app.command()
-def shortcuts(
-    game: Game,
-    count: Annotated[int | None, _count("How many deals. Default: all given, or 200.")] = None,
-    confidence: Confidence = 0.95,
-    deals: Deals = None,
-    seconds: Seconds = None,
-    nodes: Nodes = None,
-    memory: Memory = None,
-    seed: Seed = 0,
-    settings: Settings = None,
-    workers: Workers = None,
-    db: Db = None,
-    cluster: Cluster = None,
-    name: Name = None,
-    resume: Resume = False,
-    interpreted: Interpreted = False,
-    json: Json = False,
-) -> None:
-    """Measure how often each of a game's unsound shortcuts is wrong.
+@passing(
+    count=whole("How many deals. Default: all given, or 200."),
+    confidence=CONFIDENCE,
+    **_SEARCH,
+    **STORED,
+)
+def shortcuts(game: Game, *, json: Json = False, **given: Any) -> None:
+    """Measure how often a game's solver shortcuts are wrong.
 
     With no limit given, a search gets 2 seconds.
     """
     from kibitz.cli import deal_output, output
 
     with output.progress_bar("deals", resumes=True) as on_progress:
-        records = kibitz.shortcuts(
-            game,
-            count=count,
-            confidence=confidence,
-            deals=deals,
-            seconds=seconds,
-            nodes=nodes,
-            memory=memory,
-            seed=seed,
-            settings=pairs(settings),
-            workers=workers,
-            db=db,
-            cluster=cluster,
-            name=name,
-            resume=resume,
-            interpreted=interpreted,
-            on_progress=on_progress,
-        )
+        records = kibitz.shortcuts(game, on_progress=on_progress, **given)
     if json:
         output.print_json({"shortcuts": [record.to_json() for record in records]})
     else:

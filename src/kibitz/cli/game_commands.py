@@ -1,27 +1,23 @@
-"""The commands for writing, connecting and debugging a game."""
+"""The commands for writing and debugging a game."""
 
-import contextlib
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import kibitz
 from kibitz.cli.options import (
-    Deals,
+    HANG_SECONDS,
+    RULES,
     Failing,
     FailOn,
     Game,
-    HangSeconds,
-    Interpreted,
     Json,
     NamedGame,
-    Seed,
-    Settings,
+    Unused,
     exit_by,
     option,
-    pairs,
 )
+from kibitz.cli.passing import passing
 from kibitz.rules.errors import InputError
 
 app = typer.Typer()
@@ -52,63 +48,24 @@ def new(
 
 
 @app.command()
+@passing(hang_seconds=HANG_SECONDS, **RULES)
 def check(
     game: Game,
-    seed: Seed = None,
-    settings: Settings = None,
-    deals: Deals = None,
-    hang_seconds: HangSeconds = None,
-    interpreted: Interpreted = False,
+    *,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
-    workers: Annotated[
-        int | None, option("No effect: a check is one process.", metavar="N")
-    ] = None,
-    db: Annotated[str | None, option("No effect: a check stores nothing.", metavar="FILE")] = None,
+    workers: Unused = None,
+    db: Unused = None,
+    **given: Any,
 ) -> None:
     """Test a game's rules for the usual mistakes."""
     from kibitz.cli import output
 
     with output.progress_bar() as on_progress:
         on_progress("Checking", 0, None)
-        report = kibitz.check(
-            game,
-            seed=seed or 0,
-            settings=pairs(settings),
-            deals=deals,
-            hang_seconds=hang_seconds,
-            interpreted=interpreted,
-        )
+        report = kibitz.check(game, **given)
     output.print_json(report.to_json()) if json else output.print_check(report)
     exit_by(report.findings, fail_on)
-
-
-@app.command()
-def serve(
-    game: Annotated[
-        str | None,
-        typer.Argument(metavar="[GAME]", help="For callers that send moves, and no state."),
-    ] = None,
-    bot: Annotated[str | None, option("The bot that chooses.", metavar="BOT")] = None,
-    port: Annotated[int, option("The TCP port. 0 takes a free one.", metavar="N")] = 7474,
-    host: Annotated[
-        str, option("The address to listen on. Anyone who reaches it may ask.", metavar="ADDRESS")
-    ] = "127.0.0.1",
-    seed: Seed = None,
-    settings: Settings = None,
-    json: Json = False,
-) -> None:
-    """Choose moves for a game that is running, until Ctrl-C."""
-    from kibitz.cli import output
-
-    server = kibitz.serve(game, bot, host=host, port=port, seed=seed, settings=pairs(settings))
-    with server, contextlib.suppress(KeyboardInterrupt):
-        if json:
-            output.print_json({"host": server.host, "port": server.port})
-        else:
-            output.line(f"Serving at {server.host}:{server.port}. Ctrl-C stops it.")
-        sys.stdout.flush()
-        server.wait()
 
 
 @app.command()

@@ -8,15 +8,13 @@ import typer
 from kibitz.cli import (
     bot_commands,
     deal_commands,
+    engine_commands,
     game_commands,
     playtest_commands,
     run_commands,
-    ship_command,
     web_commands,
 )
-from kibitz.cli.options import (
-    BAD_INPUT,
-)
+from kibitz.cli.options import BAD_INPUT
 from kibitz.rules.errors import InputError
 
 app = typer.Typer(
@@ -49,10 +47,10 @@ def _root(
 
 
 for commands in (
-    playtest_commands,
     game_commands,
+    playtest_commands,
     bot_commands,
-    ship_command,
+    engine_commands,
     deal_commands,
     web_commands,
     run_commands,
@@ -66,7 +64,9 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="kibitz")
+        app(
+            prog_name="kibitz", windows_expand_args=False
+        )  # a * or % may be a pattern or a password
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT)

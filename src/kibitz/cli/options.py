@@ -24,37 +24,74 @@ def option(help_text: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help_text, metavar=metavar, show_default=False)
 
 
+def whole(help_text: str, metavar: str = "N") -> Any:
+    """The annotation of an option that takes a whole number."""
+    return Annotated[int | None, option(help_text, metavar=metavar)]
+
+
+def number(help_text: str, metavar: str) -> Any:
+    """The annotation of an option that takes any number."""
+    return Annotated[float | None, option(help_text, metavar=metavar)]
+
+
+def text(help_text: str, flag: str, metavar: str) -> Any:
+    """The annotation of an option that takes text."""
+    return Annotated[str | None, option(help_text, flag, metavar=metavar)]
+
+
+def texts(help_text: str, flag: str, metavar: str) -> Any:
+    """The annotation of an option that takes text, and may be repeated."""
+    return Annotated[list[str] | None, option(help_text, flag, metavar=metavar)]
+
+
+def switch(help_text: str, flag: str) -> Any:
+    """The annotation of an option that takes no value."""
+    return Annotated[bool | None, option(help_text, flag)]
+
+
 GAME_HELP = "A bundled name, file.py, file.py:Class, module:Class or file.toml."
 Game = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
-Seed = Annotated[int | None, option("The same seed gives the same games. Default: 0.", metavar="N")]
+NamedGame = Annotated[
+    str | None, option(f"{GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
+]
 Settings = Annotated[
     list[str] | None,
     option(
         "Change a rule number, as in goal=50 or cards.Jab.damage=3.", "--set", metavar="NAME=VALUE"
     ),
 ]
-Deals = Annotated[str | None, option("Start games from these deals, in turn.", metavar="FILE")]
-Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
-Failing = Annotated[FailOn, option("Which findings give exit status 1. Default: error.")]
-Interpreted = Annotated[bool, option("Do not compile a flat game.", "--interpreted")]
-HangSeconds = Annotated[
-    float | None, option("A rule that runs this long is a hang. Default: 5.", metavar="S")
-]
-Confidence = Annotated[float, option("Of intervals and verdicts. Default: 0.95.", metavar="P")]
 Workers = Annotated[int | None, option("Processes to use. Default: one a core.", metavar="N")]
 Db = Annotated[
     str | None,
     option("An SQLite file or a postgresql:// URL. Default: .kibitz/kibitz.db.", metavar="DB"),
 ]
-Cluster = Annotated[str | None, option("Play on this scheduler's workers.", metavar="ADDRESS")]
-Name = Annotated[
-    str | None,
-    option("Name the run. Commands that give one name share it.", "--name", metavar="NAME"),
-]
-Resume = Annotated[bool, option("Finish this game's last unfinished run.", "--resume")]
-NamedGame = Annotated[
-    str | None, option(f"{GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
-]
+Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
+Failing = Annotated[FailOn, option("Which findings give exit status 1. Default: error.")]
+Unused = Annotated[str | None, typer.Option(hidden=True)]
+"""For --workers and --db where they have no effect, so that a script may give them to all."""
+
+SEED = whole("The same seed gives the same games. Default: 0.")
+INTERPRETED = switch("Do not compile a flat game.", "--interpreted")
+CONFIDENCE = number("Of intervals and verdicts. Default: 0.95.", "P")
+HANG_SECONDS = number("A rule that runs this long is a hang. Default: 5.", "S")
+CLUSTER = text("Play on this scheduler's workers.", "--cluster", "ADDRESS")
+
+RULES = {
+    "seed": SEED,
+    "settings": Settings,
+    "deals": text("Start games from these deals, in turn.", "--deals", "FILE"),
+    "interpreted": INTERPRETED,
+}
+"""The options of every command that plays games."""
+
+STORED = {
+    "workers": Workers,
+    "db": Db,
+    "cluster": CLUSTER,
+    "name": text("Name the run. Commands that give one name share it.", "--name", "NAME"),
+    "resume": switch("Finish this game's last unfinished run.", "--resume"),
+}
+"""The options of every command that stores a run."""
 
 
 def pairs(entries: list[str] | None, flag: str = "--set") -> dict[str, str]:

@@ -42,7 +42,8 @@ def print_playtest(report: Playtest, game: str) -> None:
         )
     output.print_notes(report.notes)
     database = Path(report.database)
-    shown = database.relative_to(Path.cwd()) if database.is_relative_to(Path.cwd()) else database
+    here = database.is_relative_to(Path.cwd())
+    shown = database.relative_to(Path.cwd()) if here else report.database
     output.line(f"Saved as run {report.run} in {shown}.", "dim")
 
 

@@ -49,9 +49,10 @@ def assess(programme: Programme, status: Status, confidence: float, compiled: bo
         notes += [] if advantages else sufficiency.on_seats(programme, figures)
     judged = [(stage, totals) for stage, totals in stages if stage.judged]
     pace = programme.options["seconds_an_action"]
+    given, database = str(runner.run.venue.db), runner.run.store.location
     return Playtest(
         run=runner.run.id,
-        database=runner.run.store.location,
+        database=database,
         game=profile.name,
         digest=profile.digest,
         settings=profile.changed,
@@ -72,6 +73,7 @@ def assess(programme: Programme, status: Status, confidence: float, compiled: bo
         character=character_of(programme.seen, programme.sides, judged, pace, confidence),
         goals=[],
         notes=notes,
+        _db=given if "://" in given else database,
     )
 
 

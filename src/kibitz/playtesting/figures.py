@@ -1,11 +1,12 @@
 """From a stage's totals to its figures."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from kibitz.playtesting.plan import Stage
 from kibitz.playtesting.report import (
+    GameFigures,
     ResultFigures,
+    RoleFigures,
     SeatFigures,
     Spread,
     StageFigures,
@@ -13,24 +14,6 @@ from kibitz.playtesting.report import (
 )
 from kibitz.playtesting.totals import Key, Totals
 from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
-
-
-@dataclass(frozen=True)
-class GameFigures:
-    """The length and the metrics of some of a stage's games."""
-
-    length: Spread
-    metrics: dict[str, Spread]
-    labels: dict[str, dict[str, Estimate]]
-
-
-@dataclass(frozen=True)
-class RoleFigures:
-    """A role's score from each seat, the games that had it, and the games that it won."""
-
-    seats: dict[int, Estimate]
-    played: GameFigures | None
-    won: GameFigures | None
 
 
 def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:

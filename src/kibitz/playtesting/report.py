@@ -1,5 +1,6 @@
 """What a playtest returns."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -60,6 +61,24 @@ class ResultFigures:
 
 
 @dataclass(frozen=True)
+class GameFigures:
+    """The length and the metrics of some of a stage's games."""
+
+    length: Spread
+    metrics: dict[str, Spread]
+    labels: dict[str, dict[str, Estimate]]
+
+
+@dataclass(frozen=True)
+class RoleFigures:
+    """A role's score from each seat, the games that had it, and the games that it won."""
+
+    seats: dict[int, Estimate]
+    played: GameFigures | None
+    won: GameFigures | None
+
+
+@dataclass(frozen=True)
 class StageFigures:
     """The figures for one set of bots or testers. Games that end in an error stay out of them."""
 
@@ -85,7 +104,7 @@ class StageFigures:
     labels: dict[str, dict[str, Estimate]]
     """For each metric that is a label, the share of games that had each value."""
     results: dict[str, ResultFigures]
-    by_role: dict[str, Any] = dataclasses.field(default_factory=dict)
+    by_role: dict[str, RoleFigures]
 
 
 @dataclass(frozen=True)
@@ -114,6 +133,8 @@ class Playtest:
     goals: list[GoalResult]
     notes: list[str]
     """What the run could not tell, and why."""
+    _db: str = dataclasses.field(repr=False, compare=False)
+    """`database`, with any password."""
 
     @property
     def seats(self) -> list[SeatFigures]:
@@ -124,13 +145,10 @@ class Playtest:
         """The observers' stored results, each as {"stage", "game", "name", "fields"}."""
         from kibitz.runs.store import Store
 
-        store = Store(self.database)
-        try:
+        with contextlib.closing(Store(self._db)) as store:
             for row in store.results_of(self.run, name):
                 if name or row[2] != GAME_ROWS:
                     yield dict(zip(("stage", "game", "name", "fields"), row, strict=True))
-        finally:
-            store.close()
 
     def assert_goals(self, *goals: str) -> None:
         """Fail a test unless the run had no error and surely meets each goal."""
@@ -148,4 +166,5 @@ class Playtest:
     def to_json(self) -> dict[str, Any]:
         """What `kibitz playtest --json` prints."""
         data = dataclasses.asdict(self)
+        del data["_db"]
         return {"seats": [dataclasses.asdict(seat) for seat in self.seats]} | data

@@ -27,8 +27,6 @@ from kibitz.rules.slots import Slots
 from kibitz.runs.batches import OnProgress
 from kibitz.stats import Estimate
 
-GAMES = 2000
-
 
 @dataclass(frozen=True)
 class Restricted:
@@ -58,7 +56,7 @@ def restrict(
     never: Iterable[str] = (),
     always: Iterable[str] = (),
     bot: str | Bot | type[Bot] = "random",
-    games: int = GAMES,
+    games: int = 2000,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     deals: str | os.PathLike[str] | None = None,
@@ -66,6 +64,7 @@ def restrict(
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
+    name: str | None = None,
     resume: bool = False,
     interpreted: bool = False,
     on_progress: OnProgress | None = None,
@@ -82,7 +81,7 @@ def restrict(
     ticket, code = Ticket.of(pack(game), settings, interpreted), {"bots": [bot]}
     request = Request.of(ticket, {"games": games, **restriction}, seed, code, deals)
     request = request.completed(DEFAULTS | request.given)
-    venue = Venue(workers, db, resume, on_progress, cluster)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     with opened("restrict", ticket, venue, games) as run:
         brief = vars(request.brief(run.profile.digest, request.first_stage()))
         run.worker.call(f"{__name__}:require_matches", brief=brief, restriction=restriction)

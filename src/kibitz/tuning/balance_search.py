@@ -7,7 +7,7 @@ from typing import Any
 
 from kibitz.rules.errors import InputError
 from kibitz.rules.rng import seed_for
-from kibitz.tuning.balance_trials import UNPLAYABLE, Outcome, Trials
+from kibitz.tuning.balance_trials import UNPLAYABLE, Outcome, Playtests
 from kibitz.tuning.dials import Dial
 
 _ATTEMPTS, _FEWEST_STEPS = 4, 8
@@ -35,7 +35,7 @@ class Search:
     """A setting has an index for each dial."""
 
     dials: list[Dial]
-    trials: Trials
+    trials: Playtests
     budget: int
     caution: float = _CAUTION
     sampled: dict[Setting, Outcome] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Small playtests of one setting after another, all in one stored run."""
 
+import copy
 import dataclasses
 import math
 from collections.abc import Mapping
@@ -34,7 +35,7 @@ class Outcome:
 
 
 @dataclass
-class Trials:
+class Playtests:
     """Each call is the next few stages. A resumed run makes the same calls, and reads them."""
 
     base: Programme
@@ -95,10 +96,8 @@ class Trials:
         finally:
             self.games += programme.runner.games
             self.seconds += programme.runner.seconds
-        report, failing = (
-            assess(programme, "done", confidence, False),
-            programme.runner.stages[0][1].failed_share,
-        )
+        report = assess(programme, "done", confidence, False)
+        failing = programme.runner.stages[0][1].failed_share
         self._failing = failing if self._failing is None else self._failing
         if not report.seats or failing > 2 * self._failing + 0.002:
             return Outcome([], [], False)
@@ -127,16 +126,12 @@ class Trials:
             run, partial(request.brief, profile.digest), request.deals, STAGES * self._count
         )
         runner.show = lambda _, games, __: run.venue.show(doing, self.games + games, self.share)
-        tables = {
-            table: {
-                row: {
-                    column: settings.get(f"{table}.{row}.{column}", cell)
-                    for column, cell in cells.items()
+        tables = copy.deepcopy(base.facts.tables)
+        for table, rows in tables.items():
+            for row, cells in rows.items():
+                cells |= {
+                    name: settings.get(f"{table}.{row}.{name}", cells[name]) for name in cells
                 }
-                for row, cells in rows.items()
-            }
-            for table, rows in base.facts.tables.items()
-        }
         facts = dataclasses.replace(base.facts, tables=tables)
         return Programme(runner, request.first_stage(), profile, facts, options)
 

@@ -18,10 +18,8 @@ from kibitz.playtesting.request import Request
 from kibitz.rules.errors import require_confidence, require_positive
 from kibitz.runs.batches import OnProgress
 from kibitz.tuning.balance_search import Search, Trial
-from kibitz.tuning.balance_trials import Trials
+from kibitz.tuning.balance_trials import Playtests
 from kibitz.tuning.dials import Ranges, dials_of
-
-GAMES, TRIALS = 4000, 24
 
 
 @dataclass(frozen=True)
@@ -60,8 +58,8 @@ def balance(
     *,
     goals: Iterable[str] = (),
     bots: Iterable[str | Bot | type[Bot]] = (),
-    games: int = GAMES,
-    trials: int = TRIALS,
+    games: int = 4000,
+    trials: int = 24,
     cost: str | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -83,26 +81,17 @@ def balance(
     require_positive(games=games, trials=trials)
     require_confidence(confidence)
     wanted = parse_goals(goals) or parse_goals(CLEAN)
-    ticket, venue = (
-        Ticket.of(pack(game), settings, interpreted),
-        Venue(workers, db, resume, on_progress, cluster, name),
-    )
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    venue = Venue(workers, db, resume, on_progress, cluster, name)
     with opened("balance", ticket, venue) as run:
         dials = dials_of(vary, run.profile.numbers)
-        options: dict[str, Any] = {
-            "games": games,
-            "cost": cost,
-            "trials": trials,
-            "confidence": confidence,
-        }
-        options |= {
-            "goals": [goal.text for goal in wanted],
-            "vary": {d.name: d.values for d in dials},
-        }
+        options: dict[str, Any] = {"games": games, "trials": trials, "confidence": confidence}
+        options |= {"cost": cost, "goals": [goal.text for goal in wanted]}
+        options["vary"] = {dial.name: dial.values for dial in dials}
         request = Request.of(ticket, options, seed, {"bots": bots}, deals)
         request = request.completed(DEFAULTS | request.given)
         base, _ = begin(run, request)
-        search = Search(dials, Trials(base, request, wanted, [d.name for d in dials]), trials)
+        search = Search(dials, Playtests(base, request, wanted, [d.name for d in dials]), trials)
         best, outcome, met = search.run(seed, confidence)
         result = Balance(
             run.profile.name,

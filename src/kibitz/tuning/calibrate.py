@@ -12,10 +12,12 @@ import numpy as np
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
+from kibitz.arena.hosting import Ticket
 from kibitz.arena.ratings import Standings
 from kibitz.arena.stored import Venue
 from kibitz.bots.personality_files import write_personality
 from kibitz.loading.games import GameSource
+from kibitz.loading.parcels import pack
 from kibitz.rules.errors import InputError, require_confidence, require_positive
 from kibitz.runs.batches import OnProgress
 from kibitz.tuning.trials import Trials, trials_of
@@ -64,6 +66,7 @@ def calibrate(
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
@@ -82,9 +85,8 @@ def calibrate(
         raise InputError(f"levels must be from 2 to 20, not {levels}.")
     options = {"levels": levels, "games": games, "seed": seed, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
-    with trials_of(
-        "calibrate", game, bot or "", out, options, settings, interpreted, venue
-    ) as trials:
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    with trials_of("calibrate", ticket, bot or "", deals, out, options, venue) as trials:
         skills = _even_skills(trials, levels, games)
         # Each pair has its own two entrants, so that a bot's score is against one other only.
         bots = [entrant(trials.personality, s) for pair in itertools.pairwise(skills) for s in pair]

@@ -10,10 +10,12 @@ from typing import Any
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
+from kibitz.arena.hosting import Ticket
 from kibitz.arena.stored import StoredRun, Venue
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import write_personality
 from kibitz.loading.games import GameSource
+from kibitz.loading.parcels import pack
 from kibitz.rules.errors import InputError, require_confidence, require_positive, suggest
 from kibitz.rules.rng import Rng, seed_for
 from kibitz.runs.batches import OnProgress
@@ -77,6 +79,7 @@ def evolve(
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    deals: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     db: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
@@ -96,15 +99,11 @@ def evolve(
         raise InputError(f"There is no method '{method}'. {suggest(method, BREEDERS)}")
     if population < 4:
         raise InputError(f"population must be 4 or more, not {population}.")
-    options: dict[str, Any] = {
-        "method": method,
-        "generations": generations,
-        "population": population,
-    }
-    options |= {"games": games, "final_games": final_games, "minutes": minutes}
-    options |= {"seed": seed, "opening": opening}
+    options = {"method": method, "generations": generations, "population": population, "seed": seed}
+    options |= {"games": games, "final_games": final_games, "minutes": minutes, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
-    with trials_of("evolve", game, bot or "", out, options, settings, interpreted, venue) as trials:
+    ticket = Ticket.of(pack(game), settings, interpreted)
+    with trials_of("evolve", ticket, bot or "", deals, out, options, venue) as trials:
         run, start = trials.run, trials.personality
         if not run.prepared["features"]:
             raise InputError(

@@ -3,10 +3,9 @@
 import contextlib
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from kibitz.arena import contest
 from kibitz.arena.casting import BotSource
@@ -17,7 +16,6 @@ from kibitz.arena.ratings import Standings
 from kibitz.arena.stored import Row, StoredRun, Venue, opened
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import require_room_for
-from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.rules.rng import seed_for
 
@@ -30,9 +28,9 @@ class Trials:
     """
 
     run: StoredRun
-    ticket: Ticket
+    brief: Brief
+    """What every stage has in common."""
     seed: int
-    opening: int
     stage: int = 0
     games: int = 0
 
@@ -62,8 +60,9 @@ class Trials:
     ) -> Standings:
         """So many games for each pair. `shares` is the progress before and after."""
         first_seed, groups = seed_for(self.seed, f"trial {self.stage}"), [*map(list, pairs)]
-        brief = Brief(
-            vars(self.ticket), [*bots], groups, first_seed, sharing or len(pairs), self.opening
+        sharing = sharing or len(pairs)
+        brief = replace(
+            self.brief, bots=[*bots], groups=groups, first_seed=first_seed, sharing=sharing
         )
         table = standings or Standings(len(bots), brief.sharing)
         blocks, before, played = self.blocks(games) * len(pairs), table.blocks, table.games
@@ -80,21 +79,19 @@ class Trials:
 @contextlib.contextmanager
 def trials_of(
     kind: str,
-    game: GameSource,
+    ticket: Ticket,
     bot: BotSource,
+    deals: str | os.PathLike[str] | None,
     out: str | os.PathLike[str] | None,
     options: Row,
-    settings: Mapping[str, Any] | None,
-    interpreted: bool,
     venue: Venue,
 ) -> Iterator[Trials]:
     """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
     if out is not None:
         require_room_for(Path(out))
-    ticket = Ticket.of(pack(game), settings, interpreted)
-    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1)
+    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, deals=os.fspath(deals) if deals else None)
     prepare = f"{contest.__name__}:prepare_tuning"
     with opened(kind, ticket, venue) as run:
         run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])
         opening = run.prepared["opening"] if options["opening"] is None else options["opening"]
-        yield Trials(run, ticket, options["seed"], opening)
+        yield Trials(run, replace(brief, opening=opening), options["seed"])
