@@ -65,7 +65,7 @@ def test_a_broken_drawing_falls_back_and_says_why():
             return [kibitz.Row("", [kibitz.Card("A", colour="url(x)")])]
 
     drawn = picture(Misdrawn(), Misdrawn().setup(None), 0)
-    assert "the colours are red" in drawn["problem"] and "Imp" in json.dumps(drawn["rows"])
+    assert "colour is one of red" in drawn["problem"] and "Imp" in json.dumps(drawn["rows"])
 
 
 @pytest.mark.parametrize("hidden", [False, True])

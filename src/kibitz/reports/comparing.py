@@ -8,25 +8,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.arena.hosting import Ticket, profile_of
+from kibitz.arena.hosting import Ticket
 from kibitz.arena.stored import Venue
 from kibitz.bots.bot import Bot
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
-from kibitz.playtesting.playtest import KIND, conduct
+from kibitz.playtesting.playtest import KIND
 from kibitz.playtesting.readings import Reading, readings
-from kibitz.playtesting.request import Request
 from kibitz.playtesting.totals import Totals
+from kibitz.reports.pairing import paired_reach, play_paired
 from kibitz.rules.errors import InputError, require_confidence, require_positive
 from kibitz.rules.findings import Finding
 from kibitz.runs.batches import OnProgress
-from kibitz.runs.pool import started
-from kibitz.stats import Moments, mean_interval, z_score
+from kibitz.stats import z_score
 
 GAMES = 10_000
-
-_LANES = 50
-"""Paired runs sum each figure over this many sets of seeds. Each set's difference is one sample."""
 
 Summary = Mapping[str, Any]
 
@@ -105,20 +101,10 @@ def compare(
         return compare_summaries(*_stored(db, [str(before), str(after)]), confidence)
     if isinstance(before, int):
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
-    summaries, lanes = list[Summary](), list[Totals]()
-    code = {"bots": bots if isinstance(bots, str) or not isinstance(bots, Iterable) else [*bots]}
     versions = settings, {**(settings or {}), **after}
     tickets = [Ticket.of(pack(before), numbers, interpreted) for numbers in versions]
-    with started(1) as (worker,):  # so that a slip in a name shows at once
-        profile_of(worker, tickets[1])
-    for ticket in tickets:
-        request = Request.of(ticket, {"games": games or GAMES}, seed, code, deals)
-        venue = Venue(workers, db, False, on_progress, cluster)
-        report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence)
-        if report.status == "interrupted":
-            raise KeyboardInterrupt
-        summaries.append(report.to_json())
-        lanes.append(runner.stages[0][1])
+    venue = Venue(workers, db, False, on_progress, cluster)
+    summaries, lanes = play_paired(tickets, games or GAMES, bots, seed, deals, venue, confidence)
     return compare_summaries(summaries[0], summaries[1], confidence, lanes)
 
 
@@ -148,7 +134,7 @@ def compare_summaries(
         change = second.mean - first.mean
         error = math.hypot(_error(first, before), _error(second, after))
         reaches = [
-            (lanes and _paired_reach(first, lanes, sure)) or z_score(sure) * error
+            (lanes and paired_reach(first, lanes, sure)) or z_score(sure) * error
             for sure in (confidence, corrected)
         ]
         figures = first.mean, second.mean, change, change - reaches[0], change + reaches[0]
@@ -176,16 +162,6 @@ def _version(run: Summary) -> Version:
 
 def _error(reading: Reading, run: Summary) -> float:
     return ((reading.high or 0) - (reading.low or 0)) / 2 / z_score(run["confidence"])
-
-
-def _paired_reach(reading: Reading, lanes: list[Totals], confidence: float) -> float | None:
-    first, second = (totals.family("lane", *reading.key) for totals in lanes)
-    if reading.stage is None or len(first) < _LANES or len(second) < _LANES:
-        return None
-    span = mean_interval(Moments.of(second[at].mean - first[at].mean for at in first), confidence)
-    assert span
-    unseen = z_score(confidence) ** 2 / reading.games if reading.share else 0
-    return math.hypot((span[1] - span[0]) / 2, unseen, 1e-8)
 
 
 def _findings(run: Summary) -> dict[Any, Finding]:

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeAlias
 
 Colour: TypeAlias = Literal["red", "orange", "yellow", "green", "blue", "purple", "grey", "black"]
+Spread: TypeAlias = Literal["right", "down", "stack"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Pile:
     label: str
     cards: Sequence[object]
     _: KW_ONLY
-    spread: Literal["right", "down", "stack"] = "right"
+    spread: Spread = "right"
     """A stack shows only its top card and its size."""
     move: str = ""
 

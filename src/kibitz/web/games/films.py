@@ -12,7 +12,8 @@ from kibitz.reports.library import Library, Run
 from kibitz.rules.errors import InputError
 from kibitz.rules.replays import Recording
 from kibitz.web.games import pictures
-from kibitz.web.games.pictures import MOST_FRAMES, Data
+from kibitz.web.games.parts import Data
+from kibitz.web.games.pictures import MOST_FRAMES
 from kibitz.web.games.shelf import Shelf
 from kibitz.web.views import deals, playtests
 

@@ -10,7 +10,7 @@ from kibitz.loading.parcels import pack
 from kibitz.reports.library import Data, NotFoundError
 from kibitz.web.api import Json
 from kibitz.web.errands import call
-from kibitz.web.games import films, seated
+from kibitz.web.games import bots, films, seated
 from kibitz.web.site import LARGEST_NUMBER, Here, Site, Stored, page
 
 router = APIRouter()
@@ -43,14 +43,14 @@ def film(site: Here, stored: Stored, part: Part, number: Number) -> Json:
 
 
 @router.post(_FILM + "/bots")
-def bots(site: Here, stored: Stored, part: Part, number: Number) -> Json:
-    return Json(site.errands.once(seated.menu, **_casting_of(site, stored, f"{part}/{number}")[0]))
+def advisers(site: Here, stored: Stored, part: Part, number: Number) -> Json:
+    return Json(site.errands.once(bots.menu, **_casting_of(site, stored, f"{part}/{number}")[0]))
 
 
 @router.post(_FILM + "/opinion")
 def opinion(site: Here, stored: Stored, part: Part, number: Number, bot: Text, move: Whole) -> Json:
     casting, script = _casting_of(site, stored, f"{part}/{number}")
-    return Json(site.errands.once(seated.opinion, **casting, bot=bot, script=script, move=move))
+    return Json(site.errands.once(bots.opinion, **casting, bot=bot, script=script, move=move))
 
 
 def _casting_of(site: Site, stored: Stored, key: str) -> tuple[Data, Data]:
@@ -77,7 +77,7 @@ def play(site: Here, key: str) -> HTMLResponse:
 def sit_down(site: Here, key: str) -> Json:
     casting, table = _casting(site, site.shelf.ticket(key)), site.errands.keep()
     with site.errands.kept(table) as worker:
-        return Json(call(worker, seated.menu, **casting) | {"table": f"/play/{key}/{table}"})
+        return Json(call(worker, bots.menu, **casting) | {"table": f"/play/{key}/{table}"})
 
 
 @router.post("/play/{key}/{table}/begin")

@@ -1,109 +1,15 @@
-"""In a worker: the game that one browser tab is playing, and bots' opinions of replays."""
+"""In a worker: the game that one browser tab is playing."""
 
 import contextlib
-import inspect
-import re
 import secrets
-from collections.abc import Iterator
-from typing import Any
 
-from kibitz.arena.blaming import blaming
-from kibitz.arena.casting import bot_maker, default_bot
-from kibitz.arena.hosting import HANG_SECONDS, Host, codes_of, host
-from kibitz.bots.bot import Bot
-from kibitz.bots.personality import PersonalityBot
-from kibitz.bots.searcher import Thinker
-from kibitz.loading.identity import title_of
+from kibitz.arena.hosting import Host, host
 from kibitz.opponents.sitting import Sitting, verdict
-from kibitz.opponents.table import Table
-from kibitz.opponents.think import explained
 from kibitz.rules.errors import InputError
-from kibitz.rules.game import WAIT, Game, defines
-from kibitz.rules.replays import Script
+from kibitz.rules.game import WAIT, defines
 from kibitz.web.games import pictures
-from kibitz.web.games.pictures import Data
-
-_OPTIONS_EXPLAINED = 5
-_ENGINES = ("kibitz.solitaire.", "kibitz.bridge.")
-
-
-def menu(ticket: Data, named_bots: list[str]) -> Data:
-    """The number of seats, and the only bots that a request may choose, with their labels."""
-    game, bots = host(ticket).game, dict[str, str]()
-    with _guarded(host(ticket), [], "Listing the bots"):
-        own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
-    for name, levels in own.items():
-        bots |= {f"{name}:level={n}": f"{name}, level {n} of {levels}" for n in range(1, levels)}
-        bots[name] = f"{name}, level {levels} of {levels}" if levels else name
-    bots["random"] = "Random moves"
-    if defines(game, "features"):
-        bots |= {"greedy": "One move ahead (greedy)", "beam": "A few moves ahead (beam)"}
-    bots |= {
-        "mcts:sims=200": "Quick search (MCTS, 200)",
-        "mcts:seconds=2": "Long search (MCTS, 2 s)",
-    }
-    if game.players == 2 and game.hidden is False:
-        bots["alphabeta:seconds=1"] = "Deep search (alpha-beta, 1 s)"
-    chosen = next(iter(named_bots), default_bot(game))
-    return {
-        "title": title_of(game),
-        "players": game.players,
-        "bots": [*bots.items()],
-        "default": chosen,
-        "rules": _about(game),
-    }
-
-
-def _about(game: Game[Any, Any]) -> str:
-    """The docstring of the game's module, which is where the bundled games give their rules."""
-    module = inspect.getmodule(game.actions)
-    if module is None or module.__name__.startswith(_ENGINES):
-        return ""
-    return re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(module) or "")
-
-
-def _levels(name: str, game: Game[Any, Any]) -> int:
-    try:
-        bot = bot_maker(name, game)()
-    except InputError:  # choosing it will say why
-        return 0
-    return len(bot.personality.levels) if isinstance(bot, PersonalityBot) and "=" not in name else 0
-
-
-def _listed(bot: str, ticket: Data, named_bots: list[str]) -> str:
-    if bot not in dict(menu(ticket, named_bots)["bots"]):
-        raise InputError("That bot is not on the list. Name it at launch, with --bot.")
-    return bot
-
-
-@contextlib.contextmanager
-def _guarded(loaded: Host, bots: list[Bot], where: str) -> Iterator[None]:
-    codes = [code for bot in bots for code in codes_of(type(bot))]
-    with blaming(loaded.game, where), loaded.watching(HANG_SECONDS, codes, hasty=False):
-        yield
-
-
-def _reasons(table: Table, bot: Bot, seat: int) -> tuple[Any, Data]:
-    action, thought = explained(table, bot, seat, _OPTIONS_EXPLAINED)
-    return action, {name: part for name, part in thought.to_json().items() if name != "shown"}
-
-
-def opinion(ticket: Data, named_bots: list[str], bot: str, script: Data, move: int) -> Data:
-    """What a bot would have played in place of a script's move, counting from 1, and why."""
-    loaded, steps = host(ticket), Script.from_json(script)
-    if not 0 < move <= len(steps.steps) or any(step.imagined for step in steps.steps[:move]):
-        raise InputError("A bot can be asked only about a move of the real game.")
-    player, table = (
-        bot_maker(_listed(bot, ticket, named_bots), loaded.game)(),
-        Table(loaded.game, 0),
-    )
-    if isinstance(player, Thinker):
-        player.prepare(loaded.game)
-    made = steps.steps[:move]
-    before = max(index for index, step in enumerate(made) if not step.joint or not index)
-    with _guarded(loaded, [player], "While the bot was looking ahead"):
-        table.follow(steps, before)
-        return _reasons(table, player, made[-1].seat)[1]
+from kibitz.web.games.bots import decision, guarded, listed
+from kibitz.web.games.parts import Data
 
 
 class _Play:
@@ -136,7 +42,7 @@ class _Play:
             elif len(options) == 1:
                 action = self._sitting.bots_choice(seat)
             else:
-                action, self._reasons[seat] = _reasons(self._table, self._sitting.bots[seat], seat)
+                action, self._reasons[seat] = decision(self._table, self._sitting.bots[seat], seat)
             self._choices += 1
             frames = [
                 self._record(
@@ -153,7 +59,7 @@ class _Play:
         return seat is not None and seat == self._person and self._table.options(seat) != [WAIT]
 
     def _guard(self) -> contextlib.AbstractContextManager[None]:
-        return _guarded(self._host, [*self._sitting.bots.values()], self._sitting.where)
+        return guarded(self._host, [*self._sitting.bots.values()], self._sitting.where)
 
     def _record(self, step: Data, heard: str) -> Data:
         """Keep a whole frame, and return the part of it that may be sent now."""
@@ -199,7 +105,7 @@ def begin(
     """Start a game. With no seat, the person only watches."""
     _current.clear()
     loaded, seed = host(ticket), secrets.randbelow(1_000_000) if seed is None else seed
-    sitting = Sitting(loaded.game, _listed(bot, ticket, named_bots), seat, seed)
+    sitting = Sitting(loaded.game, listed(bot, ticket, named_bots), seat, seed)
     _current.append(_Play(loaded, sitting, seed))
     return _current[0].begin(deals)
 

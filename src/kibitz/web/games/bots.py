@@ -1,0 +1,104 @@
+"""In a worker: the bots that a request may choose, and their reasons for a move."""
+
+import contextlib
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from kibitz.arena.blaming import blaming
+from kibitz.arena.casting import bot_maker, default_bot
+from kibitz.arena.hosting import HANG_SECONDS, Host, codes_of, host
+from kibitz.bots.bot import Bot
+from kibitz.bots.personality import PersonalityBot
+from kibitz.bots.searcher import Thinker
+from kibitz.loading.identity import title_of
+from kibitz.opponents.table import Table
+from kibitz.opponents.think import explained
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import Game, defines
+from kibitz.rules.replays import Script
+from kibitz.web.games.parts import Data
+
+_OPTIONS_EXPLAINED = 5
+_ENGINES = ("kibitz.solitaire.", "kibitz.bridge.")
+
+
+def menu(ticket: Data, named_bots: list[str]) -> Data:
+    """The number of seats, and the only bots that a request may choose, with their labels."""
+    game, bots = host(ticket).game, dict[str, str]()
+    with guarded(host(ticket), [], "Listing the bots"):
+        own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
+    for name, levels in own.items():
+        bots |= {f"{name}:level={n}": f"{name}, level {n} of {levels}" for n in range(1, levels)}
+        bots[name] = f"{name}, level {levels} of {levels}" if levels else name
+    bots["random"] = "Random moves"
+    if defines(game, "features"):
+        bots |= {"greedy": "One move ahead (greedy)", "beam": "A few moves ahead (beam)"}
+    bots |= {
+        "mcts:sims=200": "Quick search (MCTS, 200)",
+        "mcts:seconds=2": "Long search (MCTS, 2 s)",
+    }
+    if game.players == 2 and game.hidden is False:
+        bots["alphabeta:seconds=1"] = "Deep search (alpha-beta, 1 s)"
+    chosen = next(iter(named_bots), default_bot(game))
+    return {
+        "title": title_of(game),
+        "players": game.players,
+        "bots": [*bots.items()],
+        "default": chosen,
+        "rules": _about(game),
+    }
+
+
+def _about(game: Game[Any, Any]) -> str:
+    """The docstring of the game's module, which is where the bundled games give their rules."""
+    module = inspect.getmodule(game.actions)
+    if module is None or module.__name__.startswith(_ENGINES):
+        return ""
+    return re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(module) or "")
+
+
+def _levels(name: str, game: Game[Any, Any]) -> int:
+    try:
+        bot = bot_maker(name, game)()
+    except InputError:  # choosing it will say why
+        return 0
+    return len(bot.personality.levels) if isinstance(bot, PersonalityBot) and "=" not in name else 0
+
+
+def listed(bot: str, ticket: Data, named_bots: list[str]) -> str:
+    """The bot, if it is on the menu."""
+    if bot not in dict(menu(ticket, named_bots)["bots"]):
+        raise InputError("That bot is not on the list. Name it at launch, with --bot.")
+    return bot
+
+
+@contextlib.contextmanager
+def guarded(loaded: Host, bots: list[Bot], where: str) -> Iterator[None]:
+    """Within the block, a crash or a hang in the user's code is an InputError."""
+    codes = [code for bot in bots for code in codes_of(type(bot))]
+    with blaming(loaded.game, where), loaded.watching(HANG_SECONDS, codes, hasty=False):
+        yield
+
+
+def decision(table: Table, bot: Bot, seat: int) -> tuple[Any, Data]:
+    """A bot's action, and its reasons."""
+    action, thought = explained(table, bot, seat, _OPTIONS_EXPLAINED)
+    return action, {name: part for name, part in thought.to_json().items() if name != "shown"}
+
+
+def opinion(ticket: Data, named_bots: list[str], bot: str, script: Data, move: int) -> Data:
+    """What a bot would have played in place of a script's move, counting from 1, and why."""
+    loaded, steps = host(ticket), Script.from_json(script)
+    if not 0 < move <= len(steps.steps) or any(step.imagined for step in steps.steps[:move]):
+        raise InputError("A bot can be asked only about a move of the real game.")
+    player = bot_maker(listed(bot, ticket, named_bots), loaded.game)()
+    table = Table(loaded.game, 0)
+    if isinstance(player, Thinker):
+        player.prepare(loaded.game)
+    made = steps.steps[:move]
+    before = max(index for index, step in enumerate(made) if not step.joint or not index)
+    with guarded(loaded, [player], "While the bot was looking ahead"):
+        table.follow(steps, before)
+        return decision(table, player, made[-1].seat)[1]

@@ -1,0 +1,106 @@
+"""A drawing of any state, from its snapshot, for a game that has no `depict`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row, Spread
+
+_MOST_ROWS, _MOST_ITEMS, _SHORT = 40, 200, 24
+_SECRET = Card(face_down=True)
+
+
+def sketch(data: Any, players: int) -> Iterator[Row]:
+    """A snapshot's fields as counters, piles and grids."""
+    return islice(_rows_of("", _by_seat(data, players)), _MOST_ROWS)
+
+
+def agreed(versions: list[Any]) -> Any:
+    """What all these snapshots share. The rest was drawn afresh, so it is a secret."""
+    first = versions[0]
+    if all(each == first for each in versions):
+        return first
+    if all(isinstance(each, list) and len(each) == len(first) for each in versions):
+        return [agreed([*items]) for items in zip(*versions, strict=True)]
+    if all(isinstance(each, dict) and each.keys() == first.keys() for each in versions):
+        return {key: agreed([each[key] for each in versions]) for key in first}
+    return _SECRET
+
+
+def _members(title: str, data: Any) -> dict[str, Any]:
+    if isinstance(data, list):
+        return {f"{title} {index}".strip(): item for index, item in enumerate(data[:_MOST_ITEMS])}
+    named = islice(((key, item) for key, item in data.items() if key != ".__class__"), _MOST_ITEMS)
+    return {key[1:] if key[0] == "." else key[1:-1].strip('"'): item for key, item in named}
+
+
+def _by_seat(data: Any, players: int) -> Any:
+    """The state, with each field that holds a number a seat split into one field a seat."""
+    if not isinstance(data, dict) or players == 1:
+        return data
+    fields: dict[str, Any] = {}
+    for name, item in _members("", data).items():
+        numbers = isinstance(item, list) and all(
+            n is _SECRET or type(n) in (int, float) for n in item
+        )
+        if numbers and len(item) == players:
+            fields |= {f".{name}[{seat}]": number for seat, number in enumerate(item)}
+        else:
+            fields[f".{name}"] = item
+    return fields
+
+
+def is_simple(data: Any) -> bool:
+    """Whether it has no members."""
+    return not isinstance(data, list | dict)
+
+
+def _is_small(data: Any) -> bool:
+    """Whether it fits on a card."""
+    if is_simple(data):
+        return True
+    items = _members("", data).values()
+    return isinstance(data, dict) and len(items) <= 8 and all(map(is_simple, items))
+
+
+def _as_card(data: Any) -> Card:
+    if isinstance(data, dict):
+        members = _members("", data)
+        if _SECRET in members.values():
+            return _SECRET
+        name = next((key for key, item in members.items() if isinstance(item, str)), None)
+        lines = [f"{key} {item}" for key, item in members.items() if key != name]
+        return Card(members[name] if name else data.get(".__class__", ""), note="\n".join(lines))
+    return data if isinstance(data, Card) else Card("" if data is None else data)
+
+
+def _is_board(data: list[Any]) -> bool:
+    if len(data) < 3 or not all(isinstance(row, list) and len(row) == len(data[0]) for row in data):
+        return False
+    cells = [cell for row in data for cell in row]
+    return len(data[0]) > 2 and all(c is None or (is_simple(c) and len(str(c)) < 4) for c in cells)
+
+
+def _rows_of(title: str, data: Any) -> Iterator[Row]:
+    """A row of a value's simple members, and then the rows of its others."""
+    parts: list[Card | Pile | Grid | Counter] = []
+    inner: list[Row] = []
+    for name, item in (
+        {"state": data} if not isinstance(data, dict) else _members("", data)
+    ).items():
+        path = f"{title} {name}".strip()
+        if is_simple(item):
+            parts.append(
+                Counter(name, "?" if item is _SECRET else "none" if item is None else item)
+            )
+        elif isinstance(item, list) and _is_board(item):
+            inner.append(Row(path, [Grid([[*map(_as_card, row)] for row in item])]))
+        elif isinstance(item, list) and all(map(_is_small, item)):
+            spread: Spread = "stack" if len(item) > _SHORT and _SECRET in item else "right"
+            parts.append(Pile(name, [*map(_as_card, item[:_MOST_ITEMS])], spread=spread))
+        elif isinstance(item, list):
+            inner += _rows_of(title, {f".{key}": v for key, v in _members(name, item).items()})
+        else:
+            inner += _rows_of(path, item)
+    yield from [Row(title, parts)] if parts else []
+    yield from inner
