@@ -20,13 +20,15 @@ def test_no_cell_is_a_formula(studio):
     assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))]
     assert studio.script in tables["findings"][0]["traceback"]
     assert float(tables["figures"][0]["mean"]) == studio.broken.seats[0].score
+    assert " ".join(tables["figures"][0]) == "bot figure mean low high games"
+    assert tables["tags"][0]["bot"] == tables["figures"][0]["bot"] == "random"
     assert len(tables["games"]) == studio.broken.seats[0].games
     assert {row["fields.at.seat"] for row in tables["results"]} == {"0", "1"}
 
 
 def test_json_lines_keep_every_result_as_it_is(studio):
     (file,) = kibitz.export(studio.tilted.run, out="all.jsonl", table="results", db=studio.db)
-    assert [*map(json.loads, file.read_text().splitlines())] == [*studio.tilted.results()]
+    assert [*map(json.loads, file.read_text("utf-8").splitlines())] == [*studio.tilted.results()]
 
 
 def test_the_command_prints_the_main_table(studio, cli):
@@ -35,9 +37,17 @@ def test_the_command_prints_the_main_table(studio, cli):
     assert elos == [bot.elo for bot in studio.match.bots] and min(elos) < 0
 
 
-def test_a_pack_exports_the_deals_that_it_tried(studio):
-    (file,) = kibitz.export(studio.pack.run, out="deals.csv", db=studio.db)
-    assert len(read_csv(file)) == studio.pack.tried
+def test_deals_have_the_same_columns_from_every_command(studio):
+    kibitz.solve("crates", deals=studio.levels, workers=1)
+    tables = []
+    for run, db in ((studio.pack.run, studio.db), ("last", None)):
+        (file,) = kibitz.export(run, out="deals.jsonl", db=db)
+        tables.append([*map(json.loads, file.read_text("utf-8").splitlines())])
+    for rows in tables:
+        assert " ".join(rows[0]) == "id verdict nodes seconds rating difficulty settings deal moves"
+        assert [row["verdict"] for row in rows] == ["solvable", "unsolvable", "solvable"]
+        assert [bool(row["moves"]) for row in rows] == [True, False, True]
+        assert rows[0]["deal"] == ["@$ ."]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +64,9 @@ def test_a_refused_export_changes_nothing(studio, tmp_path, run, options, words)
     Path("kept.csv").write_text("kept")
     with pytest.raises(kibitz.InputError, match=words):
         kibitz.export(run, **{"out": "kept.csv", "db": studio.db} | options)
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("kept.csv", "kept")]
+    assert [(file.name, file.read_text("utf-8")) for file in tmp_path.iterdir()] == [
+        ("kept.csv", "kept")
+    ]
 
 
 def test_a_report_without_the_game_lists_the_moves(studio):

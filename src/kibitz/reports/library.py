@@ -16,6 +16,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from kibitz.deals.difficulty import level_of
 from kibitz.playtesting.game_rows import GAME_ROWS, SAMPLED_GAMES
 from kibitz.rules.errors import InputError
 from kibitz.rules.replays import Recording
@@ -57,6 +58,13 @@ class Run:
     def settings(self) -> Data:
         """The rule numbers that are not the game's defaults."""
         return dict(self.options.get("settings") or {})
+
+    @property
+    def deals(self) -> int:
+        """How many deals it counted. Workers may have stored a few more."""
+        if self.kind == "solve":
+            return sum(self.summary.get(each, 0) for each in ("solvable", "unsolvable", "unknown"))
+        return int(self.summary.get("tried") or self.summary.get("count") or 0)
 
     def to_json(self, whole: bool) -> Data:
         """The run as the API gives it, `whole` or as an entry of a list."""
@@ -130,9 +138,7 @@ class Library:
 
     def deals(self, run: Run, start: int = 0) -> Iterator[tuple[int, Data]]:
         """Each deal's number and row, from `start` on, as far as the run counted them."""
-        summary = run.summary
-        counted = summary.get("tried") or summary.get("count") or 0
-        total = sum(summary.values()) if run.kind == "solve" else counted
+        total = run.deals
         while start < total:
             here = sql.select(batches.c.start).filter_by(run=run.id, stage=0)
             first = here.where(batches.c.start <= start).order_by(batches.c.start.desc()).limit(1)
@@ -141,7 +147,7 @@ class Library:
                 later = query.where(batches.c.start >= (link.scalar(first) or 0))
                 found = link.execute(later.limit(_BATCHES_AT_ONCE)).all()
             every = (row for at, data in found for row in enumerate(data["rows"], at))
-            rows = [(number, row) for number, row in every if number >= start]
+            rows = [(number, _deal(run, row)) for number, row in every if number >= start]
             if not rows:
                 return
             yield from itertools.takewhile(lambda each: each[0] < total, rows)
@@ -172,3 +178,19 @@ class Library:
             numbers=row.numbers,
             summary={name: part for name, part in summary.items() if name != "database"},
         )
+
+
+def _deal(run: Run, row: Data) -> Data:
+    """A worker's row, with the same fields whichever command stored it."""
+    proof, rating = row.get("proofs", [row])[0], row.get("rating")
+    return {
+        "id": row["id"],
+        "verdict": row["verdict"],
+        "nodes": row["nodes"],
+        "seconds": row.get("seconds"),
+        "rating": rating,
+        "difficulty": None if rating is None else level_of(rating, run.summary["level_bounds"]),
+        "settings": proof.get("settings", row["varied"]),
+        "deal": row.get("deal", row.get("start")),
+        "moves": proof.get("moves") or None,
+    }

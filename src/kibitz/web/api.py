@@ -1,13 +1,13 @@
 """The read-only JSON API. See `docs/dashboard.md`."""
 
-import dataclasses
 import json
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 from fastapi.responses import Response, StreamingResponse
 
-from kibitz.reports.export import encoded, table_named, tables_of
+from kibitz.reports.tables import table_named, tables_of
+from kibitz.reports.writing import encoded
 from kibitz.web.site import LARGEST_NUMBER, Here, Stored
 
 router = APIRouter(prefix="/api/v1")
@@ -65,7 +65,8 @@ def groups(
     stored: Stored, site: Here, name: str, field: str, by: str | None = None, stage: Count = 0
 ) -> Json:
     """One field of all the results of a name, grouped by another."""
-    return Json(dataclasses.asdict(site.whole_grouping(stored, stage, name, field, by)))
+    grouping = site.whole_grouping(stored, stage, name, field, by)
+    return Json({"share": grouping.share, "groups": [*map(vars, grouping.groups)]})
 
 
 @router.get("/runs/{run}/tables/{table}.{format}")

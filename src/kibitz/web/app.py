@@ -3,7 +3,6 @@
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from kibitz.reports.library import NotFoundError
@@ -11,7 +10,8 @@ from kibitz.rules.errors import InputError
 from kibitz.runs.store import NoDatabaseError
 from kibitz.web import api, pages
 from kibitz.web.games import routes
-from kibitz.web.rendering import STATIC, compile_templates, plotly_file
+from kibitz.web.guard import wants_json
+from kibitz.web.rendering import assets, compile_templates
 from kibitz.web.site import Site, page
 
 
@@ -29,16 +29,20 @@ def application(site: Site) -> FastAPI:
     app.include_router(api.router)
     for router in (pages.router, routes.router):
         app.include_router(router, include_in_schema=False)
-    app.add_api_route("/plotly.js", _plotly, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_api_route("/static/{name}", _asset, include_in_schema=False)
     for kind in (InputError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refusal)
     compile_templates()
     return app
 
 
-def _plotly() -> FileResponse:
-    return FileResponse(plotly_file(), headers={"Cache-Control": "max-age=31536000, immutable"})
+def _asset(name: str) -> FileResponse:
+    if name not in assets():
+        raise HTTPException(404)
+    # The type is not guessed: many a Windows registry calls scripts text/plain, which never runs.
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    kept = {"Cache-Control": "max-age=31536000, immutable"}
+    return FileResponse(assets()[name], headers=kept, media_type=kind)
 
 
 def _refusal(request: Request, error: Exception) -> Response:
@@ -49,6 +53,6 @@ def _refusal(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         status, first = 422, error.errors()[0]
         message = f"{first['loc'][-1]}: {first['msg']}."
-    if request.url.path.startswith("/api/") or request.method != "GET":
+    if wants_json(request):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
     return page("error.html", status, message=message, missing=status == 404)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 POLICY = (
@@ -52,9 +52,9 @@ class Guard:
     def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
         if not (self._any_host or is_loopback(_name_in(host))):
-            return PlainTextResponse("Open the dashboard as localhost or 127.0.0.1.", 403)
+            return _refused(request, "Open the dashboard as localhost or 127.0.0.1.", 403)
         if _is_foreign(request.headers, host):
-            return PlainTextResponse("Pages from other sites may not use the dashboard.", 403)
+            return _refused(request, "Pages from other sites may not use the dashboard.", 403)
         if self._token is None:
             return None
         cookie = f"kibitz-{request.scope['server'][1]}"  # cookies take no account of ports
@@ -67,12 +67,25 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_token(bearer) or self._is_token(request.cookies.get(cookie, "")):
             return None
-        return PlainTextResponse(
-            "This dashboard needs its token. Add ?token=... to the address.", 401
+        return _refused(
+            request, "This dashboard needs its token. Add ?token=... to the address.", 401
         )
 
     def _is_token(self, text: str) -> bool:
         return hmac.compare_digest(text.encode(), (self._token or "").encode())
+
+
+def wants_json(request: Request) -> bool:
+    """Whether a program, and not a person, will read a refusal."""
+    return request.scope["path"].startswith("/api/") or request.method != "GET"
+
+
+def _refused(request: Request, why: str, status: int) -> Response:
+    return (
+        JSONResponse({"error": why}, status)
+        if wants_json(request)
+        else PlainTextResponse(why, status)
+    )
 
 
 def _is_foreign(headers: Headers, host: str) -> bool:

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
 from kibitz.reports.comparing import compare_summaries
-from kibitz.reports.export import tables_of
 from kibitz.reports.library import Data, NotFoundError, Run
+from kibitz.reports.tables import tables_of
 from kibitz.reports.trends import rule_changes, versions_of
 from kibitz.rules.errors import InputError
 from kibitz.web.api import Maybe

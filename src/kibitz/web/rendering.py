@@ -10,17 +10,17 @@ import jinja2
 
 from kibitz.web.panels import counted
 
-STATIC = Path(__file__).with_name("static")
 STYLES = ["style.css", "viewer.css"]
-SCRIPTS = ["drawing.js", "viewer.js", "charts.js", "page.js"]
+SCRIPTS = ["drawing.js", "viewer.js", "play.js", "charts.js", "page.js"]
 
 
 @functools.cache
-def plotly_file() -> Path:
-    """Plotly's script, which its Python package carries. Importing that would be slow."""
-    found = importlib.util.find_spec("plotly")
-    assert found and found.origin
-    return Path(found.origin).with_name("package_data") / "plotly.min.js"
+def assets() -> dict[str, Path]:
+    """Every script and style, by name. Plotly's is in its package, which is slow to import."""
+    plotly = importlib.util.find_spec("plotly")
+    assert plotly and plotly.origin
+    own = {name: Path(__file__).with_name("static") / name for name in (*STYLES, *SCRIPTS)}
+    return {"plotly.js": Path(plotly.origin).with_name("package_data") / "plotly.min.js"} | own
 
 
 @functools.cache
@@ -37,7 +37,7 @@ def _templates() -> jinja2.Environment:
     templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters["paired"] = lambda names: [(name, name) for name in names]
-    stamp = max(int(path.stat().st_mtime) for path in (plotly_file(), *STATIC.iterdir()))
+    stamp = sum(int(path.stat().st_mtime) + path.stat().st_size for path in assets().values())
     templates.globals |= {"report": None, "stamp": stamp, "styles": STYLES, "scripts": SCRIPTS}
     return templates
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.loading.games import GameSource
-from kibitz.reports.export import write_whole
 from kibitz.reports.library import Data, Library, Run
+from kibitz.reports.writing import write_whole
 from kibitz.rules.errors import InputError
 from kibitz.web.games.films import Reel
 from kibitz.web.games.shelf import Shelf
 from kibitz.web.guard import POLICY
 from kibitz.web.panels import Table
-from kibitz.web.rendering import SCRIPTS, STATIC, STYLES, plotly_file, render
+from kibitz.web.rendering import assets, render
 from kibitz.web.views import playtests, results
 from kibitz.web.views.runs import view_of
 
@@ -85,6 +85,5 @@ def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
         with contextlib.suppress(InputError):  # a damaged replay must not cost the whole report
             reel = Reel.of(library, run, key)
             films[key] = reel.title, reel.film(shelf, _ADVICE)
-    paths = {"plotly.js": plotly_file()} | {name: STATIC / name for name in STYLES + SCRIPTS}
-    baggage = Baggage({name: path.read_text("utf-8") for name, path in paths.items()}, films)
+    baggage = Baggage({name: path.read_text("utf-8") for name, path in assets().items()}, films)
     return render("run.html", run=run, view=view, items=items, report=baggage)

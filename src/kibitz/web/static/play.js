@@ -3,6 +3,7 @@
 
 (() => {
   const form = document.querySelector("form.setup");
+  if (!form) return;
   const viewer = new Viewer(document.querySelector(".viewer"));
   const BOTS_PAUSE = 350;
   let table = null; // the address of this tab's worker

@@ -1,4 +1,4 @@
-"""The pages of runs over deals: solve, winnability and pack."""
+"""The pages of runs over deals: solve, winnability, pack and shortcuts."""
 
 import dataclasses
 import itertools
@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kibitz.arena.hosting import HANG_SECONDS
-from kibitz.deals.difficulty import LEVELS, level_of
+from kibitz.deals.difficulty import LEVELS
 from kibitz.reports.library import DEAL_KINDS, Data, Library, NotFoundError, Run
 from kibitz.rules.replays import Recording, Script, Step
 from kibitz.stats import Moments, bounded_interval
@@ -34,9 +34,7 @@ def headline(run: Run) -> View:
     if run.kind == "winnability":
         share = f"{summary['low']:.1%} to {summary['high']:.1%}"
         return View(f"Likely {share} can be won, from {counted(summary['count'], 'deal')}")
-    return View(
-        f"{summary.get('solvable', 0):,} of {counted(sum(summary.values()), 'deal')} can be won"
-    )
+    return View(f"{summary.get('solvable', 0):,} of {counted(run.deals, 'deal')} can be won")
 
 
 def view(library: Library, run: Run) -> View:
@@ -45,28 +43,46 @@ def view(library: Library, run: Run) -> View:
     page.add("Winnability", [_fates(run), _effort([*rows.values()])])
     if run.kind == "pack":
         page.add(
-            "Difficulty", _difficulty(run.summary, [r for r in rows.values() if "rating" in r])
+            "Difficulty", _difficulty(run.summary, [r for r in rows.values() if r["difficulty"]])
         )
         page.add("Bias", [_bias(run.summary)])
-    page.add("Deals", [_listing(run, dict(itertools.islice(rows.items(), _LISTED)))])
+    page.add("Deals", [_listing(dict(itertools.islice(rows.items(), _LISTED)))])
+    return page
+
+
+def shortcuts(run: Run) -> View:
+    """How often each of the solver's shortcuts is wrong."""
+    every = run.summary["shortcuts"]
+    wrong = sum(bool(each["wrong"]) for each in every)
+    text = f"{wrong} of {counted(len(every), 'shortcut')} proved wrong at least once"
+    page = View(text if every else "No shortcut ever applied", "warning" if wrong else "")
+    rows = [
+        [
+            *(each[key] for key in ("name", "says", "right", "wrong", "unknown")),
+            Cell(Mark("", 0, each["low"], each["high"]).span("share"), each["high"]),
+        ]
+        for each in every
+    ]
+    table = Table.of(["Shortcut", "Says", "Right", "Wrong", "Not decided", "Likely wrong"], rows)
+    about = "The solver checked one position from each deal in which the shortcut applied."
+    page.add("Shortcuts", [Panel("Can they be trusted?", about, table, wide=True)])
     return page
 
 
 def solution(library: Library, run: Run, number: int) -> tuple[str, Recording]:
     """A title, and a deal's winning moves as a replay."""
     found, row = next(library.deals(run, number) if run.kind in DEAL_KINDS else iter(()), (-1, {}))
-    if found != number or not (proof := _proof(row)):
+    if found != number or not _can_be_shown(row):
         raise NotFoundError(f"Run {run.id} has no solution for deal {number}.")
-    steps = [Step(0, text) for text in proof["moves"]]
-    script = Script(0, len(steps) + 1, steps, proof["start"])
-    settings = run.settings | proof["settings"]
+    steps = [Step(0, text) for text in row["moves"]]
+    script = Script(0, len(steps) + 1, steps, row["deal"])
+    settings = run.settings | row["settings"]
     recording = Recording(run.game, False, run.digest, settings, "solution", HANG_SECONDS, script)
     return f"The solution of deal {row['id']}", recording
 
 
-def _proof(row: Data) -> Data | None:
-    proof = row["proofs"][0] | {"start": row["deal"]} if "proofs" in row else row
-    return proof if proof.get("moves") and proof.get("start") is not None else None
+def _can_be_shown(row: Data) -> bool:
+    return bool(row["moves"]) and row["deal"] is not None
 
 
 def _shares(counts: dict[str, int], confidence: float = 0.95) -> list[Mark]:
@@ -124,7 +140,7 @@ def _difficulty(summary: Data, rows: list[Data]) -> Iterator[Panel]:
     bins = Counter(
         (
             min(int(row["rating"] * _RATING_BINS), _RATING_BINS - 1),
-            level_of(row["rating"], summary["level_bounds"]),
+            row["difficulty"],
         )
         for row in rows
     )
@@ -166,17 +182,15 @@ def _bias(summary: Data) -> Panel:
     )
 
 
-def _listing(run: Run, rows: dict[int, Data]) -> Panel:
+def _listing(rows: dict[int, Data]) -> Panel:
     def cells(number: int, row: Data) -> list[object]:
-        proof, rating = _proof(row), row.get("rating")
-        level = rating is not None and level_of(rating, run.summary["level_bounds"])
         return [
             dataclasses.replace(Cell.of(row["id"]), text=str(row["id"])),
             _FATES[row["verdict"]],
-            Cell(level or "", rating),
+            Cell(row["difficulty"] or "", row["rating"]),
             row["nodes"],
-            proof and len(proof["moves"]),
-            proof and Cell("Step through", film=f"deals/{number}"),
+            row["moves"] and len(row["moves"]),
+            Cell("Step through", film=f"deals/{number}") if _can_be_shown(row) else None,
         ]
 
     headings = ["Deal", "Verdict", "Level", "Positions searched", "Moves", "Solution"]

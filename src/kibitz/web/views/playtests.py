@@ -5,7 +5,7 @@ from typing import Any
 
 from kibitz.playtesting.game_rows import GAME_ROWS
 from kibitz.reports.library import Data, Run
-from kibitz.web.panels import View, counted
+from kibitz.web.panels import THIN, View, counted
 from kibitz.web.views import experiments, stages
 
 SEATS, STRENGTH, PAIRS, LENGTH = "Seats and roles", "Strength", "Combinations", "Length"
@@ -65,7 +65,8 @@ def headline(run: Run) -> View:
     counts = [counted(n, each) for each in ("error", "warning") if (n := severities.count(each))]
     text = f"{' and '.join(counts) or 'Nothing wrong found'} in {counted(run.summary['games'])}"
     worst = dict.fromkeys(item.heading for item in items_of(run.summary["findings"])[:3])
-    tone: Any = "error" if "error" in severities else "warning" if severities else "good"
+    clean = "good" if run.summary["games"] >= THIN else ""
+    tone: Any = "error" if "error" in severities else "warning" if severities else clean
     return View(text, tone, ". ".join(worst))
 
 

@@ -6,12 +6,13 @@ from kibitz.reports.library import DEAL_KINDS, Library, Run
 from kibitz.web.panels import View
 from kibitz.web.views import deals, playtests, tuning
 
-_TUNING: dict[str, Callable[[Run], View]] = {
+_FROM_SUMMARY: dict[str, Callable[[Run], View]] = {
     "match": tuning.match,
     "calibrate": tuning.calibrate,
     "evolve": tuning.evolve,
     "balance": tuning.balance,
     "restrict": tuning.restrict,
+    "shortcuts": deals.shortcuts,
 }
 
 
@@ -25,7 +26,11 @@ def headline_of(run: Run) -> View:
         return playtests.headline(run)
     if run.kind in DEAL_KINDS:
         return deals.headline(run)
-    return _TUNING[run.kind](run) if run.kind in _TUNING else View("Export has its figures")
+    return (
+        _FROM_SUMMARY[run.kind](run)
+        if run.kind in _FROM_SUMMARY
+        else View("Export has its figures")
+    )
 
 
 def view_of(library: Library, run: Run) -> View:
