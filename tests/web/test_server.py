@@ -1,5 +1,6 @@
 import contextlib
 import json
+import mimetypes
 import re
 import socket
 import statistics
@@ -14,6 +15,7 @@ import kibitz
 from kibitz.reports import grouping
 from kibitz.runs.schema import replays, runs
 from kibitz.runs.store import Store
+from kibitz.web.views import experiments
 
 TOKEN = "a-token-for-this-test"
 
@@ -46,6 +48,7 @@ def test_other_hosts_and_origins_are_refused(client, address):
     ]:
         assert client.get("/api/v1/runs", headers=headers).status_code == status, headers
     assert client.post("/play/pig", headers={"Origin": "null"}).status_code == 403
+    assert "other sites" in client.get("/api/v1/runs", headers={"Origin": "null"}).json()["error"]
     assert "script-src 'self';" in client.get("/").headers["content-security-policy"]
 
 
@@ -70,6 +73,13 @@ def test_a_token_guards_an_empty_database_that_fills_later(serving, tmp_path):
         assert not any(tmp_path.iterdir())
         kibitz.playtest("tictactoe", games=5, workers=1)
         assert "Grey means fewer than 100" in visitor.get(home + "runs/last").text
+
+
+def test_scripts_have_their_type_whatever_the_system_says(client, monkeypatch):
+    mimetypes.guess_type("page.js")  # which reads the system's list
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert mimetypes.guess_type("page.js")[0] == "text/plain"
+    assert client.get("/static/page.js").headers["content-type"].startswith("text/javascript")
 
 
 def test_a_port_in_use(address, cli):
@@ -178,8 +188,26 @@ def test_the_api_gives_what_python_does(client, studio):
     assert summary | {"database": report.database} == json.loads(json.dumps(report.to_json()))
     some = client.get(f"/api/v1/runs/{report.run}/results", params={"start": 7, "games": 2}).json()
     assert some["results"] == [row for row in report.results() if row["game"] in (7, 8)]
-    routes = client.get("/api/v1/openapi.json").json()["paths"].values()
-    assert {method for route in routes for method in route} == {"get"}
+
+
+def test_the_api_keeps_its_addresses_and_fields(client, studio):
+    routes = client.get("/api/v1/openapi.json").json()["paths"]
+    assert {method for route in routes.values() for method in route} == {"get"}
+    assert {
+        path.removeprefix("/api/v1"): " ".join(
+            each["name"] for each in route["get"]["parameters"] if each["in"] == "query"
+        )
+        for path, route in routes.items()
+    } == {
+        "/runs": "game kind before limit",
+        "/runs/{run}": "",
+        "/runs/{run}/results": "name stage start games",
+        "/runs/{run}/groups": "name field by stage",
+        "/runs/{run}/tables/{table}.{format}": "",
+    }
+    listed = "id name kind game digest status created progress options"
+    assert " ".join(client.get("/api/v1/runs").json()["runs"][0]) == listed
+    assert " ".join(client.get("/api/v1/runs/1").json()) == f"{listed} numbers summary tables"
 
 
 def test_a_page_reads_a_sample_and_then_all(client, studio, monkeypatch):
@@ -196,6 +224,7 @@ def test_a_page_reads_a_sample_and_then_all(client, studio, monkeypatch):
     _, group = client.get(f"/api/v1/runs/{studio.tilted.run}/groups", params=question).json()[
         "groups"
     ]
+    assert " ".join(group) == "group value results games mean low high"
     assert (group["group"], group["results"], group["games"]) == ("1", 800, 400)
     assert group["mean"] == pytest.approx(statistics.fmean(means))
     assert group["high"] - group["mean"] == pytest.approx(
@@ -233,9 +262,19 @@ def test_every_kind_of_run_has_a_page(client, studio):
             "pig", "mcts:sims=2", levels=2, games=2, settings={"goal": 5}, **where
         ).run: "Level 2",
     }
-    for run, words in pages.items():
+    kibitz.shortcuts("golf", count=1, nodes=200, interpreted=True, **where)
+    for run, words in (pages | {"last": "shortcut"}).items():
         assert words in client.get(f"/runs/{run}").text
     assert client.get("/").status_code == 200
+
+
+def test_a_tag_with_no_verdict_says_why(studio):
+    (study,) = studio.tilted.to_json()["effects"]
+    study["tags"][0] |= {"verdict": "unsure", "reason": "it comes only late in the game"}
+    name = study["tags"][0]["tag"].removeprefix("card:")
+    panel = next(experiments.strengths(study))
+    assert panel.remarks == [f"○ No verdict on {name}: it comes only late in the game."]
+    assert [mark.label for mark in panel.content.marks if mark.hollow] == [name]
 
 
 def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, studio):

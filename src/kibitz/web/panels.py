@@ -18,8 +18,8 @@ def worded(value: float | None, unit: Unit = "number") -> str:
     if value is None:
         return ""
     if unit == "number":
-        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.3g}"
-    return f"{value:.1%}" if unit == "share" else f"{100 * value + 0:+.1f}"
+        return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value:.3g}"
+    return f"{value:.1%}" if unit == "share" else f"{100 * value:+z.1f}"
 
 
 def counted(count: int, noun: str = "game") -> str:
@@ -84,6 +84,8 @@ class Mark:
     """What to measure it against, where that differs from mark to mark."""
     tone: Literal["", "high", "low", "good"] = ""
     note: str = ""
+    hollow: bool = False
+    """It cannot be judged, for the reason in its note."""
 
     @classmethod
     def of(cls, label: object, estimate: Mapping[str, Any], series: str = "", **more: Any) -> Self:
@@ -198,6 +200,8 @@ class Panel:
     wide: bool = False
     bot: str | None = None
     role: str | None = None
+    remarks: list[str] = field(default_factory=list)
+    """Lines under a chart."""
 
     @property
     def kind(self) -> str:

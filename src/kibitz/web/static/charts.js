@@ -34,6 +34,15 @@ const Charts = (() => {
     });
   }
 
+  /** A flagged mark is a diamond, and one that cannot be judged is a ring. */
+  function shapes(each) {
+    return {
+      symbol: each.marks.map((mark) => (mark.tone ? "diamond" : "circle")),
+      color: each.marks.map((mark, at) => (mark.hollow ? colour("panel") : each.colours[at])),
+      line: { color: each.colours, width: each.marks.map((mark) => (mark.hollow ? 2 : 0)) },
+    };
+  }
+
   function axis(more) {
     const title = more.title && { text: inert(more.title), standoff: 8 };
     const plain = { gridcolor: colour("line"), zeroline: false, fixedrange: true, automargin: true, ticks: "", type: "linear" };
@@ -83,7 +92,7 @@ const Charts = (() => {
       const step = 0.76 / each.count;
       const y = each.marks.map((mark) => chart.labels.indexOf(mark.label) + (each.index - (each.count - 1) / 2) * step);
       const look = bars ? { type: "bar", orientation: "h", width: 0.88 * step } : { mode: "markers" };
-      const marker = { color: each.colours, size: 11, symbol: each.marks.map((mark) => (mark.tone ? "diamond" : "circle")) };
+      const marker = bars ? { color: each.colours } : { size: 11, ...shapes(each) };
       const main = { ...look, x: each.values, y, marker, ...tips(each.marks) };
       const tick = { symbol: "line-ns", size: 12, line: { color: colour("quiet"), width: 1.5 } };
       const usual = { x: each.marks.map((mark) => scaled(chart, mark.usual)), y, mode: "markers", marker: tick, hoverinfo: "skip" };
@@ -130,7 +139,7 @@ const Charts = (() => {
       const here = each.marks.filter((mark) => mark.x === cost && mark.usual !== null);
       return here.length ? scaled(chart, here.reduce((sum, mark) => sum + mark.usual, 0) / here.length) : null;
     });
-    const marker = { color: each.colours, size: 10, opacity: 0.85 };
+    const marker = { size: 10, opacity: 0.85, ...shapes(each) };
     const traces = [
       { x: costs, y: usual, mode: "lines", line: { color: colour("quiet"), width: 1.5, dash: "dash" }, hoverinfo: "skip" },
       { x, y: each.values, mode: "markers+text", text, textposition: "top center", cliponaxis: false, marker, ...tips(each.marks) },

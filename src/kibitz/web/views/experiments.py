@@ -1,6 +1,7 @@
 """Panels of what a playtest's experiments found: tags' effects, and the game's character."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,7 +23,22 @@ _VERDICTS = {
 
 def _judged(label: str, estimate: Data, verdict: str, **more: Any) -> Mark:
     note = _VERDICTS.get(verdict, verdict)
-    return Mark.of(label, estimate, tone=_TONES.get(verdict, ""), note=note, **more)
+    return Mark.of(label, estimate, **{"tone": _TONES.get(verdict, ""), "note": note} | more)
+
+
+def _worth(label: str, tag: Data, **more: Any) -> Mark:
+    if tag["verdict"] == "unsure" and tag["reason"]:
+        more |= {"note": f"no verdict: {tag['reason']}", "hollow": True}
+    return _judged(label, tag["effect"], tag["verdict"], usual=tag["usual"], **more)
+
+
+def _unjudged(tags: dict[str, Data]) -> list[str]:
+    """Why some tags are hollow."""
+    names = defaultdict(list)
+    for name, tag in tags.items():
+        if tag["verdict"] == "unsure" and tag["reason"]:
+            names[tag["reason"]].append(name)
+    return [f"○ No verdict on {', '.join(each)}: {reason}." for reason, each in names.items()]
 
 
 def strengths(effects: Data) -> Iterator[Panel]:
@@ -34,7 +50,7 @@ def strengths(effects: Data) -> Iterator[Panel]:
         tags = {tag["tag"].removeprefix(f"{group}:"): tag for tag in tried}
         untried = len(peers) - len(tried)
         noun, worth = group or "tag", "Worth, in points of score"
-        marks = [_judged(k, t["effect"], t["verdict"], usual=t["usual"]) for k, t in tags.items()]
+        marks = [_worth(name, tag) for name, tag in tags.items()]
         yield Panel(
             f"What is each {noun} worth in {bot} play?",
             f"The points of score that a side loses when it may not use the {noun}. The upright "
@@ -42,16 +58,14 @@ def strengths(effects: Data) -> Iterator[Panel]:
             + f" {untried} more had under {_FEWEST_GAMES} games."
             * bool(untried),
             Chart("ranges", marks, "points", (noun.capitalize(), worth), reference=(0, "")),
+            remarks=_unjudged(tags),
         )
         priced = {
             k: tag
             for k, tag in tags.items()
             if isinstance(tag["cost"], int | float) and len(tags) > 2
         }
-        marks = [
-            _judged(k, tag["effect"], tag["verdict"], usual=tag["usual"], x=tag["cost"])
-            for k, tag in priced.items()
-        ]
+        marks = [_worth(k, tag, x=tag["cost"]) for k, tag in priced.items()]
         column = next((tag["cost_column"] for tag in priced.values()), None) or "cost"
         yield Panel(
             f"Value for {column} in {bot} play",
