@@ -17,8 +17,10 @@ OUR_GAMES, THEIR_GAMES = 4_000_000, 200_000
 def our_search(spec: str) -> float:
     game, rng = kibitz.load_game(spec), kibitz.Rng(1)
     state, columns = game.setup(rng), list(range(7))
-    kibitz.MctsBot(sims=1).choose(game, state, 0, columns, rng)  # compiles
-    search = partial(kibitz.MctsBot(sims=SIMS).choose, game, state, 0, columns, rng)
+    kibitz.load_bot(game, "mcts:sims=1").choose(game, state, 0, columns, rng)  # compiles
+    search = partial(
+        kibitz.load_bot(game, f"mcts:sims={SIMS}").choose, game, state, 0, columns, rng
+    )
     return rate(SIMS * SEARCHES, lambda: [search() for _ in range(SEARCHES)])
 
 
@@ -54,7 +56,9 @@ def match_at_equal_simulations() -> None:
         while (outcome := game.outcome(state)) is None:
             seat, columns = peer_state.current_player(), peer_state.legal_actions()
             if seat == our_seat:
-                column = kibitz.MctsBot(sims=MATCH_SIMS).choose(game, state, seat, columns, rng)
+                column = kibitz.load_bot(game, f"mcts:sims={MATCH_SIMS}").choose(
+                    game, state, seat, columns, rng
+                )
             else:
                 column = peer.step(peer_state)
             state = game.apply(state, seat, column, rng)

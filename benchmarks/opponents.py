@@ -62,7 +62,7 @@ def endgames(title: str, positions: list[tuple[str, int | None]]) -> None:
 def equal_time() -> None:
     """OpenSpiel's search takes no clock here, so each move gets the simulations that fit."""
     game, rng, score = kibitz.load_game("connect4"), kibitz.Rng(1), 0.0
-    bot = kibitz.load_bot(f"cpu:seconds={MOVE_SECONDS},nodes={10**12}", game)
+    bot = kibitz.load_bot(game, f"cpu:seconds={MOVE_SECONDS},nodes={10**12}")
     bot.prepare(game)
     spent: dict[bool, list[float]] = {True: [], False: []}
     for number in range(MATCH_GAMES):

@@ -32,7 +32,14 @@ def bare_loop(name: str, count: int) -> None:
 
 def our_search() -> float:
     game, rng = kibitz.load_game("tictactoe"), kibitz.Rng(1)
-    search = partial(kibitz.MctsBot(sims=SIMS).choose, game, game.setup(rng), 0, [*range(9)], rng)
+    search = partial(
+        kibitz.load_bot(game, f"mcts:sims={SIMS}").choose,
+        game,
+        game.setup(rng),
+        0,
+        [*range(9)],
+        rng,
+    )
     return rate(SIMS * SEARCHES, lambda: [search() for _ in range(SEARCHES)])
 
 

@@ -9,8 +9,6 @@ if TYPE_CHECKING:  # for editors, type checkers and bundlers
     from kibitz.arena.matches import Match as Match, match as match
     from kibitz.arena.replaying import Replay as Replay, replay as replay
     from kibitz.bots.bot import Bot as Bot
-    from kibitz.bots.builtin import RandomBot as RandomBot
-    from kibitz.bots.mcts_bot import MctsBot as MctsBot
     from kibitz.bridge.loop_game import LoopGame as LoopGame
     from kibitz.bridge.loop_runs import Ask as Ask
     from kibitz.checking.check import CheckReport as CheckReport, check as check
@@ -73,8 +71,6 @@ _HOMES = {
     "arena.matches": ["Match", "match"],
     "arena.replaying": ["Replay", "replay"],
     "bots.bot": ["Bot"],
-    "bots.builtin": ["RandomBot"],
-    "bots.mcts_bot": ["MctsBot"],
     "bridge.loop_game": ["LoopGame"],
     "bridge.loop_runs": ["Ask"],
     "checking.check": ["CheckReport", "check"],

@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 import kibitz
-from kibitz import WAIT, MctsBot, Rng
+from kibitz import WAIT, Rng
+from kibitz.bots.mcts_bot import MctsBot
 
 
 @pytest.mark.parametrize("name", ["GuessTheCard", "GuessTheDie"])

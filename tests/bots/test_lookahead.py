@@ -166,7 +166,7 @@ def test_alphabeta_never_loses_at_tictactoe():
             options = [bot.choose(game, state, seat, options, Rng(len(squares)))]
         return min(worst((*squares, square), seat) for square in options)
 
-    bot = kibitz.load_bot("alphabeta", game)
+    bot = kibitz.load_bot(game, "alphabeta")
     assert worst((), 0) == worst((), 1) == 0.5
 
 
@@ -220,7 +220,7 @@ def test_the_weakest_level_errs_plausibly():
     game = kibitz.load_game("connect4")
 
     def picks(moves):
-        bot = kibitz.load_bot("cpu:skill=0", game)
+        bot = kibitz.load_bot(game, "cpu:skill=0")
         return [kibitz.think(game, bot, moves=moves, seed=n, top=0).action for n in range(200)]
 
     assert set(picks([*"121212"])) == {"1"}  # it never overlooks a win

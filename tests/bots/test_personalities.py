@@ -10,7 +10,7 @@ from kibitz.bots.personality_files import read_personality, write_personality
 
 def bot(text, game="duel", options=""):
     Path("p.toml").write_text(text)
-    return kibitz.load_bot(f"p.toml{options}", game)
+    return kibitz.load_bot(game, f"p.toml{options}")
 
 
 def test_a_curve_runs_straight_between_its_points():
@@ -57,7 +57,7 @@ def test_levels_are_picked_by_number():
 
 @pytest.mark.parametrize("file", ["copy.toml", "copy.json"])
 def test_a_written_personality_reads_back(file):
-    captain = kibitz.load_bot("captain", "keeps").personality
+    captain = kibitz.load_bot("keeps", "captain").personality
     names = [name for _, table in captain.tables() for name in table]
     write_personality(captain, Path(file))
     assert read_personality(Path(file), names) == captain

@@ -117,5 +117,7 @@ def test_a_running_game_draws_reads_a_pack_and_asks_a_served_bot(
     assert len(printed["moves"]) == 6
     for turn, move in enumerate(printed["moves"]):
         options = game.actions(state, turn % 2)
-        assert move == ask(kibitz.MctsBot(sims=15), game, state, turn % 2, options, thinking)
+        assert move == ask(
+            kibitz.load_bot(game, "mcts:sims=15"), game, state, turn % 2, options, thinking
+        )
         state = game.apply(state, turn % 2, move, chance)

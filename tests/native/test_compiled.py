@@ -174,7 +174,7 @@ def test_two_versions_of_a_game_in_one_process_stay_apart():
 import kibitz
 for file in ("first.py", "second.py", "first.py"):
     game, rng = kibitz.load_game(file), kibitz.Rng()
-    print(kibitz.MctsBot().choose(game, game.setup(rng), 0, [0, 1], rng))
+    print(kibitz.load_bot(game, "mcts").choose(game, game.setup(rng), 0, [0, 1], rng))
 """
     for _ in ("compiled afresh", "from the cache"):
         assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"0", b"1", b"0"]
@@ -184,7 +184,7 @@ def test_plain_rules_never_import_numba():
     code = """
 import sys, kibitz
 game, rng = kibitz.load_game("pig"), kibitz.Rng()
-kibitz.MctsBot().choose(game, game.setup(rng), 0, ["roll", "hold"], rng)
+kibitz.load_bot(game, "mcts").choose(game, game.setup(rng), 0, ["roll", "hold"], rng)
 print("numba" in sys.modules, "numpy" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"False", b"False"]

@@ -29,14 +29,14 @@ def wall_in(state, walled):
 
 def test_it_razes_an_open_keep():
     played, end = turns(
-        GAME.setup(kibitz.Rng(1)), kibitz.load_bot("captain", GAME), lambda *_: None
+        GAME.setup(kibitz.Rng(1)), kibitz.load_bot(GAME, "captain"), lambda *_: None
     )
     assert {strategy for strategy, _ in played} == {"raze"}
     assert end.second.damage == GAME.keep_health
 
 
 def test_walled_out_it_turns_to_upgrading_once():
-    bot = kibitz.load_bot("captain", GAME)
+    bot = kibitz.load_bot(GAME, "captain")
     played, end = turns(GAME.setup(kibitz.Rng(1)), bot, lambda state, n: wall_in(state, n >= 2))
     strategies = [strategy for strategy, _ in played]
     assert strategies[:4] == ["raze"] * 4  # it sees the walls in its third turn, and has patience
@@ -45,7 +45,7 @@ def test_walled_out_it_turns_to_upgrading_once():
 
 
 def test_walls_that_come_and_go_do_not_make_it_dither():
-    bot, state, strategies = kibitz.load_bot("captain", GAME), GAME.setup(kibitz.Rng(1)), []
+    bot, state, strategies = kibitz.load_bot(GAME, "captain"), GAME.setup(kibitz.Rng(1)), []
     state.orders = 1
     for turn in range(21):
         wall_in(state, turn % 2 == 1)

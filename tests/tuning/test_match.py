@@ -10,7 +10,7 @@ from kibitz.arena.ratings import Standings
 @pytest.fixture
 def lots(game):
     def play(tickets, name="Lots", **options):
-        takes = type(kibitz.load_bot(game("rated:Takes"), game("rated:Lots")))
+        takes = type(kibitz.load_bot(game("rated:Lots"), game("rated:Takes")))
         return kibitz.match(
             game(f"rated:{name}"), [*map(takes, tickets)], **{"workers": 1} | options
         )

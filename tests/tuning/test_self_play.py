@@ -11,7 +11,7 @@ SMALL = {"generations": 9, "population": 8, "games": 18, "final_games": 200, "wo
 def test_evolution_learns_what_matters(game, method):
     market = game("rated:Market")
     result = kibitz.evolve(market, "greedy", out="best.toml", method=method, **SMALL)
-    weights = kibitz.load_bot("best.toml", market).personality.weights
+    weights = kibitz.load_bot(market, "best.toml").personality.weights
     assert weights == result.champion["weights"] and weights["gold"][0] > 2 * abs(weights["tin"][0])
     assert result.improved and result.low > 0.55
     again = kibitz.match(market, ["best.toml", "greedy"], games=400, seed=9, workers=1).bots[0]
@@ -45,7 +45,7 @@ def test_calibrated_levels_rise_evenly(game):
     _, middle, top = ladder.levels
     assert ladder.clear and 0 < middle.skill < top.skill == 1
     assert middle.score == pytest.approx(top.score, abs=0.1)
-    assert kibitz.load_bot("levels.toml:level=2", market).personality.levels == (0, middle.skill, 1)
+    assert kibitz.load_bot(market, "levels.toml:level=2").personality.levels == (0, middle.skill, 1)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ _FILE = re.compile(rf"(?i)(.+(?:{'|'.join(map(re.escape, SUFFIXES))}))(?::(.*))?
 _SAMPLED_GAMES, _SAMPLED_ACTIONS = 5, 200
 
 
-def load_bot(bot: BotSource, game: GameSource) -> Bot:
+def load_bot(game: GameSource, bot: BotSource) -> Bot:
     """A new bot from a name with options, a personality, or `file.py:Class`."""
     return bot_maker(bot, load_game(game))()
 
