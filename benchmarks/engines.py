@@ -34,8 +34,8 @@ class Runtime:
 GODOT = ["godot", "--headless", "--no-header", "--script", "bare.gd", "--"]
 RUNTIMES = {
     "js": Runtime("joust.mjs", "bare.mjs", ["node", "bare.mjs"], 3_000_000),
-    "godot": Runtime("joust.gd", "bare.gd", GODOT, 100_000),
-    "csharp": Runtime("Joust.cs", "Program.cs", ["dotnet", "bin/Rules.dll"], 3_000_000),
+    "godot": Runtime("joust.gd", "bare.gd", GODOT, 80_000),
+    "csharp": Runtime("Joust.cs", "Program.cs", ["dotnet", "bin/Rules.dll"], 2_500_000),
 }
 
 
@@ -57,16 +57,22 @@ def bare_rate(runtime: Runtime, folder: Path) -> float:
     return runtime.games / float(subprocess.check_output(command, cwd=folder))
 
 
-def speed(name: str, file: Path, title: str) -> None:
-    games = RUNTIMES[name].games
-    playtest = partial(stored_playtest, file, games, workers=1, bots=["random"], balance=False)
+def playtest_rate(file: Path, games: int) -> float:
+    options = {"workers": 1, "bots": ["random"], "balance": False}
+    return rate(games, partial(stored_playtest, file, games, **options))
+
+
+def speed(name: str, bare: Path, whole: Path) -> None:
+    runtime = RUNTIMES[name]
     with one_core():
         compare(
-            f"{name}: a whole stored playtest of Joust {title}, against a bare loop",
+            f"{name}: a whole stored playtest of Joust's four methods, against a bare loop",
             "games",
-            partial(rate, games, playtest),
-            partial(bare_rate, RUNTIMES[name], file.parent),
+            partial(playtest_rate, bare, runtime.games),
+            partial(bare_rate, runtime, bare.parent),
         )
+        tagged = playtest_rate(whole, runtime.games)
+        print(f"    {tagged:,.0f} in one round with its tags, which the loop skips", flush=True)
 
 
 def memory(name: str, file: Path) -> None:
@@ -93,9 +99,7 @@ def main(chosen: Sequence[str] = ()) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             whole = project(Path(folder, "whole"), name, four_methods=False)
             if "memory" not in chosen:
-                bare = project(Path(folder, "bare"), name, four_methods=True)
-                speed(name, bare, "with only the four methods")
-                speed(name, whole, "with its tags, which the loop skips")
+                speed(name, project(Path(folder, "bare"), name, four_methods=True), whole)
             if "speed" not in chosen:
                 memory(name, whole)
 
