@@ -48,8 +48,8 @@ public class Joust : Game<Joust.Table, string>
         rng.Shuffle(state.deck);
         for (int seat = 0; seat < Players; seat++)
         {
-            // The second knight starts with more energy, to make up for going second.
-            var knight = new Knight { health = health, energy = 2 + seat };
+            // The second knight starts with armor, to make up for going second.
+            var knight = new Knight { health = health, energy = 2, armor = seat };
             while (knight.hand.Count < 3) knight.hand.Add(Draw(state.deck));
             state.knights.Add(knight);
         }

@@ -7,8 +7,8 @@ extends "res://addons/kibitz/game.gd"
 class Knight:
 	var health: int
 	var hand: Array[String]
-	var energy: int
-	var armor := 0
+	var armor: int
+	var energy := 2
 
 
 ## The state: everything that changes during a game.
@@ -39,7 +39,7 @@ func setup(rng: Rng) -> Table:
 	for seat in players:
 		var knight := Knight.new()
 		knight.health = health
-		knight.energy = 2 + seat  # more for the second knight, to make up for going second
+		knight.armor = seat  # the second knight has some, to make up for going second
 		for _card in 3:
 			knight.hand.append(state.deck.pop_back())
 		state.knights.append(knight)

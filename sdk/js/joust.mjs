@@ -29,10 +29,10 @@ export default class Joust extends Game {
     const deck = [];
     for (const name in this.cards) deck.push(name, name, name, name, name);
     rng.shuffle(deck);
-    // The second knight starts with more energy, to make up for going second.
+    // The second knight starts with armor, to make up for going second.
     const knights = [];
-    for (const energy of [2, 3]) {
-      knights.push({ health: this.health, hand: deck.splice(-3).reverse(), energy, armor: 0 });
+    for (const armor of [0, 1]) {
+      knights.push({ health: this.health, hand: deck.splice(-3).reverse(), energy: 2, armor });
     }
     return { knights, deck, turn: 0 };
   }

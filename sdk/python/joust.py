@@ -21,8 +21,8 @@ class Card:
 class Knight:
     health: int
     hand: list[str]
-    energy: int
-    armor: int = 0
+    armor: int
+    energy: int = 2
 
 
 @dataclass
@@ -50,9 +50,9 @@ class Joust(kibitz.Game[Table, str]):
     def setup(self, rng: kibitz.Rng) -> Table:
         deck = [name for name in self.cards for _ in range(5)]
         rng.shuffle(deck)
-        # The second knight starts with more energy, to make up for going second.
+        # The second knight starts with armor, to make up for going second.
         knights = [
-            Knight(self.health, [deck.pop() for _ in range(3)], energy=2 + seat) for seat in (0, 1)
+            Knight(self.health, [deck.pop() for _ in range(3)], armor=seat) for seat in (0, 1)
         ]
         return Table(knights, deck)
 

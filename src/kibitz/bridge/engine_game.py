@@ -51,6 +51,8 @@ class EngineGame(Game[EngineState, str], RollsOut):
 
     _remote: ClassVar[Remote]
     _numbers: Numbers
+    copyable: ClassVar[bool] = True
+    """If not, a copy is made by playing again from the seed."""
 
     def __post_init__(self) -> None:
         hello = self._remote.hello
@@ -73,7 +75,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
 
     def copy(self, state: EngineState) -> EngineState:
         twin = EngineState(self, state._history)
-        if self.can("copy"):
+        if self.copyable:
             twin._handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
         twin._known = state._known if state._game is self else {}
         return twin
@@ -268,7 +270,13 @@ def game_class(remote: Remote, defaults: Numbers, members: Mapping[str, Any]) ->
     ]
     namespace = {name: getattr(_Optional, name) for name in remote.methods & vars(_Optional).keys()}
     namespace = {name: method for name, method in namespace.items() if name[0] != "_"}
-    namespace |= {"_remote": remote, "hidden": hello.hidden, "__module__": __name__, **members}
+    namespace |= {
+        "_remote": remote,
+        "hidden": hello.hidden,
+        "copyable": "copy" in remote.methods,
+        "__module__": __name__,
+        **members,
+    }
     made = dataclasses.make_dataclass(
         "Game", fields, bases=(EngineGame,), namespace=namespace, frozen=True, eq=False
     )

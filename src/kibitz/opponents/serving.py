@@ -111,7 +111,7 @@ class _Caller:
 
     def choose_in_engine(self, request: dict[str, Any]) -> str | None:
         """The name of an action, in a state that the caller holds."""
-        if self._game is None or not self._game.can("copy") or request["state"] != 0:
+        if self._game is None or not self._game.copyable or request["state"] != 0:
             raise ProtocolError("must say hello, list 'copy', and keep the position as state 0")
         state = EngineState(self._game, (None, {"call": "copy", "from": 0}))
         action = self._choose(self._game, state, request)
