@@ -39,6 +39,8 @@ def godot(tmp_path_factory):
     shutil.copytree(SDK / "godot", project, dirs_exist_ok=True)
     for script in PROGRAMS.glob("*.gd"):
         shutil.copy(script, project)
+    with (project / "project.godot").open("a") as settings:
+        settings.write('[autoload]\nGame="*res://autoload.gd"\n')
     start = [program, "--headless", "--no-header", "--path", str(project), "--script"]
     return lambda name: [*start, f"res://{name}.gd", "--"]
 

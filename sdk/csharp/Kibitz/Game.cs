@@ -102,7 +102,7 @@ namespace Kibitz
         public virtual string Describe(TState state, int player, TAction action) => Json.Text(action);
 
         /// <summary>Whether the game has its own version of an optional method, such as nameof(Redeal).</summary>
-        public bool Defines(string method) =>
+        internal bool Defines(string method) =>
             GetType().GetMethods().Any(each => each.Name == method
                 && each.DeclaringType != typeof(Game<TState, TAction>)
                 && each.GetBaseDefinition().DeclaringType == typeof(Game<TState, TAction>));

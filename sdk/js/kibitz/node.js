@@ -44,7 +44,7 @@ export class ServedBot {
    * The bot's action, or WAIT. Leave the state alone, and ask for no other, until it comes.
    * @param {State} state @param {number} seat @returns {Promise<Action | null>}
    */
-  async choose(state, seat) {
+  async think(state, seat) {
     this.#answers.states.set(0, state);
     send(this.#socket, { choose: seat, state: 0 });
     for (;;) {

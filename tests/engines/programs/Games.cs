@@ -124,10 +124,10 @@ public static class Client
         using var bot = new ServedBot<Joust.Table, string>(game, int.Parse(args[1]));
         var chance = new Rng(5);
         var moves = new List<string>();
-        for (var state = game.Setup(chance); moves.Count < 6 && bot.TryChoose(state, state.turn % 2, out string action);)
+        for (var state = game.Setup(chance); moves.Count < 6;)
         {
-            moves.Add(action);
-            state = game.Apply(state, state.turn % 2, action, chance);
+            moves.Add(bot.Think(state, state.turn % 2).Result.Action);
+            state = game.Apply(state, state.turn % 2, moves.Last(), chance);
         }
         Console.WriteLine(Json.Write(new { draws, wins, picked = pack.Pick(new Rng(1), "hard").Id, moves }));
     }

@@ -34,7 +34,7 @@ func _run(arguments: PackedStringArray) -> void:
 	var state := game.setup(chance)
 	var moves := []
 	while moves.size() < 6:
-		moves.append(await bot.choose(state, state.turn % 2))
+		moves.append(await bot.think(state, state.turn % 2))
 		state = game.apply(state, state.turn % 2, moves[-1], chance)
 	var picked := str(pack.pick(Rng.new(1), "hard").id)
 	print(JSON.stringify({"draws": draws, "wins": wins, "picked": picked, "moves": moves}, "", true, true))

@@ -30,7 +30,7 @@ const bot = new ServedBot(game, Number(port));
 const chance = new Rng(5);
 const moves = [];
 for (let state = game.setup(chance); moves.length < 6; ) {
-  moves.push(await bot.choose(state, state.turn % 2));
+  moves.push(await bot.think(state, state.turn % 2));
   state = game.apply(state, state.turn % 2, moves.at(-1), chance);
 }
 bot.close();

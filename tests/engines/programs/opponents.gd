@@ -1,7 +1,7 @@
 extends SceneTree
 ## Plays the cases of test_opponents.py with the SDK's opponents, and prints their moves.
 
-const Game := preload("res://addons/kibitz/game.gd")
+const Rules := preload("res://addons/kibitz/game.gd")
 const Joust := preload("res://joust.gd")
 const Opponent := preload("res://addons/kibitz/opponent.gd")
 const Rng := preload("res://addons/kibitz/rng.gd")
@@ -114,14 +114,14 @@ func _process(_delta: float) -> bool:
 
 
 func _play(case: Dictionary) -> Dictionary:
-	var game: Game = {"Bare": Bare, "Open": Open, "Secret": Secret, "Joust": Joust}[case.kind].new()
+	var game: Rules = {"Bare": Bare, "Open": Open, "Secret": Secret, "Joust": Joust}[case.kind].new()
 	for name: String in case.numbers:
 		game.set(name, case.numbers[name])
 	var cpus: Array[Opponent] = []
 	for own: Dictionary in case.seats:
 		cpus.append(Opponent.new(game, own.path, own.level, Rng.new(case.seed, 2 + cpus.size())))
-		if cpus[-1].problem:
-			return {"refused": cpus[-1].problem}
+		if cpus[-1].error:
+			return {"refused": cpus[-1].error}
 	_to_hurry.assign(cpus if case.mode == "hurry" else [])
 	var chance := Rng.new(case.seed)
 	var tick := Tick.new(game, Rng.new(case.seed, 1))

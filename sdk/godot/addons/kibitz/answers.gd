@@ -1,12 +1,12 @@
 extends RefCounted
 ## The game's side of the protocol: it holds states for Kibitz, and answers its calls.
 
-const Errors := preload("errors.gd")
-const Game := preload("game.gd")
-const Numbers := preload("numbers.gd")
-const Playouts := preload("playouts.gd")
-const Rng := preload("rng.gd")
-const Values := preload("values.gd")
+const _Errors := preload("errors.gd")
+const _Game := preload("game.gd")
+const _Numbers := preload("numbers.gd")
+const _Playouts := preload("playouts.gd")
+const _Rng := preload("rng.gd")
+const _Values := preload("values.gd")
 
 const _VERSION := 1
 const _MOST_NAMES := 100_000
@@ -18,16 +18,16 @@ const _OPTIONAL := (
 ## The states, by their handles.
 var states: Dictionary[int, Variant] = {}
 
-var _game: Game
+var _game: _Game
 var _methods: Array
-var _errors := Errors.new()
+var _errors := _Errors.new()
 ## The actions that Kibitz has been told of, by their names.
 var _named: Dictionary[String, Variant] = {}
 
 
-func _init(game: Game) -> void:
+func _init(game: _Game) -> void:
 	_game = game
-	_methods = Array(_OPTIONAL.split(" ")).filter(game.defines) + ["key", "snapshot", "rollout"]
+	_methods = Array(_OPTIONAL.split(" ")).filter(game._defines) + ["key", "snapshot", "rollout"]
 	if game.copyable:
 		_methods.append("copy")
 	if game.copyable or "events" not in _methods:
@@ -45,7 +45,7 @@ func hello() -> Dictionary:
 		"methods": _methods,
 		"players": _game.players,
 		"hidden": _game.hidden,
-		"numbers": Numbers.of(_game),
+		"numbers": _Numbers.of(_game),
 	}
 
 
@@ -70,10 +70,10 @@ func action_of(state: Variant, seat: int, name: String) -> Variant:
 func _value_of(request: Dictionary) -> Variant:
 	match request.call:
 		"configure":
-			Numbers.change(_game, request.numbers)
+			_Numbers.change(_game, request.numbers)
 			return _game.players
 		"catalog":
-			return Values.to_data(_game.catalog())
+			return _Values.to_data(_game.catalog())
 		"free":
 			for handle: int in request.states:
 				states.erase(handle)
@@ -84,7 +84,7 @@ func _value_of(request: Dictionary) -> Variant:
 		"rollout":
 			return _roll_out(request)
 		"play":
-			var figures := Playouts.new(_game, _methods, _errors).play(
+			var figures := _Playouts.new(_game, _methods, _errors).play(
 				int(request.seed), request.count, request.max_actions, request.get("deals", [])
 			)
 			return figures.merged({"error": _errors.take()} if _errors.first else {})
@@ -94,17 +94,17 @@ func _value_of(request: Dictionary) -> Variant:
 
 
 func _draw(request: Dictionary) -> Variant:
-	var rng := Rng.new()
+	var rng := _Rng.new()
 	var state: Variant = states.get(int(request.get("state", -1)))
 	var seat: int = request.get("seat", 0)
 	rng.set_words(request.rng)
 	match request.call:
 		"deal":
-			return {"deal": Values.to_data(_game.deal(rng)), "rng": rng.words()}
+			return {"deal": _Values.to_data(_game.deal(rng)), "rng": rng.words()}
 		"setup":
 			_keep(request, _game.setup(rng))
 		"start":
-			_keep(request, _game.start(Values.with_ints(request.deal), rng))
+			_keep(request, _game.start(_Values.with_ints(request.deal), rng))
 		"apply":
 			_keep(request, _game.apply(state, seat, action_of(state, seat, request.action), rng))
 		"redeal":
@@ -130,13 +130,13 @@ func _read(request: Dictionary, state: Variant) -> Variant:
 	if request.call not in _methods:
 		push_error("There is no call '%s'." % request.call)
 		return null
-	return Values.to_data(_game.callv(request.call, arguments))
+	return _Values.to_data(_game.callv(request.call, arguments))
 
 
 func _look(state: Variant, tagged: bool) -> Dictionary:
 	var outcome: Variant = _game.outcome(state)
 	if outcome != null:
-		return {"outcome": Values.to_data(outcome)}
+		return {"outcome": _Values.to_data(outcome)}
 	if _named.size() > _MOST_NAMES:
 		_named.clear()
 	var look := {"actions": [], "tags": [], "simultaneous": _game.simultaneous(state)}
@@ -156,17 +156,17 @@ func _names(actions: Array) -> Array:
 		if action == null:
 			names.append(null)
 		else:
-			names.append(Values.to_text(action))
+			names.append(_Values.to_text(action))
 			_named[names[-1]] = action
 	return names
 
 
 func _roll_out(request: Dictionary) -> Dictionary:
-	var playouts := Playouts.new(_game, _methods, _errors)
+	var playouts := _Playouts.new(_game, _methods, _errors)
 	for index in playouts.streams.size():
 		playouts.streams[index].set_words(request.rngs[index])
 	_keep(request, playouts.roll_out(states[int(request.state)], request.ticks))
-	var words := playouts.streams.map(func(rng: Rng) -> Array: return rng.words())
+	var words := playouts.streams.map(func(rng: _Rng) -> Array: return rng.words())
 	return {"ticks": playouts.ticks, "rngs": words}
 
 

@@ -1,14 +1,19 @@
 extends RefCounted
 ## The rules of a game. Write setup, actions, apply and outcome; the rest is optional.
 ##
-## Each @export variable is a rule number, which --set can change. The parameters for states and
-## actions have no type here, because only then may your own methods give them one.
+## Each @export variable is a rule number, which --set can change. Set players, hidden and copyable
+## in _init. The parameters for states and actions have no type here, because only then may your
+## own methods give them one.
 
 @warning_ignore_start("unused_parameter", "untyped_declaration")
 
-const Rng := preload("rng.gd")
+# As a type, a project's autoload or class_name hides a constant of the same name. So all through
+# the addon, the names of types begin with an underscore.
+const _Rng := preload("rng.gd")
 const _Values := preload("values.gd")
 
+## The type of each [param rng].
+const Rng := preload("rng.gd")
 ## Listed among a seat's actions, it says that the seat may act now but need not.
 const WAIT: Variant = null
 
@@ -16,12 +21,13 @@ const WAIT: Variant = null
 @export var players := 2
 ## Set it to false to say that the game has no secrets.
 var hidden: Variant = null
-## Set it to false if a state cannot be copied. Kibitz then plays it again from the seed.
+## Set it to false if a state cannot be copied, or is an autoload. Kibitz then keeps one game going
+## at a time, and plays it again from the seed to go back.
 var copyable := true
 
 
 ## The first state. By default, start on a new deal. All chance comes from [param rng].
-func setup(rng: Rng) -> Variant:
+func setup(rng: _Rng) -> Variant:
 	return start(_Values.with_ints(_Values.to_data(deal(rng))), rng)
 
 
@@ -32,7 +38,7 @@ func actions(state, player: int) -> Array:
 
 
 ## The next state. It may change and return the one it was given.
-func apply(state, player: int, action, rng: Rng) -> Variant:
+func apply(state, player: int, action, rng: _Rng) -> Variant:
 	return _missing("apply(state, player, action, rng)")
 
 
@@ -67,17 +73,17 @@ func check(state) -> void:
 
 
 ## The state with all that [param player] cannot see drawn afresh. It may change [param state].
-func redeal(state, player: int, rng: Rng) -> Variant:
+func redeal(state, player: int, rng: _Rng) -> Variant:
 	return state
 
 
 ## A deal or level, as JSON data.
-func deal(rng: Rng) -> Variant:
+func deal(rng: _Rng) -> Variant:
 	return _missing("setup(rng)")
 
 
 ## The first state of a deal. Its whole numbers are ints.
-func start(dealt, rng: Rng) -> Variant:
+func start(dealt, rng: _Rng) -> Variant:
 	return _missing("start(deal, rng)")
 
 
@@ -147,7 +153,7 @@ func describe(state, player: int, action) -> String:
 
 
 ## Whether the game has its own version of an optional method.
-func defines(method: String) -> bool:
+func _defines(method: String) -> bool:
 	# The list holds a method once for each script that has it, and this script is one.
 	var methods: Array[Dictionary] = get_script().get_script_method_list()
 	return methods.filter(func(each: Dictionary) -> bool: return each.name == method).size() > 1

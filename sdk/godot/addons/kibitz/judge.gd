@@ -1,15 +1,15 @@
 extends RefCounted
 ## Turns the seats' weighted features into an expected score.
 
-const Game := preload("game.gd")
-const Personality := preload("personality.gd")
+const _Game := preload("game.gd")
+const _Personality := preload("personality.gd")
 
 ## How far from even a judgement can be.
 const FIRMEST := 0.499
 const _HUGE := 1e15
 
-var game: Game
-var personality: Personality
+var game: _Game
+var personality: _Personality
 ## Each seat's side. A redeal may change them.
 var sides: Array
 
@@ -17,7 +17,7 @@ var _weights: Dictionary
 
 
 ## [param state] is where the decision is made.
-func _init(rules: Game, state: Variant, own: Personality, strategy: String) -> void:
+func _init(rules: _Game, state: Variant, own: _Personality, strategy: String) -> void:
 	game = rules
 	personality = own
 	sides = game.teams(state)

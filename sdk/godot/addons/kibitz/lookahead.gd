@@ -3,13 +3,13 @@ extends RefCounted
 ##
 ## Every value is the searcher's expected score, which its own side raises and all others lower.
 
-const Budget := preload("budget.gd")
-const Candidate := preload("candidate.gd")
-const Frame := preload("lookahead_frame.gd")
-const Game := preload("game.gd")
-const Judge := preload("judge.gd")
-const Rng := preload("rng.gd")
-const Tick := preload("tick.gd")
+const _Budget := preload("budget.gd")
+const _Candidate := preload("candidate.gd")
+const _Frame := preload("lookahead_frame.gd")
+const _Game := preload("game.gd")
+const _Judge := preload("judge.gd")
+const _Rng := preload("rng.gd")
+const _Tick := preload("tick.gd")
 
 const _DEFAULT_NODES := 10_000
 const _MOST_DEPTH := 100
@@ -20,27 +20,27 @@ const _WHOLE_DEPTH := 2
 const _TABLE_DEPTH := 2
 const _RANKING_DEPTH := 3
 
-var _game: Game
-var _judge: Judge
+var _game: _Game
+var _judge: _Judge
 var _player: int
-var _budget: Budget
+var _budget: _Budget
 var _depth: int
 var _width: int
 var _worlds: int
 ## The first actions all get their true values, where only the best needs one.
 var _every_value: bool
 var _seed: int
-var _tick: Tick
-var _chance := Rng.new()
+var _tick: _Tick
+var _chance := _Rng.new()
 var _nodes := 0
 ## How often a deeper search might have seen more.
 var _horizons := 0
-var _table: Dictionary[String, Frame.Entry] = {}
+var _table: Dictionary[String, _Frame._Entry] = {}
 ## For each ply, the action that last cut a search short.
 var _killers := {}
 
 
-func _init(judge: Judge, player: int, skill: float, budget: Budget, has_secrets: bool) -> void:
+func _init(judge: _Judge, player: int, skill: float, budget: _Budget, has_secrets: bool) -> void:
 	var options := judge.personality.options
 	var nodes: float = options.nodes
 	_game = judge.game
@@ -58,7 +58,7 @@ func _init(judge: Judge, player: int, skill: float, budget: Budget, has_secrets:
 	_depth = mini(_depth, _MOST_DEPTH) if _depth else _MOST_DEPTH
 	_worlds = options.redeals if has_secrets else 1
 	_every_value = skill < 1 or _worlds > 1 or _width > 0
-	_tick = Tick.new(_game, Rng.new())
+	_tick = _Tick.new(_game, _Rng.new())
 
 
 ## Search one action deeper each time, until the budget is spent or the answer is sure. Returns
@@ -67,23 +67,23 @@ func run(state: Variant, actions: Array, number: int) -> Array:
 	var enough: float = _judge.personality.options.enough
 	var lead := _judge.lead(_judge.worths(state), _player) if enough else 0.0
 	var standing := []
-	for action: Variant in Rng.new(number).sample(actions, actions.size()):
-		standing.append(Candidate.new(action, 0.5))
+	for action: Variant in _Rng.new(number).sample(actions, actions.size()):
+		standing.append(_Candidate.new(action, 0.5))
 	var result := standing.slice(0, 1)
 	_seed = number
 	for depth in range(1, _depth + 1):
 		var tried := standing.slice(0, _width) if _width and depth > _WHOLE_DEPTH else standing
-		var roots: Array[Frame] = []
+		var roots: Array[_Frame] = []
 		var whole := await _iterate(state, tried, depth, roots)
 		var fresh := _averaged(roots)
 		var refuted := false
 		# Cut short, it still holds if the last best came first, and others had only to beat it.
 		if fresh and (whole or depth == 1 or not _every_value):
-			var best: Candidate = fresh[0]
+			var best: _Candidate = fresh[0]
 			# An action that is seen to lose falls behind even those not searched as deep.
 			var all := fresh + standing.slice(fresh.size())
-			standing = all.filter(func(each: Candidate) -> bool: return each.value > 0)
-			standing += all.filter(func(each: Candidate) -> bool: return each.value == 0)
+			standing = all.filter(func(each: _Candidate) -> bool: return each.value > 0)
+			standing += all.filter(func(each: _Candidate) -> bool: return each.value == 0)
 			refuted = best.value == 0 and standing[0].value > 0
 			result = standing if refuted else fresh
 			var worst := 1.0
@@ -100,16 +100,16 @@ func run(state: Variant, actions: Array, number: int) -> Array:
 
 
 ## Add a searched root for each redeal of the secrets. Returns whether all were finished.
-func _iterate(state: Variant, tried: Array, depth: int, roots: Array[Frame]) -> bool:
+func _iterate(state: Variant, tried: Array, depth: int, roots: Array[_Frame]) -> bool:
 	_horizons = 0
 	for world in _worlds:
 		_chance.reseed(_seed, world)
 		_tick.order.reseed(_seed, world)
-		var root := Frame.new(_game.redeal(_game.copy(state), _player, _chance), 0, depth)
+		var root := _Frame.new(_game.redeal(_game.copy(state), _player, _chance), 0, depth)
 		_judge.sides = _game.teams(root.state)
 		root.seat = _player
 		root.together = _tick.open(root.state) > 1 and _tick.together
-		root.begin(tried.map(func(each: Candidate) -> Variant: return each.action))
+		root.begin(tried.map(func(each: _Candidate) -> Variant: return each.action))
 		# The first look at each action is always finished, unless time runs out.
 		var whole := await _search(root, INF if depth == 1 and world == 0 else _budget.nodes)
 		if whole or world == 0:
@@ -120,19 +120,19 @@ func _iterate(state: Variant, tried: Array, depth: int, roots: Array[Frame]) -> 
 
 
 ## The first actions that were searched, ranked by their mean value.
-static func _averaged(roots: Array[Frame]) -> Array:
+static func _averaged(roots: Array[_Frame]) -> Array:
 	var fresh := []
 	for at in roots[0].index:
 		var total := 0.0
 		for root in roots:
 			total += root.options[at].value
-		fresh.append(Candidate.new(roots[0].options[at].action, total / roots.size(), at))
-	Candidate.rank(fresh)
+		fresh.append(_Candidate.new(roots[0].options[at].action, total / roots.size(), at))
+	_Candidate.rank(fresh)
 	return fresh
 
 
 ## Returns whether it was finished.
-func _search(frame: Frame, most_nodes: float) -> bool:
+func _search(frame: _Frame, most_nodes: float) -> bool:
 	while _nodes < most_nodes and not _budget.is_out_of_time():
 		var is_open := frame.alpha < frame.beta or (frame.ply == 0 and _every_value)
 		if frame.index == frame.options.size() or not is_open:
@@ -143,14 +143,14 @@ func _search(frame: Frame, most_nodes: float) -> bool:
 				return false
 			child.remember()
 		if frame.back_up(child.best, child.solid):
-			_killers[frame.ply] = Candidate.identity_of(frame.options[frame.best_at].action)
+			_killers[frame.ply] = _Candidate.identity_of(frame.options[frame.best_at].action)
 		if _budget.needs_pause():
 			await _budget.pause()
 	return false
 
 
 ## The position after the frame's next action or sample.
-func _descend(frame: Frame) -> Frame:
+func _descend(frame: _Frame) -> _Frame:
 	var action: Variant = frame.options[frame.index].action
 	var after: Variant
 	if not frame.samples:
@@ -163,7 +163,7 @@ func _descend(frame: Frame) -> Frame:
 		_load_dice(_seed + frame.luck, frame.sample, frame.samples)
 		after = _step(frame, action)
 	_nodes += 1
-	var child := Frame.new(after, frame.ply + 1, frame.depth - 1)
+	var child := _Frame.new(after, frame.ply + 1, frame.depth - 1)
 	var scores: Variant = _game.outcome(after)
 	if scores != null or child.depth == 0:
 		child.best = _value_of(after, scores)
@@ -180,7 +180,7 @@ func _descend(frame: Frame) -> Frame:
 
 
 ## A copy of the frame's state after this action, and random ones for all who choose along with it.
-func _step(frame: Frame, action: Variant) -> Variant:
+func _step(frame: _Frame, action: Variant) -> Variant:
 	var state: Variant = _game.copy(frame.state)
 	if not frame.together:
 		return state if action == null else _game.apply(state, frame.seat, action, _chance)
@@ -197,11 +197,11 @@ func _step(frame: Frame, action: Variant) -> Variant:
 ## show each face twice. For that, the generator's output function is run backwards.
 func _load_dice(number: int, sample: int, samples: int) -> void:
 	const MASK := 0xFFFFFFFF
-	var a := Rng.mix(Rng.mix(number) + sample)
+	var a := _Rng.mix(_Rng.mix(number) + sample)
 	@warning_ignore("integer_division")
-	var first := ((sample << 32) + Rng.mix(number)) / samples * 0x38E38E39 & MASK
+	var first := ((sample << 32) + _Rng.mix(number)) / samples * 0x38E38E39 & MASK
 	var b := -((first >> 7 | first << 25) & MASK) * 0x33333333 & MASK
-	_chance.set_words([a, b, Rng.mix(a), Rng.mix(Rng.mix(a))])
+	_chance.set_words([a, b, _Rng.mix(a), _Rng.mix(_Rng.mix(a))])
 
 
 func _value_of(state: Variant, scores: Variant) -> float:
@@ -211,10 +211,10 @@ func _value_of(state: Variant, scores: Variant) -> float:
 
 
 ## List the frame's options, unless the table or the lack of any action settles it.
-func _open(frame: Frame) -> void:
+func _open(frame: _Frame) -> void:
 	var before := _tick.order.words()
 	var asked := _tick.open(frame.state)
-	if asked <= Tick.STUCK:
+	if asked <= _Tick.STUCK:
 		var scores: Variant = _game.stalled(frame.state)
 		frame.best = 0.5 if scores == null else _judge.side_mean(scores, _player)
 		return
@@ -230,7 +230,7 @@ func _open(frame: Frame) -> void:
 	if frame.depth >= _TABLE_DEPTH and not frame.waited:
 		var key := _game.key(frame.state)
 		if key not in _table and _table.size() < _MOST_ENTRIES:
-			_table[key] = Frame.Entry.new()
+			_table[key] = _Frame._Entry.new()
 		frame.entry = _table.get(key)
 	if frame.recall():
 		_horizons += int(not frame.solid)
@@ -240,20 +240,20 @@ func _open(frame: Frame) -> void:
 
 
 ## Rank the options, put first the one that the table names or else the killer, and keep a beam.
-func _order(frame: Frame) -> void:
+func _order(frame: _Frame) -> void:
 	var options := frame.options
 	var narrows := _width > 0 and _width < options.size() and frame.depth > 1
 	if narrows or (frame.depth >= _RANKING_DEPTH and options.size() > 1):
 		for option in options:
 			var after: Variant = _step(frame, option.action)
 			option.value = _value_of(after, _game.outcome(after)) * (1 if frame.raising else -1)
-		Candidate.rank(options)
+		_Candidate.rank(options)
 		_nodes += options.size()
 	var by_killer := frame.hint < 0 and frame.depth < _RANKING_DEPTH and not narrows
 	by_killer = by_killer and frame.ply in _killers
 	for at in range(1, options.size()):
 		if (
-			is_same(Candidate.identity_of(options[at].action), _killers[frame.ply])
+			is_same(_Candidate.identity_of(options[at].action), _killers[frame.ply])
 			if by_killer
 			else options[at].origin == frame.hint
 		):

@@ -1,15 +1,15 @@
 extends RefCounted
 ## One position on the line that a look-ahead is searching.
 
-const Candidate := preload("candidate.gd")
-const Judge := preload("judge.gd")
+const _Candidate := preload("candidate.gd")
+const _Judge := preload("judge.gd")
 
 const _SOLID := 255
 const _DOUBT := 0.9999
 
 
 ## What the table knows of a position.
-class Entry:
+class _Entry:
 	var seat := -1
 	var hint: int
 	var depth: int
@@ -29,7 +29,7 @@ var waited := 0
 ## How many times chance was sampled on the way here.
 var luck := 0
 ## What to try. It is empty if [member best] is settled.
-var options: Array[Candidate] = []
+var options: Array[_Candidate] = []
 ## At the root, each option's worst sample.
 var worst: PackedFloat64Array
 var index := 0
@@ -41,7 +41,7 @@ var best_at := 0
 var solid := true
 ## Who moves here was not drawn by lot.
 var certain := true
-var entry: Entry
+var entry: _Entry
 ## The origin of the option that was best last time.
 var hint := -1
 ## For the action in hand, if it draws chance.
@@ -68,7 +68,7 @@ func narrow(low: float, high: float) -> void:
 
 func begin(actions: Array) -> void:
 	for origin in actions.size():
-		options.append(Candidate.new(actions[origin], 0.0, origin))
+		options.append(_Candidate.new(actions[origin], 0.0, origin))
 	best = -1.0 if raising else 2.0
 	if ply == 0:
 		worst.resize(actions.size())
@@ -110,7 +110,7 @@ func back_up(value: float, is_solid: bool) -> bool:
 			return false
 		value = _total / samples
 		is_solid = false
-		if absf(value - 0.5) > Judge.FIRMEST:  # however they fell, it is not as sure as an ending
+		if absf(value - 0.5) > _Judge.FIRMEST:  # however they fell, it is not as sure as an ending
 			value = 0.5 + (value - 0.5) * _DOUBT
 		_total = 0.0
 		samples = 0

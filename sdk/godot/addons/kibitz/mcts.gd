@@ -4,12 +4,12 @@ extends RefCounted
 ## The tree holds sequences of (seat, action), not states. Each simulation starts from a fresh
 ## redeal and draws its own chance, so one node averages over all that the searcher cannot know.
 
-const Budget := preload("budget.gd")
-const Candidate := preload("candidate.gd")
-const Game := preload("game.gd")
-const Judge := preload("judge.gd")
-const Rng := preload("rng.gd")
-const Tick := preload("tick.gd")
+const _Budget := preload("budget.gd")
+const _Candidate := preload("candidate.gd")
+const _Game := preload("game.gd")
+const _Judge := preload("judge.gd")
+const _Rng := preload("rng.gd")
+const _Tick := preload("tick.gd")
 
 const _DEFAULT_SIMS := 100
 const _HORIZON := 1000
@@ -21,7 +21,7 @@ const _BLIND_AFTER := 4
 const _JOINT_NOISE := 0.15
 
 
-class Branch:
+class _Branch:
 	var seat: int
 	var identity: Variant
 	var visits := 0
@@ -29,36 +29,36 @@ class Branch:
 	var offered := 0
 	## The sum of the scores that its seat got.
 	var reward := 0.0
-	var children: Array[Branch] = []
+	var children: Array[_Branch] = []
 
 
 ## No simulation reached an outcome, so the search gave up.
 var blind := false
 
-var _game: Game
-var _judge: Judge
+var _game: _Game
+var _judge: _Judge
 var _player: int
-var _budget: Budget
+var _budget: _Budget
 var _sims: float
 var _depth: int
 ## After this many ticks beyond the tree, the judge scores a simulation.
 var _reach := _NO_REACH
 var _curiosity: float
-var _tick: Tick
-var _chance: Rng
-var _rng: Rng
+var _tick: _Tick
+var _chance: _Rng
+var _rng: _Rng
 var _rollout: Callable
-var _root := Branch.new()
-var _node: Branch
+var _root := _Branch.new()
+var _node: _Branch
 var _size := 1
-var _path: Array[Branch] = []
+var _path: Array[_Branch] = []
 ## The simulation has reached something new, and goes on at random.
 var _leaving := false
 var _noisy := false
 var _cut_short := 0
 
 
-func _init(judge: Judge, player: int, budget: Budget, has_features: bool) -> void:
+func _init(judge: _Judge, player: int, budget: _Budget, has_features: bool) -> void:
 	var options := judge.personality.options
 	_game = judge.game
 	_judge = judge
@@ -76,13 +76,13 @@ func _init(judge: Judge, player: int, budget: Budget, has_features: bool) -> voi
 
 ## Returns candidates, the best first, each with its visits as its value.
 func run(state: Variant, actions: Array, number: int) -> Array:
-	_tick = Tick.new(_game, Rng.new(number, Rng.SEAT_ORDER))
-	_chance = Rng.new(number, Rng.CHANCE)
-	_rng = Rng.new(number, Rng.FIRST_BOT + _game.players)
-	var streams: Array[Rng] = []
+	_tick = _Tick.new(_game, _Rng.new(number, _Rng.SEAT_ORDER))
+	_chance = _Rng.new(number, _Rng.CHANCE)
+	_rng = _Rng.new(number, _Rng.FIRST_BOT + _game.players)
+	var streams: Array[_Rng] = []
 	for seat in _game.players:
-		streams.append(Rng.new(number, Rng.FIRST_BOT + seat))
-	_rollout = Tick.random_seats(streams)
+		streams.append(_Rng.new(number, _Rng.FIRST_BOT + seat))
+	_rollout = _Tick.random_seats(streams)
 	# A low level would otherwise pick among the few actions that it had tried.
 	var limit := maxf(_budget.nodes, minf(2 * actions.size(), _sims))
 	var done := 0
@@ -96,17 +96,17 @@ func run(state: Variant, actions: Array, number: int) -> Array:
 
 
 func _candidates(actions: Array) -> Array:
-	var identities := actions.map(Candidate.identity_of)
+	var identities := actions.map(_Candidate.identity_of)
 	var found := []
 	for place in _root.children.size():
 		var child := _root.children[place]
 		if child.seat == _player and child.visits and child.identity in identities:
 			var action: Variant = actions[identities.find(child.identity)]
-			found.append(Candidate.new(action, child.reward / child.visits, place))
-	Candidate.rank(found)  # which settles ties between visits
-	for candidate: Candidate in found:
+			found.append(_Candidate.new(action, child.reward / child.visits, place))
+	_Candidate.rank(found)  # which settles ties between visits
+	for candidate: _Candidate in found:
 		candidate.value = _root.children[candidate.origin].visits
-	Candidate.rank(found)
+	_Candidate.rank(found)
 	return found
 
 
@@ -137,7 +137,7 @@ func _simulate(root: Variant) -> void:
 
 ## The searcher has been asked, so every seat ahead of it has waited.
 func _begin_with_player(count: int) -> int:
-	if _tick.offers[_player] and not Tick.may_wait(_tick.offers[_player]):
+	if _tick.offers[_player] and not _Tick.may_wait(_tick.offers[_player]):
 		_tick.seats[0] = _player
 		return 1
 	while count > 1 and _tick.seats[0] != _player:
@@ -155,7 +155,7 @@ func _poll_in_tree(count: int) -> int:
 		return acting
 	_node = _path[since if _noisy else -1]
 	if _noisy:  # link nodes, under seats that do not exist, lead to a joint choice's subtree
-		for edge: Branch in _path.slice(since + 1):
+		for edge: _Branch in _path.slice(since + 1):
 			var place := _place_of(_game.players + edge.seat, edge.identity, 0)
 			_node = _node.children[place]
 	return acting
@@ -169,13 +169,13 @@ func _pick(seat: int, options: Array) -> Variant:
 		return _rng.choice(options)
 	var forced := _rng.randrange(count) if _noisy and _rng.random() < _JOINT_NOISE else -1
 	var fresh := _node.children.is_empty()
-	var best: Branch
+	var best: _Branch
 	var best_index := 0
 	var best_bound := -1.0
 	var offset := -1
 	var place := -1
 	for index in count:
-		var identity: Variant = Candidate.identity_of(options[index])
+		var identity: Variant = _Candidate.identity_of(options[index])
 		place = _add(seat, identity) if fresh else _place_of(seat, identity, place + 1)
 		var child := _node.children[place]
 		var bound := INF
@@ -205,12 +205,12 @@ func _place_of(seat: int, identity: Variant, expected: int) -> int:
 	return _add(seat, identity) if place < 0 else place
 
 
-static func _is_for(child: Branch, seat: int, identity: Variant) -> bool:
+static func _is_for(child: _Branch, seat: int, identity: Variant) -> bool:
 	return child.seat == seat and is_same(child.identity, identity)
 
 
 func _add(seat: int, identity: Variant) -> int:
-	var child := Branch.new()
+	var child := _Branch.new()
 	child.seat = seat
 	child.identity = identity
 	_node.children.append(child)
@@ -225,7 +225,7 @@ func _score(state: Variant, count: int) -> Array:
 	if count > 0 and _reach != _NO_REACH:
 		var worths := _judge.worths(state)
 		return seats.map(func(seat: int) -> float: return _judge.prospect(worths, seat))
-	var scores: Variant = _game.outcome(state) if count == Tick.OVER else _game.stalled(state)
+	var scores: Variant = _game.outcome(state) if count == _Tick.OVER else _game.stalled(state)
 	if scores != null:
 		return seats.map(func(seat: int) -> float: return _judge.side_mean(scores, seat))
 	_cut_short += int(count > 0)

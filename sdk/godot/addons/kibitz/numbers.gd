@@ -1,7 +1,7 @@
 extends RefCounted
 ## A game's rule numbers, by the dotted names that --set takes.
 
-const Values := preload("values.gd")
+const _Values := preload("values.gd")
 
 const _DEEPEST := 4
 const _PLAIN: Array[int] = [TYPE_BOOL, TYPE_INT, TYPE_FLOAT, TYPE_STRING, TYPE_STRING_NAME]
@@ -11,7 +11,7 @@ const _PLAIN: Array[int] = [TYPE_BOOL, TYPE_INT, TYPE_FLOAT, TYPE_STRING, TYPE_S
 static func of(game: Object) -> Dictionary:
 	var numbers := _places(game)
 	for name: String in numbers:
-		numbers[name] = Values.to_data(numbers[name].holder[numbers[name].key])
+		numbers[name] = _Values.to_data(numbers[name].holder[numbers[name].key])
 	return numbers
 
 
@@ -38,7 +38,7 @@ static func _like(old: Variant, value: Variant) -> Variant:
 		var texts: Array = value.lstrip("([").rstrip("])").replace(";", ",").split(",", false)
 		value = texts.map(func(text: String) -> String: return text.strip_edges())
 	if typeof(old) < TYPE_ARRAY:
-		var whole: Variant = Values.with_ints(value)
+		var whole: Variant = _Values.with_ints(value)
 		return whole if old is int and whole is float else type_convert(value, typeof(old))
 	var items: Variant = old.slice(0, 0)
 	for index: int in value.size():
@@ -50,7 +50,7 @@ static func _like(old: Variant, value: Variant) -> Variant:
 static func _places(holder: Variant, prefix := "", depth := 1) -> Dictionary:
 	var places := {}
 	for key: Variant in _keys(holder):
-		var name := prefix + Values.to_text(key)
+		var name := prefix + _Values.to_text(key)
 		if _is_number(holder[key]):
 			places[name] = {"holder": holder, "key": key}
 		elif depth < _DEEPEST:

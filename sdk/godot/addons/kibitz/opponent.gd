@@ -23,7 +23,7 @@ const _MOST_MISJUDGEMENT := 2.5
 const _LONGEST_REST := 1024
 
 ## Why it cannot play, if it cannot. That is also pushed as an error.
-var problem := ""
+var error := ""
 ## The strategy that it follows, if it has any.
 var strategy := ""
 ## How many levels of difficulty its personality has.
@@ -52,28 +52,28 @@ func _init(game: _Game, personality: Variant, level := 0, rng: _Rng = null) -> v
 	_game = game
 	_personality = _Personality.new(personality)
 	_rng = rng if rng else _Rng.new(randi() << 30 | randi())
-	_has_secrets = game.defines("redeal")
-	_has_features = game.defines("features")
+	_has_secrets = game._defines("redeal")
+	_has_features = game._defines("features")
 	if _personality.problem:
-		problem = _personality.problem
+		error = _personality.problem
 	elif not game.copyable:
-		problem = "An opponent must copy states to look ahead. Add copy(state)."
+		error = "An opponent must copy states to look ahead. Add copy(state)."
 	elif game.hidden and not _has_secrets:
-		problem = "An opponent would see the secrets. Add redeal()."
+		error = "An opponent would see the secrets. Add redeal()."
 	elif level < 0 or level > levels:
-		problem = "There is no level %d: this personality has %d." % [level, levels]
-		problem += " `kibitz calibrate` makes them."
+		error = "There is no level %d: this personality has %d." % [level, levels]
+		error += " `kibitz calibrate` makes them."
 	else:
 		_skill = _personality.levels[level - 1] if level else _personality.options.skill
-	if problem:
-		push_error(problem)
+	if error:
+		push_error(error)
 
 
 ## The seat's action, which is WAIT if it lets the tick go by. Await it: the search takes
 ## [param slice] seconds of each frame.
 func think(state: Variant, seat: int, slice := 0.005) -> Variant:
-	if problem or _budget:
-		return _fail(problem if problem else "This opponent is already thinking.")
+	if error or _budget:
+		return _fail(error if error else "This opponent is already thinking.")
 	var actions := _game.actions(state, seat).duplicate() if _game.outcome(state) == null else []
 	if actions.is_empty():
 		return _fail("Seat %d has no actions to choose from." % seat)

@@ -3,10 +3,10 @@ extends RefCounted
 ##
 ## To ship one, add *.jsonl to the export preset's filter for files that are not resources.
 
-const Game := preload("game.gd")
-const Numbers := preload("numbers.gd")
-const Rng := preload("rng.gd")
-const Values := preload("values.gd")
+const _Game := preload("game.gd")
+const _Numbers := preload("numbers.gd")
+const _Rng := preload("rng.gd")
+const _Values := preload("values.gd")
 
 const _VERSION := 1
 
@@ -24,7 +24,7 @@ func _init(text: String) -> void:
 		if lines[index].strip_edges().is_empty():
 			continue
 		var parsed: bool = json.parse(lines[index]) == OK and json.data is Dictionary
-		var entry: Dictionary = Values.with_ints(json.data) if parsed else {}
+		var entry: Dictionary = _Values.with_ints(json.data) if parsed else {}
 		if [entry.get("format"), entry.get("version")] != ["kibitz-pack", _VERSION]:
 			error = "Line %d is not from a Kibitz pack of version %d." % [index + 1, _VERSION]
 			deals.clear()
@@ -33,12 +33,12 @@ func _init(text: String) -> void:
 
 
 ## One of the deals at random, or one of those that are "easy", "medium" or "hard".
-func pick(rng: Rng, difficulty := "") -> Dictionary:
+func pick(rng: _Rng, difficulty := "") -> Dictionary:
 	var fits := func(proved: Dictionary) -> bool: return difficulty in ["", proved.difficulty]
 	return rng.choice(deals.filter(fits))
 
 
 ## Give a new game the deal's rule numbers, and return its first state.
-static func start(game: Game, proved: Dictionary) -> Variant:
-	Numbers.change(game, proved.settings)
-	return game.start(Values.deep_copy(proved.deal), Rng.new())
+static func start(game: _Game, proved: Dictionary) -> Variant:
+	_Numbers.change(game, proved.settings)
+	return game.start(_Values.deep_copy(proved.deal), _Rng.new())

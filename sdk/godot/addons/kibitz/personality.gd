@@ -15,7 +15,7 @@ const _SEARCHES := {
 }
 
 
-class Strategy:
+class _Strategy:
 	var weights := {}
 	var prospects := {}
 	var lean := 0.0
@@ -29,7 +29,7 @@ var options := {}
 var other_weight := 1.0
 var rivalry := 1.0
 var scale := _SCALE
-var strategies: Dictionary[String, Strategy] = {}
+var strategies: Dictionary[String, _Strategy] = {}
 ## The skill of each level of difficulty, weakest first.
 var levels := []
 
@@ -133,8 +133,8 @@ func _read_search(text: String) -> void:
 			_refuse("%s cannot be %s" % [name, given])
 
 
-func _strategy(entries: Dictionary) -> Strategy:
-	var strategy := Strategy.new()
+func _strategy(entries: Dictionary) -> _Strategy:
+	var strategy := _Strategy.new()
 	for key: String in entries:
 		match key:
 			"weights", "prospects":

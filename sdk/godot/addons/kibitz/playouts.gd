@@ -1,15 +1,15 @@
 extends RefCounted
 ## Random play inside the engine, which saves Kibitz a round trip for every action.
 
-const Errors := preload("errors.gd")
-const Game := preload("game.gd")
-const Rng := preload("rng.gd")
-const Tick := preload("tick.gd")
-const Values := preload("values.gd")
+const _Errors := preload("errors.gd")
+const _Game := preload("game.gd")
+const _Rng := preload("rng.gd")
+const _Tick := preload("tick.gd")
+const _Values := preload("values.gd")
 
 
 ## How often each tag came up, and in how many games.
-class TagCounts:
+class _TagCounts:
 	enum { TIMES, GAMES, LAST_GAME, LAST_DECISION }
 
 	var _counts := {}
@@ -35,13 +35,13 @@ class TagCounts:
 
 
 ## For chance, the seats' order and each seat.
-var streams: Array[Rng] = []
+var streams: Array[_Rng] = []
 ## How many ticks the last [method roll_out] played.
 var ticks := 0
 
-var _game: Game
-var _errors: Errors
-var _tick: Tick
+var _game: _Game
+var _errors: _Errors
+var _tick: _Tick
 var _pick: Callable
 var _methods: Array
 var _has_check: bool
@@ -49,22 +49,22 @@ var _has_tags: bool
 var _has_events: bool
 var _decisions := 0
 var _rows := {"lengths": [], "scores": [], "roles": [], "metrics": []}
-var _offered := TagCounts.new()
-var _used := TagCounts.new()
-var _happened := TagCounts.new()
+var _offered := _TagCounts.new()
+var _used := _TagCounts.new()
+var _happened := _TagCounts.new()
 
 
-func _init(game: Game, methods: Array, errors: Errors) -> void:
+func _init(game: _Game, methods: Array, errors: _Errors) -> void:
 	_game = game
 	_errors = errors
 	_methods = methods
 	_has_check = "check" in methods
 	_has_tags = "tags" in methods
 	_has_events = "events" in methods
-	for _stream in Rng.FIRST_BOT + game.players:
-		streams.append(Rng.new())
-	_tick = Tick.new(game, streams[Rng.SEAT_ORDER])
-	_pick = Tick.random_seats(streams.slice(Rng.FIRST_BOT))
+	for _stream in _Rng.FIRST_BOT + game.players:
+		streams.append(_Rng.new())
+	_tick = _Tick.new(game, streams[_Rng.SEAT_ORDER])
+	_pick = _Tick.random_seats(streams.slice(_Rng.FIRST_BOT))
 
 
 ## Play on at random for at most so many ticks, and return the state.
@@ -74,20 +74,20 @@ func roll_out(state: Variant, most: int) -> Variant:
 		if count <= 0:
 			break
 		for index in _tick.poll(count, _pick):
-			state = _game.apply(state, _tick.seats[index], _tick.picks[index], streams[Rng.CHANCE])
+			state = _game.apply(state, _tick.seats[index], _tick.picks[index], streams[_Rng.CHANCE])
 		ticks += 1
 	return state
 
 
 ## Play the games of consecutive seeds, and stop at one that has no outcome. Returns their figures.
 func play(first_seed: int, count: int, max_actions: int, deals: Array) -> Dictionary:
-	var chance := streams[Rng.CHANCE]
+	var chance := streams[_Rng.CHANCE]
 	for number in count:
 		for stream in streams.size():
 			streams[stream].reseed(first_seed + number, stream)
 		var state: Variant
 		if deals:
-			state = _game.start(Values.with_ints(deals[number % deals.size()]), chance)
+			state = _game.start(_Values.with_ints(deals[number % deals.size()]), chance)
 		else:
 			state = _game.setup(chance)
 		if not _play_one(state, number, max_actions):
@@ -104,9 +104,9 @@ func _play_one(state: Variant, number: int, max_actions: int) -> bool:
 		var count := _tick.open(state)
 		if _has_tags and count > 0:
 			_note_offers(state, number)
-		if count == Tick.OVER:
+		if count == _Tick.OVER:
 			return _settle(state, _game.outcome(state), length)
-		if count == Tick.STUCK or length >= max_actions:
+		if count == _Tick.STUCK or length >= max_actions:
 			return _settle(state, _game.stalled(state), length)
 		var acting := _tick.poll(count, _pick)
 		state = _act(state, acting, number)
@@ -128,7 +128,7 @@ func _act(state: Variant, acting: int, number: int) -> Variant:
 			_used.note(_game.tags(state, _tick.seats[index], _tick.picks[index]), number, 0)
 	for index in acting:
 		var before: Variant = _game.copy(state) if _has_events else null
-		state = _game.apply(state, _tick.seats[index], _tick.picks[index], streams[Rng.CHANCE])
+		state = _game.apply(state, _tick.seats[index], _tick.picks[index], streams[_Rng.CHANCE])
 		if _has_events:
 			for event: Array in _game.events(before, _tick.seats[index], _tick.picks[index], state):
 				_happened.note([event[1]], number, 0)
@@ -142,7 +142,7 @@ func _settle(state: Variant, scores: Variant, length: int) -> bool:
 		if typeof(score) > TYPE_FLOAT or not (0 <= float(score) and float(score) <= 1):
 			return false
 	var roles := _game.roles(state) if "roles" in _methods else []
-	var metrics := [Values.to_data(_game.metrics(state))] if "metrics" in _methods else []
+	var metrics := [_Values.to_data(_game.metrics(state))] if "metrics" in _methods else []
 	if _errors.first or ("roles" in _methods and roles.size() != _game.players):
 		return false
 	_rows.lengths.append(length)

@@ -1,21 +1,21 @@
 extends RefCounted
 ## The bot that `kibitz serve` offers, for a game that is running.
 
-const Answers := preload("answers.gd")
-const Game := preload("game.gd")
-const Line := preload("line.gd")
+const _Answers := preload("answers.gd")
+const _Game := preload("game.gd")
+const _Line := preload("line.gd")
 
-## Why the last [method choose] gave no action, or nothing if it did.
+## Why the last [method think] gave no action, or nothing if it did.
 var error := ""
 
-var _game: Game
+var _game: _Game
 var _host: String
 var _port: int
-var _answers: Answers
-var _line: Line
+var _answers: _Answers
+var _line: _Line
 
 
-func _init(game: Game, port := 7474, host := "127.0.0.1") -> void:
+func _init(game: _Game, port := 7474, host := "127.0.0.1") -> void:
 	_game = game
 	_host = host
 	_port = port
@@ -23,7 +23,7 @@ func _init(game: Game, port := 7474, host := "127.0.0.1") -> void:
 
 ## The bot's action, or WAIT. Await it: the rules run on another thread, so until it comes leave
 ## the state alone, and ask for no other.
-func choose(state: Variant, seat: int) -> Variant:
+func think(state: Variant, seat: int) -> Variant:
 	var thread := Thread.new()
 	thread.start(_converse.bind(state, seat))
 	while thread.is_alive():
@@ -36,8 +36,8 @@ func choose(state: Variant, seat: int) -> Variant:
 
 func _converse(state: Variant, seat: int) -> Variant:
 	if _line == null or error:
-		_answers = Answers.new(_game)
-		_line = Line.new()
+		_answers = _Answers.new(_game)
+		_line = _Line.new()
 		if not _line.open(_host, _port):
 			error = "Nothing answers at %s:%d. Run `kibitz serve`." % [_host, _port]
 			return null
@@ -50,5 +50,5 @@ func _converse(state: Variant, seat: int) -> Variant:
 		message = _line.receive()
 	error = message.get("error", "" if message else "`kibitz serve` has hung up.")
 	if message.get("action") == null:
-		return Game.WAIT
+		return _Game.WAIT
 	return _answers.action_of(state, seat, message.action)

@@ -1,15 +1,15 @@
 extends RefCounted
 ## One round of asking the seats. It draws from its streams exactly as Kibitz's own loop does.
 
-const Game := preload("game.gd")
-const Rng := preload("rng.gd")
+const _Game := preload("game.gd")
+const _Rng := preload("rng.gd")
 
 const OVER := -1
 const STUCK := 0
 
-var game: Game
+var game: _Game
 ## The stream SEAT_ORDER.
-var order: Rng
+var order: _Rng
 ## Each seat's actions.
 var offers: Array[Array] = []
 ## The seats to ask, in order. After [method poll], those that act.
@@ -20,7 +20,7 @@ var picks := []
 var together := false
 
 
-func _init(rules: Game, seat_order: Rng) -> void:
+func _init(rules: _Game, seat_order: _Rng) -> void:
 	game = rules
 	order = seat_order
 	offers.resize(game.players)
@@ -68,11 +68,11 @@ func poll(count: int, pick: Callable) -> int:
 
 ## Whether WAIT is among the options. A typed array cannot hold it, and refuses to look.
 static func may_wait(options: Array) -> bool:
-	return not options.is_typed() and options.has(Game.WAIT)
+	return not options.is_typed() and options.has(_Game.WAIT)
 
 
 ## A pick for which every seat chooses at random, each from its own stream.
-static func random_seats(streams: Array[Rng]) -> Callable:
+static func random_seats(streams: Array[_Rng]) -> Callable:
 	return func(seat: int, options: Array) -> Variant:
 		return options[streams[seat].randrange(options.size()) if options.size() > 1 else 0]
 

@@ -111,8 +111,8 @@ static func _copy_object(object: Object, copies: Dictionary) -> Object:
 static func _blank(script: GDScript) -> Object:
 	for method in script.get_script_method_list():
 		if method.name == "_init":
-			var needed: Array = method.args.slice(0, method.args.size() - method.default_args.size())
-			return script.callv("new", needed.map(_empty_argument))
+			var needed: int = method.args.size() - method.default_args.size()
+			return script.callv("new", method.args.slice(0, needed).map(_empty_argument))
 	return script.new()
 
 
