@@ -20,9 +20,9 @@ lint: $(UV)
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-# This one target needs Node.js.
+# This one target needs Node.js. The tests of the adapter for boardgame.io use what it installs.
 lint-js:
-	npm install --silent --prefix .tools/node typescript@5.9.3 @types/node@20.19.9
+	npm install --silent --prefix .tools/node typescript@5.9.3 @types/node@20.19.9 boardgame.io@0.50.2
 	.tools/node/node_modules/.bin/tsc --project sdk/js/jsconfig.json --noEmit \
 		--typeRoots .tools/node/node_modules/@types
 
