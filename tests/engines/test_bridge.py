@@ -65,7 +65,7 @@ def test_a_state_outlives_its_engine(engine):
     assert pickle.loads(pickle.dumps(state)).knights == before
 
 
-def test_an_engine_that_cannot_copy_is_played_again_from_the_seed(engine):
+def test_an_engine_with_one_global_state_is_played_again_from_the_seed(engine):
     ours, twins = (
         kibitz.think(game, "mcts:sims=50", moves=["rest", "rest"], seed=2)
         for game in (engine("node", "Uncopyable"), engine("python", "Joust"))
@@ -85,6 +85,7 @@ def test_handles_are_freed(engine_file):
     ("name", "settings", "kinds"),
     [
         ("Sloppy", {"turns": 2}, {"copy"}),
+        ("Grasping", {"turns": 2}, {"action-reference"}),
         ("Planted", {"bug": "chance", "turns": 5}, {"global-random"}),
     ],
 )
@@ -184,6 +185,25 @@ def test_a_build_runs_only_when_a_listed_file_has_changed(engine_file):
     rules.write_text("bad")
     with pytest.raises(kibitz.InputError, match=r"(?s)build failed with exit code 1.*a typo"):
         kibitz.load_game(game)
+
+
+def test_a_build_whose_output_is_gone_runs_again(engine_file):
+    script = f"import shutil; shutil.copy({NIM[-1]!r}, 'built.py')"
+    game = Path(engine_file([*NIM[:-1], "built.py"], build=[*NIM[:-1], "-c", script]))
+    kibitz.load_game(game)
+    game.with_name("built.py").unlink()
+    assert playtest(game, 2).games == 2
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        "at draw (/Kibitz/kibitz/rng.js:7:1)\nat apply (/Kibitz/rules.cs:12:5)",
+        "bei Joust.Apply(Table state) in /Kibitz/rules.cs:Zeile 12.",
+    ],
+)
+def test_an_errors_place_is_the_users_innermost_line(trace):
+    assert EngineError("crash", "", "", trace, Path("/Kibitz")).where.endswith("rules.cs:12")
 
 
 def test_a_hung_engine_does_not_outlive_a_killed_kibitz(engine):

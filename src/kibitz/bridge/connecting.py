@@ -6,7 +6,7 @@ from typing import Any
 from kibitz.bridge.engine_files import EngineFile
 from kibitz.bridge.engine_game import EngineGame, game_class
 from kibitz.bridge.errors import EngineError
-from kibitz.bridge.launching import build, launch
+from kibitz.bridge.launching import build_and_launch, launch
 from kibitz.bridge.patience import PATIENCE
 from kibitz.bridge.remote import Numbers, Remote
 from kibitz.rules.errors import InputError
@@ -38,8 +38,7 @@ def _connect(file: EngineFile) -> type[EngineGame]:
         fields = game.__dataclass_fields__  # type: ignore[attr-defined]
         return engine_game, (file.path, {name: getattr(game, name) for name in fields})
 
-    build(file)
-    remote = Remote(*launch(file), lambda: launch(file)[0])
+    remote = Remote(*build_and_launch(file), lambda: launch(file)[0])
     try:
         with PATIENCE.lasting(_FIRST_REPLY_SECONDS, hasty=False):
             remote.ask({"call": "free", "states": []})

@@ -34,9 +34,8 @@ class EngineFile:
     transport: str
     build: list[str]
     numbers: dict[str, Any]
-    files: list[Path]
-    """All that the rules rest on, this file among them."""
     digest: str
+    """It tells this machine when to build and start again. The rules' own digest is another."""
 
     @property
     def folder(self) -> Path:
@@ -67,10 +66,15 @@ class EngineFile:
             files |= found
         if not (patterns or build):
             files.update(each for word in command[1:] if os.path.isfile(each := path.parent / word))  # noqa: PTH113
-        digest = hashlib.sha256()
-        for each in sorted(files):
-            digest.update(hashlib.sha256(each.read_bytes()).digest())
-        return cls(path, command, transport, build, numbers, sorted(files), digest.hexdigest())
+        return cls(path, command, transport, build, numbers, _digest(files))
+
+
+def _digest(files: set[Path]) -> str:
+    """Names count, since moving a script calls for a new build."""
+    digest = hashlib.sha256()
+    for each in sorted(files):
+        digest.update(bytes(each) + hashlib.sha256(each.read_bytes()).digest())
+    return digest.hexdigest()
 
 
 def _words(file: TomlFile, key: str) -> list[str]:

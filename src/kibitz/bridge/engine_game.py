@@ -101,6 +101,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
     def call(self, call: Call) -> Any:
         """The value of a call that takes no state."""
         self._remote.configure(self._numbers)
+        self._remote.disturb()
         return self._remote.ask(call)[0]
 
     def can(self, method: str) -> bool:
@@ -116,6 +117,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
             raise InputError("An engine's game takes only its own states. Make one with start().")
         self._remote.configure(self._numbers)
         if not self._remote.holds(state._handle):
+            self._remote.free(state._handle)
             state._handle = self._remote.make(state._calls())
         return state._handle
 

@@ -8,11 +8,11 @@ from kibitz.rules.tracebacks import place
 
 _MOST_LINES = 25
 
-# A frame as Node, .NET, Godot or Python prints it.
+# A frame as Node, Godot, Python or .NET prints it. The last has a word for "line" in each language.
 _FRAME = re.compile(
     r"""(?:\(|\ in\ |\bat\ |File\ ")
         (?P<file>(?:\w+://|/|[A-Za-z]:[\\/])[^\n"]*?\.\w+)
-        (?::line\ |",\ line\ |:)(?P<line>\d+)""",
+        (?::[^\W\d]+\ |",\ line\ |:)(?P<line>\d+)""",
     re.VERBOSE,
 )
 _NOT_THE_USERS = re.compile(r"[\\/](kibitz[\\/][^\\/]+$|node_modules[\\/])", re.IGNORECASE)
@@ -47,12 +47,17 @@ def excerpt(text: str) -> str:
 
 def _first_place(trace: str, folder: Path | None) -> str | None:
     """The innermost frame that is neither the SDK's nor a library's."""
-    frames = [found for found in _FRAME.finditer(trace) if not _NOT_THE_USERS.search(found["file"])]
-    if not frames:
-        return None
-    file, line = frames[-1 if "most recent call last" in trace else 0].groups()
+    frames = _FRAME.findall(trace)
+    for printed, line in frames[::-1] if "most recent call last" in trace else frames:
+        file = _path_of(printed, folder)
+        if Path(file).parent == folder or not _NOT_THE_USERS.search(file):
+            return place(file, int(line)) if "://" not in file else f"{file}:{line}"
+    return None
+
+
+def _path_of(file: str, folder: Path | None) -> str:
     if file.startswith("file://"):
-        file = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(file.removeprefix("file://")))
-    elif file.startswith("res://") and folder and (folder / file[6:]).is_file():
-        file = str(folder / file[6:])
-    return place(file, int(line)) if "://" not in file else f"{file}:{line}"
+        return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(file.removeprefix("file://")))
+    if file.startswith("res://") and folder and (folder / file[6:]).is_file():
+        return str(folder / file[6:])
+    return file

@@ -19,6 +19,17 @@ _START_SECONDS, _BUILD_SECONDS = 30.0, 600.0
 _POLL_SECONDS = 0.05
 
 
+def build_and_launch(file: EngineFile) -> tuple[Channel, Hello]:
+    """The engine's first process. If it fails on an old build, whose output may be gone, build."""
+    fresh = _build(file)
+    try:
+        return launch(file)
+    except InputError:
+        if fresh or not _build(file):
+            raise
+    return launch(file)
+
+
 def launch(file: EngineFile) -> tuple[Channel, Hello]:
     """A new process of the engine."""
     with contextlib.ExitStack() as cleanup:
@@ -78,25 +89,26 @@ def _silent(file: EngineFile, program: Program, late: bool, banner: str = "") ->
     problem = f"ended with exit code {code} before it said hello."
     if late or code is None:
         problem = f'did not say hello. Does it speak over transport = "{file.transport}"?'
-    if file.build:  # what the last build made may be gone
+    if file.build:
         with _builds(file) as builds:
             builds.execute("DELETE FROM builds WHERE name = ?", [file.path.name])
     return InputError(f"The engine {problem}\n{excerpt(banner + output)}".strip())
 
 
-def build(file: EngineFile) -> None:
-    """Run the file's `build`, unless that has been done since its files last changed."""
+def _build(file: EngineFile) -> bool:
+    """Run the file's `build` if its files have changed since it last ran, and say whether."""
     if not file.build:
-        return
+        return False
     with _builds(file) as builds:
         row = file.path.name, file.digest
         if builds.execute("SELECT 1 FROM builds WHERE name = ? AND digest = ?", row).fetchone():
-            return
+            return False
         code, output = _start(file, "build", {}).last_words(_BUILD_SECONDS)
         if code != 0:
             problem = "took too long" if code is None else f"failed with exit code {code}"
             raise InputError(f"The build {problem}.\n{excerpt(output)}".strip())
         builds.execute("REPLACE INTO builds VALUES (?, ?)", row)
+    return True
 
 
 @contextlib.contextmanager

@@ -2,7 +2,8 @@
 
 Calls whose results nobody needs, such as `copy` and `free`, wait and go with the next that is
 needed. Each state also knows the calls that made it. Making them again stands in for `copy` where
-an engine has none, and brings a state back after its engine has died.
+an engine has none, and brings a state back after its engine has died. An engine without `copy` may
+keep its one game in globals, so there only the state that was made last is good.
 """
 
 import json
@@ -38,6 +39,7 @@ class Remote:
         self._freed: list[int] = []
         # Handles are never used twice, so those below the first live one belong to lost processes.
         self._next_handle = self._first_live = 1
+        self._newest = 0
 
     def configure(self, numbers: Numbers) -> None:
         """See that the calls from here on run with these rule numbers."""
@@ -49,11 +51,16 @@ class Remote:
         """A new handle, on which these calls will have been made before any other."""
         handle, self._next_handle = self._next_handle, self._next_handle + 1
         self._waiting += [call | {"state": handle} for call in calls]
+        self._newest = handle
         return handle
 
     def holds(self, handle: int) -> bool:
         """Whether the handle is still good."""
-        return handle >= self._first_live
+        return handle >= self._first_live and (handle == self._newest or "copy" in self.methods)
+
+    def disturb(self) -> None:
+        """Note that the engine is about to run rules on no state of ours."""
+        self._newest = 0
 
     def free(self, handle: int) -> None:
         """Let the engine drop a state."""

@@ -1,5 +1,6 @@
 """Checks on actions, on copies, and on methods that should only read."""
 
+import contextlib
 import enum
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -55,6 +56,37 @@ def engine_repeats_itself(samples: Samples) -> Finding | None:
                 "chance from `rng`, and keep all that changes in the state."
             )
             return samples.finding("global-random", "apply", message)
+    return None
+
+
+def engine_actions_are_values(samples: Samples) -> Finding | None:
+    """An engine's actions are out of sight. One that holds a part of its state fails on another."""
+    game, starts = samples.game, [states[0] for states in samples.games[:10]]
+    if not (starts and isinstance(starts[0], EngineState)):
+        return None
+
+    def after(state: Any, seat: int, action: Any, listed_there: bool) -> str:
+        twin = deep_copy(state)
+        game.actions(twin if listed_there else deep_copy(state), seat)
+        try:
+            return as_text(snapshot(game.apply(twin, seat, action, Rng())))
+        except EngineError as error:
+            return error.cause
+
+    with contextlib.suppress(EngineError):  # the other checks report it
+        for state in [*starts, *samples.in_play(20)]:
+            for move in [*samples.moves(state)]:
+                own = after(state, *move, True)
+                # Chance that is not the rng's would not differ so steadily.
+                if all(
+                    after(state, *move, False) != own == after(state, *move, True)
+                    for _ in range(20)
+                ):
+                    message = (
+                        f"The action {move[1]} holds a part of the state, and goes wrong on a copy "
+                        "of that state. Give its index or id instead."
+                    )
+                    return samples.finding("action-reference", "actions", message)
     return None
 
 

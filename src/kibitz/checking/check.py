@@ -115,7 +115,8 @@ def check_here(
                 findings += _global_random(loaded, script)
             if time.monotonic() > deadline or sum(map(len, samples.games)) > _MOST_STATES:
                 break
-        unsteady = basics.engine_repeats_itself(samples)
+        unsteady = basics.engine_actions_are_values(samples)
+        unsteady = unsteady or basics.engine_repeats_itself(samples)
         findings += filter(None, [unsteady])
         for test in () if unsteady else _CHECKS:
             try:

@@ -28,8 +28,14 @@ class Planted extends Joust {
   }
 }
 
+const THE_ONLY_TABLE = {};
+
 class Uncopyable extends Joust {
   copyable = false;
+
+  setup(rng) {
+    return Object.assign(THE_ONLY_TABLE, super.setup(rng));
+  }
 
   copy() {
     throw new Error("Kibitz was told not to call this");
@@ -39,6 +45,17 @@ class Uncopyable extends Joust {
 class Sloppy extends Joust {
   copy(state) {
     return { ...state };
+  }
+}
+
+class Grasping extends Joust {
+  actions(state, player) {
+    return super.actions(state, player).map((name) => [name, state.knights[player]]);
+  }
+
+  apply(state, player, [name, knight], rng) {
+    knight.armor++;
+    return super.apply(state, player, name, rng);
   }
 }
 
@@ -92,5 +109,5 @@ export class Hops extends Game {
   solverDistance = (state) => 8 - state.at;
 }
 
-const Named = { Joust, Planted, Uncopyable, Sloppy, Market, Hops }[process.argv[2]];
+const Named = { Joust, Planted, Uncopyable, Sloppy, Grasping, Market, Hops }[process.argv[2]];
 if (Named) run(new Named());
