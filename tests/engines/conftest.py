@@ -60,7 +60,8 @@ def csharp(dotnet, tmp_path_factory):
         pytest.skip("this .NET SDK has no reference pack for .NET Standard 2.1, as 8 and 9 do")
     (folder / "Dispatch.cs").write_text(_DISPATCH)
     sources = [*SDK.glob("csharp/Kibitz/*.cs"), SDK / "csharp/Joust.cs", *PROGRAMS.glob("*.cs")]
-    options = ["-nologo", "-langversion:9", "-warnaserror", "-optimize", "-debug:portable"]
+    # No -optimize, as in `kibitz new`: a method that .NET has optimised can lose its line.
+    options = ["-nologo", "-langversion:9", "-warnaserror", "-debug:portable"]
     compiler = max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))
     command = [dotnet, compiler, *options, f"-r:{standard[-1]}", "-out:all.dll", "Dispatch.cs"]
     built = subprocess.run([*command, *sources], cwd=folder, capture_output=True, text=True)

@@ -52,10 +52,7 @@ def test_a_planted_crash_and_softlock_are_found_and_replayed(engine, runtime):
 
     file, line = errors["crash"].where.rsplit(":", 1)
     source = (PROGRAMS / Path(file.removeprefix("res://")).name).read_text().splitlines()
-    slack = 2 if runtime == "csharp" else 0  # it is an optimised build
-    assert any(
-        each.endswith("the crash") for each in source[int(line) - 1 - slack :][: 1 + 2 * slack]
-    )
+    assert source[int(line) - 1].endswith("the crash")
     own_words = {"node": "TypeError", "godot": "Out of bounds", "csharp": "IndexOutOfRange"}
     assert own_words[runtime] in errors["crash"].message
 
