@@ -58,7 +58,7 @@ class Studio:
             )
 
     def stored(self):
-        return sum(run.items for run in self.store.list_runs() if run.name == f"soak-{self.seed}")
+        return sum(run.stored for run in self.store.list_runs() if run.name == f"soak-{self.seed}")
 
     def kill_game_process(self, chance):
         family = psutil.Process(chance.choice(self.workers).process.pid).children()

@@ -76,7 +76,7 @@ def await_more(db):
 
     def stored():
         with contextlib.suppress(kibitz.InputError):
-            return sum(run.items for run in list_runs(db=db))
+            return sum(run.stored for run in list_runs(db=db))
         return 0
 
     before = stored()

@@ -101,13 +101,16 @@ def interrupted(spec, **options):
     return kibitz.playtest(spec, games=3000, on_progress=press_ctrl_c, **options)
 
 
-def test_resuming_refuses_other_rules_or_options():
+def test_resuming_refuses_other_rules_options_or_versions(monkeypatch):
     Path("killed.py").write_text(KILLED_ONCE)
     assert interrupted("killed.py").status == "interrupted"
     with pytest.raises(kibitz.InputError, match="started with seed = 0, not 5"):
         kibitz.playtest("killed.py", seed=5, resume=True)
     Path("killed.py").write_text(KILLED_ONCE.replace("0.01", "0.02"))
     with pytest.raises(kibitz.InputError, match="rules have changed since run 1"):
+        kibitz.playtest("killed.py", resume=True)
+    monkeypatch.setattr("kibitz.runs.resuming.version", lambda: "99.0")
+    with pytest.raises(kibitz.InputError, match=r"started by Kibitz .*, not 99\.0"):
         kibitz.playtest("killed.py", resume=True)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import math
+import shutil
 import socket
 import threading
 import traceback
@@ -18,9 +19,8 @@ from hypothesis import strategies as some
 from servers import PASSWORD, free_port
 
 from kibitz import InputError
-from kibitz.runs import schema, stages
+from kibitz.runs import revisions, schema, stages
 from kibitz.runs.batches import Batch
-from kibitz.runs.database import upgrade
 from kibitz.runs.keeping import copy_run, delete_run, list_runs
 from kibitz.runs.locations import locate
 from kibitz.runs.spans import Spans
@@ -133,7 +133,7 @@ def test_runs_are_copied_listed_and_deleted(store, db):
     store.finish_run(run, "done", {"run": run})
     store.finish_run(run, "interrupted", {"run": "a computer that left early"})
     away = copy_run("night", db=db, to="other.db")
-    assert (away.id, away.name, away.status, away.items) == (1, "night", "done", 30)
+    assert (away.id, away.name, away.status, away.stored) == (1, "night", "done", 30)
     with pytest.raises(InputError, match="another --name"):
         copy_run(1, db="other.db", to=db)
     back = copy_run("last", db="other.db", to=db, name="again").id
@@ -146,9 +146,17 @@ def test_runs_are_copied_listed_and_deleted(store, db):
     with pytest.raises(InputError, match="--force"):
         delete_run(1, db=db)
     delete_run("night", db=db)
-    assert [(each.name, each.items) for each in list_runs(db=db)] == [("again", 30), (None, 5)]
+    assert [(each.name, each.stored) for each in list_runs(db=db)] == [("again", 30), (None, 5)]
     with pytest.raises(InputError, match="has been deleted"):
         joined(store, run).exchange([], 1, 1)
+
+
+def test_only_a_new_batch_reopens_a_finished_run(store):
+    run = filled(store, 5)
+    store.finish_run(run, "done", {})
+    for items, status in [(range(5), "done"), (range(5, 9), "running")]:
+        joined(store, run).exchange([batch(items)], 0, 1)
+        assert store.find_run(run).status == status
 
 
 def test_a_silent_run_is_listed_as_stopped(store):
@@ -159,26 +167,55 @@ def test_a_silent_run_is_listed_as_stopped(store):
     assert store.status_of(store.find_run(1)) == "stopped"
 
 
-def test_the_migrations_lead_to_the_schema(store, db):
+def test_deleting_a_run_gives_its_space_back():
+    with contextlib.closing(Store("runs.db")) as store:
+        store.create_run(**HEADING, status="done", summary="words " * 200_000)
+    before = Path("runs.db").stat().st_size
+    delete_run(1, db="runs.db")
+    assert Path("runs.db").stat().st_size < before / 10
+
+
+def test_the_migrations_lead_to_the_schema(store):
     with store.writing() as link:
         schema.metadata.drop_all(link)
-        upgrade(link, "1")
-        schema.revisions.drop(link)
-        old = "(1, 'match', 'Pig', '', '{}', '{}', 'done', null, '2026-01-01 00:00:00')"
-        link.exec_driver_sql(f"insert into runs values {old}")
-        link.exec_driver_sql("insert into batches values (1, 0, 0, 9, 0.5, '{}')")
-    with pytest.raises(InputError, match="older Kibitz"):
-        list_runs(db=db)
-    Store(db).close()
-    with store.reading() as link:
+        revisions.migrate(link)
         assert compare_metadata(MigrationContext.configure(link), schema.metadata) == []
-        assert link.scalar(sql.select(schema.revisions)) == schema.REVISION
-    assert list_runs(db=db)[0].items == joined(store, 1).items == 9
+        assert revisions.revision_of(link, "") == schema.REVISION
+
+
+LATER_MIGRATION = f"""
+from alembic import op
+
+revision, down_revision = "{schema.REVISION + 1}", "{schema.REVISION}"
+
+def upgrade():
+    op.execute("alter table runs add column note text")
+    op.execute("update runs set note = kind")
+"""
+
+
+def test_a_later_kibitz_migrates_wholly_or_not_at_all(store, db, monkeypatch):
+    filled(store, 9)
+    later = shutil.copytree(Path(revisions.__file__).with_name("migrations"), "migrations")
+    monkeypatch.setattr(revisions, "_MIGRATIONS", later)
+    monkeypatch.setattr(schema, "REVISION", schema.REVISION + 1)
+    script = Path(later, "versions", "later.py")
+    script.write_text(LATER_MIGRATION.replace("= kind", "= no_such_column"))
+    with pytest.raises(InputError, match="no_such_column"):
+        Store(db)
+    script.write_text(LATER_MIGRATION)
+    if db.startswith("postgresql"):
+        with pytest.raises(InputError, match="older Kibitz"):
+            list_runs(db=db)
+        Store(db).close()
+    assert list_runs(db=db)[0].stored == 9
+    with store.reading() as link:
+        assert link.scalar(sql.text("select note from runs")) == "test"
 
 
 def test_a_database_from_a_newer_kibitz_is_refused(store, db):
     with store.writing() as link:
-        link.execute(schema.revisions.update().values(version_num=str(int(schema.REVISION) + 1)))
+        link.execute(schema.revisions.update().values(version_num=str(schema.REVISION + 1)))
     with pytest.raises(InputError, match="newer Kibitz"):
         Store(db)
 

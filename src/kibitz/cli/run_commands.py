@@ -75,9 +75,9 @@ def _cells(run: "RunInfo") -> list[str]:
         str(run.id),
         run.name or "",
         run.kind,
-        run.subject,
+        run.game,
         run.status,
-        f"{run.items:,}",
+        f"{run.stored:,}",
         started,
     ]
 
@@ -112,5 +112,5 @@ def delete_run(
     from kibitz.runs import keeping
 
     gone = keeping.delete_run(run, db=db, force=force)
-    words = f"Deleted run {gone.id}, `kibitz {gone.kind}` on {gone.subject}."
+    words = f"Deleted run {gone.id}, `kibitz {gone.kind}` on {gone.game}."
     output.print_json(gone.to_json()) if json else output.line(words)

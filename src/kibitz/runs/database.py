@@ -13,6 +13,7 @@ from kibitz.rules.errors import InputError
 from kibitz.runs import schema
 from kibitz.runs.locations import Db, Location, locate
 from kibitz.runs.pool import OUTAGE_SECONDS
+from kibitz.runs.revisions import bring_up_to_date, revision_of
 
 T = TypeVar("T")
 
@@ -26,17 +27,15 @@ _SERVER_OPTIONS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
-_FIRST_MARK = "schema_version"
-"""The table that only revision 1 has, which may lack Alembic's."""
-_SCHEMA_LOCK = int.from_bytes(b"kibitz")
 _PASSING_STATES = ("08", "40", "53300", "57P")  # no connection, deadlock, too many, shutting down
+_FULL = "What it holds is safe. Free some space, and give the same command with --resume."
 _ADVICE = {
     "password": "Check the user and password, which may also be in PGPASSWORD or ~/.pgpass.",
     "does not exist": "Check the name, or have it made with createdb or createuser.",
     "permission denied": "Have the user made the database's owner.",
     "connection": "Check the host and port, and that the server runs and lets this computer in.",
-    "full": "What it holds is safe. Free some space, and give the same command with --resume.",
-    "space": "What it holds is safe. Free some space, and give the same command with --resume.",
+    "full": _FULL,
+    "space": _FULL,
     "i/o": "What it holds is safe. The disk may be full. Mend that, and go on with --resume.",
     "": "What it already holds is safe. Mend that, or name another with --db.",
 }
@@ -53,7 +52,7 @@ class _OutageError(InputError):
 class Database:
     """A database with Kibitz's tables. Threads may share it.
 
-    With `read_only`, opening it creates and changes nothing.
+    With `read_only`, opening it creates nothing, and updates only an older Kibitz's file.
     """
 
     def __init__(self, db: Db, read_only: bool = False) -> None:
@@ -140,50 +139,22 @@ class Database:
     def _check_schema(self, read_only: bool) -> None:
         label = self._place.label
         with self.reading() as link:
-            revision = self._revision(link)
+            revision = revision_of(link, label)
         if revision == schema.REVISION:
             return
         if read_only and not revision:
             raise NoDatabaseError(f"There are no runs in {label} yet.")
-        if read_only:
+        if read_only and not self._place.path:  # a glance must not lock out older computers
             raise InputError(f"{label} is from an older Kibitz. Any new run in it updates it.")
+        self._set_up_file("auto_vacuum = FULL")  # deleting a run gives its space back
         with self.writing() as link:
-            if not self._place.path:  # several computers may find it empty at once
-                link.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
-            if self._revision(link):
-                upgrade(link)
-            else:  # the same as migrating, without Alembic's time to import
-                schema.metadata.create_all(link)
-                link.execute(schema.revisions.insert().values(version_num=schema.REVISION))
-        if self._place.path:
-            # So that readers and the writer never wait for each other. If another process is
-            # making the same change just now, its change will do.
+            bring_up_to_date(link, label)
+        self._set_up_file("journal_mode = WAL")  # readers and the writer never wait for each other
+
+    def _set_up_file(self, pragma: str) -> None:
+        if self._place.path:  # if another process is doing the same just now, that will do
             with contextlib.suppress(sql.exc.OperationalError), self._engine.connect() as link:
-                link.exec_driver_sql("PRAGMA journal_mode = WAL")
-
-    def _revision(self, link: sql.Connection) -> str | None:
-        label, tables = self._place.label, set(sql.inspect(link).get_table_names())
-        if not tables:
-            return None
-        if _FIRST_MARK in tables:
-            return "1"
-        if not tables >= {schema.revisions.name, schema.runs.name, schema.batches.name}:
-            raise InputError(f"{label} is not a Kibitz database. Name an empty one with --db.")
-        revision = str(link.scalar(sql.select(schema.revisions)))
-        if not (revision.isdecimal() and int(revision) <= int(schema.REVISION)):
-            raise InputError(f"{label} was written by a newer Kibitz. Upgrade Kibitz.")
-        return revision
-
-
-def upgrade(link: sql.Connection, revision: str = "head") -> None:
-    """Run the migrations that the database lacks."""
-    from alembic import command, config
-
-    settings = config.Config(attributes={"link": link})
-    settings.set_main_option("script_location", "kibitz.runs:migrations")
-    if sql.inspect(link).has_table(_FIRST_MARK):
-        command.stamp(settings, "1")
-    command.upgrade(settings, revision)
+                link.exec_driver_sql(f"PRAGMA {pragma}")
 
 
 def _file_engine(place: Location, path: Path) -> sql.Engine:
@@ -203,4 +174,6 @@ def _server_engine(place: Location) -> sql.Engine:
             place.url, connect_args=options | place.secrets, pool_pre_ping=True
         )
     except ImportError:
-        raise InputError('PostgreSQL needs an extra: pip install "kibitz[postgres]"') from None
+        raise InputError(
+            'PostgreSQL needs an extra. In your copy of Kibitz, run: pip install ".[postgres]"'
+        ) from None

@@ -42,8 +42,6 @@ def require_same(run: Any, kind: str, subject: str, digest: str, given: dict[str
     """Refuse to add to a named run anything but the games that it was started for."""
     if (run.kind, run.subject) != (kind, subject):
         problem = f"Run {run.name} is `kibitz {run.kind}` on {run.subject}."
-    elif run.plan["kibitz"] != version():
-        problem = f"Run {run.name} was started by Kibitz {run.plan['kibitz']}, not {version()}."
     else:
         problem = _conflict(run, digest, given)
     if problem:
@@ -52,6 +50,8 @@ def require_same(run: Any, kind: str, subject: str, digest: str, given: dict[str
 
 def _conflict(run: Any, digest: str, given: dict[str, Any]) -> str:
     title, options = run.name or run.id, run.plan["options"]
+    if run.plan["kibitz"] != version():  # its bots may play otherwise
+        return f"Run {title} was started by Kibitz {run.plan['kibitz']}, not {version()}."
     if run.digest != digest:
         return f"The rules have changed since run {title}, so it cannot go on."
     for name, value in given.items():

@@ -1,6 +1,7 @@
 """The tables of the results database, the same on SQLite and PostgreSQL.
 
-A change here needs a file in `migrations/versions`, and a new `REVISION`.
+A change here needs a file in `migrations/versions`, and a new `REVISION`. Long values come last,
+since SQLite reads through them to reach a later column.
 """
 
 import datetime
@@ -23,7 +24,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-REVISION = "2"
+REVISION = 1
 
 
 class Json(TypeDecorator[Any]):
@@ -59,17 +60,17 @@ runs = Table(
     "runs",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("kind", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("digest", Text, nullable=False),
-    Column("numbers", Json, nullable=False),
-    Column("plan", Json, nullable=False),
-    Column("status", Text, nullable=False),
-    Column("summary", Json),
-    Column("created", Moment, nullable=False),
     Column("name", Text),
+    Column("kind", Text, nullable=False),  # the command
+    Column("subject", Text, nullable=False),  # the game
+    Column("digest", Text, nullable=False),  # of the rules
+    Column("status", Text, nullable=False),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),  # every second, while any computer works on it
     Column("progress", Json),  # {"doing", "count", "share"}
-    Column("updated", Moment),  # every second, while any computer works on the run
+    Column("plan", Json, nullable=False),  # {"options", "kibitz"}
+    Column("numbers", Json, nullable=False),  # all of the rule numbers
+    Column("summary", Json),  # what the command prints with --json
     Index("runs_by_name", "name", unique=True),
     sqlite_autoincrement=True,  # replay files are named by run, so an id is never used twice
 )
@@ -81,10 +82,10 @@ batches = Table(
     Column("stage", Integer, primary_key=True),
     Column("start", BigInteger, primary_key=True),
     Column("stop", BigInteger, nullable=False),
-    Column("seconds", Double, nullable=False),
+    Column("serial", BigInteger, nullable=False),  # the order of writing, within a stage
+    Column("seconds", Double, nullable=False),  # its share of the stage's time by the clock
     Column("data", Json, nullable=False),
-    Column("serial", BigInteger, nullable=False, server_default="0"),  # rises with each write
-    Index("batches_by_serial", "run", "stage", "serial"),
+    Index("batches_by_serial", "run", "stage", "serial", unique=True),
 )
 
 results = Table(
@@ -93,9 +94,9 @@ results = Table(
     _run(),
     Column("stage", Integer, primary_key=True),
     Column("item", BigInteger, primary_key=True),
-    Column("position", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),  # among the item's results
     Column("name", Text, nullable=False),
-    Column("data", Text, nullable=False),
+    Column("data", Text, nullable=False),  # JSON, as the worker wrote it
     sqlite_with_rowid=False,
 )
 

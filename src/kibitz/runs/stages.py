@@ -20,11 +20,13 @@ import sqlalchemy as sql
 
 from kibitz.rules.errors import InputError
 from kibitz.runs.batches import Batch
-from kibitz.runs.schema import batches, claims, results
+from kibitz.runs.schema import batches, claims, results, runs
 from kibitz.runs.spans import Spans
 from kibitz.runs.store import Store
 
 LEASE = datetime.timedelta(seconds=10)
+
+_REVIVAL = runs.update().where(runs.c.status != "running").values(status="running")
 
 Stored = tuple[range, dict[str, Any]]
 """A batch's items and data."""
@@ -66,7 +68,7 @@ class Stage:
     def stored(self) -> Iterator[Stored]:
         """The batches that are there already. Read them all before the first `exchange`."""
         query = sql.select(batches).filter_by(**self._key)
-        for row in self._store.paged(query, batches.c.serial, batches.c.start):
+        for row in self._store.paged(query, batches.c.serial):
             self._done.add(range(row.start, row.stop))
             yield self._count(row._asdict())
         self._began = time.monotonic() - self.seconds
@@ -104,9 +106,8 @@ class Stage:
     def _take_turn(
         self, finished: list[Batch], wanted: int, workers: int, link: sql.Connection
     ) -> _Turn:
-        now = self._store.lock(
-            link, self._key["run"], **({"status": "running"} if finished else {})
-        )
+        run = self._key["run"]
+        now = self._store.lock(link, run)
         news = sql.select(batches).filter_by(**self._key).where(batches.c.serial > self._serial)
         rows = [row._asdict() for row in link.execute(news.order_by(batches.c.serial))]
         done = Spans([*self._done, *(range(row["start"], row["stop"]) for row in rows)])
@@ -117,10 +118,10 @@ class Stage:
                 fresh.append(batch)
         if fresh:
             rows += self._write(link, fresh, rows)
+            link.execute(_REVIVAL.filter_by(id=run))
         free = self._all - done - self._held
         if not self._shared:
             return _Turn(rows, done, [*free] if wanted else [], [])
-        run = self._key["run"]
         void = (claims.c.owner == self._owner) | (claims.c.renewed < now - LEASE)
         link.execute(claims.delete().filter_by(run=run).where(void))
         rivals = list(link.execute(sql.select(claims).filter_by(**self._key)))

@@ -22,7 +22,7 @@ __all__ = ["NoDatabaseError", "RunInfo", "Store"]
 _PULSE_SECONDS = 1.0
 _SILENCE = datetime.timedelta(seconds=30)
 _PAGE = 500
-_HEADINGS = [column for column in runs.c if column is not runs.c.summary]
+_HEADINGS = [column for column in runs.c if column.name not in ("numbers", "summary")]
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,18 @@ class RunInfo:
     id: int
     name: str | None
     kind: str
-    subject: str
-    """The game."""
+    """The command that made it."""
+    game: str
     digest: str
+    """Of the rules."""
     status: str
     """It is "running", "done", "interrupted", "gave up", or "stopped" if it has fallen silent."""
     created: datetime.datetime
     updated: datetime.datetime
-    items: int
-    """The games, blocks of games or deals that are stored."""
+    stored: int
+    """How many games, blocks of games or deals."""
     seconds: float
+    """For how long any computer was making those."""
 
     def to_json(self) -> dict[str, Any]:
         """An entry of `kibitz runs list --json`."""
@@ -70,9 +72,9 @@ class Store(Database):
 
         return self.transact(add)
 
-    def lock(self, link: sql.Connection, run: int, **columns: Any) -> datetime.datetime:
+    def lock(self, link: sql.Connection, run: int) -> datetime.datetime:
         """Make other writers of the run wait for this transaction. Returns the time."""
-        touch = runs.update().filter_by(id=run).values(updated=self.now(), **columns)
+        touch = runs.update().filter_by(id=run).values(updated=self.now())
         now: datetime.datetime | None = link.scalar(touch.returning(runs.c.updated))
         if not now:
             raise InputError(f"Run {run} has been deleted from {self.location}.")
@@ -150,7 +152,7 @@ class Store(Database):
         return found[0].text if found else None
 
     def runs_of(self, **columns: Any) -> list[Any]:
-        """The runs with these values, without their summaries, newest first."""
+        """The runs with these values, without rule numbers and summaries, newest first."""
         return self._rows(sql.select(*_HEADINGS).filter_by(**columns).order_by(runs.c.id.desc()))
 
     def find_run(self, run: int | str) -> Any:
@@ -167,7 +169,10 @@ class Store(Database):
 
     def status_of(self, row: Any) -> str:
         """The `RunInfo.status` of a row from `find_run`."""
-        return _status(row, self._rows(sql.select(self.now()))[0][0])
+        if row.status != "running":
+            return str(row.status)
+        now = self._rows(sql.select(self.now()))[0][0]
+        return "stopped" if now - row.updated > _SILENCE else "running"
 
     def list_runs(self, run: int | None = None) -> list[RunInfo]:
         """All runs, newest first, or the one with this id."""
@@ -175,11 +180,9 @@ class Store(Database):
             sql.select(sql.func.coalesce(sql.func.sum(each), 0)).where(batches.c.run == runs.c.id)
             for each in (batches.c.stop - batches.c.start, batches.c.seconds)
         )
-        query = sql.select(
-            *_HEADINGS, items.label("total"), seconds.label("seconds"), self.now().label("now")
-        )
+        query = sql.select(*_HEADINGS, items.label("stored"), seconds.label("seconds"))
         query = query.order_by(runs.c.id.desc()) if run is None else query.where(runs.c.id == run)
-        return [*map(_info, self._rows(query))]
+        return [*map(self._info, self._rows(query))]
 
     def batches_of(self, run: int, stage: int) -> Iterator[tuple[range, float, dict[str, Any]]]:
         """Each stored batch's items, seconds and data, in order."""
@@ -202,16 +205,9 @@ class Store(Database):
                 return
             page = query.where(sql.tuple_(*key) > tuple(rows[-1]._mapping[each] for each in key))
 
+    def _info(self, row: Any) -> RunInfo:
+        names = row.id, row.name, row.kind, row.subject, row.digest, self.status_of(row)
+        return RunInfo(*names, row.created, row.updated, int(row.stored), float(row.seconds))
+
     def _rows(self, query: Any) -> list[Any]:
         return self.transact(lambda link: list(link.execute(query)), write=False)
-
-
-def _status(row: Any, now: datetime.datetime) -> str:
-    silent = now - (row.updated or row.created) > _SILENCE
-    return "stopped" if row.status == "running" and silent else str(row.status)
-
-
-def _info(row: Any) -> RunInfo:
-    names = row.id, row.name, row.kind, row.subject, row.digest, _status(row, row.now)
-    times = row.created, row.updated or row.created
-    return RunInfo(*names, *times, int(row.total), float(row.seconds))

@@ -23,7 +23,9 @@ _LIFE = datetime.timedelta(days=3650)
 def require_dask() -> None:
     """Name the extra that is missing."""
     if not (find_spec("distributed") and find_spec("cryptography")):
-        raise InputError('A cluster needs an extra: pip install "kibitz[cluster]"')
+        raise InputError(
+            'A cluster needs an extra. In your copy of Kibitz, run: pip install ".[cluster]"'
+        )
 
 
 def certificate_path(given: str | None = None) -> Path:

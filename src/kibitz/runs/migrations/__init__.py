@@ -1,1 +1,1 @@
-"""Alembic's migrations. They are run when a command first writes to an older database."""
+"""Alembic's migrations, numbered from 1. `runs/revisions.py` runs them."""

@@ -1,4 +1,4 @@
-"""Run by Alembic, inside the transaction that `runs/database.py` has begun."""
+"""Run by Alembic, inside the transaction that `runs/revisions.py` was given."""
 
 from alembic import context
 
