@@ -16,7 +16,7 @@ import servers
 from servers import KIBITZ, PASSWORD, kill_family, wait_until
 
 import kibitz
-from kibitz.runs.cluster.access import make_certificate
+from kibitz.runs.cluster.certificates import make_certificate
 from kibitz.runs.cluster.serving import schedule
 from kibitz.runs.keeping import list_runs
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.runs import pool
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,12 @@ def test_a_worker_that_dies_once_costs_no_game_and_blames_nobody(results):
     Path("kill me").touch()
     troubled = kibitz.playtest("killed.py", games=500, workers=1)
     assert results(troubled) == results(calm) and "second try" in troubled.notes[0]
+
+
+def test_rules_may_print_what_the_console_cannot(as_users_run_it, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    with pool.started(1) as (worker,):
+        assert worker.call("pprint:pprint", object="♥") is None
 
 
 def interrupted(spec, **options):

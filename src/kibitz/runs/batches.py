@@ -4,12 +4,14 @@ An item's result depends only on the job and the item's number, and results merg
 batch can be any size: each is sized to take a moment, whatever the speed of the job.
 """
 
+import contextlib
 import dataclasses
 import heapq
 import math
+import queue
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,7 +32,6 @@ PATIENCE = 30.0
 """A job is given up when hangs and deaths have cost this many seconds, and most of its time."""
 
 _OLD_SECONDS = 5.0  # batches also grow with a stage's age, up to this, since each has its costs
-_HANDFUL = 32  # handed out at once, so that a large crew's first batches are not all tiny
 _PIECES = 16
 _DEADLY = "Whole workers of the cluster kept dying on this game. It may use up their memory."
 
@@ -105,7 +106,8 @@ class Dispatcher:
         )
         self._todo: list[_Task] = []
         self._running: dict[Future[Any], tuple[_Task, float]] = {}
-        self._size, self._wasted, self._stopped = 1, 0.0, False
+        self._answers: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        self._size, self._sized, self._wasted, self._stopped = 1, False, 0.0, False
         self._began, self._deadline = time.monotonic(), math.inf
         self.extend(todo)
 
@@ -146,10 +148,7 @@ class Dispatcher:
                 idle = not self._running and not (self.appetite and expecting())
                 if idle or self._stopped or overdue:
                     return
-                if not self._running:
-                    time.sleep(POLL_SECONDS)
-                done = wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done
-                finished = [batch for future in done if (batch := self._collect(future))]
+                finished = [batch for call in self._answered() if (batch := self._collect(call))]
         finally:
             self._crew.abandon(self._running)
 
@@ -174,7 +173,10 @@ class Dispatcher:
         if time.monotonic() >= self._deadline:
             suspects = sorted(task for task in self._todo if task.careful)[:1]
             self._todo = sorted(suspects + [task for task in self._todo if task.alone])
-        for _ in range(min(self._crew.room - len(self._running), _HANDFUL)):
+        room = self._crew.room
+        if not self._sized:  # or a large crew's first batches would be a flood of tiny ones
+            room = min(room, int(BATCHES_A_SECOND * (1 + time.monotonic() - self._began)))
+        for _ in range(room - len(self._running)):
             if not self._todo or (self._todo[0].alone and self._running):
                 return
             fair_share = max(self._size // 8, self._left() // self._crew.room, 1)
@@ -184,8 +186,16 @@ class Dispatcher:
             span = {"start": task.start, "stop": stop, "careful": task.careful}
             future = self._call(**span, seconds=self._pace())
             self._running[future] = task.part(task.start, stop), time.monotonic()
+            future.add_done_callback(self._answers.put)
             if task.alone:
                 return
+
+    def _answered(self) -> list[Future[Any]]:
+        """The calls that have ended, after a short wait for one. The others cost nothing."""
+        ended = []
+        with contextlib.suppress(queue.Empty):
+            ended.append(self._answers.get(timeout=POLL_SECONDS))
+        return ended + [self._answers.get() for _ in range(self._answers.qsize())]
 
     def _put_back(self, task: _Task) -> None:
         if task.start < task.stop:
@@ -204,8 +214,9 @@ class Dispatcher:
         self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
         fitting = int(len(batch.items) * self._pace() / max(seconds, 1e-6))
-        most = fitting if self._job.merge else MOST_ITEMS
-        self._size = max(1, min(fitting, 8 * self._size, most))
+        fitting = fitting if self._job.merge else min(fitting, MOST_ITEMS)
+        self._size = max(1, min(fitting, 8 * self._size))
+        self._sized |= self._size >= fitting
         return batch
 
     def _recover(self, task: _Task, loss: WorkerLostError) -> Batch | None:

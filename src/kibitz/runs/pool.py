@@ -99,7 +99,7 @@ class Worker:
         if self._process.poll() is not None:
             self._process = self._start()
         request = json.dumps({"function": function, "arguments": arguments}).encode()
-        return self._thread.submit(self._exchange, self._process, request)
+        return self._thread.submit(_exchange, self._process, self._black_box, request)
 
     def call(self, function: str, **arguments: Any) -> Any:
         """`submit`, and wait for the result."""
@@ -118,7 +118,8 @@ class Worker:
         self._folder.cleanup()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        folder = Path(self._folder.name)
+        # New files, since on Windows a killed process may keep the old ones mapped for a while.
+        folder = self._black_box = Path(tempfile.mkdtemp(dir=self._folder.name))
         (folder / PROGRESS_FILE).write_bytes(_PROGRESS.pack(-1, 1))
         (folder / JOURNAL_FILE).write_bytes(b"")
         settings = {"PYTHONHASHSEED": str(self._hash_seed), "OPENBLAS_NUM_THREADS": "1"}
@@ -135,39 +136,41 @@ class Worker:
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
 
-    def _exchange(self, process: subprocess.Popen[bytes], request: bytes) -> Any:
-        assert process.stdin and process.stdout
-        with contextlib.suppress(OSError):
-            process.stdin.write(request + b"\n")
-            process.stdin.flush()
-        line = process.stdout.readline()
-        if not line.endswith(b"\n"):
-            raise self._wreckage(process)
-        reply = json.loads(line)
-        if "refused" in reply:
-            raise InputError(reply["refused"])
-        if "failed" in reply:
-            raise RuntimeError(f"Kibitz failed inside a worker:\n{reply['failed']}")
-        return reply["result"]
-
-    def _wreckage(self, process: subprocess.Popen[bytes]) -> WorkerLostError:
-        exit_code, folder = process.wait(), Path(self._folder.name)
-        _close_pipes(process)
-        first, count = _PROGRESS.unpack((folder / PROGRESS_FILE).read_bytes())
-        *entries, _ = (folder / JOURNAL_FILE).read_bytes().split(b"\n")
-        return WorkerLostError(
-            exit_code,
-            range(first, first + count) if first >= 0 else None,
-            [json.loads(entry) for entry in entries],
-            (folder / STDERR_FILE).read_bytes()[-20_000:].decode(errors="replace"),
-        )
-
 
 def result_of(future: Future[Any]) -> Any:
     """Wait for it, in a way that Ctrl-C can end."""
     while not wait([future], POLL_SECONDS).done:
         pass
     return future.result()
+
+
+def _exchange(process: subprocess.Popen[bytes], folder: Path, request: bytes) -> Any:
+    assert process.stdin and process.stdout
+    with contextlib.suppress(OSError):
+        process.stdin.write(request + b"\n")
+        process.stdin.flush()
+    line = process.stdout.readline()
+    if not line.endswith(b"\n"):
+        raise _wreckage(process, folder)
+    reply = json.loads(line)
+    if "refused" in reply:
+        raise InputError(reply["refused"])
+    if "failed" in reply:
+        raise RuntimeError(f"Kibitz failed inside a worker:\n{reply['failed']}")
+    return reply["result"]
+
+
+def _wreckage(process: subprocess.Popen[bytes], folder: Path) -> WorkerLostError:
+    exit_code = process.wait()
+    _close_pipes(process)
+    first, count = _PROGRESS.unpack((folder / PROGRESS_FILE).read_bytes())
+    *entries, _ = (folder / JOURNAL_FILE).read_bytes().split(b"\n")
+    return WorkerLostError(
+        exit_code,
+        range(first, first + count) if first >= 0 else None,
+        [json.loads(entry) for entry in entries],
+        (folder / STDERR_FILE).read_bytes()[-20_000:].decode(errors="replace"),
+    )
 
 
 def _close_pipes(process: subprocess.Popen[bytes]) -> None:

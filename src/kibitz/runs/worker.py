@@ -51,7 +51,7 @@ def main(folder: str) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # the rules may print, or ask for input
         os.dup2(null, descriptor)
-    sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
     faulthandler.enable(2, all_threads=False)
     BLACK_BOX.open(Path(folder))
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()

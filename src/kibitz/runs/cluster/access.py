@@ -1,23 +1,16 @@
-"""Addresses and the certificate. Dask runs whatever it is sent, so these are all that guard it."""
+"""Addresses, and the first contact with a scheduler."""
 
-import datetime
 import ipaddress
-import os
 import socket
-import ssl
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import platformdirs
-
 from kibitz.rules.errors import InputError
+from kibitz.runs.cluster.certificates import certificate_path, security_of, tls_context
 
-PORT = 8786
-
+_PORT = 8786
 _REACH_SECONDS = 4.0
-_LIFE = datetime.timedelta(days=3650)
 
 
 def require_dask() -> None:
@@ -26,48 +19,6 @@ def require_dask() -> None:
         raise InputError(
             'A cluster needs an extra. In your copy of Kibitz, run: pip install ".[cluster]"'
         )
-
-
-def certificate_path(given: str | None = None) -> Path:
-    """Where the certificate is, or should go. By default that is outside any project."""
-    named = given or os.environ.get("KIBITZ_CERTIFICATE")
-    return Path(named or platformdirs.user_config_path("kibitz") / "cluster.pem").expanduser()
-
-
-def make_certificate(path: Path) -> None:
-    """Write a key and a certificate that it signs. Each end of a connection must hold both."""
-    from cryptography import x509
-    from cryptography.hazmat.primitives import hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Kibitz cluster")])
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())
-        .not_valid_before(now - datetime.timedelta(days=2))  # clocks differ
-        .not_valid_after(now + _LIFE)
-        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
-        .sign(key, hashes.SHA256())
-    )
-    pem, form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-    text = certificate.public_bytes(pem) + key.private_bytes(
-        pem, form, serialization.NoEncryption()
-    )
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(mode=0o600, exist_ok=False)
-        path.write_bytes(text)
-    except OSError as error:
-        raise InputError(f"Cannot write the certificate {path}: {error.strerror}.") from None
-
-
-def security_of(certificate: Path) -> Any:
-    """Dask's settings for requiring the certificate at both ends."""
-    from distributed import Security
-
-    _context(certificate)
-    files = {f"tls_{role}_cert": str(certificate) for role in ("client", "scheduler", "worker")}
-    return Security(require_encryption=True, tls_ca_file=str(certificate), **files)  # type: ignore[no-untyped-call]
 
 
 def number_of(host: str) -> str:
@@ -118,7 +69,7 @@ class Door:
             ) from None
         try:
             own = str(link.getsockname()[0])
-            link = _context(self._certificate).wrap_socket(link) if self._certificate else link
+            link = tls_context(self._certificate).wrap_socket(link) if self._certificate else link
             if link.recv(1):  # a scheduler speaks first, but only to those it lets in
                 return own
         except OSError as error:
@@ -139,22 +90,7 @@ def _parts(address: str) -> tuple[str, str, int]:
     try:
         url = urlsplit(address.strip() if "://" in address else f"tls://{address.strip()}")
         if url.hostname and url.scheme in ("tls", "tcp") and not url.username:
-            return url.scheme, number_of(url.hostname), url.port or PORT
+            return url.scheme, number_of(url.hostname), url.port or _PORT
     except ValueError:
         pass
     raise InputError("A scheduler's address is HOST or HOST:PORT, as `kibitz scheduler` prints it.")
-
-
-def _context(certificate: Path) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname = False  # the one certificate is every computer's
-    try:
-        context.load_verify_locations(certificate)
-        context.load_cert_chain(certificate)
-    except OSError as error:
-        cause = "it is damaged" if isinstance(error, ssl.SSLError) else error.strerror
-        raise InputError(
-            f"Cannot use the cluster's certificate {certificate}: {cause}. Copy it from the "
-            "scheduler's computer, or name it in KIBITZ_CERTIFICATE."
-        ) from None
-    return context

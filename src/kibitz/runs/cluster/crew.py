@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import logging
-import threading
 import time
 import uuid
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from typing import Any
 from kibitz.rules.errors import InputError
 from kibitz.runs.cluster import lodging
 from kibitz.runs.cluster.access import Door
+from kibitz.runs.cluster.backstage import EventLoop, dask_silenced
 from kibitz.runs.cluster.luggage import Luggage
 from kibitz.runs.crews import Caller, MachineLostError
 from kibitz.runs.pool import OUTAGE_SECONDS, WorkerLostError, result_of
@@ -24,29 +23,6 @@ Scout = Callable[[str, dict[str, Any]], tuple[Any, list[str], list[str]]]
 _JOINING_SECONDS, _ROLL_CALL_SECONDS, _MOMENT = 10.0, 0.5, 0.1
 
 
-class EventLoop:
-    """An event loop in a thread, for Dask to live in."""
-
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._loop.set_exception_handler(lambda loop, context: None)  # as in `dask_silenced`
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
-
-    def start(self, work: Coroutine[Any, Any, Any]) -> Future[Any]:
-        """Begin some work there."""
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
-
-    def close(self) -> None:
-        """End all that is still going on."""
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join(1)
-
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop):
-            self._loop.run_forever()
-
-
 class ClusterCrew:
     """Each call is a Dask task. Dask may run it twice, but only one answer comes back."""
 
@@ -55,9 +31,7 @@ class ClusterCrew:
         self._run, self._luggage, self._loop = uuid.uuid4().hex, Luggage(notes), EventLoop()
         self._client: Any = None
         self._greeting: tuple[str, Any] = "", None
-        self._cores: dict[
-            str, int
-        ] = {}  # by address, of the workers that are not known to be unfit
+        self._cores: dict[str, int] = {}  # by address, but for the workers known to be unfit
         self._unfit: dict[str, str] = {}
         self._deliveries: dict[str, asyncio.Future[bool]] = {}
         self._has_worked, self._failure = False, ""
@@ -248,18 +222,3 @@ class ClusterCrew:
         finally:
             outcome.cancel()
             task.release()
-
-
-@contextlib.contextmanager
-def dask_silenced() -> Iterator[None]:
-    """It would log a traceback for each mishap that is dealt with here."""
-    import distributed
-
-    def drop(record: logging.LogRecord) -> bool:
-        return False
-
-    with contextlib.ExitStack() as stack:
-        for handler in logging.getLogger(distributed.__name__).handlers:
-            handler.addFilter(drop)
-            stack.callback(handler.removeFilter, drop)
-        yield

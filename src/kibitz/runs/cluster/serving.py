@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 from kibitz.rules.errors import InputError, require_positive
-from kibitz.runs.cluster import access
+from kibitz.runs.cluster import access, certificates
 from kibitz.runs.cluster.access import Door
-from kibitz.runs.cluster.crew import EventLoop, dask_silenced
+from kibitz.runs.cluster.backstage import EventLoop, dask_silenced
 from kibitz.runs.pool import Worker, WorkerLostError, core_count
 
 Say = Callable[[str], None]
@@ -43,10 +43,10 @@ def _configure() -> None:
 def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
     """Run a scheduler until it is interrupted, making the certificate if there is none."""
     access.require_dask()
-    host, path = access.number_of(host), access.certificate_path(certificate)
+    host, path = access.number_of(host), certificates.certificate_path(certificate)
     if not path.exists():
-        access.make_certificate(path)
-    security = access.security_of(path)
+        certificates.make_certificate(path)
+    security = certificates.security_of(path)
     _configure()
     from distributed import Scheduler, SchedulerPlugin
 
