@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from kibitz.arena.blaming import blaming
+from kibitz.arena.loop import first_state
 from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import BOTS
 from kibitz.bots.personality import Personality, PersonalityBot
@@ -18,7 +19,7 @@ from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.rng import Rng
-from kibitz.rules.slots import features_of
+from kibitz.rules.slots import Slots, features_of
 from kibitz.rules.text import parse_options
 
 BotSource: TypeAlias = str | os.PathLike[str] | Bot | type[Bot]
@@ -95,13 +96,13 @@ def _options(personality: Personality, text: str, listed: str) -> dict[str, Any]
     return options
 
 
-def feature_names(game: Game[Any, Any]) -> list[str]:
+def feature_names(game: Game[Any, Any], deal: Any = None) -> list[str]:
     """The features that come up in a few random games. A plain game may leave some out at times."""
     names: dict[str, float] = {}
     for seed in range(_SAMPLED_GAMES if defines(game, "features") else 0):
         rng, known = Rng(seed), len(names)
         with blaming(game, "Reading the features"):
-            state = game.setup(rng)
+            state = first_state(Slots(game), rng, deal)
             for name, value in features_of(game, state, 0).items():
                 if not hasattr(value, "__float__"):
                     raise ContractError("features", f"gave {value!r} for {name}. Give a number.")

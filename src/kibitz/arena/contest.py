@@ -168,22 +168,23 @@ def prepare_tuning(brief: dict[str, Any]) -> Row:
     """`prepare`, with the bot's personality, the game's features and its default opening."""
     game = host(brief["ticket"]).game
     personality = personality_of(unpack(brief["bots"][0]), game)
-    prepared = prepare(brief | {"bots": [entrant(personality)]})
-    prepared["opening"] = 0 if _draws_chance(game) else game.players + 1
-    return prepared | {
+    brief = brief | {"bots": [entrant(personality)]}
+    deal = _contest(json.dumps(brief)).deals[0]
+    return prepare(brief) | {
+        "opening": 0 if _draws_chance(game, deal) else game.players + 1,
         "personality": dataclasses.asdict(personality),
-        "features": feature_names(game),
+        "features": feature_names(game, deal),
     }
 
 
-def _draws_chance(game: Game[Any, Any]) -> bool:
+def _draws_chance(game: Game[Any, Any], deal: Any) -> bool:
     """Whether a random game does. If not, good bots would play the same game over and over."""
     bout, rules = loop.Bout.of(game.players, _SAMPLED_ACTIONS), Slots(game)
     streams = RandomSeats([Rng() for _ in range(game.players)])
     bout.begin(0, game.players, streams)
     before = words_of(bout.chance)
     with blaming(game, _FAILED):
-        state = loop.first_state(rules, bout.chance, None)
+        state = loop.first_state(rules, bout.chance, deal)
         loop.play_game(rules, bout, Ledger.of(1, game.players), streams, state, None, None)
     return words_of(bout.chance) != before
 
