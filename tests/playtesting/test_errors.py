@@ -1,5 +1,8 @@
 """Each planted error is found once, with a short replay that shows it again."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 import kibitz
@@ -44,6 +47,20 @@ def test_a_hang_that_cannot_be_interrupted(game, name):
     finding = only_error(report)
     assert finding.kind == "hang" and "faulty.py" in finding.where and report.games == 2
     assert kibitz.replay(finding.replay, game=game(f"faulty:{name}")).error.kind == "hang"
+
+
+def test_a_death_is_placed_in_a_folder_with_accents(game, line_of):
+    source, line = line_of("segfault").rsplit(":", 1)
+    Path("été").mkdir()
+    shutil.copy(source, "été")
+    finding = only_error(kibitz.playtest("été/faulty.py:Segfaults", games=2, **QUICK))
+    assert finding.where == f"{Path('été', 'faulty.py')}:{line}"
+
+
+def test_a_deal_that_the_game_refuses_is_named_before_play():
+    Path("levels.jsonl").write_text('{"deal": ["#@$.#"]}\n{"deal": ["#$.#"]}')
+    with pytest.raises(kibitz.InputError, match=r"levels\.jsonl, line 2: A level needs one porter"):
+        kibitz.playtest("crates", games=1, deals="levels.jsonl", **QUICK)
 
 
 def test_a_hang_that_recurs_does_not_stall_the_run(game):

@@ -22,7 +22,7 @@ from kibitz.rules.replays import Script, Step
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import first_difference, snapshot
 from kibitz.rules.tracebacks import place_of
-from kibitz.runs.pool import Worker, WorkerLostError, started
+from kibitz.runs.pool import Worker, WorkerLostError, result_of, started
 from kibitz.search.engine import engine_for
 
 COMPILED_DIFFERS = Fault(
@@ -150,7 +150,7 @@ def find_divergence(
             if here["transcript"]["hung"]:
                 return None
             fault = here["fault"] and Fault.from_json(here["fault"])
-            transcripts = here["transcript"], elsewhere.result()["transcript"]
+            transcripts = here["transcript"], result_of(elsewhere)["transcript"]
             if fault := fault or _compare(script, *transcripts, advice):
                 return _with_texts(worker, ticket, fault, hang_seconds)
     return None

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import dataclasses
 import linecache
+import os
 import re
 from dataclasses import dataclass
 from traceback import FrameSummary, walk_tb
@@ -25,6 +26,7 @@ FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
 
 _DUMPED_FRAME = re.compile(r'File "(.+)", line (\d+) in (\S+)')
+_ESCAPE = re.compile(r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,10 @@ def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
     """The fault for a worker that died while it ran the rules."""
     if loss.exit_code is None:
         return Fault("crash", "death of a cluster's worker", loss.stderr, fatal=True)
-    dumped = [FrameSummary(f, int(n), name) for f, n, name in _DUMPED_FRAME.findall(loss.stderr)]
+    dumped = [
+        FrameSummary(_unescaped(file), int(line), name)
+        for file, line, name in _DUMPED_FRAME.findall(loss.stderr)
+    ]
     frames = [f for f in reversed(dumped) if not tracebacks.is_kibitz(f.filename)]
     while frames and tracebacks.is_library(frames[0].filename):
         del frames[0]
@@ -151,6 +156,13 @@ def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
     where = tracebacks.place(frames[-1].filename, frames[-1].lineno) if frames else None
     text = tracebacks.format_frames(frames, message) if frames else None
     return Fault("crash", f"death {loss.exit_code} {where}", message, where, text, fatal=True)
+
+
+def _unescaped(file: str) -> str:
+    """`faulthandler` escapes all but ASCII. A Windows path may only look as if it had."""
+    if os.path.isfile(file):  # noqa: PTH113  (Path raises for a name that is too long)
+        return file
+    return _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), file)
 
 
 def _file_name(frame: FrameSummary) -> str:

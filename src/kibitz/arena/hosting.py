@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import inspect
+import itertools
 import json
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +17,7 @@ from kibitz.bridge.patience import PATIENCE
 from kibitz.loading.games import USERS_LOADING, changed_numbers, load_game
 from kibitz.loading.identity import files_read, rules_digest, title_of
 from kibitz.loading.parcels import Parcel, unpack
+from kibitz.rules.copying import deep_copy
 from kibitz.rules.deals import read_deal_lines
 from kibitz.rules.errors import InputError
 from kibitz.rules.flat import FlatGame
@@ -30,7 +33,7 @@ from kibitz.search.engine import interpret
 HANG_SECONDS = 5.0
 """How long one call of the rules may take, unless the user says otherwise."""
 
-_LOADING_SECONDS = 60.0
+_LOADING_SECONDS, _DEALS_SECONDS = 60.0, 3.0
 _PATIENCE = 12
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
@@ -148,13 +151,20 @@ def require_start(game: Game[Any, Any], with_deals: bool) -> None:
 
 
 def checked_deals(game: Game[Any, Any], path: Path) -> list[Any]:
-    """A file's deals, unless a rule file refuses one. In other games, play finds the failures."""
+    """A file's deals, unless `start` refuses one with an `InputError`.
+
+    Any other failure is left for play to find. So are the later deals, if `start` is slow.
+    """
     lines = read_deal_lines(path)
-    for line in lines if isinstance(game, FromRuleFile) else ():
-        try:
-            game.start(line.deal, Rng())
-        except InputError as error:
-            raise InputError(f"{line.where}: {error}") from None
+    deadline = time.monotonic() + _DEALS_SECONDS
+    with Host(game, "").watching(HANG_SECONDS):
+        for line in itertools.takewhile(lambda _: time.monotonic() < deadline, lines):
+            try:
+                game.start(deep_copy(line.deal), Rng())
+            except InputError as error:
+                raise InputError(f"{line.where}: {error}") from None
+            except (Exception, SystemExit, Stuck):
+                break
     return [line.deal for line in lines]
 
 

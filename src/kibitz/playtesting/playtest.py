@@ -109,7 +109,7 @@ def begin(run: StoredRun, request: Request) -> tuple[Programme, bool]:
     runner = Runner(run, partial(request.brief, run.profile.digest), request.deals)
     first, options = request.first_stage(), request.given
     prepared = runner.prepare(GAMES_JOB, first)
-    facts = survey(run.worker, request.ticket, options["hang_seconds"])
+    facts = survey(run.worker, request.ticket, options["hang_seconds"], request.deals_file)
     require_column(facts.tables, options["cost"])
     run.begin(options | {_CONTENTS: prepared["contents"]})
     return Programme(runner, first, run.profile, facts, options), prepared["compiled"]

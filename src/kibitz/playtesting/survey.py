@@ -2,10 +2,11 @@
 
 import contextlib
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from kibitz.arena.faults import FAILURES
-from kibitz.arena.hosting import Ticket, host
+from kibitz.arena.hosting import Ticket, checked_deals, host
 from kibitz.bots.searcher import would_peek
 from kibitz.experiments.costs import Tables, tables_of
 from kibitz.rules.errors import InputError
@@ -42,10 +43,12 @@ class Survey:
         return [*map([*dict.fromkeys(teams)].index, teams)]
 
 
-def survey_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any]:
+def survey_here(ticket: dict[str, Any], seconds: float, deals: str | None) -> dict[str, Any]:
     """In a worker: the fields of a `Survey`. A broken setup is left for the games to report."""
     loaded = host(ticket)
     game, drew, teams = loaded.game, False, set()
+    if deals:
+        checked_deals(game, Path(deals))
     with loaded.watching(seconds):
         catalog = _catalog(game)
         with contextlib.suppress(*FAILURES):
@@ -74,11 +77,10 @@ def _catalog(game: Game[Any, Any]) -> list[str]:
         raise InputError(f"catalog() failed. {explain(error)}") from error
 
 
-def survey(worker: Worker, ticket: Ticket, hang_seconds: float) -> Survey:
-    """Have a worker survey the game."""
+def survey(worker: Worker, ticket: Ticket, hang_seconds: float, deals: str | None = None) -> Survey:
+    """Have a worker survey the game, and refuse a deals file that it cannot start from."""
+    arguments = {"ticket": vars(ticket), "seconds": hang_seconds, "deals": deals}
     try:
-        return Survey(
-            **worker.call(f"{__name__}:survey_here", ticket=vars(ticket), seconds=hang_seconds)
-        )
+        return Survey(**worker.call(f"{__name__}:survey_here", **arguments))
     except WorkerLostError:
         return Survey()
