@@ -1,8 +1,9 @@
-"""Compiles a flat game's methods into *doors*: C functions that any kernel can call."""
+"""Compiles a flat game's methods into *doors*: functions that any kernel can call by address."""
 
 import contextlib
 import inspect
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -16,6 +17,7 @@ from kibitz.native.intrinsics import pointer_to
 from kibitz.native.layouts import Layout, NotFlatError, layout_of, record_of
 from kibitz.native.linker import OWN_CODE, add_method
 from kibitz.native.rewriting import KEY
+from kibitz.native.rolling import compile_roll_out
 from kibitz.native.slots import NativeSlots
 from kibitz.native.structs import numba_type
 from kibitz.native.user_code import OPTIONS, UserCode
@@ -71,16 +73,20 @@ _WORK = {
 }
 """The methods that each kind of work needs. One that does not compile stops no other work."""
 
-# An exception that left a cfunc would be printed and swallowed, so each door catches its own.
+# Only compiled code calls a door, so it needs no wrapper for Python or for C.
+_door = numba.njit(
+    "i8(i8, i8, i8, i8, i8)",
+    cache=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
+
 _DOOR_SOURCE = """
-@cfunc("i8(i8, i8, i8, i8, i8)", cache=True)
-def {name}(slots_address, state_address, seat, action, extra):
+@door
+def entry(slots_address, state_address, seat, action, extra):
     slots = slots_at(slots_address)
     game, state = game_at(slots.numbers), state_at(state_address)
-    try:
-        return {result}
-    except Exception:
-        return -1
+    return {result}
 """
 
 
@@ -92,6 +98,8 @@ class CompiledGame:
     """Addresses, by field of `NativeSlots`."""
     state: Layout
     numbers: Layout
+    roll_out: Callable[[], int]
+    """Compiles one more door, which only a search by random play needs."""
 
 
 def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
@@ -104,7 +112,7 @@ def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
     members = [list(each) for each in methods.values()]
     tag = code.seal(OWN_CODE.digest(NativeSlots, Rng), numbers.item, state.item, wanted, members)
     names = {
-        "cfunc": numba.cfunc,
+        "door": _door,
         "slots_at": pointer_to(numba_type(NativeSlots)),
         "rng_at": pointer_to(numba_type(Rng)),
         "game_at": pointer_to(_record_type(numbers, methods, tag)),
@@ -112,14 +120,24 @@ def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
     }
     doors = {}
     for name, rule in rules.items():
-        source = _DOOR_SOURCE.format(name=f"{name}_door", result=_DOORS[name].result)
+        source = _DOOR_SOURCE.format(result=_DOORS[name].result)
         try:
             with warnings.catch_warnings(action="ignore"):
-                module = load_entries(source, tag, names | {"RULE": rule})
+                doors[name] = load_entries(source, tag + name, names | {"RULE": rule}).entry
         except Exception as error:  # Numba raises many kinds
             raise compile_error(error, getattr(owner, name)) from error
-        doors[_DOORS[name].field] = getattr(module, f"{name}_door").address
-    return CompiledGame(doors, state, numbers)
+    addresses = {_DOORS[name].field: _address(door) for name, door in doors.items()}
+
+    def roll_out() -> int:
+        with warnings.catch_warnings(action="ignore"):
+            return _address(compile_roll_out(tag, names | rules))
+
+    return CompiledGame(addresses, state, numbers, roll_out)
+
+
+def _address(door: Any) -> int:
+    (compiled,) = door.overloads.values()
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 def _is_own(game: FlatGame[Any], name: str) -> bool:

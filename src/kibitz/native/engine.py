@@ -24,7 +24,7 @@ from kibitz.rules.text import field_types
 
 T = TypeVar("T")
 
-DOOR = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
+_CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
 
 _KERNEL_SOURCE = """
 @njit("i8({words})", cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
@@ -42,9 +42,10 @@ class CompiledEngine:
     def __init__(self, game: FlatGame[Any], work: str = "playing") -> None:
         program = compile_game(game, work)
         self._layout, self._numbers_layout = program.state, program.numbers
+        self._roll_out = program.roll_out
         self._numbers = program.numbers.array(game)
         self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
-        self._grow = DOOR(self._grow_buffer)
+        self._grow = _CALLBACK(self._grow_buffer)
         buffer = functools.partial(Buffer, ctypes.cast(self._grow, ctypes.c_void_p).value or 0)
         texts = Texts(buffer(), buffer())
         slots = NativeSlots(
@@ -112,6 +113,9 @@ class CompiledEngine:
 
     def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
         _entry(kernel, kinds)
+
+    def prepare_roll_out(self) -> None:
+        self.rules.rolls_out = self.rules.rolls_out or self._roll_out()
 
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         sources = tuple(getattr(argument, "source", int) for argument in arguments)

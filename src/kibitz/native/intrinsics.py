@@ -46,6 +46,34 @@ def call(
 
 
 @intrinsic
+def call_door(_: Any, door: Any, slots: Any, state: Any, seat: Any, action: Any, extra: Any) -> Any:
+    """Call the compiled function at an address, as Numba itself would. Gives -1 if it raised."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words, convention = signature.args[1:], context.call_conv
+        kind = convention.get_function_type(types.int64, words).as_pointer()
+        callee = builder.inttoptr(arguments[0], kind)
+        status, result = convention.call_function(
+            builder, callee, types.int64, words, arguments[1:]
+        )
+        return builder.select(status.is_ok, result, _I64(-1))
+
+    return types.int64(*[types.int64] * 6), generate
+
+
+@intrinsic(prefer_literal=True)
+def on_stack(_: Any, count: Any) -> Any:
+    """The address of a constant number of words, which last until the caller returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            words = builder.alloca(_I64, count.literal_value)
+        return builder.ptrtoint(words, _I64)
+
+    return types.int64(count), generate
+
+
+@intrinsic
 def copy_bytes(_: Any, target: Any, source: Any, size: Any) -> Any:
     """Copy memory from one address to another."""
 

@@ -4,8 +4,8 @@ import ctypes
 from typing import Any
 
 from kibitz.native import structs
-from kibitz.native.engine import DOOR, CompiledEngine
-from kibitz.native.slots import CompiledRulesError
+from kibitz.native.engine import CompiledEngine
+from kibitz.native.slots import NativeSlots
 from kibitz.rules.rng import Rng, words_of
 
 
@@ -14,6 +14,7 @@ class Probe:
 
     def __init__(self, engine: CompiledEngine) -> None:
         self._engine, self._rules = engine, engine.rules
+        engine.prepare(_knock, *[int] * 5)
 
     def actions(self, state: Any, seat: int) -> list[int]:
         """The seat's actions."""
@@ -49,9 +50,8 @@ class Probe:
 
     def _enter(self, door: str, state: Any, seat: int = 0, action: int = 0, extra: int = 0) -> int:
         slot, address = self._engine.load(state), getattr(self._rules, door)
-        if not address:
-            return 0
-        result: int = DOOR(address)(ctypes.addressof(self._rules), slot, seat, action, extra)
-        if result < 0:
-            raise CompiledRulesError
-        return result
+        return address and self._engine.run(_knock, address, slot, seat, action, extra)
+
+
+def _knock(rules: NativeSlots, door: int, state: int, seat: int, action: int, extra: int) -> Any:
+    return rules.enter(door, state, seat, action, extra)

@@ -7,7 +7,7 @@ once for all games. A state is the address of its slot.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.native.intrinsics import address_of, call, copy_bytes, words_at
+from kibitz.native.intrinsics import address_of, call_door, copy_bytes, words_at
 from kibitz.native.linker import OWN_CODE
 from kibitz.native.sinks import Buffer, Names, Scales
 from kibitz.native.spans import span
@@ -65,8 +65,8 @@ class NativeSlots:
     has_teams: int = 0
 
     def enter(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
-        """Call one rule. A door returns a negative number if the rule raised."""
-        result = call(door, address_of(self), state, seat, action, extra)
+        """Call one rule. A negative result means that it failed."""
+        result = call_door(door, address_of(self), state, seat, action, extra)
         if result < 0:
             raise CompiledRulesError
         return result
@@ -118,7 +118,9 @@ class NativeSlots:
         return state
 
     def roll_out(self, state: int, chance: Rng, order: Rng, seats: Any, ticks: int) -> int:
-        return 0
+        return self.enter(
+            self.rolls_out, state, ticks, address_of(chance), address_of(seats.streams)
+        )
 
     def tags(self, state: int, seat: int, action: int) -> Any:
         return self.collect(self.has_tags, state, seat, action, 0)
@@ -134,7 +136,7 @@ class NativeSlots:
 
     def read_metrics(self, state: int, row: int) -> None:
         self.metrics.row, count = row, self.metrics.buffer.count
-        if call(self.has_metrics, address_of(self), state, 0, 0, 0) <= 0:
+        if call_door(self.has_metrics, address_of(self), state, 0, 0, 0) <= 0:
             self.metrics.buffer.count = count
             raise CompiledRulesError
 

@@ -52,6 +52,9 @@ class Engine(Protocol):
     def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
         """Get a kernel ready for arguments of these classes, which can take seconds."""
 
+    def prepare_roll_out(self) -> None:
+        """Get `Slots.roll_out` ready, where that makes random play quicker."""
+
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
         """Call a kernel."""
 
@@ -100,6 +103,9 @@ class Interpreter:
         return state
 
     def prepare(self, kernel: Callable[..., int], *kinds: type) -> None:
+        pass
+
+    def prepare_roll_out(self) -> None:
         pass
 
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:

@@ -8,8 +8,8 @@ from kibitz.rules.game import Game
 from kibitz.search.engine import Engine
 from kibitz.search.mcts_kernel import (
     FIRST_SIZE,
+    GROWING_FIELDS,
     NO_REACH,
-    NODE_FIELDS,
     NONE,
     ROOT,
     Search,
@@ -40,6 +40,7 @@ _workspaces: weakref.WeakKeyDictionary[Engine, _Workspace] = weakref.WeakKeyDict
 def prepare(engine: Engine) -> None:
     """Compile the kernel."""
     engine.prepare(run_search, Search, Tree, int, int)
+    engine.prepare_roll_out()
 
 
 def simulate(
@@ -90,7 +91,7 @@ def simulate(
 def _make_room(engine: Engine, space: _Workspace, capacity: int) -> None:
     """Memory is kept between searches, but `capacity` is not, so that no result depends on it."""
     if capacity > space.allocated:
-        for name in NODE_FIELDS:
+        for name in GROWING_FIELDS:
             engine.enlarge(space.tree, name, space.allocated, capacity)
         space.allocated = capacity
     space.tree.capacity = capacity

@@ -27,7 +27,15 @@ FIRST_SIZE = 1 << 13
 # Seats that choose together would otherwise fall into step and try only a few pairs of actions.
 JOINT_NOISE = 0.15
 
-NODE_FIELDS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling")
+_NODE_FIELDS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling")
+GROWING_FIELDS = (*_NODE_FIELDS, "lineup")
+
+_TABULATED = 4096
+
+
+def _logarithm(count: int) -> float:
+    """Cut short, since runtimes disagree on a logarithm's last bit."""
+    return math.floor(math.log(count) * 65536) / 65536
 
 
 @dataclass
@@ -43,7 +51,10 @@ class Tree:
     first: list[int]
     last: list[int]
     sibling: list[int]
+    lineup: list[int]
+    """The child for each option of the choice in hand."""
     path: list[int]
+    logarithms: list[float]
     rng: Rng
     curiosity: float = 0.0
     """The square of the exploration constant."""
@@ -56,45 +67,71 @@ class Tree:
     noisy: bool = False
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-        """The option with the highest upper confidence bound, or one not tried yet."""
+        """An option not tried yet, or else the most promising."""
         count = len(options)
         if self.size + count >= self.capacity or self.depth >= MOST_DEPTH:
             self.leaving = True
             return options[self.rng._below(count)]
         forced = self.rng._below(count) if self.noisy and self.rng.random() < JOINT_NOISE else -1
-        node, seats, actions, all_visits = self.node, self.seat, self.action, self.visits
-        all_offered, rewards, siblings = self.offered, self.reward, self.sibling
-        expected = self.first[node]
-        fresh = expected == NONE
-        best, best_index, best_bound, offset = NONE, 0, -1.0, -1
-        known_offered, reach = 0, 0.0
-        for index in range(count):
-            child, action = expected, options[index]
-            if fresh:
-                child = self.add_child(node, seat, action)
-            elif child == NONE or seats[child] != seat or actions[child] != action:
-                child = self.find_child(node, seat, action)
-            expected = siblings[child]  # actions come in a stable order, so this is usually it
-            offered, visits = all_offered[child] + 1, all_visits[child]
-            all_offered[child] = offered
-            if index == forced:
-                bound = math.inf
-            elif visits == 0:
-                offset = self.rng._below(count) if offset < 0 else offset
-                bound = 1e9 + (index - offset if index >= offset else index - offset + count)
-            else:
-                if offered != known_offered:  # siblings have mostly been offered equally often
-                    # Cut short, since runtimes disagree on a logarithm's last bit.
-                    logarithm = math.floor(math.log(offered) * 65536) / 65536
-                    known_offered, reach = offered, self.curiosity * logarithm
-                bound = (rewards[child] + math.sqrt(reach * visits)) / visits
-            if bound > best_bound:
-                best, best_index, best_bound = child, index, bound
-        self.path[self.depth] = best
+        untried = self.line_up(seat, options)
+        if forced >= 0:
+            untried -= self.visits[self.lineup[forced]] == 0
+        start = self.rng._below(count) if untried else 0
+        if forced >= 0:
+            index = forced
+        else:
+            index = self.untried_before(start, count) if untried else self.most_promising(count)
+        self.path[self.depth] = child = self.lineup[index]
         self.depth += 1
-        if all_visits[best] == 0:
+        if self.visits[child] == 0:
             self.leaving = True
-        return options[best_index]
+        return options[index]
+
+    def line_up(self, seat: int, options: Sequence[Any]) -> int:
+        """Fill `lineup`, and count the offer. Returns how many of the options are untried."""
+        node, seats, actions, siblings = self.node, self.seat, self.action, self.sibling
+        lineup, visits, offered = self.lineup, self.visits, self.offered
+        child, untried = self.first[node], 0
+        if child == NONE:
+            for index in range(len(options)):
+                lineup[index] = child = self.add_child(node, seat, options[index])
+                offered[child] = 1
+            return len(options)
+        for index in range(len(options)):
+            if child == NONE or seats[child] != seat or actions[child] != options[index]:
+                child = self.find_child(node, seat, options[index])
+            lineup[index] = child
+            offered[child] += 1
+            untried += visits[child] == 0
+            child = siblings[child]  # actions come in a stable order, so this is usually the next
+        return untried
+
+    def untried_before(self, index: int, count: int) -> int:
+        """The nearest untried option before this one, going round."""
+        while True:
+            index = (index or count) - 1
+            if self.visits[self.lineup[index]] == 0:
+                return index
+
+    def most_promising(self, count: int) -> int:
+        """The option with the highest upper confidence bound."""
+        lineup, all_visits, all_offered, rewards = (
+            self.lineup,
+            self.visits,
+            self.offered,
+            self.reward,
+        )
+        best, best_bound, known_offered, reach = 0, -1.0, 0, 0.0
+        for index in range(count):
+            child = lineup[index]
+            offered, visits = all_offered[child], all_visits[child]
+            if offered != known_offered:  # siblings have mostly been offered equally often
+                log = self.logarithms[offered] if offered < _TABULATED else _logarithm(offered)
+                known_offered, reach = offered, self.curiosity * log
+            bound = (rewards[child] + math.sqrt(reach * visits)) / visits
+            if bound > best_bound:
+                best, best_bound = index, bound
+        return best
 
     def find_child(self, parent: int, seat: int, action: Any) -> int:
         """The child for this seat's action, which is added if it is new."""
@@ -154,8 +191,9 @@ class Search:
     def of(cls, players: int) -> tuple[Self, Tree]:
         """The workspaces for a game of this many seats."""
         rollout = RandomSeats([Rng() for _ in range(players)])
-        lists: Any = {name: [0] * FIRST_SIZE for name in NODE_FIELDS}
-        tree = Tree(**lists, path=[0] * MOST_DEPTH, rng=Rng())
+        lists: Any = {name: [0] * FIRST_SIZE for name in GROWING_FIELDS}
+        logarithms = [0.0, *map(_logarithm, range(1, _TABULATED))]
+        tree = Tree(**lists, path=[0] * MOST_DEPTH, logarithms=logarithms, rng=Rng())
         return cls(Tick.of(players), Rng(), rollout, [0.0] * players, Judge.of(players)), tree
 
 
