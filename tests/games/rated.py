@@ -87,3 +87,12 @@ class Market(kibitz.Game):
 
     def features(self, state, player):
         return {"gold": state.gold[player], "tin": state.tin[player]}
+
+
+class DealtMarket(Market):
+    """It can start only from a deal."""
+
+    setup = kibitz.Game.setup
+
+    def start(self, deal, rng):
+        return Baskets(deal, [0, 0], [0, 0])

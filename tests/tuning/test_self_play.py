@@ -24,6 +24,13 @@ def test_no_gain_is_claimed_over_a_personality_that_is_already_right(game):
     assert not result.improved and result.low < 0.5
 
 
+def test_evolution_reads_the_features_of_a_game_that_needs_deals(game):
+    Path("markets.jsonl").write_text('{"deal": [[1, 2], [3, 0], [0, 5], [4, 4], [2, 1], [6, 0]]}')
+    tiny = SMALL | {"generations": 1, "games": 2, "final_games": 2}
+    result = kibitz.evolve(game("rated:DealtMarket"), "greedy", deals="markets.jsonl", **tiny)
+    assert set(result.champion["weights"]) == {"gold", "tin"}
+
+
 def test_evolution_resumes_to_the_same_champion(game):
     def interrupt(doing, games, share):
         if doing == "Generation 3":

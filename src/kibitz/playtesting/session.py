@@ -13,7 +13,7 @@ from kibitz.arena.casting import bot_maker, lineup
 from kibitz.arena.contest import contents_of
 from kibitz.arena.divergence import COMPILED_DIFFERS
 from kibitz.arena.faults import FAILURES, Fault
-from kibitz.arena.hosting import checked_deals, codes_of, host, require_start
+from kibitz.arena.hosting import codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
 from kibitz.bots.builtin import RandomBot
@@ -25,6 +25,7 @@ from kibitz.playtesting.observers import Log, Observer, ObserverError, Result, T
 from kibitz.playtesting.plan import Brief
 from kibitz.playtesting.testers import tester_maker
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
+from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
 from kibitz.rules.keys import deep_key
 from kibitz.rules.replays import Script, Step
@@ -53,7 +54,7 @@ class Session:
         if self.host.digest != brief.digest:
             raise InputError("The game's files changed during the run. Start a new one.")
         game = self.game = self.host.game
-        self.deals = checked_deals(game, Path(brief.deals)) if brief.deals else [None]
+        self.deals = read_deals(Path(brief.deals)) if brief.deals else [None]
         require_start(game, bool(brief.deals))
         make_maker: Any = tester_maker if brief.explores else bot_maker
         self._makers = [make_maker(unpack(each), game) for each in brief.players]
