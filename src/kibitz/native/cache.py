@@ -75,7 +75,7 @@ def _compiled_once(path: Path) -> Iterator[None]:
             stack.callback(_remove, lock)
             with contextlib.suppress(sqlite3.Error):
                 holder = stack.enter_context(
-                    contextlib.closing(sqlite3.connect(lock, _LONGEST_WAIT))
+                    contextlib.closing(sqlite3.connect(lock, timeout=_LONGEST_WAIT))
                 )
                 holder.execute("BEGIN EXCLUSIVE")
         yield

@@ -117,7 +117,7 @@ class NativeSlots:
         self.enter(self.has_redeal, state, seat, 0, address_of(rng))
         return state
 
-    def roll_out(self, state: int, chance: Rng, order: Rng, seats: Any, ticks: int) -> int:
+    def roll_out(self, state: int, chance: Rng, order: Rng, seats: Any, ticks: int) -> Any:
         return self.enter(
             self.rolls_out, state, ticks, address_of(chance), address_of(seats.streams)
         )
