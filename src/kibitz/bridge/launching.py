@@ -117,7 +117,7 @@ def _builds(file: EngineFile) -> Iterator[sqlite3.Connection]:
     path = file.folder / ".kibitz" / "builds.db"
     try:
         path.parent.mkdir(exist_ok=True)
-        with contextlib.closing(sqlite3.connect(path, _BUILD_SECONDS)) as builds, builds:
+        with contextlib.closing(sqlite3.connect(path, timeout=_BUILD_SECONDS)) as builds, builds:
             builds.execute("BEGIN IMMEDIATE")
             builds.execute("CREATE TABLE IF NOT EXISTS builds (name TEXT PRIMARY KEY, digest TEXT)")
             yield builds
