@@ -13,9 +13,9 @@ from kibitz.arena.stored import Venue
 from kibitz.bots.bot import Bot
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
-from kibitz.playtesting.playtest import KIND
 from kibitz.playtesting.readings import Reading, readings
 from kibitz.playtesting.totals import Totals
+from kibitz.reports.library import Library
 from kibitz.reports.pairing import paired_reach, play_paired
 from kibitz.rules.errors import InputError, require_confidence, require_positive
 from kibitz.rules.findings import Finding
@@ -98,7 +98,9 @@ def compare(
     if not isinstance(after, Mapping):
         if games or bots or settings or deals or seed is not None:
             raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
-        return compare_summaries(*_stored(db, [str(before), str(after)]), confidence)
+        with contextlib.closing(Library(db)) as library:
+            old, new = (library.run(str(run)).playtest_summary() for run in (before, after))
+        return compare_summaries(old, new, confidence)
     if isinstance(before, int):
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
     versions = settings, {**(settings or {}), **after}
@@ -106,19 +108,6 @@ def compare(
     venue = Venue(workers, db, False, on_progress, cluster)
     summaries, lanes = play_paired(tickets, games or GAMES, bots, seed, deals, venue, confidence)
     return compare_summaries(summaries[0], summaries[1], confidence, lanes)
-
-
-def _stored(db: str | os.PathLike[str] | None, runs: list[str]) -> tuple[Summary, Summary]:
-    from kibitz.runs.store import Store
-
-    with contextlib.closing(Store(db, read_only=True)) as store:
-        first, second = rows = [*map(store.find_run, runs)]
-    for row in rows:
-        if row.kind != KIND:
-            raise InputError(f"Run {row.id} is a run of {row.kind}. Name two playtests.")
-        if not row.summary:
-            raise InputError(f"Run {row.id} has not ended. Wait, or finish it with --resume.")
-    return first.summary, second.summary
 
 
 def compare_summaries(
@@ -142,17 +131,25 @@ def compare_summaries(
             Change(first.bot, first.name, first.share, *figures, abs(change) > reaches[1])
         )
     were, are = _findings(before), _findings(after)
-    went = [finding for key, finding in were.items() if key not in are]
+    lost = [finding for key, finding in were.items() if key not in are]
+    gained = [finding for key, finding in are.items() if key not in were]
+    went = [finding for finding in lost if _was_sought(finding, after)]
+    unsought = [
+        f"Run {run['run']} did not look for the {_named(finding)} of run {other['run']}."
+        for run, other, findings in ((after, before, lost), (before, after, gained))
+        for finding in findings
+        if not _was_sought(finding, run)
+    ]
     return Comparison(
         before=_version(before),
         after=_version(after),
         same_rules=before["digest"] == after["digest"],
         paired=bool(lanes),
         changes=changes,
-        appeared=[finding for key, finding in are.items() if key not in were],
+        appeared=gained,
         went=went,
         stayed=[finding for key, finding in are.items() if key in were],
-        notes=[*_caveats(before, after, went, changes)],
+        notes=[*_caveats(before, after, went, changes), *unsought],
     )
 
 
@@ -171,6 +168,20 @@ def _findings(run: Summary) -> dict[Any, Finding]:
         (each.kind, each.subject, (each.where or "").rpartition(":")[0], _gist(each)): each
         for each in findings
     }
+
+
+def _was_sought(finding: Finding, run: Summary) -> bool:
+    """Whether a run could have made this finding. If not, its absence says nothing."""
+    if finding.kind == "goal":
+        return any(goal["goal"] == finding.subject for goal in run["goals"])
+    if not finding.kind.endswith("powered"):
+        return True
+    measured = any(tag["tag"] == finding.subject for each in run["effects"] for tag in each["tags"])
+    return measured or not any(finding.subject in stage["tags"] for stage in run["stages"])
+
+
+def _named(finding: Finding) -> str:
+    return f"{finding.kind} finding" + ("" if finding.subject is None else f" on {finding.subject}")
 
 
 def _gist(finding: Finding) -> str:
@@ -193,5 +204,4 @@ def _caveats(
         expected = (finding.count or 0) * after["games"] / max(before["games"], 1)
         weighed = finding.kind.endswith(("powered", "advantage"))
         if (weighed and not names & moved) or (finding.count and expected < 3):
-            subject = "" if finding.subject is None else f" on {finding.subject}"
-            yield f"The {finding.kind} finding{subject} went, but that may be chance."
+            yield f"The {_named(finding)} went, but that may be chance."

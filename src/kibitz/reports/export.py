@@ -32,6 +32,8 @@ def export(
         raise InputError("The formats are csv and jsonl. Give --out that ending, or name a folder.")
     with contextlib.closing(Library(db)) as library:
         found = library.run(run)
+        if not table:
+            found.require_ended()
         tables = tables_of(library, found)
         names = [*tables] if path and not suffix and not table else [table or next(iter(tables))]
         chosen = {name: table_named(tables, name, found) for name in names}

@@ -66,6 +66,18 @@ class Run:
             return sum(self.summary.get(each, 0) for each in ("solvable", "unsolvable", "unknown"))
         return int(self.summary.get("tried") or self.summary.get("count") or 0)
 
+    def require_ended(self) -> None:
+        """Refuse a run that has no summary yet."""
+        if not self.summary:
+            raise InputError(f"Run {self.id} has not ended. Wait, or finish it with --resume.")
+
+    def playtest_summary(self) -> Data:
+        """Its summary, if it is a playtest that has ended."""
+        if self.kind != "playtest":
+            raise InputError(f"Run {self.id} is a run of {self.kind}. Name two playtests.")
+        self.require_ended()
+        return self.summary
+
     def to_json(self, whole: bool) -> Data:
         """The run as the API gives it, `whole` or as an entry of a list."""
         data = vars(self) | {"created": self.created.isoformat()}

@@ -7,7 +7,6 @@ from kibitz.reports.comparing import compare_summaries
 from kibitz.reports.library import Data, NotFoundError, Run
 from kibitz.reports.tables import tables_of
 from kibitz.reports.trends import rule_changes, versions_of
-from kibitz.rules.errors import InputError
 from kibitz.web.api import Maybe
 from kibitz.web.report import file_name, report_of
 from kibitz.web.site import Here, Stored, page
@@ -79,10 +78,7 @@ def compare(site: Here, before: str | None = None, after: str | None = None) -> 
     chosen: Data = {"offered": [*map(_choice, offered)], "before": old, "after": new}
     if not (old and new):
         return page("compare.html", **chosen, compared=None)
-    for run in (old, new):
-        if run.kind != "playtest" or not run.summary:
-            raise InputError(f"Run {run.id} is not a finished playtest, and only those compare.")
-    compared = compare_summaries(old.summary, new.summary).to_json()
+    compared = compare_summaries(old.playtest_summary(), new.playtest_summary()).to_json()
     return page(
         "compare.html",
         **chosen,

@@ -70,10 +70,7 @@ def file_name(run: Run) -> str:
 
 def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
     """The page of a run that has ended, with its replays inside it."""
-    if not run.summary:
-        raise InputError(
-            f"Run {run.id} has not ended. Let it finish, or give its command --resume."
-        )
+    run.require_ended()
     view, items = view_of(library, run), playtests.items_of(run.summary.get("findings", []))
     view.add(playtests.OWN, results.suggested(library, run))
     panels = [panel.content for each in view.sections.values() for panel in each]
