@@ -13,9 +13,10 @@ import pytest
 
 import kibitz
 from kibitz.reports import grouping
+from kibitz.reports.comparing import compare_summaries
+from kibitz.reports.library import Library
 from kibitz.runs.schema import replays, runs
 from kibitz.runs.store import Store
-from kibitz.web.views import experiments
 
 TOKEN = "a-token-for-this-test"
 
@@ -101,7 +102,7 @@ def test_what_is_not_there_is_explained(client):
     }.items():
         reply = client.get(path)
         assert reply.status_code == 404 and words in reply.text, path
-    assert "not a finished playtest" in client.get("/compare?before=1&after=3").text
+    assert "Run 3 is a run of match" in client.get("/compare?before=1&after=3").text
     assert client.get("/api/v1/runs?limit=0").json()["error"].startswith("limit:")
 
 
@@ -266,15 +267,45 @@ def test_every_kind_of_run_has_a_page(client, studio):
     for run, words in (pages | {"last": "shortcut"}).items():
         assert words in client.get(f"/runs/{run}").text
     assert client.get("/").status_code == 200
+    stored = [client.get(f"/api/v1/runs/{run}").json() for run in [*pages, "last"]]
+    assert {run["kind"]: " ".join(run["tables"]) for run in stored} == {
+        "playtest": "figures findings tags effects results games",
+        "match": "bots summary",
+        "restrict": "summary",
+        "balance": "changes goals trials summary",
+        "pack": "deals bias summary",
+        "winnability": "deals summary",
+        "evolve": "generations summary",
+        "calibrate": "levels summary",
+        "shortcuts": "shortcuts summary",
+    }
 
 
-def test_a_tag_with_no_verdict_says_why(studio):
-    (study,) = studio.tilted.to_json()["effects"]
-    study["tags"][0] |= {"verdict": "unsure", "reason": "it comes only late in the game"}
-    name = study["tags"][0]["tag"].removeprefix("card:")
-    panel = next(experiments.strengths(study))
-    assert panel.remarks == [f"○ No verdict on {name}: it comes only late in the game."]
-    assert [mark.label for mark in panel.content.marks if mark.hollow] == [name]
+def test_a_tag_with_no_verdict_says_why(client, studio, monkeypatch):
+    with contextlib.closing(Library(studio.db)) as library:
+        run = library.run(studio.tilted.run)
+    (tag,) = [each for each in run.summary["effects"][0]["tags"] if each["tag"] == "card:=1+1"]
+    tag |= {"verdict": "unsure", "reason": "it comes only late in the game"}
+    monkeypatch.setattr(Library, "run", lambda library, which: run)
+    page = client.get("/runs/last").text
+    assert "○ No verdict on =1+1: it comes only late in the game." in page
+    assert page.count('"hollow":true') == 1
+
+
+def test_undecided_deals_are_not_called_lost(client, studio):
+    kibitz.solve("golf", count=2, nodes=5, interpreted=True, db=studio.db, workers=1)
+    assert "Of 2 deals: 2 not decided in time" in client.get("/runs/last").text
+
+
+def test_a_finding_that_was_not_looked_for_has_not_gone(studio):
+    before, after = studio.tilted.to_json(), studio.broken.to_json()
+    strong = vars(studio.tilted.findings[0]) | {"kind": "overpowered", "subject": "card:=1+1"}
+    before["findings"] = [strong]
+    change = compare_summaries(before, after)
+    assert not change.went
+    assert "Run 1 did not look for the overpowered finding on card:=1+1 of run 2." in change.notes
+    after["effects"] = before["effects"]
+    assert [each.subject for each in compare_summaries(before, after).went] == ["card:=1+1"]
 
 
 def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, studio):

@@ -82,7 +82,7 @@ class Mark:
     x: float | None = None
     usual: float | None = None
     """What to measure it against, where that differs from mark to mark."""
-    tone: Literal["", "high", "low", "good"] = ""
+    tone: Literal["", "high", "low", "good", "warning"] = ""
     note: str = ""
     hollow: bool = False
     """It cannot be judged, for the reason in its note."""

@@ -26,8 +26,9 @@ const Charts = (() => {
     const names = [...new Set(chart.marks.map((mark) => mark.series))];
     return names.map((name, index) => {
       const marks = chart.marks.filter((mark) => mark.series === name);
-      const own = colour(`series-${index % 10}`);
-      const grey = names.length > 1 ? blend(own, colour("thin"), 0.3) : colour("thin");
+      const shared = name && marks.every((mark) => mark.tone === marks[0].tone) && marks[0].tone;
+      const own = colour(shared || `series-${index % 10}`);
+      const grey = names.length > 1 || shared ? blend(own, colour("thin"), 0.3) : colour("thin");
       const colours = marks.map((mark) => (mark.thin ? grey : mark.tone ? colour(mark.tone) : own));
       const values = marks.map((mark) => scaled(chart, mark.value));
       return { name, index, marks, own, colours, values, count: names.length };

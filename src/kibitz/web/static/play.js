@@ -12,6 +12,8 @@
   let offer = null; // the person's moves, while it is their turn
   let picked = []; // the words of the pieces that have been clicked
 
+  const isSolo = () => form.seat.length === 2; // one seat, and "Just watch"
+
   function say(text, className = "") {
     viewer.part("status").replaceChildren(el("span", className, text));
   }
@@ -66,7 +68,7 @@
     if (report.ending || report.turn === 0) {
       viewer.root.classList.remove("waiting");
       viewer.load(report, Infinity);
-      viewer.root.classList.toggle("solo", form.seat.length === 2);
+      viewer.root.classList.toggle("solo", isSolo());
       viewer.root.classList.toggle("choosing", form.seat.value !== "" && !report.ending);
     } else {
       viewer.add(report.frames);
@@ -91,7 +93,8 @@
       }
       if (mine !== round) return;
       offer = report.moves ? report : null;
-      say(offer ? `Your move, as seat ${report.seat}` : "Step back to see every secret, and the bots' reasons.");
+      const prompt = isSolo() ? "Your move" : `Your move, as seat ${report.seat}`;
+      say(offer ? prompt : "Step back to see every secret, and the bots' reasons.");
       showMoves();
     } catch (error) {
       if (mine !== round) return;

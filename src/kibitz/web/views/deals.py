@@ -23,6 +23,7 @@ _FATES = {
     "duplicates": "Duplicate",
     "surplus": "Proved, but not wanted",
 }
+_TONES: Data = {"solvable": "good", "unsolvable": "high", "unknown": "warning"}
 
 
 def headline(run: Run) -> View:
@@ -33,8 +34,11 @@ def headline(run: Run) -> View:
         return View(kept, "good" if summary["status"] == "done" else "warning")
     if run.kind == "winnability":
         share = f"{summary['low']:.1%} to {summary['high']:.1%}"
-        return View(f"Likely {share} can be won, from {counted(summary['count'], 'deal')}")
-    return View(f"{summary.get('solvable', 0):,} of {counted(run.deals, 'deal')} can be won")
+        undecided = f", {summary['unknown']:,} of them undecided" * bool(summary["unknown"])
+        deals = counted(summary["count"], "deal")
+        return View(f"Likely {share} can be won, from {deals}{undecided}")
+    counts = [f"{summary[key]:,} {_FATES[key].lower()}" for key in _TONES if summary.get(key)]
+    return View(f"Of {counted(run.deals, 'deal')}: {', '.join(counts) or 'none was tried'}")
 
 
 def view(library: Library, run: Run) -> View:
@@ -46,7 +50,7 @@ def view(library: Library, run: Run) -> View:
             "Difficulty", _difficulty(run.summary, [r for r in rows.values() if r["difficulty"]])
         )
         page.add("Bias", [_bias(run.summary)])
-    page.add("Deals", [_listing(dict(itertools.islice(rows.items(), _LISTED)))])
+    page.add("Deals", [_listing(rows, proved_only=run.kind == "pack")])
     return page
 
 
@@ -120,6 +124,7 @@ def _effort(rows: list[Data]) -> Panel:
             digits[verdict, size] / len(rows),
             size=len(rows),
             series=_FATES[verdict].lower(),
+            tone=_TONES[verdict],
         )
         for verdict in sorted({verdict for verdict, _ in digits})
         for size in range(min(s for _, s in digits), max(s for _, s in digits) + 1)
@@ -182,7 +187,7 @@ def _bias(summary: Data) -> Panel:
     )
 
 
-def _listing(rows: dict[int, Data]) -> Panel:
+def _listing(rows: dict[int, Data], proved_only: bool) -> Panel:
     def cells(number: int, row: Data) -> list[object]:
         return [
             dataclasses.replace(Cell.of(row["id"]), text=str(row["id"])),
@@ -194,7 +199,7 @@ def _listing(rows: dict[int, Data]) -> Panel:
         ]
 
     headings = ["Deal", "Verdict", "Level", "Positions searched", "Moves", "Solution"]
-    table = Table.of(headings, itertools.starmap(cells, rows.items()))
-    return Panel(
-        "The first deals", "Export has them all.", table, counted(len(rows), "deal"), wide=True
-    )
+    listed = [each for each in rows.items() if each[1]["verdict"] == "solvable" or not proved_only]
+    table = Table.of(headings, itertools.starmap(cells, listed[:_LISTED]))
+    title = "The first proved deals" if proved_only else "The first deals"
+    return Panel(title, "Download has every deal that was tried.", table, wide=True)

@@ -45,20 +45,22 @@ def strengths(effects: Data) -> Iterator[Panel]:
     """Each tag's effect in one bot's hands, a chart a group, and then against its cost."""
     bot = effects["bot"]
     for group in dict.fromkeys(tag["group"] for tag in effects["tags"]):
-        peers = [tag for tag in effects["tags"] if tag["group"] == group]
-        tried = [tag for tag in peers if tag["effect"]["games"] >= _FEWEST_GAMES]
-        tags = {tag["tag"].removeprefix(f"{group}:"): tag for tag in tried}
-        untried = len(peers) - len(tried)
+        members = (tag for tag in effects["tags"] if tag["group"] == group)
+        peers = {tag["tag"].removeprefix(f"{group}:"): tag for tag in members}
+        tags = {name: tag for name, tag in peers.items() if tag["effect"]["games"] >= _FEWEST_GAMES}
+        remarks = _unjudged(peers)
+        if untried := len(peers) - len(tags):
+            remarks.append(f"{untried} more had under {_FEWEST_GAMES} games, and are not drawn.")
+        if left := effects["unmeasured"]:
+            remarks.append(f"The run was too short to measure {counted(left, 'more tag')}.")
         noun, worth = group or "tag", "Worth, in points of score"
         marks = [_worth(name, tag) for name, tag in tags.items()]
         yield Panel(
             f"What is each {noun} worth in {bot} play?",
             f"The points of score that a side loses when it may not use the {noun}. The upright "
-            "tick is what its peers are worth. Red is too strong, and purple too weak."
-            + f" {untried} more had under {_FEWEST_GAMES} games."
-            * bool(untried),
+            "tick is what its peers are worth. Red is too strong, and purple too weak.",
             Chart("ranges", marks, "points", (noun.capitalize(), worth), reference=(0, "")),
-            remarks=_unjudged(tags),
+            remarks=remarks,
         )
         priced = {
             k: tag
@@ -148,4 +150,6 @@ def goals(summary: Data) -> Iterator[Panel]:
     """The goals that a run was held to."""
     rows = [[goal["goal"], goal["verdict"], goal["message"]] for goal in summary.get("goals", [])]
     table = Table.of(["Goal", "Verdict", "Evidence"], rows)
-    yield Panel("Goals", "", table, f"{counted(summary['games'])} in the whole run", wide=True)
+    yield Panel(
+        "Are the goals met?", "", table, f"{counted(summary['games'])} in the whole run", wide=True
+    )

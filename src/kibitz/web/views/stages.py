@@ -96,7 +96,7 @@ def length(sets: Sets, series: str) -> Iterator[Panel]:
     tiles = [Tile.of(Mark.of(name, each["length"]), "number") for name, each in sets.items()]
     yield Panel("Actions in a game", "The average, counting every seat's actions.", tiles)
     counts = {name: each["lengths"] for name, each in sets.items() if "lengths" in each}
-    if not (every := [int(size) for sizes in counts.values() for size in sizes]):
+    if len(every := {int(size) for sizes in counts.values() for size in sizes}) < 2:
         return
     edges = [*map(int, even_edges(min(every), max(every), _LENGTH_BINS, whole=True))]
     marks = []
@@ -148,11 +148,11 @@ def own_results(sets: Sets) -> Iterator[Panel]:
 
 
 def _spreads(what: str, series: str, figures: list[tuple[str, str, Data]]) -> Table:
-    rows = []
+    rows, several = [], len({name for _, name, _ in figures}) > 1
     for label, name, spread in sorted(figures, key=lambda figure: figure[0]):
         mark = Mark.of(label, spread)
         values = [mark.value, mark.span("number"), spread["least"], spread["most"], mark.size]
-        rows.append([Cell.of(value, thin=mark.thin) for value in (label, name, *values)])
+        rows.append([Cell.of(value, thin=mark.thin) for value in (label, name * several, *values)])
     return Table.of([what, series, "Average", "Likely range", "Least", "Most", "Games"], rows)
 
 

@@ -137,7 +137,9 @@ def balance(run: Run) -> View:
     summary, changes = run.summary, run.summary["changes"]
     found = ", ".join(f"{each['name']}={each['after']}" for each in changes)
     met = f"The goals are met with {found}" if changes else "The goals are met as the rules stand"
-    view = View(met, "good") if summary["met"] else View("No setting met the goals", "warning")
+    view = (
+        View(met, "good") if summary["met"] else View("No setting surely met the goals", "warning")
+    )
     table = Table.of(
         ["Rule number", "Before", "After"], [[c["name"], c["before"], c["after"]] for c in changes]
     )
@@ -174,9 +176,13 @@ def restrict(run: Run) -> View:
     rules = [
         f"{word} uses {', '.join(summary[word])}" for word in ("never", "always") if summary[word]
     ]
-    loss = Mark.of("", summary["loss"])
-    cost = f"{100 * loss.value:.1f} points (likely {loss.span('points')})"
-    view = View(f"A side that {' and '.join(rules)} loses {cost}")
+    loss = summary["loss"]
+    verb, sign = ("loses", 100) if loss["mean"] >= 0 else ("gains", -100)
+    ends = sorted(sign * loss[end] for end in ("low", "high") if loss[end] is not None)
+    likely = " (likely {:z.1f} to {:z.1f})".format(*ends) if ends else ""
+    view = View(
+        f"A side that {' and '.join(rules)} {verb} {sign * loss['mean']:.1f} points{likely}"
+    )
     marks = [Mark.of(name.capitalize(), summary[name]) for name in ("free", "restricted")]
     chart = Chart("ranges", marks, "share", ("Side", "Score"), reference=(marks[0].value, ""))
     view.add("Scores", [Panel("With and without", f"In {summary['bot']} play.", chart, wide=True)])
