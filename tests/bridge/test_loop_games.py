@@ -121,6 +121,16 @@ def test_faults_are_found_in_the_users_lines_and_replayed(game, line_of):
     assert "ZeroDivisionError" in str(kibitz.replay(found["crash"].replay, game=faulty).error)
 
 
+def test_a_game_that_is_sent_to_workers_by_value_keeps_its_file_in_tracebacks():
+    def play(ask):
+        return [1 / ask(0, [0, 1]), 0]
+
+    report = kibitz.playtest(loop(play), games=20, bots=["random"], workers=1)
+    (found,) = [each for each in report.findings if each.severity == "error"]
+    assert found.where == f"{__file__}:{play.__code__.co_firstlineno + 1}"
+    assert "1 / ask(0, [0, 1])" in found.traceback
+
+
 def test_a_long_game_is_no_hang(game):
     with started(1) as (worker,):
         playback = follow(worker, Ticket(game("loops:Slow")), Script(0, 100, play_on=0), 0.3)

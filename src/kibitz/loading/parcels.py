@@ -6,11 +6,14 @@ A parcel travels only down the pipe to a worker. It is never stored, since openi
 import base64
 import dataclasses
 import inspect
+import io
+import marshal
 import os
 import pickle
 import sys
 from collections.abc import Iterable
 from importlib.machinery import PathFinder
+from types import CodeType
 from typing import Any, TypeAlias
 
 from kibitz.rules.errors import InputError
@@ -34,7 +37,7 @@ def pack(thing: Any, contents: Iterable[Any] = ()) -> Parcel:
     for module in private:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return {"pickle": base64.b64encode(cloudpickle.dumps(thing)).decode()}
+        return {"pickle": base64.b64encode(_pickled(thing)).decode()}
     except Exception as error:
         raise InputError(
             f"Cannot send {name_of(thing)} to a worker process ({error}). "
@@ -43,6 +46,20 @@ def pack(thing: Any, contents: Iterable[Any] = ()) -> Parcel:
     finally:
         for module in private:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+def _pickled(thing: Any) -> bytes:
+    """cloudpickle blanks the file names in code, which tracebacks and the rules' digest need."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: Any) -> Any:
+            if isinstance(part, CodeType):
+                return marshal.loads, (marshal.dumps(part),)
+            return super().reducer_override(part)
+
+    Pickler(data := io.BytesIO()).dump(thing)
+    return data.getvalue()
 
 
 def unpack(parcel: Parcel) -> Any:
