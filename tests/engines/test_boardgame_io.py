@@ -25,6 +25,10 @@ def test_all_who_are_active_may_move_and_see_only_their_view(wager):
     assert "stakes" in wager.show(state, 0) and "secret" not in wager.show(state, 0)
 
 
+def test_math_random_draws_from_the_rng(wager):
+    assert wager.setup(kibitz.Rng(3)).G["secret"] == kibitz.Rng(3).random()
+
+
 def test_the_dice_come_from_the_rng_and_the_better_roll_wins(wager):
     def race(seed):
         state, rng = wager.setup(kibitz.Rng()), kibitz.Rng(seed)

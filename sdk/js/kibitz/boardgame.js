@@ -1,10 +1,10 @@
 // Makes a boardgame.io game into a Kibitz one. Its own reducer runs every move.
 
 import { Game } from "./game.js";
+import { Rng } from "./rng.js";
 import { toData } from "./values.js";
 
-/** @import { Rng } from "./rng.js" */
-/** @typedef {{ G: any, ctx: any, plugins: any }} Match boardgame.io's state. */
+/** @typedef {{ G: any, ctx: any, plugins: any, transients?: any }} Match boardgame.io's state. */
 /** @typedef {{ move?: string, event?: string, args?: unknown[] | null }} Move */
 
 /** @extends {Game<Match, Move>} */
@@ -48,8 +48,8 @@ export class BoardgameIo extends Game {
 
   /** @param {Rng} rng */
   setup(rng) {
-    const game = { ...this.#rules, seed: seedOf(rng) };
-    return settled(this.#initialize({ game, numPlayers: this.players, setupData: this.setupData }), rng);
+    const options = { numPlayers: this.players, setupData: this.setupData };
+    return withChance(rng, (seed) => this.#initialize({ game: { ...this.#rules, seed }, ...options }));
   }
 
   /** @param {Match} state @param {number} player */
@@ -58,17 +58,17 @@ export class BoardgameIo extends Game {
     const id = String(player);
     if (!this.#rules.flow.isPlayerActive(G, ctx, id)) return [];
     const moves = /** @type {Move[]} */ (toData(this.enumerate(G, ctx, id)));
-    return this.#sift ? moves.filter((move) => !this.#try(state, id, move, "").transients) : moves;
+    return this.#sift ? moves.filter((move) => !this.#try(state, id, move, new Rng()).transients) : moves;
   }
 
   /** @param {Match} state @param {number} player @param {Move} action @param {Rng} rng */
   apply(state, player, action, rng) {
-    const after = this.#try(state, String(player), action, seedOf(rng));
+    const after = this.#try(state, String(player), action, rng);
     if (after.transients) {
       const refusal = `The game refused ${this.describe(state, player, action)} (${after.transients.error.type}).`;
       throw new Error(`${refusal} If enumerate lists such moves on purpose, pass { sift: true }.`);
     }
-    return settled(after, rng);
+    return after;
   }
 
   /**
@@ -114,28 +114,33 @@ export class BoardgameIo extends Game {
     return `${move ?? event}(${JSON.stringify(args ?? []).slice(1, -1)})`;
   }
 
-  /** @param {Match} state @param {string} playerID @param {Move} action @param {string} seed */
-  #try(state, playerID, { move, event, args }, seed) {
+  /** @param {Match} state @param {string} playerID @param {Move} action @param {Rng} rng */
+  #try(state, playerID, { move, event, args }, rng) {
     const payload = { type: move ?? event, args: structuredClone(args ?? []), playerID };
-    return this.#reduce(seeded(state, seed), { type: move ? "MAKE_MOVE" : "GAME_EVENT", payload });
+    const action = { type: move ? "MAKE_MOVE" : "GAME_EVENT", payload };
+    return withChance(rng, (seed) => this.#reduce(seeded(state, seed), action));
   }
 }
 
-// boardgame.io keeps its generator in the state, where a bot could foresee the dice. So each move
-// gets a new seed from `rng`, which moves on only if the move drew anything.
-
-/** @param {Rng} rng */
-function seedOf(rng) {
-  return rng.words().join();
+/**
+ * boardgame.io keeps its generator in the state, where a bot could foresee the dice. So each step
+ * gets a new seed from `rng`, which moves on only if the step drew anything. Many games call
+ * Math.random instead, so during the step that draws from `rng` too.
+ * @param {Rng} rng @param {(seed: string) => Match} step
+ */
+function withChance(rng, step) {
+  const { random } = Math;
+  Math.random = () => rng.random();
+  try {
+    const state = step(rng.words().join());
+    if (state.plugins.random.data.prngstate) rng.random();
+    return seeded(state, "");
+  } finally {
+    Math.random = random;
+  }
 }
 
 /** @param {Match} state @param {string} seed @returns {Match} */
 function seeded(state, seed) {
   return { ...state, plugins: { ...state.plugins, random: { data: { seed } } } };
-}
-
-/** @param {Match} state @param {Rng} rng */
-function settled(state, rng) {
-  if (state.plugins.random.data.prngstate) rng.random();
-  return seeded(state, "");
 }

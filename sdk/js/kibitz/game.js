@@ -232,7 +232,10 @@ export class Game {
  * @param {Game<any, any>} game @param {keyof Game<any, any>} method
  */
 export function defines(game, method) {
-  return game[method] !== Game.prototype[method];
+  // A bundler may have given the game its own copy of Game, so find that by ancestry.
+  let base = game;
+  while (Object.getPrototypeOf(base) !== Object.prototype) base = Object.getPrototypeOf(base);
+  return game[method] !== base[method];
 }
 
 /** @param {string} method */

@@ -10,7 +10,7 @@ const internal = createRequire(import.meta.url)(`${folder}/dist/cjs/internal.js`
 
 const rules = {
   name: "wager",
-  setup: ({ random }) => ({ secret: random.D6(), stakes: [0, 0], points: [0, 0], rounds: 0 }),
+  setup: () => ({ secret: Math.random(), stakes: [0, 0], points: [0, 0], rounds: 0 }),
   playerView: ({ G: { secret, ...seen } }) => seen,
   phases: {
     staking: {
