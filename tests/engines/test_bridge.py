@@ -158,9 +158,9 @@ def test_an_engine_that_breaks_the_protocol_gets_a_clear_error(engine_file, flaw
     [
         ('command = "no-such-engine --headless"', "There is no program 'no-such-engine'"),
         ("command = []", "line 1: write command"),
+        ('Command = "node"\nTransport = "udp"', "line 2: transport is"),
         ("command = 7", "line 1: write command as a list"),
         ('command = "node"\nfile = "a"', "line 2: there is no key 'file'. Did you mean 'files'"),
-        ('command = "node"\ntransport = "udp"', "line 2: transport is"),
         ('command = "node"\nfiles = ["*.gd"]', r"line 2: no file matches '\*.gd'"),
         ('command = "node"\nversion = 2', "line 2: this Kibitz reads a game file of version 1"),
         (f"command = {json.dumps(NIM)}\n[numbers]\nsticks = 9", "no rule number 'sticks'"),
@@ -204,6 +204,13 @@ def test_a_build_whose_output_is_gone_runs_again(engine_file):
 )
 def test_an_errors_place_is_the_users_innermost_line(trace):
     assert EngineError("crash", "", "", trace, Path("/Kibitz")).where.endswith("rules.cs:12")
+
+
+def test_a_trace_does_not_repeat_the_message():
+    error = EngineError(
+        "crash", "Error: no", "", "Error: no\n    at a (/a.js:1)\n    at b (/b.js:2)"
+    )
+    assert error.trace == "at a (/a.js:1)\nat b (/b.js:2)"
 
 
 def test_a_hung_engine_does_not_outlive_a_killed_kibitz(engine):
@@ -264,3 +271,10 @@ def test_a_new_game_runs_as_it_is_written(request, monkeypatch, name):
     assert kibitz.think(game, "mine/knight.json:level=1").action
     with pytest.raises(kibitz.InputError, match="already exists"):
         kibitz.new("mine", engine=name)
+
+
+def test_a_godot_project_keeps_its_settings_and_has_its_class_names_scanned():
+    Path("project.godot").write_text("mine")
+    ours, fresh = (kibitz.new(folder, engine="godot").read_text() for folder in (".", "fresh"))
+    assert "\nbuild = " in ours and "\nbuild = " not in fresh
+    assert Path("project.godot").read_text() == "mine"

@@ -89,6 +89,8 @@ class Channel:
         def cut() -> None:
             with link, contextlib.suppress(OSError):
                 link.shutdown(socket.SHUT_RDWR)
+            if program:  # on Windows a blocked read may wake only when the other end closes
+                program.end()
 
         link.settimeout(None)
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -46,23 +46,26 @@ class EngineFile:
     def read(cls, given: Path) -> Self:
         """An error names the line. Reading each listed file puts it into the rules' digest."""
         file, path = TomlFile(given, "game file", VERSION), given.resolve()
-        for key in file.entries:
+        spelt = {key: key for key in _KEYS} | file.spellings(file.entries)
+
+        def refusal(key: str, problem: str) -> InputError:
+            return InputError(f"{file.place(spelt[key])}: {problem}")
+
+        for key in spelt:
             if key not in _KEYS:
-                raise InputError(
-                    f"{file.place(key)}: there is no key '{key}'. {suggest(key, _KEYS)}"
-                )
-        command, build, patterns = (_words(file, key) for key in ("command", "build", "files"))
+                raise refusal(key, f"there is no key '{spelt[key]}'. {suggest(key, _KEYS)}")
+        command, build, patterns = (_words(file, spelt[k]) for k in ("command", "build", "files"))
         if not command:
-            raise InputError(f'{file.place("command")}: write command = ["program", "argument"].')
-        transport = str(file.entries.get("transport", "stdio")).lower()
+            raise refusal("command", 'write command = ["program", "argument"].')
+        transport = str(file.entries.get(spelt["transport"], "stdio")).lower()
         if transport not in _TRANSPORTS:
-            raise InputError(f'{file.place("transport")}: transport is "stdio" or "tcp".')
-        if not isinstance(numbers := file.entries.get("numbers", {}), dict):
-            raise InputError(f"{file.place('numbers')}: write [numbers], then lines of name = 7.")
+            raise refusal("transport", 'transport is "stdio" or "tcp".')
+        if not isinstance(numbers := file.entries.get(spelt["numbers"], {}), dict):
+            raise refusal("numbers", "write [numbers], then lines of name = 7.")
         files = {path}
         for pattern in patterns:
             if not (found := set(_matches(path.parent, pattern))):
-                raise InputError(f"{file.place('files')}: no file matches '{pattern}'.")
+                raise refusal("files", f"no file matches '{pattern}'.")
             files |= found
         if not (patterns or build):
             files.update(each for word in command[1:] if os.path.isfile(each := path.parent / word))  # noqa: PTH113

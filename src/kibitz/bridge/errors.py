@@ -1,6 +1,7 @@
 """What goes wrong inside an engine, and where in the user's code."""
 
 import re
+import textwrap
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -31,6 +32,9 @@ class EngineError(Exception):
         exact = self.where and ".cs:" not in self.where
         self.cause = f"{kind} {Path(str(self.where)).name if exact else cause}"
         """Errors with the same cause make one finding."""
+        before, repeated, frames = trace.partition(f"{message}\n")
+        if repeated and "\n" not in before:
+            trace = frames
         self.trace = excerpt(_KIBITZ_LINE.sub("", trace)) or None
         super().__init__(f"{self.where}: {message}" if self.where else message)
 
@@ -41,7 +45,8 @@ class EngineLostError(EngineError):
 
 def excerpt(text: str) -> str:
     """The text, without its middle if it is long."""
-    lines, half = [line[:300] for line in text.strip().splitlines()], _MOST_LINES // 2
+    lines = [line[:300] for line in textwrap.dedent(text).strip().splitlines()]
+    half = _MOST_LINES // 2
     return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:half], "...", *lines[-half:]])
 
 

@@ -50,7 +50,8 @@ class Ask:
             raise ValueError(f"ask() takes a seat from 0 to {self._players - 1}, not {seat!r}")
         if tag and not verb:
             raise ValueError('ask(tag=True) needs a verb, such as "buy", to group its tags by')
-        answers, tags = dict[str, T](), dict[str, str]()
+        answers: dict[str, T] = {}
+        tags: dict[str, str] = {}
         for option in sorted(options, key=_name) if isinstance(options, Set) else options:
             name, alike = _name(option), 1
             text = plain = f"{verb} {name}" if verb else name

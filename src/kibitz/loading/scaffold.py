@@ -32,7 +32,8 @@ def new(
         path = path.with_name(path.name + ".py")
     if path.exists():
         raise InputError(f"{path} already exists. Give another name, as in: kibitz new other.py")
-    _copy(_PACKAGE / "loading" / "templates" / ("flat.py" if flat else "plain.py"), path)
+    template = _PACKAGE / "loading" / "templates" / ("flat.py" if flat else "plain.py")
+    _write(path, template.read_bytes())
     return path
 
 
@@ -50,14 +51,18 @@ def _new_engine_game(folder: Path, engine: str) -> Path:
             copies.pop(source / name, None)
     if taken := next((path for path in copies.values() if path.exists()), None):
         raise InputError(f"{taken} already exists. Name another folder.")
-    for path, target in copies.items():
-        _copy(path, target)
-    return folder / _GAME_FILE
+    contents = {target: path.read_bytes() for path, target in copies.items()}
+    game_file = folder / _GAME_FILE
+    if (folder / "project.godot").exists():  # its scripts may well use class_name
+        contents[game_file] = contents[game_file].replace(b"# build =", b"build =")
+    for target, content in contents.items():
+        _write(target, content)
+    return game_file
 
 
-def _copy(source: Path, target: Path) -> None:
+def _write(target: Path, content: bytes) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(source.read_bytes())
+        target.write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from None
