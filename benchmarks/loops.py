@@ -25,14 +25,14 @@ class RandomAsk(kibitz.Ask):
 
 def play(game: Any, seeds: range, most_actions: int = sys.maxsize) -> None:
     for seed in seeds:
-        rng = kibitz.Rng(seed)
+        rng, choosing = kibitz.Rng(seed), random.Random(seed)
         state = game.setup(rng)
         with contextlib.suppress(AssertionError):  # pyminion fails in a rare game
             for _ in range(most_actions):
                 if game.outcome(state):
                     break
                 seat = next(seat for seat in range(game.players) if game.actions(state, seat))
-                state = game.apply(state, seat, rng.choice(game.actions(state, seat)), rng)
+                state = game.apply(state, seat, choosing.choice(game.actions(state, seat)), rng)
 
 
 def play_bare(game: Any, seeds: range) -> None:
