@@ -58,8 +58,7 @@ def bare_rate(runtime: Runtime, folder: Path) -> float:
 
 
 def playtest_rate(file: Path, games: int) -> float:
-    options = {"workers": 1, "bots": ["random"], "balance": False}
-    return rate(games, partial(stored_playtest, file, games, **options))
+    return rate(games, partial(stored_playtest, file, games, workers=1, bots=["random"]))
 
 
 def speed(name: str, bare: Path, whole: Path) -> None:
