@@ -82,7 +82,8 @@ class Mark:
     x: float | None = None
     usual: float | None = None
     """What to measure it against, where that differs from mark to mark."""
-    tone: Literal["", "high", "low", "good", "warning"] = ""
+    tone: Literal["", "high", "low", "good", "ahead", "behind"] = ""
+    """A colour in `static/style.css`, in place of its series' own."""
     note: str = ""
     hollow: bool = False
     """It cannot be judged, for the reason in its note."""

@@ -123,7 +123,7 @@ const Charts = (() => {
     const traces = series.flatMap((each) => {
       const x = each.marks.map((mark) => mark.x);
       const dotted = each.marks.length < 13 || each.marks.some((mark) => mark.low !== null);
-      const line = { color: each.marks.every((mark) => mark.thin) && each.count < 2 ? colour("thin") : each.own, width: 2 };
+      const line = { color: each.marks.every((mark) => mark.thin) ? each.colours[0] : each.own, width: 2 };
       const marker = { color: each.colours, size: dotted ? 8 : 4, opacity: dotted || each.marks[0].thin ? 1 : 0 };
       return [...whiskers(chart, each, x, true), { x, y: each.values, mode: "lines+markers", line, marker, ...tips(each.marks) }];
     });

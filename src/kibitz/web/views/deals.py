@@ -23,7 +23,7 @@ _FATES = {
     "duplicates": "Duplicate",
     "surplus": "Proved, but not wanted",
 }
-_TONES: Data = {"solvable": "good", "unsolvable": "high", "unknown": "warning"}
+_TONES: Data = {"solvable": "ahead", "unsolvable": "behind", "unknown": "low"}
 
 
 def headline(run: Run) -> View:
@@ -191,14 +191,14 @@ def _listing(rows: dict[int, Data], proved_only: bool) -> Panel:
     def cells(number: int, row: Data) -> list[object]:
         return [
             dataclasses.replace(Cell.of(row["id"]), text=str(row["id"])),
-            _FATES[row["verdict"]],
+            "" if proved_only else _FATES[row["verdict"]],
+            Cell("Step through", film=f"deals/{number}") if _can_be_shown(row) else None,
             Cell(row["difficulty"] or "", row["rating"]),
             row["nodes"],
             row["moves"] and len(row["moves"]),
-            Cell("Step through", film=f"deals/{number}") if _can_be_shown(row) else None,
         ]
 
-    headings = ["Deal", "Verdict", "Level", "Positions searched", "Moves", "Solution"]
+    headings = ["Deal", "Verdict", "Solution", "Level", "Positions searched", "Moves"]
     listed = [each for each in rows.items() if each[1]["verdict"] == "solvable" or not proved_only]
     table = Table.of(headings, itertools.starmap(cells, listed[:_LISTED]))
     title = "The first proved deals" if proved_only else "The first deals"
