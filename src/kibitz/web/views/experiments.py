@@ -50,9 +50,9 @@ def strengths(effects: Data) -> Iterator[Panel]:
         tags = {name: tag for name, tag in peers.items() if tag["effect"]["games"] >= _FEWEST_GAMES}
         remarks = _unjudged(peers)
         if untried := len(peers) - len(tags):
-            remarks.append(f"{untried} more had under {_FEWEST_GAMES} games, and are not drawn.")
+            remarks.append(f"Not drawn: {untried} more with under {_FEWEST_GAMES} games.")
         if left := effects["unmeasured"]:
-            remarks.append(f"The run was too short to measure {counted(left, 'more tag')}.")
+            remarks.append(f"Not measured with these bots: {counted(left, 'more tag')}.")
         noun, worth = group or "tag", "Worth, in points of score"
         marks = [_worth(name, tag) for name, tag in tags.items()]
         yield Panel(

@@ -130,9 +130,8 @@ def endings(sets: Sets, series: str) -> Iterator[Panel]:
     figures = [
         (k, name, spread) for name, each in sets.items() for k, spread in each["metrics"].items()
     ]
-    yield Panel(
-        "Numbers at the end", "From the game's metrics().", _spreads("Metric", series, figures)
-    )
+    table = _spreads("Metric", series, figures)
+    yield Panel("Numbers at the end", "From the game's metrics().", table, wide=len(sets) > 1)
 
 
 def own_results(sets: Sets) -> Iterator[Panel]:
