@@ -1,8 +1,9 @@
-"""Deals, packs, replays, rule files and personalities, as editors and other programs save them."""
+"""Each kind of JSON and TOML file, as editors and other programs save it."""
 
 import contextlib
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import kibitz
 from kibitz.bots.personality_files import read_personality
+from kibitz.bridge.engine_files import EngineFile
 from kibitz.deals.pack_files import PackWriter, checksum, read_pack
 from kibitz.rules.deals import read_deal_lines
 from kibitz.rules.replays import Recording, Script, Step
@@ -24,6 +26,7 @@ REPLAY = Recording(
 RULES = {"name": "Épée", "piles": [26, 26], "cells": 2, "build": "suit", "face_down": True}
 PERSONALITY = {"name": "Épée", "search": "beam:width=2", "scale": 2.5, "levels": [0, 1]}
 PERSONALITY |= {"weights": {"life": [1, 2]}, "strategies": {"rush": {"lean": 1}}}
+ENGINE = {"command": ["node", "règles.js"], "transport": "tcp", "numbers": {"luck": 2.5}}
 
 
 def written_pack():
@@ -53,6 +56,7 @@ KINDS = {
     "replay": ("r.json", written_replay, Recording.load),
     "rules": ("r.toml", lambda: RULES, read_rules),
     "personality": ("p.toml", lambda: PERSONALITY, lambda path: read_personality(path, None)),
+    "engine": ("e.toml", lambda: ENGINE, lambda path: replace(EngineFile.read(path), digest="")),
     "json personality": ("p.json", lambda: PERSONALITY, lambda path: read_personality(path, None)),
 }
 
@@ -141,6 +145,11 @@ DEAL = '{"deal": 1}\n'
         ("deals", DEAL + '{"deal":\n NaN}', "line 3: NaN is no number"),
         ("deals", DEAL + '{"deal": 1e999}', "line 2: 1e999 is no number"),
         ("deals", DEAL + f'{{"deal": {"9" * 5000}}}', "line 2: a number is too long"),
+        ("deals", DEAL + '{"deal": [1, ]}', "line 2: .*Remove the comma"),
+        ("deals", DEAL + "```", "line 2: .*Expecting value at: ```"),
+        ("deals", DEAL + '{"deal": [1', "line 2: .*ends too soon"),
+        ("deals", DEAL + "\0", "line 2: there is a null character"),
+        ("replay", '{"format": "kibitz-replay",\n"version": "1"}', "line 2, is damaged: 'version'"),
         ("deals", "[" + DEAL, "line 1: the list has no end"),
         ("deals", DEAL + "[1, 2]", "line 2: expected"),
         ("replay", "{}\n{}", "line 2: a second value"),

@@ -231,3 +231,10 @@ def test_a_table_past_a_limit_is_refused(monkeypatch):
     ]:
         with pytest.raises(InputError, match=words):
             read(content)
+
+
+def test_a_workbook_with_too_many_cells_is_refused_unparsed(monkeypatch):
+    monkeypatch.setattr(sheets, "MOST_CELLS", 7)
+    monkeypatch.delattr(openpyxl, "load_workbook")
+    with pytest.raises(InputError, match="more than 7 cells"):
+        read(WHOLE[True])

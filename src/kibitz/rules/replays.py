@@ -101,9 +101,9 @@ class Recording:
             raise InputError(f"{path} is not a Kibitz replay. A playtest's findings name theirs.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Kibitz. Upgrade Kibitz to open it.")
-        if data.get("version") != VERSION:
-            raise InputError(f"{path} is damaged: 'version' must be {VERSION}. Restore it.")
         try:
+            if data.get("version") != VERSION:
+                raise ValueError(f"'version' must be the number {VERSION}")
             header = _checked(data, _HEADER, {})
             script = _checked(header["script"], _SCRIPT, _SCRIPT_OPTIONS)
             script["steps"] = [_step(*each) for each in enumerate(script["steps"], start=1)]
@@ -112,7 +112,8 @@ class Recording:
             script["seed"] = int(script["seed"])
             _check_ranges(script, header["hang_seconds"])
         except ValueError as error:
-            raise InputError(f"{path} is damaged: {error}. Run the playtest again.") from None
+            where = _place(text, path, str(error))
+            raise InputError(f"{where} is damaged: {error}. Run the playtest again.") from None
         header["script"] = Script.from_json(script)
         return cls(**header)
 
@@ -122,6 +123,13 @@ _HEADER |= {"kind": str, "hang_seconds": int | float, "script": dict}
 _SCRIPT = {"seed": str | int, "max_actions": int, "steps": list}
 _SCRIPT_OPTIONS = {"deal": object, "play_on": int, "repeat": int}
 _STEP_OPTIONS = {"text": str, "action": str, "joint": bool, "redeal": bool, "rng": list}
+
+
+def _place(text: str, path: Path, problem: str) -> str:
+    """The file, and the line of the key that a problem quotes if only one line has that key."""
+    key = problem.partition("'")[2].partition("'")[0]
+    lines = [n for n, line in enumerate(text.split("\n"), start=1) if f'"{key}":' in line]
+    return f"{path}, line {lines[0]}," if len(lines) == 1 and "step " not in problem else str(path)
 
 
 def _checked(data: Any, required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:

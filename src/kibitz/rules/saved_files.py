@@ -65,7 +65,11 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
                 f"{encoding or 'Windows-1252'}. Save the file as UTF-8 (in Excel, as CSV UTF-8)."
             ) from None
     if "\0" in text:
-        raise InputError(f"{path} is not a text file that Kibitz can read. Save it as UTF-8.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path}, line {line}: there is a null character, so this is not a text file that "
+            "Kibitz can read. Save it as UTF-8."
+        )
     return re.sub(r"\r++\n|\r", "\n", text.replace("\r\n", "\n")).removesuffix("\x1a")
 
 
@@ -108,8 +112,7 @@ def _json_value(text: str, start: int, path: Path, line: int) -> tuple[Any, int]
         # A line of JSON Lines that is cut short is noticed only on the next one.
         on_one_line = text.startswith("{", error.pos) and text[error.pos - 1] == "\n"
         line = line if on_one_line else error.lineno
-        reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise InputError(f"{path}, line {line}: this is not valid JSON ({reason}).") from None
+        raise InputError(f"{path}, line {line}: this is not valid JSON. {_flaw(error)}") from None
     except _UnclearError as error:
         line += text.count("\n", start, max(start, text.find(error.args[0], start)))
         raise InputError(f"{path}, line {line}: {error.args[0][:60]} {error.args[1]}") from None
@@ -120,6 +123,15 @@ def _json_value(text: str, start: int, path: Path, line: int) -> tuple[Any, int]
     if text.count("[", start, end) + text.count("{", start, end) > MOST_DEPTH:
         require_shallow(value, f"{path}, line {line}")
     return value, end
+
+
+def _flaw(error: json.JSONDecodeError) -> str:
+    before = error.doc[max(0, error.pos - 200) : error.pos].rstrip()
+    after = error.doc[error.pos : error.pos + 20].partition("\n")[0]
+    if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("}", "]"))):
+        return "Remove the comma before the closing bracket."
+    reason = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"{reason} at: {after}" if after else f"{reason}, but it ends too soon."
 
 
 class _UnclearError(Exception):
@@ -135,7 +147,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
-        raise _UnclearError(text, "is no number that JSON can hold. Put it in quotes.")
+        raise _UnclearError(text, "is no number that JSON can hold. Write a finite one.")
     return number
 
 

@@ -66,16 +66,19 @@ def read_sheets(file: Path, encoding: str | None, fit: Callable[[list[Line]], in
 
 
 def _text_sheet(text: str, file: Path, fit: Callable[[list[Line]], int]) -> Sheet:
+    source = io.StringIO(text).readlines()
+
     def top(delimiter: str) -> list[Line]:
-        lines = _cut(text, delimiter, file, careful=False)
+        lines = _cut(source, delimiter, file, careful=False)
         return list(itertools.islice(lines, HEADER_LINES))
 
     delimiter = max(_DELIMITERS, key=lambda each: fit(top(each)))
-    return Sheet(list(_cut(text, delimiter, file, careful=True)), f"{file}, line", "", delimiter)
+    _require_few(len(source) + text.count(delimiter), file)
+    return Sheet(list(_cut(source, delimiter, file, careful=True)), f"{file}, line", "", delimiter)
 
 
-def _cut(text: str, delimiter: str, file: Path, careful: bool) -> Iterator[Line]:
-    source, first, count = io.StringIO(text).readlines(), 0, 0
+def _cut(source: list[str], delimiter: str, file: Path, careful: bool) -> Iterator[Line]:
+    first = 0
     how: Any = {"delimiter": delimiter, "skipinitialspace": True}
     reader = csv.reader(source, **how)
     try:
@@ -83,7 +86,6 @@ def _cut(text: str, delimiter: str, file: Path, careful: bool) -> Iterator[Line]
             if careful and (reader.line_num > first + 1 or "\n" in "".join(cells[-1:])):
                 # A quote that is never closed would swallow the rows under it.
                 list(csv.reader(source[first : reader.line_num], strict=True, **how))
-            count = _counted(count, cells, file)
             if any(cells := [*map(_tidy, cells)]) and not re.match(r"\s*# ", source[first]):
                 yield first + 1, cells
             first = reader.line_num
@@ -95,12 +97,11 @@ def _cut(text: str, delimiter: str, file: Path, careful: bool) -> Iterator[Line]
             ) from None
 
 
-def _counted(count: int, cells: Any, file: Path) -> int:
-    if (count := count + max(1, len(cells))) > MOST_CELLS:
+def _require_few(cells: int, file: Path) -> None:
+    if cells > MOST_CELLS:
         raise InputError(
             f"{file} has more than {MOST_CELLS:,} cells. Copy the table to a file of its own."
         )
-    return count
 
 
 def _tidy(cell: str) -> str:
@@ -114,16 +115,21 @@ def _tidy(cell: str) -> str:
     return cell
 
 
-def _workbook_sheets(data: bytes, file: Path) -> Iterator[Sheet]:
-    import openpyxl
-
-    if sum(p.file_size for p in zipfile.ZipFile(io.BytesIO(data)).infolist()) > (
-        MOST_UNPACKED_MEGABYTES * MEGABYTE
-    ):
+def _require_small(workbook: zipfile.ZipFile, file: Path) -> None:
+    """This looks only at bytes, since openpyxl would take a minute to reach the limits."""
+    if sum(part.file_size for part in workbook.infolist()) > MOST_UNPACKED_MEGABYTES * MEGABYTE:
         raise InputError(
             f"{file} unpacks to more than {MOST_UNPACKED_MEGABYTES} MB. "
             "Copy the table to a workbook of its own."
         )
+    pages = (workbook.read(name) for name in workbook.namelist() if "worksheets/" in name)
+    _require_few(sum(page.count(b"<c ") + page.count(b"<c>") for page in pages), file)
+
+
+def _workbook_sheets(data: bytes, file: Path) -> Iterator[Sheet]:
+    import openpyxl
+
+    _require_small(zipfile.ZipFile(io.BytesIO(data)), file)
     values, formulas = (
         openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=way, keep_links=False)
         for way in (True, False)
@@ -135,7 +141,8 @@ def _workbook_sheets(data: bytes, file: Path) -> Iterator[Sheet]:
             for number, (cells, sources) in enumerate(
                 zip(_rows(page), _rows(twin), strict=True), 1
             ):
-                count = _counted(count, cells, file)
+                count += max(1, len(cells))  # with the gaps, which the file leaves out
+                _require_few(count, file)
                 if any(texts := [*map(_cell_text, cells, sources)]):
                     rows[number] = texts
             _fill_merged(page, rows)
@@ -167,9 +174,10 @@ def _fill_merged(page: Any, rows: dict[int, list[str]]) -> None:
 
     with page._get_source() as source:  # a workbook that is read as a stream lists no merges
         merges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
+    last = max(rows, default=0)
     for letters, top, bottom in merges:
         column, first = column_index_from_string(letters.decode()) - 1, rows.get(int(top), [])
-        for number in range(int(top) + 1, min(int(bottom), max(rows, default=0)) + 1):
+        for number in range(int(top) + 1, min(int(bottom), last) + 1):
             if number in rows and column < len(first):
                 rows[number] += [""] * (column + 1 - len(rows[number]))
                 rows[number][column] = first[column]

@@ -6,6 +6,7 @@ import difflib
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,9 +42,25 @@ def read_table(
     file = Path(caller).parent / path if caller else Path(path)
     if caller and not file.exists() and Path(path).exists():
         file = Path(path)
-    fields = [field for field in dataclasses.fields(row) if field.init]  # type: ignore[arg-type]
+    rows, naming = dict[str, Row](), _fields(row)[0].name
+    for where, each in read_rows(file, row, sheet, encoding):
+        if not (name := label(getattr(each, naming))) or name in rows:
+            raise InputError(f"{where}: the name '{name}' is empty or used twice. Rename it.")
+        rows[name] = each
+    return Table(rows)
+
+
+def read_rows(
+    file: Path, row: type[Row], sheet: str | None = None, encoding: str | None = None
+) -> Iterator[tuple[str, Row]]:
+    """Each row of a table, after its place in the file."""
+    fields = _fields(row)
     sheets = read_sheets(file, encoding, lambda lines: _best_header(lines, fields)[0])
-    return _table(_pick(sheets, sheet, fields, file), row, fields, file)
+    return _rows(_pick(sheets, sheet, fields, file), row, fields, file)
+
+
+def _fields(row: Any) -> Fields:
+    return [field for field in dataclasses.fields(row) if field.init]
 
 
 def _pick(sheets: list[Sheet], name: str | None, fields: Fields, file: Path) -> Sheet:
@@ -67,13 +84,13 @@ def _pick(sheets: list[Sheet], name: str | None, fields: Fields, file: Path) -> 
     )
 
 
-def _table(sheet: Sheet, row: type[Row], fields: Fields, file: Path) -> Table[Row]:
+def _rows(sheet: Sheet, row: type[Row], fields: Fields, file: Path) -> Iterator[tuple[str, Row]]:
     at = _best_header(sheet.lines, fields)[1]
     body = [line for line in sheet.lines[at + 1 :] if line[1] != sheet.lines[at][1]]
     if not body:
         raise InputError(f"{file} has no rows. It needs a header line and a line for each row.")
     number, header = sheet.lines[at]
-    kinds, rows = {field.name: Any for field in fields} | field_types(row), dict[str, Row]()
+    kinds = {field.name: Any for field in fields} | field_types(row)
     ((width, _),) = Counter(len(cells) for _, cells in body).most_common(1)
     try:
         columns = _columns(header, fields)
@@ -85,14 +102,9 @@ def _table(sheet: Sheet, row: type[Row], fields: Fields, file: Path) -> Table[Ro
                 _require_fit(cells, len(header), width, sheet.delimiter)
             if number == body[-1][0] and _TOTAL.fullmatch(texts.get(fields[0].name, "")):
                 raise ValueError("this looks like a sum. Delete it, or if it is a row, move it up.")
-            values = _values(fields, kinds, texts, locale)
-            name = label(values.get(fields[0].name, ""))
-            if not name or name in rows:
-                raise ValueError(f"the name '{name}' is empty or used twice. Give each its own.")
-            rows[name] = row(**values)
+            yield f"{sheet.place} {number}", row(**_values(fields, kinds, texts, locale))
     except ValueError as error:
         raise InputError(f"{sheet.place} {number}: {error}") from None
-    return Table(rows)
 
 
 def _require_fit(cells: list[str], columns: int, usual_width: int, delimiter: str) -> None:
@@ -151,7 +163,7 @@ def _values(
 ) -> dict[str, Any]:
     values = {}
     for field in fields:
-        if (cell := texts.get(field.name, "")) or not _has_default(field):
+        if (cell := texts.get(field.name, "")) or field is fields[0] or not _has_default(field):
             try:
                 values[field.name] = locale.value(cell, kinds[field.name])
             except ValueError as error:

@@ -39,7 +39,7 @@ class Table(Generic[Row]):
         return len(self._rows)
 
     def __contains__(self, item: object) -> bool:
-        return item in (self._names if isinstance(item, str) else self._rows)
+        return item in (self._lookup if isinstance(item, str) else self._rows)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self._lookup == other._lookup
