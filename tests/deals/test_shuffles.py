@@ -46,7 +46,7 @@ def test_a_seed_list_is_frozen_into_a_pack():
         ('7\n"11,982"', "line 2: .*thousands"),
         ("seed\n11,982", "line 2: .*thousands"),
         ("1..1,000", "line 1: .*thousands"),
-        ("deal,wins\n1,2", "line 1: no column"),
+        ("deal,wins\n1,2", "line 1: there is no column"),
     ],
 )
 def test_a_bad_seed_names_its_line(text, words):

@@ -1,6 +1,5 @@
 """Where a run's deals come from: a file, a list, other programs' seeds, or the game's dealing."""
 
-import csv
 import functools
 import hashlib
 import json
@@ -12,12 +11,12 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from kibitz.deals.pack_files import settings_of
+from kibitz.deals.seed_files import Word, listed_seeds, read_seeds
 from kibitz.deals.shuffles import SHUFFLES
 from kibitz.rules.deals import DealLine, read_deal_lines
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng, seed_for
-from kibitz.rules.saved_files import read_text
 
 Deals: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Seeds: TypeAlias = str | os.PathLike[str] | Iterable[int]
@@ -127,42 +126,9 @@ def _spans(seeds: Seeds, shuffle: str) -> list[list[int]]:
     return spans
 
 
-def _words(seeds: Seeds) -> list[tuple[str, str]]:
-    """Each seed or range, with the place where it was written."""
+def _words(seeds: Seeds) -> list[Word]:
     if not isinstance(seeds, str | os.PathLike):
         return [("seeds", str(seed)) for seed in seeds]
-    if isinstance(seeds, str) and re.fullmatch(r"[-\d.,\s]*", seeds):
-        lines = {"--seeds": seeds}
-    else:
-        lines = _seed_lines(Path(seeds))
-    for where, row in lines.items():
-        if re.search(r'\d,0\d\d|"\d+,\d+', row):
-            raise InputError(f"{where}: write seeds without commas for thousands, as in 11982.")
-    return [
-        (where, word)
-        for where, row in lines.items()
-        for word in re.findall(r"""[^\s,;\[\]"']+""", row)
-    ]
-
-
-def _seed_lines(path: Path) -> dict[str, str]:
-    """A file's lines without comments. Of a table with a heading, only the column of seeds."""
-    rows = enumerate((row.partition("#")[0] for row in read_text(path, 100).split("\n")), start=1)
-    lines = {f"{path}, line {number}": row for number, row in rows if row.strip()}
-    where, heading = next(iter(lines.items()), ("", "0"))
-    if not re.match(r"""[\s"']*[^\W\d]""", heading):
-        return lines
-    del lines[where]
-    delimiter = max(",;\t", key=heading.count)
-    names = [name.strip().lower() for name in next(csv.reader([heading], delimiter=delimiter))]
-    column = next((n for n, name in enumerate(names) if name in ("seed", "seeds")), None)
-    if len(names) == 1:
-        return {
-            where: f'"{row}' if re.search(r"\d,\d", row) else row for where, row in lines.items()
-        }
-    if column is None:
-        raise InputError(f"{where}: no column is called 'seed'. Give the seeds' one that heading.")
-    cells = csv.reader(lines.values(), delimiter=delimiter)
-    return {
-        w: '"' + "".join(row[column : column + 1]) for w, row in zip(lines, cells, strict=False)
-    }
+    if isinstance(seeds, str) and re.fullmatch(r"[-\d.,;\s]*", seeds):
+        return listed_seeds(seeds, "--seeds")
+    return read_seeds(Path(seeds))
