@@ -134,6 +134,11 @@ def test_deals_as_a_list_or_joined_by_hand(text):
     assert read("deals", text) == [(7, 1), (8, 2)]
 
 
+@pytest.mark.parametrize("kind", ["rules", "personality"])
+def test_an_empty_name_is_the_files(kind):
+    assert read(kind, 'name = ""').name.startswith("mon café")
+
+
 DEAL = '{"deal": 1}\n'
 
 

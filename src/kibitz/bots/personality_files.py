@@ -58,7 +58,7 @@ class _Reader:
     def weights(self, entries: Any, path: tuple[str, ...]) -> Weights:
         for name, value in self.table(entries, path).items():
             if not _is_weight(value):
-                problem = f"{name} must be a number, or a curve such as [10, 7, 2, 0.3]."
+                problem = f"{name} must be a number or a curve such as [10, 7, 0.3], unquoted."
                 raise self.refusal((*path, name), problem)
         return {name: _curve(value) for name, value in entries.items()}
 
@@ -66,7 +66,8 @@ class _Reader:
         if value != [] and not (
             _is_weight(value) and [0, *_curve(value), 1] == sorted([0, *_curve(value), 1])
         ):
-            raise self.refusal(path, "levels must list a skill from 0 to 1 for each level, rising.")
+            problem = "levels must list a skill from 0 to 1 for each level, rising and unquoted."
+            raise self.refusal(path, problem)
         return _curve(value)
 
     def scalar(self, value: Any, kind: type, path: tuple[str, ...]) -> Any:
@@ -104,8 +105,8 @@ def read_personality(
     reader = _Reader(path)
     if not reader.file.entries:
         raise InputError(f'{path} is empty. Start from a line such as: search = "beam"')
-    values = {"name": path.stem} | reader.record(Personality, reader.file.entries, ())
-    personality = Personality(**values)  # type: ignore[arg-type]
+    values = reader.record(Personality, reader.file.entries, ())
+    personality = Personality(**values | {"name": values.get("name") or path.stem})
     try:
         personality.searcher()
     except InputError as error:

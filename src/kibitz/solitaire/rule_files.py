@@ -21,7 +21,7 @@ def read_rules(path: Path) -> Solitaire:
     entries, place = file.entries, file.place
     if not entries:
         raise InputError(f"{path} holds no rules. Start from a line such as: piles = 8")
-    values: dict[str, Any] = {"name": path.stem}
+    values: dict[str, Any] = {}
     spelling = file.spellings(entries)
     for name, key in spelling.items():
         if name not in _KEYS:
@@ -31,7 +31,7 @@ def read_rules(path: Path) -> Solitaire:
         except ValueError as error:
             raise InputError(f"{place(key)}: {key}: {error}") from None
     try:
-        return Solitaire(**values)
+        return Solitaire(**values | {"name": values.get("name") or path.stem})
     except RuleError as error:
         keys = [spelling[name] for name in error.keys if name in spelling]
         raise InputError(f"{place(*keys)}: {error}") from None
