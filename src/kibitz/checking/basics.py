@@ -5,6 +5,7 @@ import enum
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from kibitz.bridge.errors import EngineError
@@ -74,7 +75,7 @@ def engine_actions_are_values(samples: Samples) -> Finding | None:
             return error.cause
 
     with contextlib.suppress(EngineError):  # the other checks report it
-        for state in [*starts, *samples.in_play(20)]:
+        for state in chain(starts, samples.in_play(20)):
             for move in [*samples.moves(state)]:
                 own = after(state, *move, True)
                 # Chance that is not the rng's would not differ so steadily.
@@ -116,7 +117,7 @@ def actions_are_values(samples: Samples) -> Finding | None:
 def actions_are_stable(samples: Samples) -> Finding | None:
     """Replays and seeds count on the same list, in the same order, for equal states."""
     game = samples.game
-    for state, twin in zip(samples.in_play(_STATES), samples.in_play(_STATES), strict=True):
+    for state, twin in zip(samples.in_play(_STATES), samples.in_play(_STATES), strict=False):
         for seat in range(game.players):
             if isinstance(first := game.actions(state, seat), set | frozenset):
                 message = "actions() returns a set, which has no fixed order. Return it sorted."

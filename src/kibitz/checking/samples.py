@@ -1,5 +1,6 @@
 """The states of random games, on which the checks are made."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,7 @@ from kibitz.rules.rng import Rng
 from kibitz.rules.tracebacks import place_of
 
 _MOST_ACTIONS_TRIED = 8
+_SECONDS = 3.0
 
 
 @dataclass
@@ -35,14 +37,18 @@ class Samples:
         if states := states[:-1] if fault and fault.kind != "endless" else states:
             self.games.append(states)
 
-    def spread(self, count: int) -> list[Any]:
-        """Fresh copies of about this many states, from all stages of the games."""
+    def spread(self, count: int) -> Iterator[Any]:
+        """Fresh copies of this many states from all stages of the games, or fewer of a slow one."""
         states = [state for game in self.games for state in game]
-        return [deep_copy(state) for state in Rng().sample(states, min(count, len(states)))]
+        deadline = time.monotonic() + _SECONDS
+        for state in Rng().sample(states, min(count, len(states))):
+            yield deep_copy(state)
+            if time.monotonic() > deadline:
+                return
 
-    def in_play(self, count: int) -> list[Any]:
+    def in_play(self, count: int) -> Iterator[Any]:
         """Those of `spread` in which the game is not over."""
-        return [state for state in self.spread(count) if self.game.outcome(state) is None]
+        return (state for state in self.spread(count) if self.game.outcome(state) is None)
 
     def moves(self, state: Any, most: int = _MOST_ACTIONS_TRIED) -> Iterator[tuple[int, Any]]:
         """Some of each seat's actions in a state."""
