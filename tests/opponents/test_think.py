@@ -68,6 +68,15 @@ def test_a_game_in_the_terminal():
     assert "end" in shown[-1] and shown[-1].startswith("   1. ")
 
 
+def test_play_refuses_a_bots_illegal_move():
+    class Copycat(kibitz.Bot):
+        def choose(self, game, state, player, actions, rng):
+            return state.squares.index("X")
+
+    with pytest.raises(kibitz.InputError, match="Copycat chose 4"):
+        kibitz.play("tictactoe", Copycat, read=lambda _: "5", write=lambda _: None)
+
+
 def test_play_keeps_the_fog():
     answers, shown = iter(["end", "quit"]), []
     kibitz.play("keeps", seed=3, read=lambda _: next(answers), write=shown.append)

@@ -14,7 +14,7 @@ from kibitz.arena.seats import ask
 from kibitz.bots.bot import Bot
 from kibitz.bots.searcher import Thinker
 from kibitz.loading.parcels import Parcel, unpack
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import require_offered
 from kibitz.rules.rng import Rng
 from kibitz.search.thinking import LISTENERS, Listener
 
@@ -71,6 +71,5 @@ def decide(
             action = ask(bot, loaded.game, state, seat, actions, rng)
     finally:
         LISTENERS.pop()
-    if action not in actions:
-        raise InputError(f"The bot {type(bot).__name__} chose {action!r}. Return one of `actions`.")
+    require_offered(bot, action, actions)
     return int(actions.index(action))

@@ -81,4 +81,4 @@ def _persons_choice(
                 return answers[reading]
         if answer.casefold() in ("quit", "q", "exit"):
             raise _QuitError
-        write(menu if answer in ("?", "") else f"That is no move. {suggest(answer, texts)}")
+        write(menu if answer in ("?", "help", "") else f"That is no move. {suggest(answer, texts)}")

@@ -17,7 +17,7 @@ from kibitz.bridge.engine_game import EngineGame, game_class
 from kibitz.bridge.remote import EngineState, Remote
 from kibitz.loading.games import GameSource, load_game
 from kibitz.opponents.table import Table
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import WAIT, Game
 from kibitz.rules.rng import Rng
 
@@ -142,8 +142,7 @@ class _Caller:
             action = ask(bot, game, state, seat, options, self._rng) if options else None
         if not options:
             raise InputError(f"Seat {seat} has no actions now.")
-        if action not in options:
-            raise InputError(f"{type(bot).__name__} chose {action!r}. Return one of `actions`.")
+        require_offered(bot, action, options)
         return action
 
 

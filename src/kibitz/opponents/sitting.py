@@ -7,7 +7,7 @@ from kibitz.arena.casting import BotSource, bot_maker, default_bot
 from kibitz.arena.seats import ask
 from kibitz.bots.searcher import Thinker
 from kibitz.opponents.table import Table
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import WAIT, Game
 
 
@@ -37,9 +37,10 @@ class Sitting:
 
     def bots_choice(self, seat: int) -> Any:
         """What the bot in a seat would do."""
-        table = self.table
-        rng = table.streams.streams[seat]
-        return ask(self.bots[seat], self.game, table.state, seat, table.options(seat), rng)
+        table, bot, options = self.table, self.bots[seat], self.table.options(seat)
+        action = ask(bot, self.game, table.state, seat, options, table.streams.streams[seat])
+        require_offered(bot, action, options)
+        return action
 
     def choose(self, action: Any) -> list[tuple[int, str, str]]:
         """Take the chooser's action. Choices that are made together wait until all are in.

@@ -82,21 +82,14 @@ class Table:
     def play_texts(self, moves: Iterable[str]) -> None:
         """Play moves written as TEXT or SEAT:TEXT. A seat that must act is tried first."""
         for number, move in enumerate(moves, start=1):
-            seats = (
-                [s for s in range(self.game.players) if s not in self._pending]
-                if self.asked()
-                else []
-            )
-            offers = [(seat, self.options(seat)) for seat in seats]
+            seats = range(self.game.players if self.asked() else 0)
+            offers = [(seat, self.options(seat)) for seat in seats if seat not in self._pending]
             offers.sort(key=lambda offer: WAIT in offer[1])
             named = [(self.text(seat, a), seat, a) for seat, actions in offers for a in actions]
             found = _named(str(move), named)
             if not found:
-                hint = (
-                    suggest(str(move), [text for text, _, _ in named])
-                    if named
-                    else "The game is over."
-                )
+                texts = [text for text, _, _ in named]
+                hint = suggest(str(move), texts) if texts else "The game is over."
                 raise InputError(f"move {number}, '{move}', is not allowed. {hint}")
             self.play(*found)
 

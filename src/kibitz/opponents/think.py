@@ -18,7 +18,7 @@ from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import Decision, Thinker
 from kibitz.loading.games import GameSource, load_game
 from kibitz.opponents.table import Table
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.replays import Recording
 from kibitz.rules.rng import Rng
@@ -137,10 +137,7 @@ def explained(table: Table, bot: Bot, seat: int, top: int) -> tuple[Any, Thought
         began = time.perf_counter()
         action = bot.choose(game, view, seat, actions, rng)
         decision = Decision(action, Result([], 0), time.perf_counter() - began, None)
-    if decision.action not in actions:
-        raise InputError(
-            f"{type(bot).__name__} chose {decision.action!r}. Return one of `actions`."
-        )
+    require_offered(bot, decision.action, actions)
     result, minded = decision.result, isinstance(bot, PersonalityBot) and bot
     chosen = next((each for each in result.candidates if each.action == decision.action), None)
     listed = [each for rank, each in enumerate(result.candidates) if rank < top or each is chosen]

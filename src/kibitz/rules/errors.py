@@ -1,7 +1,7 @@
 """The errors that Kibitz raises on purpose."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 STOPPED = "Stopped before the end. The same command with --resume goes on from here."
 
@@ -27,6 +27,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if not names:
         return "There are none."
     return f"Choose from: {', '.join(names[:12])}{', ...' if len(names) > 12 else '.'}"
+
+
+def require_offered(bot: object, action: object, actions: Container[object]) -> None:
+    """Refuse a bot's choice that is none of its actions."""
+    if action not in actions:
+        raise InputError(f"The bot {type(bot).__name__} chose {action!r}. Return one of `actions`.")
 
 
 def require_positive(**options: float | None) -> None:
