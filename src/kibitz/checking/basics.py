@@ -14,7 +14,7 @@ from kibitz.checking.samples import Samples
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding
 from kibitz.rules.game import defines
-from kibitz.rules.parts import attributes, is_atom, is_ordinary
+from kibitz.rules.parts import attributes, is_atom, is_frozen, is_ordinary
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, differences, first_difference, snapshot
 
@@ -39,8 +39,7 @@ def _parts(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
 
 
 def _can_change(value: Any) -> bool:
-    frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    return not frozen and not isinstance(value, tuple | frozenset)
+    return not is_frozen(type(value)) and not isinstance(value, tuple | frozenset)
 
 
 def engine_repeats_itself(samples: Samples) -> Finding | None:

@@ -1,7 +1,6 @@
 """Checks on `redeal`: it must keep what a player sees, and must not keep what they do not."""
 
 import contextlib
-import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +8,7 @@ from kibitz.checking.samples import Samples
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding, Severity
 from kibitz.rules.game import Game, defines
-from kibitz.rules.parts import attributes, is_atom, is_ordinary
+from kibitz.rules.parts import attributes, is_atom, is_frozen, is_ordinary
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, first_difference, snapshot
 
@@ -107,8 +106,7 @@ def _children(value: Any) -> dict[Any, Any]:
 
 def _paths(value: Any, players: int, path: Path = ()) -> Iterator[Path]:
     """The piles and values of a state. Lists are opened only where they hold one thing a seat."""
-    children, frozen = _children(value), dataclasses.is_dataclass(value) and bool(path)
-    frozen = frozen and value.__dataclass_params__.frozen
+    children, frozen = _children(value), path and is_frozen(type(value))
     is_pile = isinstance(value, list | tuple) and path and len(value) != players
     if is_pile or frozen or not children or len(path) > 4:
         yield path

@@ -7,7 +7,7 @@ import copy
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from kibitz.rules.parts import ATOMS, attributes, is_atom, is_ordinary, slot_names
+from kibitz.rules.parts import ATOMS, attributes, is_atom, is_frozen, is_ordinary, slot_names
 
 T = TypeVar("T")
 Memo = dict[int, Any]
@@ -113,7 +113,7 @@ class _Copiers(dict[type, Callable[[Any, Memo], Any]]):
             copier = _copy_tuple
         elif not is_ordinary(kind):
             copier = copy.deepcopy
-        elif getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+        elif is_frozen(kind):
             copier = _copy_frozen
         else:
             copier = _copy_slotted if slot_names(kind) or not kind.__dictoffset__ else _copy_object

@@ -37,6 +37,11 @@ def is_atom(kind: type) -> bool:
     return kind in ATOMS
 
 
+def is_frozen(kind: type) -> bool:
+    """Whether the type is a frozen dataclass."""
+    return getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+
+
 @by_class
 def is_ordinary(kind: type) -> bool:
     """Whether an instance is nothing more than its attributes."""

@@ -183,9 +183,7 @@ class Keeps(kibitz.FlatGame[War]):
         own, other, goal = state.side(player), state.side(1 - player), HOMES[1 - player]
         passable = ALL_CELLS & ~(state.rocks | own.walls | other.walls | own.mines | other.mines)
         advance, near = 0, goal
-        for _ in range(
-            COLUMNS
-        ):  # each soldier counts once for each ring round the goal that holds it
+        for _ in range(COLUMNS):  # a soldier counts once for each ring round the goal that holds it
             near = around(near) & (passable | goal)
             advance += (near & own.soldiers).bit_count()
         yard = around(around(HOMES[player]))
