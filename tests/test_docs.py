@@ -12,7 +12,7 @@ from kibitz.cli.main import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
-BLOCK = re.compile(r"(?:<!-- (run|file: \S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"(?:<!-- (run|(?:file|add): \S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
 BLOCKS = {page.stem: BLOCK.findall(text) for page, text in sorted(PAGES.items())}
 
 EXAMPLES = {
@@ -40,14 +40,16 @@ def test_an_example_works(name, python):
 
 @pytest.mark.parametrize("page", [page for page in BLOCKS if any(b[0] for b in BLOCKS[page])])
 def test_a_walk_through_works(page, cli, python):
-    """Blocks marked `file: NAME` are saved and those marked `run` are run, in order.
+    """In order, blocks marked `file: NAME` are saved, `add: NAME` appended, and `run` run.
 
     A block of commands may exit with 1 only if the `text` block after it shows an error.
     """
     blocks = BLOCKS[page]
     for (mark, language, code), after in zip(blocks, [*blocks[1:], ("", "", "")], strict=True):
-        if mark.startswith("file: "):
-            Path(mark.removeprefix("file: ")).write_text(code, "utf-8")
+        how, _, name = mark.partition(": ")
+        if name:
+            with Path(name).open("a" if how == "add" else "w", encoding="utf-8") as file:
+                file.write(code)
         elif mark and language == "python":
             done = python(code)
             assert done.returncode == 0, done.stderr
