@@ -106,7 +106,8 @@ def read_personality(
     if not reader.file.entries:
         raise InputError(f'{path} is empty. Start from a line such as: search = "beam"')
     values = reader.record(Personality, reader.file.entries, ())
-    personality = Personality(**values | {"name": values.get("name") or path.stem})
+    values["name"] = values.get("name") or path.stem
+    personality = Personality(**values)
     try:
         personality.searcher()
     except InputError as error:

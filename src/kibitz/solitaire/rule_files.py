@@ -30,8 +30,9 @@ def read_rules(path: Path) -> Solitaire:
             values[name] = parse_value(_as_typed(entries[key]), field_types(Rules)[name])
         except ValueError as error:
             raise InputError(f"{place(key)}: {key}: {error}") from None
+    values["name"] = values.get("name") or path.stem
     try:
-        return Solitaire(**values | {"name": values.get("name") or path.stem})
+        return Solitaire(**values)
     except RuleError as error:
         keys = [spelling[name] for name in error.keys if name in spelling]
         raise InputError(f"{place(*keys)}: {error}") from None
