@@ -74,6 +74,11 @@ def test_an_engine_with_one_global_state_is_played_again_from_the_seed(engine):
     assert ours.after.knights[0]["energy"] == twins.after.knights[0].energy
 
 
+def test_a_game_with_its_own_copy_of_the_sdk_lists_only_its_own_methods(engine):
+    game = kibitz.load_game(engine("node", "Market"))
+    assert game.can("simultaneous") and not game.can("redeal")
+
+
 def test_handles_are_freed(engine_file):
     game = kibitz.load_game(engine_file(NIM))
     assert kibitz.think(game, "mcts:sims=200").nodes == 200

@@ -59,7 +59,10 @@ class Grasping extends Joust {
   }
 }
 
-class Market extends Game {
+// A second copy of the module, as a bundler makes.
+const bundled = await import("../../../sdk/js/kibitz/game.js?bundled");
+
+class Market extends bundled.Game {
   rounds = 4;
   players = 3;
   hidden = false;
