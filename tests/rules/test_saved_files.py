@@ -170,6 +170,11 @@ def test_what_is_unclear_is_refused_at_its_line(kind, text, words):
         read(kind, text)
 
 
+def test_a_replays_kind_is_not_taken_for_another():
+    with pytest.raises(kibitz.InputError, match="damaged: 'kind'"):
+        read("replay", json.dumps(written_replay() | {"kind": "Nondeterministic "}))
+
+
 @pytest.mark.parametrize("depth", [100, 100_000])
 @pytest.mark.parametrize("kind", KINDS)
 def test_deep_nesting_is_refused(kind, depth):

@@ -105,6 +105,8 @@ class Recording:
             if data.get("version") != VERSION:
                 raise ValueError(f"'version' must be the number {VERSION}")
             header = _checked(data, _HEADER, {})
+            if not re.fullmatch("[a-z-]+", header["kind"]):  # it decides what is tested again
+                raise ValueError("'kind' is not one word in lower case")
             script = _checked(header["script"], _SCRIPT, _SCRIPT_OPTIONS)
             script["steps"] = [_step(*each) for each in enumerate(script["steps"], start=1)]
             if not re.fullmatch(r"-?[0-9]{1,100}", str(script["seed"])):
