@@ -69,6 +69,20 @@ def test_a_refused_export_changes_nothing(studio, tmp_path, run, options, words)
     ]
 
 
+def test_a_run_under_way_exports_only_its_results():
+    refusals = []
+
+    def look(doing, count, share):
+        if count and not refusals:
+            kibitz.export("last", table="games", out="games.csv")
+            with pytest.raises(kibitz.InputError) as refusal:
+                kibitz.export("last", out="figures.csv")
+            refusals.append(str(refusal.value))
+
+    kibitz.playtest("tictactoe", games=20, balance=False, workers=1, on_progress=look)
+    assert "Run 1 has not ended" in refusals[0] and read_csv(Path("games.csv"))
+
+
 def test_a_report_without_the_game_lists_the_moves(studio):
     text = kibitz.report(studio.broken.run, db=studio.db).read_text("utf-8")
     assert "Only the moves are shown" in text and "--game" in text
