@@ -121,14 +121,17 @@ const Charts = (() => {
 
   function lines(chart, series) {
     const traces = series.flatMap((each) => {
-      const x = each.marks.map((mark) => mark.x);
-      const dotted = each.marks.length < 13 || each.marks.some((mark) => mark.low !== null);
+      const ranged = each.marks.some((mark) => mark.low !== null);
+      const aside = ranged ? 0.05 * (each.index - (each.count - 1) / 2) : 0; // or one range would hide another
+      const x = each.marks.map((mark) => mark.x + aside);
+      const dotted = each.marks.length < 13 || ranged;
       const line = { color: each.marks.every((mark) => mark.thin) ? each.colours[0] : each.own, width: 2 };
       const marker = { color: each.colours, size: dotted ? 8 : 4, opacity: dotted || each.marks[0].thin ? 1 : 0 };
       return [...whiskers(chart, each, x, true), { x, y: each.values, mode: "lines+markers", line, marker, ...tips(each.marks) }];
     });
-    const few = Math.max(...chart.marks.map((mark) => mark.x)) <= 12;
-    const xaxis = axis({ title: chart.names[0], showgrid: false, ...(few && { dtick: 1 }) });
+    const places = chart.marks.map((mark) => mark.x);
+    const few = Math.max(...places) <= 12;
+    const xaxis = axis({ title: chart.names[0], showgrid: false, ...(few && { dtick: 1, range: [Math.min(...places) - 0.5, Math.max(...places) + 0.5] }) });
     return { traces, layout: { xaxis, yaxis: valueAxis(chart) } };
   }
 
