@@ -1,5 +1,6 @@
 """What one use of a tag is usually worth in its group, given its cost."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -40,12 +41,16 @@ def usual_worths(
         prices = np.array([costs[index] for index in priced], float)
         fitted = _by_price(draws[:, priced], np.array(errors)[priced], prices)
         found = dict(zip(priced, fitted, strict=True))
-    for index, cost in enumerate(costs):
-        if index not in found:
-            peers = [at for at, own in enumerate(costs) if own == cost or not isinstance(cost, str)]
-            enough = len(peers) >= FEWEST_PEERS
-            found[index] = _usual(np.median(draws[:, peers], axis=1)) if enough else None
-    return [found[index] for index in range(len(costs))]
+
+    @functools.cache
+    def median_of(kind: str | None) -> Usual | None:
+        peers = [at for at, own in enumerate(costs) if kind in (None, own)]
+        return _usual(np.median(draws[:, peers], axis=1)) if len(peers) >= FEWEST_PEERS else None
+
+    return [
+        found[index] if index in found else median_of(cost if isinstance(cost, str) else None)
+        for index, cost in enumerate(costs)
+    ]
 
 
 def _usual(draws: Array, *others: float) -> Usual:
