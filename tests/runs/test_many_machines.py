@@ -1,6 +1,7 @@
 """One seed gives one result on a real Dask cluster, whatever breaks on the way."""
 
 import contextlib
+import gc
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import shutil
 import socket
 import ssl
 import subprocess
+import threading
 from pathlib import Path
 
 import psutil
@@ -208,6 +210,20 @@ def test_a_scheduler_that_is_not_there_gets_an_error(cluster, monkeypatch):
                 kibitz.playtest("pig", cluster=address)
     with pytest.raises(kibitz.InputError, match="already in use"):
         schedule("127.0.0.1", cluster.port, None, print)
+
+
+def test_a_scheduler_that_dies_as_the_client_joins_gets_only_an_error(monkeypatch, recwarn):
+    def answer_once():
+        with server, server.accept()[0] as link:
+            link.send(b"?")
+
+    monkeypatch.setattr("kibitz.runs.cluster.crew._JOINING_SECONDS", 0.3)
+    server = socket.create_server(("127.0.0.1", 0))
+    threading.Thread(target=answer_once, daemon=True).start()
+    with pytest.raises(kibitz.InputError, match="it does not answer"):
+        kibitz.playtest("pig", cluster=f"tcp://127.0.0.1:{server.getsockname()[1]}")
+    gc.collect()
+    assert not [each.message for each in recwarn if each.category is RuntimeWarning]
 
 
 def test_computers_share_a_named_run(postgres, results, at_home):

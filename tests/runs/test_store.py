@@ -238,7 +238,7 @@ def test_a_file_that_is_no_database_is_left_alone():
     ("url", "words"),
     [
         ("postgresql://studio:SECRET@127.0.0.1:{port}/postgres", "Check the user and password"),
-        ("postgres://studio@127.0.0.1:{port}/postgres?password=SECRET", "authentication failed"),
+        ("postgres://studio@127.0.0.1:{port}/postgres?Password=SECRET", "authentication failed"),
         ("postgresql://studio:{password}@127.0.0.1:{port}/nowhere", "createdb"),
         ("postgresql://studio:a@SECRET/b@127.0.0.1:{closed}/runs", "Check the host and port"),
         ("postgresql://studio:SECRET@127.0.0.1:{silent}/runs?connect_timeout=2", "timeout"),

@@ -18,7 +18,7 @@ DEFAULT_PATH = Path(".kibitz", "kibitz.db")
 _FORM = "--db takes an SQLite file, or postgresql://USER:PASSWORD@HOST:PORT/DATABASE."
 _SERVER = re.compile(r"(?is)postgres(?:ql)?(?:\+psycopg2?)?://(.*)")
 _LOGIN = re.compile(r"(?s)([^:/?]*)(?::(.*))?@([^@]*)")  # a password may hold any character
-_SECRET = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?")
+_SECRET = re.compile(r"(?i)(?<=[?&])((?:ssl)?password)=([^&]*)&?")
 
 _secrets: dict[str, dict[str, str]] = {}
 """By label, so that a report, which holds only that, can open its database again."""
@@ -49,7 +49,7 @@ def locate(db: Db) -> Location:
 
 
 def _on_server(rest: str) -> Location:
-    secrets = {name: unquote(value) for name, value in _SECRET.findall(rest)}
+    secrets = {name.lower(): unquote(value) for name, value in _SECRET.findall(rest)}
     rest, user = _SECRET.sub("", rest).rstrip("?&"), ""
     if login := _LOGIN.fullmatch(rest):
         user, password, rest = login.groups()

@@ -100,13 +100,15 @@ class ClusterCrew:
 
         door = self._door
         options = {"security": door.security, "timeout": OUTAGE_SECONDS, "set_as_default": False}
+        self._client = Client(door.address, asynchronous=True, **options)  # type: ignore[no-untyped-call]
         try:
             async with asyncio.timeout(_JOINING_SECONDS):
-                self._client = await Client(door.address, asynchronous=True, **options)  # type: ignore[no-untyped-call]
+                await self._client
         except Exception as error:
+            cause = str(error) or "it does not answer"
             raise InputError(
-                f"Cannot use the scheduler at {door.address}: {error or 'it does not answer'}. "
-                "It needs the same versions of Kibitz, Dask and Python as this computer."
+                f"Cannot use the scheduler at {door.address}: {cause}. "
+                "Check that it still runs, with the same Kibitz, Dask and Python as here."
             ) from None
         await self._call_the_roll()
 

@@ -53,7 +53,7 @@ def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
     class Herald(SchedulerPlugin):
         def add_worker(self, scheduler: Any, worker: str) -> None:
             joined = scheduler.workers[worker]
-            say(f"{joined.name} joined from {worker}, with {joined.nthreads} processes.")
+            say(f"{joined.name} joined from {worker}. Processes: {joined.nthreads}.")
 
         def remove_worker(self, scheduler: Any, worker: str, **more: Any) -> None:
             say(f"{worker} left.")
@@ -102,7 +102,7 @@ def work(
         ):
             try:
                 process.call(f"{__name__}:join", scratch=scratch, host=host, **options)
-                say_once(f"Working for {door.address} with {cores} processes.")
+                say_once(f"Working for {door.address}. Processes: {cores}.")
                 process.call(f"{__name__}:stay")
                 say_once("The scheduler is out of reach. Waiting for it.")
             except WorkerLostError as loss:
@@ -157,7 +157,7 @@ def _require_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=family).close()
     except (OSError, OverflowError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        reason = str(getattr(error, "strerror", error)).partition(" (while")[0].rstrip(".")
         raise InputError(
             f"Cannot listen at {host}, port {port}: {reason}. --host takes one of this "
             "computer's own addresses, and --port a free port."
