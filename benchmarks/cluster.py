@@ -8,6 +8,7 @@ import contextlib
 import json
 import logging
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -26,14 +27,16 @@ from kibitz.arena.stored import Venue, opened
 from kibitz.runs import batches
 from kibitz.runs.cluster import lodging
 from kibitz.runs.cluster.access import Door
+from kibitz.runs.stages import Stage
 from kibitz.runs.store import Store
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "runs"))
 import servers
 
-GAMES = {"pig": 60_000, "connect4": 15_000_000}
+GAMES = {"pig": 110_000, "connect4": 40_000_000}
 COMPUTERS, CORES, GAME_SECONDS = 25, 20, 0.005
-WARM_UP, WATCHED = 30, 50
+ROWS = 20_000
+WARM_UP, WATCHED = 20, 40
 
 
 @contextlib.contextmanager
@@ -51,34 +54,49 @@ def speed(scheduler, postgres, game):
             for address in (scheduler.address, None)
         )
         there(2)  # compiles
+        starts = (f"{1 / rate(1, partial(each, 2)):.1f}" for each in (there, here))
+        print(f"Two games of {game} take {' s there and '.join(starts)} s here", flush=True)
         title = f"A cluster's two workers against two local ones, {game}, whole stored playtests"
         ours, theirs = (partial(rate, count, partial(each, count)) for each in (there, here))
         compare(title, "games", ours, theirs)
 
 
-def processor_seconds(pid):
-    parent = psutil.Process(pid)
-    return sum(sum(each.cpu_times()[:4]) for each in (parent, *parent.children()))
+def processor_seconds(scheduler, postgres):
+    """What each part has used so far."""
+    used = {"client": time.process_time()}
+    for part, pid in (("scheduler", scheduler.process.pid), ("PostgreSQL", postgres.pid)):
+        parent = psutil.Process(pid)
+        used[part] = sum(sum(each.cpu_times()[:4]) for each in (parent, *parent.children()))
+    return used
+
+
+def show_costs(title, before, after, count):
+    parts = (f"{part} {1000 * (after[part] - before[part]) / count:.3g}" for part in before)
+    print(f"Milliseconds of processor time {title}\n    {', '.join(parts)}", flush=True)
 
 
 def costs(scheduler, postgres):
     """Each batch is one game of Duel here, with all the figures of a full one."""
-    db, marks = postgres.new_database(), []
+    db, marks = postgres.new_database(), {}
 
     def mark(doing, games, share):
-        if games and len(marks) < 2 and games >= (50, 450)[len(marks)]:
-            client = time.process_time()
-            others = map(processor_seconds, [scheduler.process.pid, postgres.pid])
-            marks.append((games, client, *others))
+        if len(marks) < 2 and games >= (50, 450)[len(marks)]:
+            marks[games] = processor_seconds(scheduler, postgres)
 
     with working(scheduler, 1), mock.patch.object(batches.Dispatcher, "_pace", lambda self: 0):
         kibitz.playtest(
             "duel", games=500, balance=False, cluster=scheduler.address, db=db, on_progress=mark
         )
-    count, *seconds = (after - before for before, after in zip(*marks, strict=True))
-    print("Processor time for each batch, and the batches a second that one core could bear")
-    for part, spent in zip(("client", "scheduler", "PostgreSQL"), seconds, strict=True):
-        print(f"    {part}: {1000 * spent / count:.1f} ms, {count / spent:.0f}", flush=True)
+    show_costs("a batch", *marks.values(), max(marks) - min(marks))
+    with contextlib.closing(Store(db)) as store:
+        run = store.find_run("last").id
+        *_, name, data = next(store.results_of(run, None))
+        rows = [(number, name, json.dumps(data)) for number in range(ROWS)]
+        before = processor_seconds(scheduler, postgres)
+        Stage(store, run, 1, ROWS, shared=False).exchange([batches.Batch(0, ROWS, {}, rows)], 0, 1)
+        show_costs(
+            "to store an observer's row", before, processor_seconds(scheduler, postgres), ROWS
+        )
 
 
 def crowd(scheduler, postgres):
@@ -95,14 +113,12 @@ def crowd(scheduler, postgres):
             with opened("crowd", Ticket("pig"), venue) as run:
                 run.begin({})
                 job, began = batches.Job("", {}, print, merge="pretended"), time.monotonic()
-                used = time.process_time()
-                filled = run.fill(0, job, 1 << 40, take=lambda *_: not Path("measured").exists())
-                load = (time.process_time() - used) / (time.monotonic() - began)
-            print(f"{COMPUTERS * CORES} sleeping workers, in {COMPUTERS} Dask workers")
-            print(
-                f"    {pretenders.stdout.readline().strip()}; the client used {load:.0%} of a core"
-            )
-            assert filled.items
+                before = processor_seconds(scheduler, postgres)
+                run.fill(0, job, 1 << 40, take=lambda *_: not Path("measured").exists())
+                after, seconds = processor_seconds(scheduler, postgres), time.monotonic() - began
+            title = f"a second, with {COMPUTERS * CORES} sleeping workers on {COMPUTERS} computers"
+            show_costs(title, before, after, seconds)
+            print(f"    {pretenders.stdout.readline().strip()}", flush=True)
         finally:
             pretenders.kill()
 
@@ -118,6 +134,8 @@ async def pretend(address):
     door, data, busy = Door(address), json.loads(Path("batch.json").read_text()), []
 
     def sleep(wanted, address, run, call, more):
+        if not more:  # a greeting
+            return json.dumps({"result": None})
         seconds = (more["stop"] - more["start"]) * GAME_SECONDS
         busy.append(None)
         time.sleep(seconds)
@@ -129,9 +147,17 @@ async def pretend(address):
     options = {"host": "tls://127.0.0.1", "dashboard_address": "127.0.0.1:0", "nthreads": CORES}
     for _ in range(COMPUTERS):
         await Worker(door.address, security=door.security, memory_limit=0, **options)
+    while not busy:
+        await asyncio.sleep(0.01)
     await asyncio.sleep(WARM_UP)
-    samples = [await asyncio.sleep(0.1) or len(busy) for _ in range(10 * WATCHED)]
-    print(f"busy {statistics.fmean(samples) / (COMPUTERS * CORES):.1%} of the time", flush=True)
+    samples, end = [], time.monotonic() + WATCHED
+    while time.monotonic() < end:
+        samples.append(len(busy))
+        await asyncio.sleep(0.1)
+    print(
+        f"They are busy {statistics.fmean(samples) / (COMPUTERS * CORES):.1%} of the time",
+        flush=True,
+    )
     Path("measured").touch()
     await asyncio.sleep(3600)
 
@@ -151,4 +177,5 @@ def main(*parts):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers end too
     asyncio.run(pretend(sys.argv[2])) if sys.argv[1:2] == ["pretend"] else main(*sys.argv[1:])

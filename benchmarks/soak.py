@@ -11,6 +11,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from pathlib import Path
 import psutil
 
 import kibitz
+from kibitz.cli.options import BAD_INPUT, FOUND
 from kibitz.runs.store import Store
 
 TESTS = Path(__file__).resolve().parent.parent / "tests" / "runs"
@@ -42,10 +44,14 @@ class Studio:
         self.scheduler, self.workers, self.clients = servers.scheduler(self.certificate), [], {}
         stack.callback(self.close)
         self.workers = [self.worker().wait_for("Working for") for _ in range(2)]
-        self.seed = 0
+        self.seed, self.refusals = 0, 0
 
     def worker(self):
         return servers.worker(self.scheduler.address, self.certificate)
+
+    def dask_workers(self):
+        parents = [psutil.Process(worker.process.pid) for worker in self.workers]
+        return [child for parent in parents for child in parent.children()]
 
     def start_client(self, which):
         venue = ["--cluster", self.scheduler.address] if which == "cluster" else ["--workers", 1]
@@ -61,18 +67,11 @@ class Studio:
         return sum(run.stored for run in self.store.list_runs() if run.name == f"soak-{self.seed}")
 
     def kill_game_process(self, chance):
-        family = psutil.Process(chance.choice(self.workers).process.pid).children()
-        players = [each for dask_worker in family for each in dask_worker.children()]
-        for player in [*players, *psutil.Process(self.clients["local"].pid).children()][:1]:
-            player.kill()
-            return True
-        return False
+        parents = [psutil.Process(self.clients["local"].pid), *self.dask_workers()]
+        return kill_one([child for parent in parents for child in parent.children()], chance)
 
     def kill_dask_worker(self, chance):
-        children = psutil.Process(chance.choice(self.workers).process.pid).children()
-        for child in children:
-            child.kill()
-        return bool(children)
+        return kill_one(self.dask_workers(), chance)
 
     def kill_worker_computer(self, chance):
         self.workers.pop(chance.randrange(2)).close()
@@ -99,9 +98,11 @@ class Studio:
     def revive(self):
         """Do as a user would for a client that met a dead server as it started. True if done."""
         for which, client in self.clients.items():
-            if client.poll() not in (None, 1):  # 1 is the finding that this game has
+            assert client.poll() in (None, FOUND, BAD_INPUT), client.returncode
+            if client.returncode == BAD_INPUT:
+                self.refusals += 1
                 self.start_client(which)
-        return all(client.poll() == 1 for client in self.clients.values())
+        return all(client.poll() == FOUND for client in self.clients.values())
 
     def check(self):
         servers.wait_until(self.revive, seconds=600)
@@ -119,6 +120,12 @@ class Studio:
             client.kill()
         for service in (*self.workers, self.scheduler):
             service.close()
+
+
+def kill_one(processes, chance):
+    if processes:
+        chance.choice(processes).kill()
+    return bool(processes)
 
 
 def essence(report):
@@ -143,14 +150,17 @@ def soak(studio, count, chance):
                 kills[way] += getattr(studio, way)(chance)
         studio.check()
     print(f"{kills.total()} kills:", ", ".join(f"{n} {way[5:]}" for way, n in kills.items()))
+    print(f"{studio.refusals} clients stopped with an error, and were started again.")
 
 
 def main(count=100, seed=0):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        os.environ["TMPDIR"] = folder  # for what killed processes leave behind
         shutil.copytree(TESTS / "voyage", "game")
         with contextlib.ExitStack() as stack:
             soak(Studio(stack), count, random.Random(seed))
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers end too
     main(*map(int, sys.argv[1:]))

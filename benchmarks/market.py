@@ -1,0 +1,53 @@
+"""A game that can have any number of cards and of actions a state, for scaling.py."""
+
+from dataclasses import dataclass
+
+import kibitz
+
+
+@dataclass
+class Purses:
+    points: list[int]
+    offer: int
+    """The first card on offer. The others follow it in the table."""
+    turn: int = 0
+
+
+@dataclass(frozen=True)
+class Market(kibitz.Game[Purses, int]):
+    """Each turn a player takes one of the cards on offer, and scores its worth plus a die."""
+
+    cards: int = 100
+    on_offer: int = 5
+    turns: int = 20
+
+    players, hidden = 2, False
+
+    def setup(self, rng):
+        return Purses([0, 0], rng.randrange(self.cards))
+
+    def actions(self, state, player):
+        return range(state.offer, state.offer + self.on_offer) if player == state.turn % 2 else []
+
+    def apply(self, state, player, action, rng):
+        state.points[player] += action % self.cards % 3 + rng.randrange(6)
+        state.offer, state.turn = rng.randrange(self.cards), state.turn + 1
+        return state
+
+    def outcome(self, state):
+        if state.turn < self.turns:
+            return None
+        first, second = state.points
+        return [0.5, 0.5] if first == second else [float(first > second), float(second > first)]
+
+    def copy(self, state):
+        return Purses(state.points.copy(), state.offer, state.turn)
+
+    def features(self, state, player):
+        return {"points": state.points[player]}
+
+    def tags(self, state, player, action):
+        return [f"card:{action % self.cards}"]
+
+    def catalog(self):
+        return [f"card:{number}" for number in range(self.cards)]
