@@ -36,6 +36,8 @@ def test_json_has_the_promised_fields_and_nothing_else_is_printed(cli):
     replayed = json.loads(again.stdout)
     assert again.returncode == 1 and replayed["error"]["kind"] == "invariant"
     assert replayed["outcome"] is None and replayed["actions"][-1]["text"] == "roll"
+    thought = cli("think", "noisy.py", "--bot", "random", "--json")  # runs the rules in-process
+    assert json.loads(thought.stdout)["action"] in ("roll", "hold") and "hello" in thought.stderr
 
 
 def test_a_finding_leads_to_its_replay_and_on_to_a_regression_test(cli, game):

@@ -45,7 +45,7 @@ def print_cure(report: "Playtest", game: str) -> None:
     """Print the command that would look for a fix, if the flagged tags have rule numbers."""
     flagged = [each for study in report.effects for each in study.tags if each.verdict in FLAGGED]
     if rows := [*dict.fromkeys(each.row for each in flagged if each.row)][:2]:
-        output.line("To search for the smallest change that mends this:")
+        output.line("To search for the smallest change that mends this, which can take minutes:")
         varied = [word for row in rows for word in ("--vary", row)]
         output.command(
             "kibitz", "balance", game, *_flags("--set", report.settings.items()), *varied

@@ -64,9 +64,8 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(
-            prog_name="kibitz", windows_expand_args=False
-        )  # a * or % may be a pattern or a password
+        # A * or % may be a pattern or a password.
+        app(prog_name="kibitz", windows_expand_args=False)
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(BAD_INPUT)

@@ -49,6 +49,14 @@ def switch(help_text: str, flag: str) -> Any:
     return Annotated[bool | None, option(help_text, flag)]
 
 
+def _keep_stdout(context: typer.Context, wanted: bool) -> bool:
+    if wanted:
+        from kibitz.cli.output import json_alone
+
+        context.with_resource(json_alone())
+    return wanted
+
+
 GAME_HELP = "A bundled name, file.py, file.py:Class, module:Class or file.toml."
 Game = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
 NamedGame = Annotated[
@@ -65,7 +73,9 @@ Db = Annotated[
     str | None,
     option("An SQLite file or a postgresql:// URL. Default: .kibitz/kibitz.db.", metavar="DB"),
 ]
-Json = Annotated[bool, option("Print JSON and nothing else.", "--json")]
+Json = Annotated[
+    bool, typer.Option("--json", help="Print JSON and nothing else.", callback=_keep_stdout)
+]
 Failing = Annotated[FailOn, option("Which findings give exit status 1. Default: error.")]
 Unused = Annotated[str | None, typer.Option(hidden=True)]
 """For --workers and --db where they have no effect, so that a script may give them to all."""

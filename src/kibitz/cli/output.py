@@ -6,9 +6,11 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -24,6 +26,7 @@ console = Console(markup=False, highlight=False, emoji=False)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MOST_MOVES = 200
+_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
 
 def text(words: object, style: str = "") -> Text:
@@ -77,9 +80,17 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
         line()
 
 
+@contextlib.contextmanager
+def json_alone() -> Iterator[None]:
+    """Keep standard output for `print_json`. What a game prints goes to standard error."""
+    _json_stream.set(sys.stdout)
+    with contextlib.redirect_stdout(sys.stderr):
+        yield
+
+
 def print_json(data: Any) -> None:
     """Print the output of `--json`."""
-    print(json.dumps(data), flush=True)
+    print(json.dumps(data), file=_json_stream.get(), flush=True)
 
 
 @contextlib.contextmanager
@@ -91,9 +102,8 @@ def progress_bar(
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     games = TextColumn("{task.fields[games]}")
     options: Any = {"transient": True, "disable": not errors.is_terminal, "refresh_per_second": 4}
-    options["redirect_stdout"] = (
-        console.is_terminal
-    )  # or piped results would go to the bar's stream
+    # Otherwise piped results would go to the bar's stream.
+    options["redirect_stdout"] = console.is_terminal
     with Progress(*columns, games, TimeElapsedColumn(), console=errors, **options) as bar:
         task = bar.add_task("Loading", total=1, games="")
 
