@@ -124,6 +124,8 @@ def test_balance_mends_a_card(game):
     vary, goals = {"cards.A.points": [3, 9, 15]}, ["no-overpowered"]
     found = kibitz.balance(game("planted:Draft"), vary, goals=goals, settings=plant, games=250)
     assert found.met and [edit.after for edit in found.changes] == [3]
+    misses = {trial.settings.get("cards.A.points"): trial.miss for trial in found.trials}
+    assert misses[3] < misses[9] < misses[15]  # even trials this small tell settings apart
 
 
 def test_balance_says_when_nothing_works_or_nothing_is_needed():

@@ -28,7 +28,10 @@ FEWEST_GAMES = 300
 _SCREEN, _BANS = "screen", "bans"
 _WHOLE = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
 _SHORT = (_BANS, 0.4), (_BANS, 0.6)
-_ROOM_FOR_A_SCREEN = _ROOM_FOR_PEERS = 1500
+ROOM_FOR_PEERS = 1500
+"""With fewer games only the leads are banned, which gives their effects but not what is usual."""
+
+_ROOM_FOR_A_SCREEN = 1500
 _MOST_A_TAG = 60_000
 """With so many games of experiments, more would tell nothing that matters."""
 
@@ -102,7 +105,7 @@ class Study:
         if kind == _SCREEN:
             return vars(steps.screening(self.tags, screen, limit))
         tags = self.tags
-        if self.leads and games < _ROOM_FOR_PEERS:
+        if self.leads and games < ROOM_FOR_PEERS:
             tags = [tag for tag in tags if any(tag in lead for lead in self.leads)] or tags
         weights = steps.weights_of(tags, self.leads, screen, self.effects(0.95), games)
         return vars(steps.banning(weights, {tag: self._rate(tag) for tag in tags}, limit))

@@ -15,7 +15,7 @@ from kibitz.playtesting.programme import STAGES, STUDY, Programme
 from kibitz.playtesting.report import Playtest
 from kibitz.playtesting.request import Request
 from kibitz.playtesting.running import GaveUpError, Runner
-from kibitz.playtesting.studying import judged_tags
+from kibitz.playtesting.studying import ROOM_FOR_PEERS, judged_tags
 from kibitz.rules.errors import InputError
 from kibitz.rules.rng import seed_for
 
@@ -141,7 +141,7 @@ class Playtests:
         programme.tags = judged_tags(ordinary)
         if any(goal.is_on_tags for goal in self.goals) and programme.can_weigh(ordinary):
             screens = whole or self._count == 1
-            games = first.games * (3 if whole else 5 if screens else 1)
+            games = max(first.games * (3 if whole else 5 if screens else 1), ROOM_FOR_PEERS)
             stage = dataclasses.replace(first, number=STUDY, games=games)
             study = programme.study(stage, ordinary)
             rows = {name.rpartition(".")[0] for name in self.names}
