@@ -1,4 +1,7 @@
-"""How often playtests of fair games warn, and how often their 95% intervals hold the truth."""
+"""How often playtests of fair games warn, and how often their 95% intervals hold the truth.
+
+Arguments, if any, pick the cases whose titles contain them.
+"""
 
 import sys
 import tempfile
@@ -13,22 +16,24 @@ from balance import FAIR, PLANTED
 import kibitz
 
 SEEDS = range(200)
-LONG_RUN = 100_000
+LONG_RUN = 30
+"""The truth is taken from a run with this many times the games, on another seed."""
 
-# Each title's game, its options, and the tag whose intervals are checked.
-CASES: dict[str, tuple[str, dict[str, Any], str]] = {
-    "Draft with decoys": (
-        "Draft",
-        {"games": 1000, "settings": FAIR["Draft with a pass"]},
-        "card:A",
-    ),
-    "Draft, branching": (
-        "Draft",
-        {"games": 150, "testers": ["all"], "ticks": 8, "frontier": 4},
-        "card:A",
-    ),
-    "Crawl, with costs": ("Crawl", {"games": 1500}, "gear:Lance"),
+# Were the units all the same, every ban would cost exactly nothing and no interval could miss.
+NEARLY_ALIKE = {
+    f"units.{unit}.strength": strength
+    for unit, strength in {"Pike": 11, "Archer": 9, "Scout": 11, "Guard": 9}.items()
 }
+BRANCHING = {"testers": ["all"], "ticks": 8, "frontier": 4, "balance": False}
+CASES: dict[str, tuple[str, dict[str, Any]]] = {
+    "Draft with decoys": ("Draft", {"games": 3000, "settings": FAIR["Draft with a pass"]}),
+    "Skirmish, compiled, in teams": ("Skirmish", {"games": 30_000, "settings": NEARLY_ALIKE}),
+    "Crawl, solo, with costs": ("Crawl", {"games": 3000}),
+    "Draft, branching": ("Draft", {"games": 150} | BRANCHING),
+}
+
+Figures = dict[str, dict[str, tuple[float, float, float]]]
+"""A mean and its interval, by the kind of figure and its seat or tag."""
 
 
 def run(game: str, options: dict[str, Any], seed: int) -> kibitz.Playtest:
@@ -37,39 +42,38 @@ def run(game: str, options: dict[str, Any], seed: int) -> kibitz.Playtest:
         return kibitz.playtest(source, **({"workers": 1} | options), seed=seed, db=db)
 
 
-def figures(report: kibitz.Playtest, tag: str) -> dict[str, Any]:
-    seat, effects = report.seats[0], {each.tag: each for each in report.effects[0].tags}
-    found = {"seat 0": (seat.score, seat.low, seat.high)}
-    for name in ("effect", "excess"):
-        if estimate := getattr(effects.get(tag), name, None):
-            found[name] = estimate.mean, estimate.low, estimate.high
+def figures(report: kibitz.Playtest) -> Figures:
+    seat, tags = report.seats[0], report.effects[0].tags if report.effects else []
+    found = {"seat": {"0": (seat.score, seat.low, seat.high)}}
+    for kind in ("effect", "excess"):
+        estimates = {each.tag: getattr(each, kind) for each in tags}
+        found[kind] = {tag: (e.mean, e.low, e.high) for tag, e in estimates.items() if e}
     return found
 
 
-def truth(game: str, options: dict[str, Any], tag: str) -> dict[str, float]:
-    """A draft's are known by symmetry. The others come from one long run on another seed."""
-    if game == "Draft" and "settings" not in options:
-        return {"seat 0": 0.5, "effect": 0.0, "excess": 0.0}
-    long = run(game, options | {"games": LONG_RUN, "workers": None}, -1)
-    return {name: mean for name, (mean, _, _) in figures(long, tag).items()}
+def truth(game: str, options: dict[str, Any]) -> dict[tuple[str, str], float]:
+    long = run(game, options | {"games": LONG_RUN * options["games"], "workers": None}, -1)
+    true = {(kind, name): f[0] for kind, own in figures(long).items() for name, f in own.items()}
+    return true | {("seat", "0"): 0.5} if len(long.seats) > 1 else true  # by symmetry
 
 
 def main(*wanted: str) -> None:
-    for title, (game, options, tag) in CASES.items():
+    for title, (game, options) in CASES.items():
         if wanted and not any(each in title for each in wanted):
             continue
-        true, alarms, held, shown = truth(game, options, tag), 0, Counter(), Counter()
+        true, alarms, held, shown = truth(game, options), 0, Counter(), Counter()
         with ThreadPoolExecutor(2) as threads:
             for report in threads.map(partial(run, game, options), SEEDS):
                 alarms += bool(report.findings)
-                for name, (_, low, high) in figures(report, tag).items():
-                    held[name] += low <= true[name] <= high
-                    shown[name] += 1
-        covered = ", ".join(f"{name} {held[name]} of {shown[name]}" for name in shown)
-        print(
-            f"{title}\n    {alarms} of {len(SEEDS)} runs warned. Intervals held: {covered}",
-            flush=True,
-        )
+                for kind, own in figures(report).items():
+                    if own:  # one of each kind a run, so that the samples are independent
+                        name = sorted(own)[report.seed % len(own)]
+                        _, low, high = own[name]
+                        held[kind] += low <= true[kind, name] <= high
+                        shown[kind] += 1
+        covered = ", ".join(f"{kind} {held[kind]} of {shown[kind]}" for kind in shown)
+        print(title)
+        print(f"    {alarms} of {len(SEEDS)} runs warned. Intervals held: {covered}", flush=True)
 
 
 if __name__ == "__main__":
