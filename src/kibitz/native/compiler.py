@@ -12,7 +12,7 @@ import numba
 from numba import extending, types
 
 from kibitz.native.cache import load_entries
-from kibitz.native.diagnostics import compile_error
+from kibitz.native.diagnostics import comes_from_numba, compile_error
 from kibitz.native.intrinsics import pointer_to
 from kibitz.native.layouts import Layout, NotFlatError, layout_of, record_of
 from kibitz.native.linker import OWN_CODE, add_method
@@ -124,7 +124,9 @@ def compile_game(game: FlatGame[Any], work: str) -> CompiledGame:
         try:
             with warnings.catch_warnings(action="ignore"):
                 doors[name] = load_entries(source, tag + name, names | {"RULE": rule}).entry
-        except Exception as error:  # Numba raises many kinds
+        except Exception as error:
+            if not comes_from_numba(error):
+                raise
             raise compile_error(error, getattr(owner, name)) from error
     addresses = {_DOORS[name].field: _address(door) for name, door in doors.items()}
 

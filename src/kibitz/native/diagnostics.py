@@ -2,6 +2,7 @@
 
 import linecache
 import re
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,13 @@ _REASONS = [
     (r"(?s).*>>> (?![^\n]*_[0-9a-f]{20})(\w+\(.*?\))\n", "there is no compiled form of {}"),
     (r"(Cannot cast \S+ to [^:\s]+)", "{}"),
 ]
+
+
+def comes_from_numba(error: Exception) -> bool:
+    """Whether Numba was at work. It raises errors of many kinds, so their class does not tell."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    return not isinstance(error, OSError) and any(name.startswith("numba.") for name in modules)
 
 
 def compile_error(error: Exception, method: Any) -> InputError:
