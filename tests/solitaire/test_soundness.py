@@ -81,6 +81,21 @@ def klondike_rules(rng):
     }
 
 
+def cell_rules(rng):
+    plain = {"decks": 1, "suits": 4, "groups": "none", "ranks": rng.randint(3, 5)}
+    rules = any_rules(rng)
+    kept = ("piles", "face_down", "build", "spaces", "filled_cells", "founded")
+    goal = rng.choice(["foundations", "foundations", "both-ends"])
+    return (
+        {key: rules[key] for key in kept if key in rules}
+        | plain
+        | {
+            "cells": rng.randint(1, 3),
+            "goal": goal,
+        }
+    )
+
+
 def hole_rules(rng):
     stock = rng.choice([{}, {"stock": rng.randint(1, 5), "stock_to": "hole"}])
     return {"ranks": rng.randint(3, 7), "piles": rng.randint(3, 7), "wrap": rng.random() < 0.6} | {
@@ -117,7 +132,7 @@ def compare(family, seed):
     return truth
 
 
-@pytest.mark.parametrize("family", [any_rules, run_rules, klondike_rules, hole_rules])
+@pytest.mark.parametrize("family", [any_rules, run_rules, klondike_rules, cell_rules, hole_rules])
 def test_pruned_and_brute_force_search_agree(family):
     verdicts = Counter(compare(family, seed) for seed in range(400))
     assert min(verdicts["solvable"], verdicts["unsolvable"]) > 60

@@ -41,6 +41,6 @@ def audit_shortcuts(
     for name, won, line, position in calls:
         result = solver.decide(model.game, position, limits)
         if result.verdict == "solvable":
-            replay_line(game, state, model, line + result.line)
+            replay_line(game, state, *model.in_full(line + result.line))
         verdicts.append((name, won, str(result.verdict)))
     return verdicts

@@ -42,11 +42,11 @@ class Attempt:
 
     def proof(self, shorten: bool = True) -> list[str]:
         """The win, checked, as the texts of single actions."""
-        line = self.result.line
+        model, line = self.model.in_full(self.result.line)
         if line and shorten:
-            solver = solver_for(self.model.game, self.interpreted)
-            line = solver.shorten(self.model.root, line, self.limits)
-        return replay_line(self.game, self.state, self.model, line)
+            solver = solver_for(model.game, self.interpreted)
+            line = solver.shorten(model.root, line, self.limits)
+        return replay_line(self.game, self.state, model, line)
 
 
 def attempt(game: Game[Any, Any], state: Any, limits: Limits, interpreted: bool) -> Attempt:

@@ -1,7 +1,7 @@
 """A game may let the solver search a smaller game in its place."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,12 @@ class Model:
     root: Any
     steps: Callable[[Any, Any], Iterable[Any]]
     """The real actions for one of its moves, given the real state."""
+    spell_out: Callable[[Sequence[Any]], tuple["Model", list[Any]]] | None = None
+    """If its moves bundle some that a win may not need: a line in a model that does not."""
+
+    def in_full(self, line: Sequence[Any]) -> tuple["Model", list[Any]]:
+        """A line in the form in which it is shortened and played, and the model for that."""
+        return self.spell_out(line) if self.spell_out else (self, [*line])
 
 
 class Modelled(ABC):

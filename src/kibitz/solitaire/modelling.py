@@ -1,11 +1,16 @@
 """Chooses a smaller model for a position, and turns the model's moves back into actions."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from kibitz.rules.models import Model
-from kibitz.solitaire import outlook
+from kibitz.rules.rng import Rng
+from kibitz.solitaire import cells_model, outlook
+from kibitz.solitaire.cards import lowest
+from kibitz.solitaire.cells_model import Chains, Parking
 from kibitz.solitaire.hole_model import Hole, Remains
 from kibitz.solitaire.layout import DRAW, Layout, action_of
 from kibitz.solitaire.plan import CELL, FOUNDATION, HOLE, RESERVE, STOCK, WASTE, Plan
@@ -13,11 +18,14 @@ from kibitz.solitaire.rules import Rules
 from kibitz.solitaire.runs_model import CARD, TO_CELL, TO_FOUNDATION, TO_HOST, WHERE, Runs, Sets
 from kibitz.solitaire.tactics import Tactics
 
+_UNUSED = Rng()
+
 
 def model_for(rules: Rules, game: Tactics, state: Layout) -> Model | None:
     """The model whose conditions these rules meet, if there is one."""
     if not game.plan.single or rules.stock_to == "piles":
         return None
+    only_piles = not (rules.stock or rules.reserve or rules.returns)
     if rules.goal == "hole":
         still = rules.build == rules.spaces == "none" and not (rules.cells or rules.reserve)
         if still and (rules.stock_to == "hole" or not rules.stock):
@@ -25,11 +33,17 @@ def model_for(rules: Rules, game: Tactics, state: Layout) -> Model | None:
             return Model(*model, partial(_hole_steps, game.plan))
     elif rules.build == "alternate" and rules.groups == "built":
         return Model(*_runs_model(game.plan, state), partial(_run_steps, game))
+    elif rules.cells and rules.groups == "none" and rules.goal != "suits" and only_piles:
+        return _cells_model(game, state)
     return None
 
 
 def _set_of(cards: list[int]) -> int:
     return sum(1 << card for card in cards)
+
+
+def _pile_of(state: Layout, card: int) -> int:
+    return next(pile for pile in range(CELL) if card in state.cards_of(pile))
 
 
 def _chain(cards: list[int], uncovers: list[int]) -> int:
@@ -61,6 +75,57 @@ def _hole_steps(plan: Plan, state: Layout, card: int) -> list[int]:
     if card == state.top[STOCK]:
         return [DRAW]
     return [action_of(card, state.top.index(card), HOLE)]
+
+
+def _cells_model(game: Tactics, state: Layout) -> Model:
+    model, root = Parking(game.plan), Chains(founded=state.founded[0])
+    for pile in range(game.plan.pile_count):
+        for below, card in pairwise([cells_model.GROUND, *state.cards_of(pile)[::-1]]):
+            model.lay(root, card, below)
+    for card in state.top[CELL:FOUNDATION]:
+        if card >= 0:
+            root.park(card)
+    patient = Model(model, root, partial(_cell_steps, game))
+
+    def spell_out(line: Sequence[int]) -> tuple[Model, list[int]]:
+        position, moves = model.copy(root), []
+        for move in line:
+            while move != cells_model.NO_MOVE:
+                moves.append(move)
+                model.make(position, move)
+                move = model.sure_move(position)
+        return patient, moves
+
+    return replace(patient, root=replace(model.copy(root), eager=True), spell_out=spell_out)
+
+
+def _cell_steps(game: Tactics, state: Layout, move: int) -> list[int]:
+    """First the parking that the move takes for granted."""
+    card, kind, target = cells_model.parts_of(move)
+    state, steps = game.copy(state), list[int]()
+
+    def shift(source: int, goal: int) -> None:
+        steps.append(action_of(state.top[source], source, goal))
+        game.apply(state, 0, steps[-1], _UNUSED)
+
+    def park(pile: int) -> None:
+        shift(pile, lowest(game.survey(state)[2]))
+
+    def uncover(card: int) -> int:
+        while card not in state.top:
+            park(_pile_of(state, card))
+        return state.top.index(card)
+
+    if kind == cells_model.TO_FOUNDATION:
+        goal = FOUNDATION + (card & 3)
+    elif kind == cells_model.TO_SPACE:
+        goal = lowest(game.survey(state)[1])
+    else:
+        goal = uncover(target)
+    if kind == cells_model.IN_PLACE_OF:
+        park(goal)
+    shift(uncover(card), goal)
+    return steps
 
 
 def _runs_model(plan: Plan, state: Layout) -> tuple[Runs, Sets]:
@@ -128,7 +193,7 @@ def _run_steps(game: Tactics, state: Layout, move: int) -> list[int]:
     elif card in top:
         source = top.index(card)
     else:
-        source = next(pile for pile in range(CELL) if card in state.cards_of(pile))
+        source = _pile_of(state, card)
         if where in (TO_FOUNDATION, TO_CELL):
             cards = state.cards_of(source)
             steps = [action_of(cards[cards.index(card) - 1], source, top.index(card ^ 1))]
@@ -138,4 +203,4 @@ def _run_steps(game: Tactics, state: Layout, move: int) -> list[int]:
     goals = (
         cell if where == TO_CELL else game.piles_for(state, card) if where == TO_HOST else spaces
     )
-    return [*steps, action_of(card, source, (goals & -goals).bit_length() - 1)]
+    return [*steps, action_of(card, source, lowest(goals))]
