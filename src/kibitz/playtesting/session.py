@@ -16,6 +16,7 @@ from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.hosting import codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
+from kibitz.arena.seeding import BulkSeats
 from kibitz.bots.builtin import RandomBot
 from kibitz.bots.searcher import CompiledMismatchError, Thinker
 from kibitz.loading.helpers import maker
@@ -71,6 +72,8 @@ class Session:
         self.helper_codes = [code for owner in owners for code in codes_of(owner)]
         self.bout = loop.Bout.of(game.players, brief.max_actions)
         self._streams = RandomSeats([Rng() for _ in range(game.players)])
+        self._bulk = BulkSeats(self.bout, game.players, brief.first_seed)
+        self._rules = Slots(game)
 
     def play(
         self,
@@ -87,7 +90,10 @@ class Session:
         played, bout, players = Played(), self.bout, rules.players
         rows, readings = ledger.rows, len(rules.readings)
         ledger.game = number
-        bout.begin(self.brief.first_seed + number, players, self._streams)
+        if self.all_random:
+            chooser = self._bulk.begin(number)
+        else:
+            bout.begin(self.brief.first_seed + number, players, self._streams)
         try:
             state = loop.first_state(rules, bout.chance, self.deals[number % len(self.deals)])
             watcher = None
@@ -97,7 +103,6 @@ class Session:
             if self.brief.explores:
                 self._explore(played, rules, ledger, state, watcher)
             else:
-                chooser: Chooser = self._streams
                 if not self.all_random:
                     chooser = BotSeats(self.host, rules.game, self.seated(number), self._streams)
                 if through:
@@ -138,7 +143,7 @@ class Session:
         chance = Rng(self.brief.first_seed + number)
         try:
             expected = deep_key(self.bout.last_state)
-            state = loop.first_state(Slots(self.game), chance, self.deals[number % len(self.deals)])
+            state = loop.first_state(self._rules, chance, self.deals[number % len(self.deals)])
             for seat, action, _ in trail:
                 state = self.game.apply(state, seat, action, chance)
             return deep_key(state) == expected
