@@ -9,7 +9,7 @@ from kibitz.arena.tracing import Tracer
 from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import RandomBot
 from kibitz.bots.searcher import CompiledMismatchError
-from kibitz.rules.errors import InputError
+from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import Game, defines
 from kibitz.rules.replays import Step
 from kibitz.rules.rng import Rng, fork
@@ -44,10 +44,7 @@ class BotSeats:
             raise
         except FAILURES as error:
             raise self._explain(error, state, seat, options, rng_before) from error
-        if action not in options:
-            raise InputError(
-                f"The bot {type(bot).__name__} chose {action!r}. Return one of `actions`."
-            )
+        require_offered(bot, action, options)
         return options[options.index(action)]
 
     def _explain(
