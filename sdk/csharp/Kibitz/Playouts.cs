@@ -16,11 +16,14 @@ namespace Kibitz
         readonly Func<int, int, int> pick;
         readonly bool hasTags, hasEvents, hasRoles, hasMetrics;
         readonly List<int> lengths = new();
-        readonly List<double> scores = new();
+        readonly List<object> scores = new();
         readonly List<string> roles = new();
         readonly List<object> metrics = new();
         readonly TagCounts offered = new(), used = new(), happened = new();
         long decisions;
+
+        /// <summary>Whole numbers are far quicker than fractions to write and to read.</summary>
+        readonly object lost = 0, won = 1;
 
         public Playouts(Game<TState, TAction> game, ICollection<string> methods)
         {
@@ -106,7 +109,7 @@ namespace Kibitz
             if (hasRoles && seated?.Length != game.Players) return false;
             if (hasMetrics) metrics.Add(game.Metrics(state));
             if (seated != null) roles.AddRange(seated);
-            scores.AddRange(outcome);
+            foreach (double score in outcome) scores.Add(score == 0 ? lost : score == 1 ? won : score);
             lengths.Add(length);
             return true;
         }

@@ -30,6 +30,9 @@ namespace Kibitz
 
         readonly Game<TState, TAction> game;
 
+        /// <summary>What most games give a seat whose turn it is not. AddRange is slow even for that.</summary>
+        readonly TAction[] none = Array.Empty<TAction>();
+
         public Tick(Game<TState, TAction> game, Rng order)
         {
             this.game = game;
@@ -47,10 +50,12 @@ namespace Kibitz
             int count = 0, bound = 0;
             for (int seat = 0; seat < Seats.Length; seat++)
             {
-                Offers[seat].Clear();
-                Offers[seat].AddRange(game.Actions(state, seat));
-                MayWait[seat] = Offers[seat].Count > 0 && game.MayWait(state, seat);
-                if (Offers[seat].Count == 0) continue;
+                var offer = Offers[seat];
+                offer.Clear();
+                var actions = game.Actions(state, seat);
+                if (!ReferenceEquals(actions, none)) offer.AddRange(actions);
+                MayWait[seat] = offer.Count > 0 && game.MayWait(state, seat);
+                if (offer.Count == 0) continue;
                 Seats[count++] = seat;
                 if (!MayWait[seat]) bound++;
             }
