@@ -6,7 +6,10 @@ import pytest
 
 import kibitz
 from kibitz.experiments.costs import entries_of, tables_of
+from kibitz.experiments.sums import Sums
 from kibitz.experiments.usual import usual_worths
+from kibitz.playtesting.plan import Stage
+from kibitz.playtesting.studying import Study
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {
@@ -109,6 +112,13 @@ def test_fair_cards_are_not_blamed_in_small_decks(rules, expected, note):
         assert note in " ".join(report.notes)
         with pytest.raises(AssertionError, match=f"unsure.*{note}"):
             report.assert_goals("no-overpowered")
+
+
+@pytest.mark.parametrize(("others", "blamed"), [([], True), (["card:B", "card:C"], False)])
+def test_a_lack_of_peers_is_no_reason_while_some_are_unmeasured(others, blamed):
+    sums = Sums({("ban", "effect", "card:A", "", name): 100 for name in ("roots", "offers")})
+    study = Study(Stage(0, [], ["greedy"]), ["card:A", *others], {}, None, 2, sums=sums)
+    assert bool(study.effects(0.95).tags[0].reason) == blamed
 
 
 def test_buying_a_card_and_playing_it_are_no_combination():

@@ -11,6 +11,7 @@ from typing import Any
 from kibitz.experiments import steps
 from kibitz.experiments.costs import Entry
 from kibitz.experiments.effects import Effects, judge
+from kibitz.experiments.expecting import NO_PEERS
 from kibitz.experiments.screen import Screen
 from kibitz.experiments.steps import Step
 from kibitz.experiments.sums import Sums, group_of
@@ -71,9 +72,16 @@ class Study:
         """The verdicts so far."""
         bots = " and ".join(dict.fromkeys(self.stage.names))
         effects = judge(bots, self.sums, self.entries, len(self.tags), confidence)
-        left = set(self.tags) - {effect.tag for effect in effects.tags}
-        unmeasured = sum(self._due[tag] < _SURELY_FORCED for tag in left)
-        return dataclasses.replace(effects, unmeasured=unmeasured)
+        measured = {effect.tag for effect in effects.tags}
+        left = [tag for tag in self.tags if tag not in measured and self._due[tag] < _SURELY_FORCED]
+        waiting = set(map(group_of, left))
+        tags = [  # its peers may be among those that more games would measure
+            dataclasses.replace(each, reason=None)
+            if each.reason == NO_PEERS and each.group in waiting
+            else each
+            for each in effects.tags
+        ]
+        return dataclasses.replace(effects, tags=tags, unmeasured=len(left))
 
     def play(self, runner: Runner, games: float, screens: bool = True) -> None:
         """Play the steps. `games` is about how many the stage's budget allows."""
