@@ -10,7 +10,7 @@ import typer
 import kibitz
 from kibitz.cli.main import app
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCK = re.compile(r"(?:<!-- (run|(?:file|add): \S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
 BLOCKS = {page.stem: BLOCK.findall(text) for page, text in sorted(PAGES.items())}
@@ -71,3 +71,21 @@ def test_every_command_has_the_flags_that_a_page_gives_it(page):
                 command = command.commands[words.pop(0)]
             flags = {flag for each in command.params for flag in each.opts + each.secondary_opts}
             assert {word for word in words if word.startswith("--")} <= flags | {"--help"}
+
+
+def anchors_of(text):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_link_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", PAGES[page])):
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(PAGES[target]), f"{name}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[ROOT / "README.md"]
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
