@@ -137,7 +137,10 @@ def find_divergence(
     worker: Worker, ticket: Ticket, scripts: Iterable[tuple[Script, bool]], hang_seconds: float
 ) -> Fault | None:
     """The first way in which a script fails to repeat. One marked as a suspect is tried harder."""
-    advice = "A set's order differs between processes: sort it, or use a list or a dict."
+    advice = (
+        "A set's order differs between processes: sort it, or use a list or a dict. "
+        "Otherwise, look for something that one game leaves changed for the next."
+    )
     with started(1, hash_seed=1) as (stranger,), contextlib.suppress(WorkerLostError):
         deadline = math.inf
         for script, suspect in scripts:

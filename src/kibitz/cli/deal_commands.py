@@ -54,12 +54,12 @@ _ID = text("Which deal. Default: the first.", "--id", "ID")
 def solve(
     game: Game,
     *,
-    json: Annotated[bool, option("Print a line of JSON for each deal.", "--json")] = False,
+    json: Json = False,
     **given: Any,
 ) -> None:
     """Prove each deal of a solo game solvable or not.
 
-    With no limit given, a deal gets 10 seconds.
+    With no limit given, a deal gets 10 seconds. --json prints a line a deal.
     """
     from kibitz.cli import deal_output, output
 
@@ -161,7 +161,7 @@ def hint(
 def tutorial(
     game: Game,
     *,
-    json: Annotated[bool, option("Print the steps as data too.", "--json")] = False,
+    json: Json = False,
     workers: Unused = None,
     db: Unused = None,
     **given: Any,
