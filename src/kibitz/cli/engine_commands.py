@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import kibitz
-from kibitz.cli.options import SEED, Game, Json, Settings, switch, text, whole
+from kibitz.cli.options import Game, Json, Settings, switch, text, whole
 from kibitz.cli.passing import passing
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def ship(game: Game, *, json: Json = False, **given: Any) -> None:
     bot=text("The bot that chooses.", "--bot", "BOT"),
     port=whole("The TCP port. 0 takes a free one. Default: 7474."),
     host=text("Anyone who reaches it may ask. Default: 127.0.0.1.", "--host", "ADDRESS"),
-    seed=SEED,
+    seed=whole("Makes its choices repeat. Default: a new one for each caller."),
     settings=Settings,
 )
 def serve(
