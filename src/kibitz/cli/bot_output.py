@@ -3,16 +3,12 @@
 from typing import TYPE_CHECKING
 
 from kibitz.cli import output
-from kibitz.cli.output import counted, print_notes, print_table, title
+from kibitz.cli.output import counted, print_notes, print_table, share, title
 
 if TYPE_CHECKING:
     from kibitz import Evolution, Ladder, Match, Thought
 
 _MOST_TRAITS = 4
-
-
-def _share(score: float, low: float, high: float) -> str:
-    return f"{score:.1%} ({100 * low:.1f}-{100 * high:.1f})"
 
 
 def print_thought(thought: "Thought") -> None:
@@ -35,7 +31,7 @@ def print_thought(thought: "Thought") -> None:
         )
     rows = []
     for each in thought.options:
-        traits = [f"{name} {share:+.3g}" for name, share in each.traits.items()][:_MOST_TRAITS]
+        traits = [f"{name} {sway:+.3g}" for name, sway in each.traits.items()][:_MOST_TRAITS]
         value = f"{'at most ' * each.at_most}{each.value:.1%}"
         rows.append([each.action, value, f"{each.visits:,}" * bool(each.visits), ", ".join(traits)])
     print_table(["Move", "Expected score", "Simulations", "What it changes at once"], rows)
@@ -49,7 +45,7 @@ def print_match(result: "Match") -> None:
         [
             bot.name,
             f"{bot.games:,}",
-            _share(bot.score, bot.low, bot.high),
+            share(bot.score, bot.low, bot.high),
             f"{bot.elo:+.0f} ({bot.elo_low:+.0f} to {bot.elo_high:+.0f})",
         ]
         for bot in bots
@@ -70,7 +66,7 @@ def print_ladder(ladder: "Ladder", game: str) -> None:
         [
             str(each.level),
             f"{each.skill:g}",
-            "" if each.score is None else _share(each.score, each.low or 0, each.high or 0),
+            "" if each.score is None else share(each.score, each.low or 0, each.high or 0),
         ]
         for each in ladder.levels
     ]
@@ -88,7 +84,7 @@ def print_evolution(result: "Evolution") -> None:
     ]
     print_table(["Generation", "Mean score against the hall of fame", "Best"], rows)
     output.line(
-        f"On fresh seeds the champion scores {_share(result.score, result.low, result.high)}, "
+        f"On fresh seeds the champion scores {share(result.score, result.low, result.high)}, "
         f"where the starting personality scores {result.baseline:.1%}.",
         "bold",
     )

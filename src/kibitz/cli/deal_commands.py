@@ -51,12 +51,7 @@ _ID = text("Which deal. Default: the first.", "--id", "ID")
 
 @app.command()
 @passing(count=whole("How many deals. Default: all given, or else 1."), **_MANY)
-def solve(
-    game: Game,
-    *,
-    json: Json = False,
-    **given: Any,
-) -> None:
+def solve(game: Game, *, json: Json = False, **given: Any) -> None:
     """Prove each deal of a solo game solvable or not.
 
     With no limit given, a deal gets 10 seconds. --json prints a line a deal.
@@ -159,12 +154,7 @@ def hint(
 @app.command()
 @passing(id=_ID, **_SEARCH)
 def tutorial(
-    game: Game,
-    *,
-    json: Json = False,
-    workers: Unused = None,
-    db: Unused = None,
-    **given: Any,
+    game: Game, *, json: Json = False, workers: Unused = None, db: Unused = None, **given: Any
 ) -> None:
     """Print one deal's solution as numbered steps."""
     from kibitz.cli import deal_output, output

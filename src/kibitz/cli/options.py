@@ -59,6 +59,7 @@ def _keep_stdout(context: typer.Context, wanted: bool) -> bool:
 
 GAME_HELP = "A bundled name, file.py, file.py:Class, module:Class or file.toml."
 Game = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
 NamedGame = Annotated[
     str | None, option(f"{GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
 ]
@@ -80,17 +81,15 @@ Failing = Annotated[FailOn, option("Which findings give exit status 1. Default: 
 Unused = Annotated[str | None, typer.Option(hidden=True)]
 """For --workers and --db where they have no effect, so that a script may give them to all."""
 
-SEED = whole("The same seed gives the same games. Default: 0.")
-INTERPRETED = switch("Do not compile a flat game.", "--interpreted")
 CONFIDENCE = number("Of intervals and verdicts. Default: 0.95.", "P")
 HANG_SECONDS = number("A rule that runs this long is a hang. Default: 5.", "S")
 CLUSTER = text("Play on this scheduler's workers.", "--cluster", "ADDRESS")
 
 RULES = {
-    "seed": SEED,
+    "seed": whole("The same seed gives the same games. Default: 0."),
     "settings": Settings,
     "deals": text("Start games from these deals, in turn.", "--deals", "FILE"),
-    "interpreted": INTERPRETED,
+    "interpreted": switch("Do not compile a flat game.", "--interpreted"),
 }
 """The options of every command that plays games."""
 

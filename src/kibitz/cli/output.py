@@ -57,6 +57,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def share(mean: float, low: float, high: float) -> str:
+    """Such as "55.8% (51.9-59.2)"."""
+    return f"{mean:.1%} ({100 * low:.1f}-{100 * high:.1f})"
+
+
 def title(game: str, settings: dict[str, Any]) -> str:
     """A game's name, with the rule numbers that were changed."""
     return game + "".join(f", {name}={value}" for name, value in settings.items())
@@ -107,9 +112,9 @@ def progress_bar(
     with Progress(*columns, games, TimeElapsedColumn(), console=errors, **options) as bar:
         task = bar.add_task("Loading", total=1, games="")
 
-        def update(doing: str, games: int, share: float | None) -> None:
+        def update(doing: str, games: int, done: float | None) -> None:
             played = f"{games:,} {unit}" if games else ""
-            bar.update(task, description=text(doing).plain, completed=share, games=played)
+            bar.update(task, description=text(doing).plain, completed=done, games=played)
 
         try:
             yield update

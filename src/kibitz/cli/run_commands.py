@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kibitz.cli.options import Db, Json, Workers, option
+from kibitz.cli.options import Db, Json, Run, Workers, option
 
 if TYPE_CHECKING:
     from kibitz.runs.store import RunInfo
@@ -13,7 +13,6 @@ app = typer.Typer()
 runs = typer.Typer(help="List, copy and delete stored runs.", no_args_is_help=True)
 app.add_typer(runs, name="runs")
 
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
 Certificate = Annotated[
     str | None,
     option("Default: KIBITZ_CERTIFICATE, or cluster.pem in Kibitz's settings.", metavar="FILE"),

@@ -68,7 +68,7 @@ def _print_findings(report: Playtest, game: str) -> None:
 def _share(estimate: Estimate | None) -> str:
     if estimate is None or estimate.low is None or estimate.high is None:
         return ""
-    return f"{estimate.mean:.1%} ({100 * estimate.low:.1f}-{100 * estimate.high:.1f})"
+    return output.share(estimate.mean, estimate.low, estimate.high)
 
 
 def _number(value: float) -> str:

@@ -5,11 +5,9 @@ from typing import Annotated
 import typer
 
 import kibitz
-from kibitz.cli.options import GAME_HELP, Db, NamedGame, Settings, option, pairs
+from kibitz.cli.options import GAME_HELP, Db, NamedGame, Run, Settings, option, pairs
 
 app = typer.Typer()
-
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
 
 
 def open_in_browser(address: str) -> None:

@@ -83,7 +83,7 @@ class _Batch:
         return engine, ledger
 
     def run_compiled(self, engine: Engine) -> tuple[Engine, Ledger]:
-        """Play random games in the kernel. Python replays only a sample, and those that fail."""
+        """Leave random games to a kernel or an engine. Python replays a sample, and failures."""
         session, players = self.session, self.session.game.players
         bout = engine.build(loop.Bout.of(players, session.brief.max_actions))
         seats = engine.build(RandomSeats([Rng() for _ in range(players)]))

@@ -52,10 +52,14 @@ class Stage:
     """Each seat's side, if its bots take turns by sides and not by seats."""
 
     @property
+    def who(self) -> str:
+        """Its bots or testers, such as "mcts and random"."""
+        return " and ".join(dict.fromkeys(self.names))
+
+    @property
     def title(self) -> str:
-        """Who plays, for people."""
-        names = " and ".join(dict.fromkeys(self.names))
-        return f"exploration by {names}" if self.explores else f"{names} play"
+        """What people call it."""
+        return f"exploration by {self.who}" if self.explores else f"{self.who} play"
 
     def first_seed(self, seed: int) -> int:
         """The seed of its game 0. Game n has this plus n."""

@@ -149,7 +149,7 @@ class Programme:
         )
         stage = self._whole_games(_COURSE, games, self._seconds("course"))
         if games >= _FEWEST_COURSE:
-            self.seen.bot = " and ".join(dict.fromkeys(stage.names))
+            self.seen.bot = stage.who
             self.seen.course = self.runner.experiment(stage, "kibitz.playtesting.course_job")
             batches = self.runner.run.batches_of(self.runner.first_stage + _COURSE)
             self.seen.traces = [trace for *_, data in batches for trace in data.get("traces", ())]

@@ -70,8 +70,7 @@ class Study:
 
     def effects(self, confidence: float) -> Effects:
         """The verdicts so far."""
-        bots = " and ".join(dict.fromkeys(self.stage.names))
-        effects = judge(bots, self.sums, self.entries, len(self.tags), confidence)
+        effects = judge(self.stage.who, self.sums, self.entries, len(self.tags), confidence)
         measured = {effect.tag for effect in effects.tags}
         left = [tag for tag in self.tags if tag not in measured and self._due[tag] < _SURELY_FORCED]
         waiting = set(map(group_of, left))

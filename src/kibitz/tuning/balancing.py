@@ -97,7 +97,7 @@ def balance(
             run.profile.name,
             run.profile.changed,
             run.id,
-            " and ".join(dict.fromkeys(base.first.names)),
+            base.first.who,
             met,
             [
                 Edit(d.name, d.values[d.now], d.values[at])

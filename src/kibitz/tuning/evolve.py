@@ -30,7 +30,7 @@ _BREEDING = 0.75
 
 @dataclass(frozen=True)
 class Generation:
-    """One generation's scores against the panel, which are what selected its champion."""
+    """One generation's scores against the hall of fame, which are what selected its champion."""
 
     number: int
     mean: float
