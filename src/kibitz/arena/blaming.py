@@ -4,13 +4,14 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from kibitz.arena.hosting import place_of_hang
 from kibitz.arena.seats import LookAheadError
 from kibitz.bots.searcher import CompiledMismatchError
 from kibitz.bridge.errors import EngineError
 from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.game import Game
-from kibitz.rules.tracebacks import explain, place, place_of
-from kibitz.runs.watchdog import WATCHDOG, Stuck
+from kibitz.rules.tracebacks import explain, place_of
+from kibitz.runs.watchdog import Stuck
 
 
 @contextlib.contextmanager
@@ -35,8 +36,6 @@ def blaming(game: Game[Any, Any], where: str) -> Iterator[None]:
     except EngineError as error:
         raise InputError(f"{where}: the rules failed. {error}") from error
     except Stuck:
-        code, line = WATCHDOG.last_hang.stack[-1]
-        stuck = place(code.co_filename, line)
-        raise InputError(f"{where}: the rules hang at {stuck}. Mend that loop.") from None
+        raise InputError(f"{where}: the rules hang at {place_of_hang()}. Mend that loop.") from None
     except Exception as error:
         raise InputError(f"{where}: the rules failed. {explain(error)}") from error

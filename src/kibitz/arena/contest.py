@@ -119,7 +119,7 @@ class Contest:
     ) -> list[float] | None:
         players = self.game.players
         bout, ledger = loop.Bout.of(players, MAX_ACTIONS), Ledger.of(1, players)
-        streams = RandomSeats([Rng() for _ in range(players)])
+        streams = RandomSeats.of(players)
         bout.begin(seed, players, streams)
         state = loop.first_state(self.rules, bout.chance, deal)
         sides = [side % self.sides for side in sides_of(self.game, state)]
@@ -180,7 +180,7 @@ def prepare_tuning(brief: dict[str, Any]) -> Row:
 def _draws_chance(game: Game[Any, Any], deal: Any) -> bool:
     """Whether a random game does. If not, good bots would play the same game over and over."""
     bout, rules = loop.Bout.of(game.players, _SAMPLED_ACTIONS), Slots(game)
-    streams = RandomSeats([Rng() for _ in range(game.players)])
+    streams = RandomSeats.of(game.players)
     bout.begin(0, game.players, streams)
     before = words_of(bout.chance)
     with blaming(game, _FAILED):

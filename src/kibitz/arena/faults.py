@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from traceback import FrameSummary, walk_tb
 from typing import Any, Self
 
-from kibitz.arena.hosting import Host
+from kibitz.arena.hosting import Host, place_of_hang
 from kibitz.arena.loop import SOFTLOCK, Bout, Trail
 from kibitz.bridge.errors import EngineError
 from kibitz.rules import tracebacks
@@ -101,8 +101,7 @@ def blames_rules(error: BaseException, host: Host) -> bool:
 def helper_failed(what: str, error: BaseException) -> InputError:
     """The error for a bot, tester or observer that failed. That is no finding about the game."""
     if isinstance(error, Stuck):
-        code, line = WATCHDOG.last_hang.stack[-1]
-        where = tracebacks.place(code.co_filename, line)
+        where = place_of_hang()
         return InputError(f"{where}: {what} is stuck. If it is only slow, raise --hang-seconds.")
     return InputError(f"{what[0].upper()}{what[1:]} failed. {tracebacks.explain(error)}")
 

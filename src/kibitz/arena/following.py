@@ -13,7 +13,7 @@ from kibitz.arena.hosting import Host, Ticket, host
 from kibitz.arena.ledger import Ledger
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.replays import Script, Step
-from kibitz.rules.rng import FIRST_BOT, Rng, from_words, stream
+from kibitz.rules.rng import FIRST_BOT, from_words, stream
 from kibitz.rules.slots import Slots, require_state
 from kibitz.rules.snapshots import as_text
 from kibitz.runs.pool import Worker, WorkerLostError
@@ -85,7 +85,7 @@ class Follower:
 
     def _play(self) -> None:
         rules, bout, script, players = self._rules, self.bout, self._script, self._game.players
-        seats = RandomSeats([Rng() for _ in range(players)])
+        seats = RandomSeats.of(players)
         bout.begin(script.seed, players, seats)
         if script.play_on is not None:
             seats.streams = [stream(script.play_on, FIRST_BOT + seat) for seat in range(players)]

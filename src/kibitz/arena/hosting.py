@@ -34,7 +34,7 @@ HANG_SECONDS = 5.0
 """How long one call of the rules may take, unless the user says otherwise."""
 
 _LOADING_SECONDS, _DEALS_SECONDS = 60.0, 3.0
-_PATIENCE = 12
+_HELPERS_SLACK = 12
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
 
@@ -85,11 +85,18 @@ class Host:
         slow = [*helpers]
         if native := sys.modules.get("kibitz.native.engine"):
             slow.append(native.call_kernel.__code__)
-        limits = dict.fromkeys(slow, seconds * _PATIENCE) | dict.fromkeys(self.rule_codes, seconds)
+        limits = dict.fromkeys(slow, seconds * _HELPERS_SLACK)
+        limits |= dict.fromkeys(self.rule_codes, seconds)
         watch = WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
         with PATIENCE.lasting(seconds, hasty), watch:
             yield
         WATCHDOG.wasted, PATIENCE.wasted = WATCHDOG.wasted + PATIENCE.wasted, 0.0
+
+
+def place_of_hang() -> str:
+    """The file and line at which the watchdog last interrupted a call."""
+    code, line = WATCHDOG.last_hang.stack[-1]
+    return place(code.co_filename, line)
 
 
 def codes_of(owner: type) -> list[CodeType]:
@@ -130,9 +137,8 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
     except InputError:
         raise
     except Stuck:
-        code, line = WATCHDOG.last_hang.stack[-1]
         raise InputError(
-            f"{place(code.co_filename, line)}: loading the game is stuck here. Put code that is "
+            f"{place_of_hang()}: loading the game is stuck here. Put code that is "
             'not part of the rules under `if __name__ == "__main__":`.'
         ) from None
     except Exception as error:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kibitz.arena.loop import Bout
-from kibitz.rules.rng import FIRST_BOT, MASK, Rng, stream, words_of
+from kibitz.rules.rng import FIRST_BOT, MASK, stream, words_of
 from kibitz.search.ticks import Chooser, RandomSeats
 
 _IN_A_ROW, _AHEAD = 50, 500
@@ -23,7 +23,7 @@ class BulkSeats:
 
     def __init__(self, bout: Bout, players: int, first_seed: int) -> None:
         self._bout, self._players, self._first_seed = bout, players, first_seed
-        self._singly = RandomSeats([Rng() for _ in range(players)])
+        self._singly = RandomSeats.of(players)
         self._last, self._in_a_row, self._usual_length = -1, 0, 0.0
         self._ready: dict[int, Any] = {}
         self._number = self._depth = 0
@@ -68,7 +68,7 @@ class BulkSeats:
         import numpy as np
 
         players = self._players
-        bout, seats = Bout.of(players, 0), RandomSeats([Rng() for _ in range(players)])
+        bout, seats = Bout.of(players, 0), RandomSeats.of(players)
         seeds: Any = self._first_seed + np.arange(numbers.start, numbers.stop, dtype=np.int64)
         bout.begin(seeds, players, seats)
         self._depth = int(min(1.3 * self._usual_length, _MOST_DRAWS) / players) + 1

@@ -37,7 +37,12 @@ class Looker(Searcher):
         require_positive(samples=self.samples, redeals=self.redeals, enough=self.enough)
 
     def _method(self) -> Method:
-        return Method(0, self.samples, self.redeals, self.enough, self.skill < 1)
+        return Method(
+            samples=self.samples,
+            worlds=self.redeals,
+            enough=self.enough,
+            every_value=self.skill < 1,
+        )
 
     def _taste(self) -> Taste:
         return self.taste or Taste()
@@ -109,9 +114,8 @@ class BeamBot(Looker):
 
     def _budget(self, game: Game[Any, Any]) -> Budget:
         given = self.nodes or self.depth or self.seconds
-        return (
-            super()._budget(game) if given else dataclasses.replace(super()._budget(game), depth=3)
-        )
+        budget = super()._budget(game)
+        return budget if given else dataclasses.replace(budget, depth=3)
 
 
 @dataclass(kw_only=True)

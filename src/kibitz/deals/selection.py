@@ -8,6 +8,7 @@ from typing import Any
 from kibitz.arena.stored import Row
 from kibitz.deals.bias import Bias
 from kibitz.deals.difficulty import LEVELS, Level, level_bounds, level_of
+from kibitz.deals.sources import UNLIMITED
 from kibitz.deals.variations import Choices, every
 from kibitz.rules.errors import InputError, suggest
 
@@ -42,7 +43,7 @@ class Selection:
         self._count, self._difficulty, self._keep = count, difficulty, keep
         self._even = list(dict.fromkeys([even] if isinstance(even, str) else even))
         self._room = self._quotas(vary)
-        self._calibration = min(max(3 * (count or 1 << 40), _CALIBRATION[0]), _CALIBRATION[1])
+        self._calibration = min(max(3 * (count or UNLIMITED), _CALIBRATION[0]), _CALIBRATION[1])
         self._waiting: list[Row] = []
         self._ratings: list[float] = []
         self._seen: set[str] = set()
@@ -111,5 +112,5 @@ class Selection:
                 )
             values.append([v[name] for v in every({name: vary[name]})] if name in vary else LEVELS)
         groups = list(itertools.product(*values))
-        each, extra = divmod(self._count or 1 << 40, len(groups))
+        each, extra = divmod(self._count or UNLIMITED, len(groups))
         return {group: each + (index < extra) for index, group in enumerate(groups)}

@@ -1,6 +1,7 @@
 """Rule numbers that take several values in one run: `--vary` and `--for-all`."""
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
@@ -50,9 +51,7 @@ def draw(choices: Choices, rng: Rng) -> dict[str, str]:
 
 def every(choices: Choices) -> list[dict[str, str]]:
     """Every combination of values."""
-    size = 1
-    for part in (part for parts in choices.values() for part in parts):
-        size *= len(part)
+    size = math.prod(len(part) for parts in choices.values() for part in parts)
     if size > _MOST_VALUES:
         raise InputError(f"That is {size:,} combinations of values. List at most {_MOST_VALUES}.")
     values = [map("/".join, itertools.product(*parts)) for parts in choices.values()]

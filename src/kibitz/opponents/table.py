@@ -15,7 +15,6 @@ from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.game import WAIT, Game
 from kibitz.rules.replays import Script
-from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots, require_state
 from kibitz.search.ticks import RandomSeats, open_tick
 
@@ -26,7 +25,7 @@ class Table:
     def __init__(self, game: Game[Any, Any], seed: int) -> None:
         self.game, self.rules = game, Slots(game)
         self.bout = loop.Bout.of(game.players, 1 << 30)
-        self.streams = RandomSeats([Rng() for _ in range(game.players)])
+        self.streams = RandomSeats.of(game.players)
         self.bout.begin(seed, game.players, self.streams)
         self.state: Any = None
         self._pending: dict[int, Any] = {}

@@ -19,7 +19,6 @@ from kibitz.playtesting import job
 from kibitz.playtesting.session import Session, session_for
 from kibitz.playtesting.totals import Totals
 from kibitz.rules.errors import InputError
-from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots
 from kibitz.runs.batches import BATCH_SECONDS
 from kibitz.runs.watchdog import WATCHDOG
@@ -31,7 +30,7 @@ _KERNEL_ROOTS = 500
 
 
 def _streams(session: Session) -> RandomSeats:
-    return RandomSeats([Rng() for _ in range(session.game.players)])
+    return RandomSeats.of(session.game.players)
 
 
 class _Seated(Players):

@@ -15,7 +15,6 @@ from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
 from kibitz.rules.flat import FlatGame, starts_by_reset
-from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots
 from kibitz.runs.watchdog import WATCHDOG
 from kibitz.runs.worker import BLACK_BOX
@@ -86,7 +85,7 @@ class _Batch:
         """Leave random games to a kernel or an engine. Python replays a sample, and failures."""
         session, players = self.session, self.session.game.players
         bout = engine.build(loop.Bout.of(players, session.brief.max_actions))
-        seats = engine.build(RandomSeats([Rng() for _ in range(players)]))
+        seats = engine.build(RandomSeats.of(players))
         ledger = engine.build(Ledger.of(1, players))
         for name, width in columns(players).items():  # far quicker than converting long lists
             engine.enlarge(ledger, name, width, width * (self.stop - self.start))

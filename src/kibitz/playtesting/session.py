@@ -71,7 +71,7 @@ class Session:
         owners = [*map(type, helpers), *Tracker.__subclasses__()]
         self.helper_codes = [code for owner in owners for code in codes_of(owner)]
         self.bout = loop.Bout.of(game.players, brief.max_actions)
-        self._streams = RandomSeats([Rng() for _ in range(game.players)])
+        self._streams = RandomSeats.of(game.players)
         self._bulk = BulkSeats(self.bout, game.players, brief.first_seed)
         self._rules = Slots(game)
 

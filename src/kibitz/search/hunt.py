@@ -134,9 +134,13 @@ class Hunt:
             return bool(positions.add_key_room(spare))
         if search.nodes + search.needed > search.room:
             room = self._larger(search.room, spare // self._node_bytes, len(NODE_FIELDS))
-            return room > search.room and self._resize_nodes(search.nodes, room)
+            if room:
+                self._resize_nodes(search.nodes, room)
+            return room > 0
         room = self._larger(frontier.room, spare // self._place_bytes(), 1)
-        return room > frontier.room and self._resize_places(frontier.used, room)
+        if room:
+            self._resize_places(frontier.used, room)
+        return room > 0
 
     def _place_bytes(self) -> int:
         return int(self._positions.bytes_a_place() + len(PLACE_FIELDS) * _WORD)
@@ -152,18 +156,16 @@ class Hunt:
         more = min(more, spare // 2)  # the table needs its share
         return room + more if more > room // 16 else 0
 
-    def _resize_nodes(self, kept: int, room: int) -> bool:
+    def _resize_nodes(self, kept: int, room: int) -> None:
         for name in NODE_FIELDS:
             self._engine.enlarge(self._search, name, kept, room)
         self._search.room = room
-        return True
 
-    def _resize_places(self, kept: int, room: int) -> bool:
+    def _resize_places(self, kept: int, room: int) -> None:
         for name in PLACE_FIELDS:
             self._engine.enlarge(self._frontier, name, kept, room)
         self._positions.add_places(kept, room)
         self._frontier.room = room
-        return True
 
 
 def chance_error(method: str) -> ContractError:

@@ -190,7 +190,7 @@ class Search:
     @classmethod
     def of(cls, players: int) -> tuple[Self, Tree]:
         """The workspaces for a game of this many seats."""
-        rollout = RandomSeats([Rng() for _ in range(players)])
+        rollout = RandomSeats.of(players)
         lists: Any = {name: [0] * FIRST_SIZE for name in GROWING_FIELDS}
         logarithms = [0.0, *map(_logarithm, range(1, _TABULATED))]
         tree = Tree(**lists, path=[0] * MOST_DEPTH, logarithms=logarithms, rng=Rng())

@@ -101,6 +101,11 @@ class RandomSeats:
 
     streams: list[Rng]
 
+    @classmethod
+    def of(cls, players: int) -> Self:
+        """This many seats, whose streams are still to be seeded."""
+        return cls([Rng() for _ in range(players)])
+
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         """Any one of the options."""
         count = len(options)

@@ -45,7 +45,7 @@ def _usual_name(text: str) -> str | None:
 
 
 def in_words(name: str) -> str:
-    """ "QH" as "the queen of hearts"."""
+    """Such as "the queen of hearts" for "QH"."""
     return f"the {_RANK_WORDS.get(name[0], name[0])} of {_SUIT_WORDS[name[1]]}"
 
 
