@@ -126,6 +126,13 @@ def test_a_solitaires_shortcuts_are_measured():
     assert by_name["quick moves"].right > 0
 
 
+def test_a_pile_that_is_emptied_into_the_cells_counts_as_a_space():
+    options = {"count": 20, "nodes": 20_000, "workers": 1}
+    records = kibitz.shortcuts("bakers", settings={"spaces_win": 1}, **options)
+    (spaces,) = [record for record in records if record.name == "spaces_win"]
+    assert spaces.right > 0 and spaces.wrong > 0
+
+
 def test_the_bundled_puzzle():
     found = solve("crates", deals=[*LEVELS[:3], LEVELS[-1]])
     assert [each.verdict for each in found] == ["solvable"] * 3 + ["unsolvable"]

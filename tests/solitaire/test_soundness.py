@@ -85,15 +85,9 @@ def cell_rules(rng):
     plain = {"decks": 1, "suits": 4, "groups": "none", "ranks": rng.randint(3, 5)}
     rules = any_rules(rng)
     kept = ("piles", "face_down", "build", "spaces", "filled_cells", "founded")
-    goal = rng.choice(["foundations", "foundations", "both-ends"])
-    return (
-        {key: rules[key] for key in kept if key in rules}
-        | plain
-        | {
-            "cells": rng.randint(1, 3),
-            "goal": goal,
-        }
-    )
+    goal = rng.choice([{}, {}, {"goal": "both-ends"}, {"goal": "both-ends", "target": "2/3/2/3"}])
+    cells = {"cells": rng.randint(1, 3)}
+    return {key: rules[key] for key in kept if key in rules} | plain | cells | goal
 
 
 def hole_rules(rng):

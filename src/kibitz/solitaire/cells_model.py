@@ -12,7 +12,6 @@ from kibitz.rules.flat import FlatGame, array
 from kibitz.rules.rng import Rng
 from kibitz.solitaire.cards import highest, lowest
 from kibitz.solitaire.plan import Plan
-from kibitz.solitaire.tactics import SPACES_WIN
 
 # Where a card lies, if not on another.
 GROUND, PARKED, FOUNDED = -1, -2, -3
@@ -214,7 +213,3 @@ class Parking(FlatGame[Chains]):
             + weights.held * state.cells.bit_count()
             + weights.piles_used * state.tops.bit_count()
         )
-
-    def solver_shortcuts(self, state: Chains) -> Iterator[tuple[str, bool]]:
-        if self.plan.winning_spaces and self.spaces(state) >= self.plan.winning_spaces:
-            yield SPACES_WIN, True

@@ -34,7 +34,8 @@ def model_for(rules: Rules, game: Tactics, state: Layout) -> Model | None:
     elif rules.build == "alternate" and rules.groups == "built":
         return Model(*_runs_model(game.plan, state), partial(_run_steps, game))
     elif rules.cells and rules.groups == "none" and rules.goal != "suits" and only_piles:
-        return _cells_model(game, state)
+        # It never empties a pile into the cells, so it would make `spaces_win` seem far too sure.
+        return None if rules.spaces_win else _cells_model(game, state)
     return None
 
 
