@@ -68,7 +68,7 @@ def _require_token(host: str, token: str | None) -> None:
     if token is None and not is_loopback(host):
         raise InputError(
             f"On {host or 'every address'}, anyone who can reach this computer could read your "
-            f"results and run your games. Give a secret with --token or KIBITZ_TOKEN. {make}"
+            f"results and run your games. Give a secret with --token. {make}"
         )
     if token is not None and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
         raise InputError(f"A token needs 16 or more letters, digits, dots or dashes. {make}")
