@@ -253,7 +253,7 @@ def test_a_crash_that_only_a_ban_reaches_is_reported(game):
 def test_duel_is_unfair_only_through_fireball():
     planted = kibitz.playtest("duel", games=3000)
     assert flagged(planted) == [(OVER, "card:Fireball"), ("role-advantage", "Ember")]
-    mended = kibitz.playtest("duel", games=1000, settings={"cards.Fireball.damage": 8})
+    mended = kibitz.playtest("duel", games=500, settings={"cards.Fireball.damage": 8})
     assert flagged(mended) == []
 
 

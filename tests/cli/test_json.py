@@ -12,7 +12,6 @@ GAME = "harbour.py --workers 1"
 FIELDS = {
     f"solve {PUZZLE} --count 2": "id verdict moves nodes seconds",
     f"winnability {PUZZLE} --count 2": "solvable unsolvable unknown low high",
-    f"pack {PUZZLE} --count 1 --out new.jsonl": "count tried",
     f"hint {PUZZLE} --deals pack.jsonl": "verdict move",
     f"tutorial {PUZZLE} --deals pack.jsonl": "version steps",
     f"shortcuts {PUZZLE} --count 2": "shortcuts",

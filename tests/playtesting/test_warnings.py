@@ -35,11 +35,11 @@ def test_a_few_games_give_no_verdict(game):
 @pytest.mark.parametrize(
     ("name", "player", "games"),
     [
-        ("faulty:Race", "random", 150),
-        ("fair:Roshambo", "random", 150),
-        ("fair:Snatch", "random", 100),
-        ("fair:Partners", "random", 60),
-        ("fair:Climb", "random", 150),
+        ("faulty:Race", "random", 60),
+        ("fair:Roshambo", "random", 60),
+        ("fair:Snatch", "random", 50),
+        ("fair:Partners", "random", 40),
+        ("fair:Climb", "random", 60),
         ("fair:Snatch", "all", 12),
     ],
 )

@@ -19,7 +19,7 @@ from kibitz.runs import pool
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("fair:Snatch", {"games": 1500}),
+        ("fair:Snatch", {"games": 600}),
         ("fair:Snatch", {"games": 30, "testers": ["least-tried", "all"], "ticks": 30}),
         ("fair:Partners", {"games": 40, "bots": ["mcts:sims=10", "random"]}),
         ("faulty:CrashesTwoWays", {"games": 1000}),

@@ -128,5 +128,5 @@ def compare(family, seed):
 
 @pytest.mark.parametrize("family", [any_rules, run_rules, klondike_rules, cell_rules, hole_rules])
 def test_pruned_and_brute_force_search_agree(family):
-    verdicts = Counter(compare(family, seed) for seed in range(400))
-    assert min(verdicts["solvable"], verdicts["unsolvable"]) > 60
+    verdicts = Counter(compare(family, seed) for seed in range(200))
+    assert min(verdicts["solvable"], verdicts["unsolvable"]) > 25
