@@ -1,12 +1,12 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Linq;
-using Message = System.Collections.Generic.Dictionary<string, object?>;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Linq;
+    using Message = System.Collections.Generic.Dictionary<string, object?>;
+
     /// <summary>The game's side of the protocol: it holds states for Kibitz, and answers its calls.</summary>
     sealed class Answers<TState, TAction> where TAction : notnull
     {

@@ -1,8 +1,8 @@
 #nullable enable
-using System;
-
 namespace Kibitz
 {
+    using System;
+
     /// <summary>Connects a game to Kibitz.</summary>
     public static class Bridge
     {

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Diagnostics;
-using System.Threading.Tasks;
-
 namespace Kibitz
 {
+    using System;
+    using System.Diagnostics;
+    using System.Threading.Tasks;
+
     /// <summary>When a search must stop, and when it must let a frame be drawn.</summary>
     sealed class Budget
     {

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>What a seat does: an action, or, only where the game's MayWait allows it, nothing.</summary>
     public readonly struct Choice<TAction> where TAction : notnull
     {

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>
     /// The rules of a game. Write Setup, Actions, Apply and Outcome; the rest is optional.
     /// Each public field is a rule number, which --set can change.

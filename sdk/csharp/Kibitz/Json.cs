@@ -1,14 +1,14 @@
 #nullable enable
-using System;
-using System.Collections;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Linq;
-using System.Runtime.CompilerServices;
-using System.Text;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Linq;
+    using System.Runtime.CompilerServices;
+    using System.Text;
+
     /// <summary>JSON, which .NET Standard lacks.</summary>
     public static class Json
     {

@@ -1,11 +1,11 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Text;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Text;
+
     /// <summary>Reads one JSON text.</summary>
     sealed class JsonReader
     {

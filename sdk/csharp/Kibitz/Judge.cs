@@ -1,9 +1,9 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+
     /// <summary>Turns the seats' weighted features into an expected score.</summary>
     sealed class Judge<TState, TAction> where TAction : notnull
     {

@@ -1,12 +1,12 @@
 #nullable enable
-using System;
-using System.IO;
-using System.Net.Sockets;
-using System.Text;
-using Message = System.Collections.Generic.Dictionary<string, object?>;
-
 namespace Kibitz
 {
+    using System;
+    using System.IO;
+    using System.Net.Sockets;
+    using System.Text;
+    using Message = System.Collections.Generic.Dictionary<string, object?>;
+
     /// <summary>Lines of JSON over two streams.</summary>
     sealed class Line : IDisposable
     {

@@ -1,11 +1,11 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Threading.Tasks;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Threading.Tasks;
+
     /// <summary>
     /// One decision's search by greedy, beam or alphabeta. It takes Python's steps in Python's order.
     /// Every value is the searcher's expected score, which its own side raises and all others lower.

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>What a look-ahead's table knows of a position.</summary>
     sealed class TableEntry
     {

@@ -1,11 +1,11 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Threading.Tasks;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Threading.Tasks;
+
     /// <summary>
     /// One decision's Monte Carlo tree search. It takes Python's steps in Python's order.
     /// The tree holds sequences of (seat, action), not states. Each simulation starts from a fresh

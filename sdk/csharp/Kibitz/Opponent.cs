@@ -1,11 +1,11 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-using System.Threading.Tasks;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Threading.Tasks;
+
     /// <summary>
     /// A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
     /// It remembers its strategy, so make one for each seat of each game.

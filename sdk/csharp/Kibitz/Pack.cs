@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>One deal of a pack, with its proof.</summary>
     public sealed class ProvedDeal
     {

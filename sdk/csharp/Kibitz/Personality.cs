@@ -1,12 +1,12 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Globalization;
-using System.Linq;
-using Curves = System.Collections.Generic.Dictionary<string, double[]>;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Globalization;
+    using System.Linq;
+    using Curves = System.Collections.Generic.Dictionary<string, double[]>;
+
     /// <summary>
     /// A personality file: its search, its curves and its strategies.
     /// A curve holds values at even steps from the start of a game to its end.

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>Random play inside the engine, which saves Kibitz a round trip for every action.</summary>
     sealed class Playouts<TState, TAction> where TAction : notnull
     {

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>The source of all chance: xoshiro128**, with the same streams as Python's kibitz.Rng.</summary>
     public sealed class Rng
     {

@@ -1,12 +1,12 @@
 #nullable enable
-using System;
-using System.Collections;
-using System.Collections.Generic;
-using System.Linq;
-using System.Reflection;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections;
+    using System.Collections.Generic;
+    using System.Linq;
+    using System.Reflection;
+
     /// <summary>A game's rule numbers, by the dotted names that --set takes.</summary>
     static class RuleNumbers
     {

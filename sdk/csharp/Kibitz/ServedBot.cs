@@ -1,11 +1,11 @@
 #nullable enable
-using System;
-using System.IO;
-using System.Threading.Tasks;
-using Message = System.Collections.Generic.Dictionary<string, object?>;
-
 namespace Kibitz
 {
+    using System;
+    using System.IO;
+    using System.Threading.Tasks;
+    using Message = System.Collections.Generic.Dictionary<string, object?>;
+
     /// <summary>The bot that `kibitz serve` offers, for a game that is running.</summary>
     public sealed class ServedBot<TState, TAction> : IDisposable where TAction : notnull
     {

@@ -1,10 +1,10 @@
 #nullable enable
-using System;
-using System.Collections.Generic;
-using System.Linq;
-
 namespace Kibitz
 {
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
     /// <summary>One round of asking the seats. It draws from its streams exactly as Kibitz's own loop does.</summary>
     sealed class Tick<TState, TAction> where TAction : notnull
     {
