@@ -2,13 +2,17 @@
 
 import functools
 import inspect
+import re
+import sys
 import sysconfig
 import traceback
 from pathlib import Path
 from typing import Any
 
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_PACKAGES = {_PACKAGE, _PACKAGE.resolve()}
+_BESIDE_PYTHON = re.compile(r"dlls|library|tcl|ssl|python\d+t?\.zip|.+\.(pyd|dll)", re.IGNORECASE)
+"""What Windows' Python and conda keep in their top folder, apart from the standard library."""
 _MOST_FRAMES = 12
 
 
@@ -16,7 +20,7 @@ _MOST_FRAMES = 12
 def is_kibitz(filename: str) -> bool:
     """Whether a file is Kibitz's machinery. The bundled games count as users' code."""
     path = Path(filename)
-    return path.is_relative_to(_PACKAGE) and not path.is_relative_to(_PACKAGE / "games")
+    return any(map(path.is_relative_to, _PACKAGES)) and not _is_bundled(path)
 
 
 @functools.cache
@@ -25,8 +29,30 @@ def is_library(filename: str) -> bool:
     if filename.startswith("<"):
         return True
     path = Path(filename)
-    installed = "site-packages" in path.parts or any(map(path.is_relative_to, _LIBRARIES))
-    return installed and not path.is_relative_to(_PACKAGE / "games")
+    return (_is_installed(filename) or _is_pythons(path)) and not _is_bundled(path)
+
+
+def _is_bundled(path: Path) -> bool:
+    return any(path.is_relative_to(package / "games") for package in _PACKAGES)
+
+
+def _is_pythons(path: Path) -> bool:
+    """Python's top folder is not all its own: it may be /usr, with a game in /usr/src."""
+    tops, libraries = _python_folders()
+    names = (path.relative_to(top).parts[:1] for top in tops if path.is_relative_to(top))
+    beside = any(_BESIDE_PYTHON.fullmatch("".join(name)) for name in names)
+    return beside or any(map(path.is_relative_to, libraries))
+
+
+@functools.cache
+def _python_folders() -> tuple[set[Path], set[Path]]:
+    """Python's top folders and those of its libraries, each with links followed and not."""
+    tops = [Path(sys.base_prefix), Path(sys.base_exec_prefix)]
+    # A virtual environment's own `platstdlib` may be the `lib` folder of the user's project.
+    base = {"platbase": sys.base_exec_prefix, "base": sys.base_prefix}
+    libraries = [Path(sysconfig.get_path(name, vars=base)) for name in ("stdlib", "platstdlib")]
+    libraries += [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")]
+    return {*tops, *map(Path.resolve, tops)}, {*libraries, *map(Path.resolve, libraries)}
 
 
 def place(filename: str, line: int | None) -> str:
