@@ -50,6 +50,10 @@ class Script:
     """After the steps, seats play at random from this seed."""
     repeat: int = 0
     """After the steps, this many of the last ones are played again and again."""
+    settings: dict[str, Any] | None = None
+    """Rule numbers that came with the deal. A file holds them in `Recording.settings`."""
+    chance: list[int] | None = None
+    """The generator's state before the last step, which shows if the dice fall as they did."""
 
     def to_json(self) -> dict[str, Any]:
         """The script as data, with defaults left out."""
@@ -112,6 +116,8 @@ class Recording:
             if not re.fullmatch(r"-?[0-9]{1,100}", str(script["seed"])):
                 raise ValueError("'seed' is not a whole number")
             script["seed"] = int(script["seed"])
+            if "chance" in script:
+                script["chance"] = _generator_state(script["chance"], "chance")
             _check_ranges(script, header["hang_seconds"])
         except ValueError as error:
             where = _place(text, path, str(error))
@@ -123,7 +129,7 @@ class Recording:
 _HEADER: dict[str, Any] = {"game": str, "bundled": bool, "digest": str, "settings": dict}
 _HEADER |= {"kind": str, "hang_seconds": int | float, "script": dict}
 _SCRIPT = {"seed": str | int, "max_actions": int, "steps": list}
-_SCRIPT_OPTIONS = {"deal": object, "play_on": int, "repeat": int}
+_SCRIPT_OPTIONS = {"deal": object, "play_on": int, "repeat": int, "chance": list}
 _STEP_OPTIONS = {"text": str, "action": str, "joint": bool, "redeal": bool, "rng": list}
 
 
@@ -161,13 +167,18 @@ def _step(number: int, data: Any) -> dict[str, Any]:
         if step["seat"] < 0:
             raise ValueError("'seat' is below 0")
         if "rng" in step:
-            words = step["rng"] = [*map(_whole, step["rng"])]
-            valid = all(isinstance(word, int) and 0 <= word < 1 << 32 for word in words)
-            if len(words) != 4 or not valid or not any(words):
-                raise ValueError("'rng' must be four 32-bit numbers")
+            step["rng"] = _generator_state(step["rng"], "rng")
     except ValueError as error:
         raise ValueError(f"{error}, in step {number}") from None
     return step
+
+
+def _generator_state(numbers: list[Any], name: str) -> list[int]:
+    words = [*map(_whole, numbers)]
+    valid = all(isinstance(word, int) and 0 <= word < 1 << 32 for word in words)
+    if len(words) != 4 or not valid or not any(words):
+        raise ValueError(f"'{name}' must be four 32-bit numbers")
+    return words
 
 
 def _check_ranges(script: dict[str, Any], hang_seconds: float) -> None:
