@@ -1,0 +1,1 @@
+"""How much time and memory a process has used, and may use."""
