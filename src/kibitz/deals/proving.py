@@ -11,6 +11,7 @@ from kibitz.rules.errors import ContractError, InputError, suggest
 from kibitz.rules.game import WAIT, FromRuleFile, Game
 from kibitz.rules.models import Model, model_of
 from kibitz.rules.rng import Rng
+from kibitz.rules.scores import is_win
 from kibitz.rules.slots import Slots, require_scores, require_state
 from kibitz.search.hunt import chance_error
 from kibitz.search.solver import Limits, Result, solver_for
@@ -54,7 +55,7 @@ def attempt(game: Game[Any, Any], state: Any, limits: Limits, interpreted: bool)
     model = model_of(game, state)
     if (scores := game.outcome(state)) is not None:
         require_scores(scores, 1)
-        result = Result("solvable" if scores[0] == 1 else "unsolvable", 1)
+        result = Result("solvable" if is_win(scores[0]) else "unsolvable", 1)
         return Attempt(game, state, model, limits, interpreted, result)
     solver, before = solver_for(model.game, interpreted), global_chance()
     try:
@@ -156,7 +157,7 @@ class Walk:
         scores = self.game.outcome(self.state)
         if scores is None and not self.actions():
             scores = self.game.stalled(self.state)
-        return scores is not None and scores[0] == 1
+        return scores is not None and is_win(scores[0])
 
 
 def first_state(game: Game[Any, Any], deal: Any) -> Any:

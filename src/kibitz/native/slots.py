@@ -7,11 +7,12 @@ once for all games. A state is the address of its slot.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.native.intrinsics import address_of, call_door, copy_bytes, words_at
+from kibitz.native.intrinsics import address_of, as_floats, call_door, copy_bytes, words_at
 from kibitz.native.linker import OWN_CODE
 from kibitz.native.sinks import Buffer, Names, Scales
 from kibitz.native.spans import span
 from kibitz.rules.rng import Rng
+from kibitz.rules.scores import rounded
 from kibitz.rules.slots import PLAY, SLOT_COUNT
 
 BLANK = SLOT_COUNT
@@ -97,13 +98,19 @@ class NativeSlots:
 
     def outcome(self, state: int) -> Any:
         self.scores.count = 0
-        return self.scores.floats() if self.enter(self.outcome_door, state, 0, 0, 0) else None
+        return self.settled() if self.enter(self.outcome_door, state, 0, 0, 0) else None
 
     def stalled(self, state: int) -> Any:
         self.scores.count = 0
         if self.has_stalled and self.enter(self.has_stalled, state, 0, 0, 0):
-            return self.scores.floats()
+            return self.settled()
         return None
+
+    def settled(self) -> Any:
+        scores = as_floats(self.scores.cells)
+        for seat in range(self.scores.count):
+            scores[seat] = rounded(scores[seat])
+        return self.scores.floats()
 
     def simultaneous(self, state: int) -> Any:
         return (

@@ -10,10 +10,16 @@ from kibitz.rules.game import Game, State, defines
 from kibitz.rules.rng import Rng
 
 
+class DoesNotFitError(Exception):
+    """Compiled rules met a number that their integers cannot hold. The rules are not at fault:
+    the same work, interpreted, gives the right result."""
+
+
 def array(*shape: int, fill: float = 0, bits: int = 64) -> Any:
     """A fixed-size field of a flat state: `cells: list[list[int]] = kibitz.array(7, 6)`.
 
-    Integers of fewer `bits` make a state quicker to copy, and wrap if they do not fit.
+    Integers of fewer `bits` make a state quicker to copy. One that does not fit never wraps:
+    that game or search runs interpreted.
     """
     if not shape or not all(isinstance(size, int) and size > 0 for size in shape):
         raise InputError(f"kibitz.array() takes one or more sizes above 0, not {shape}.")

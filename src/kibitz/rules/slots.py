@@ -14,6 +14,7 @@ from typing import Any
 from kibitz.rules.errors import ContractError
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng
+from kibitz.rules.scores import rounded, settled
 
 # What each slot is used for.
 PLAY, BEFORE, SIMULATION = range(3)
@@ -46,9 +47,8 @@ class Slots:
         self.setup = game.setup
         self.actions = game.actions
         self.apply = game.apply
-        self.outcome = game.outcome
+        self._outcome = game.outcome
         self.simultaneous = game.simultaneous
-        self.stalled = game.stalled
         self.check = game.check
         self.redeal = game.redeal
         self.solver_moves = game.solver_moves
@@ -77,6 +77,16 @@ class Slots:
     def copy(self, state: Any, slot: int) -> Any:
         """Copy a state into a slot, and return the copy."""
         return self.game.copy(state)
+
+    def outcome(self, state: Any) -> Sequence[float] | None:
+        """The scores if the game is over, in which a win is exactly 1."""
+        scores = self._outcome(state)
+        return None if scores is None else settled(scores)
+
+    def stalled(self, state: Any) -> Sequence[float] | None:
+        """The scores if play is stuck, in which a win is exactly 1."""
+        scores = self.game.stalled(state)
+        return None if scores is None else settled(scores)
 
     def roll_out(self, state: Any, chance: Rng, order: Rng, seats: Any, ticks: int) -> int:
         """If the game `rolls_out`: play on with these `RandomSeats`. Returns the ticks played."""
@@ -176,7 +186,7 @@ def require_scores(scores: Sequence[float], players: int) -> None:
     """Refuse an outcome that is not one score a seat, each from 0 to 1."""
     try:
         for seat in range(players):
-            if not 0 <= scores[seat] <= 1:
+            if not 0 <= rounded(scores[seat]) <= 1:
                 break
         else:
             if len(scores) == players:

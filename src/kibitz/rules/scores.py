@@ -1,0 +1,29 @@
+"""What counts as a win. Ten tenths add up to 0.9999999999999999, which must be one."""
+
+from collections.abc import Sequence
+
+ROUNDING = 1e-6
+"""A score closer than this to 1 is 1. That leaves room for the 32-bit floats of engines."""
+
+
+def is_win(score: float) -> bool:
+    """Whether a score is 1, but for rounding. It also compiles."""
+    return 1 - ROUNDING < score < 1 + ROUNDING
+
+
+def rounded(score: float) -> float:
+    """The score without a rounding error around 1 or below 0. It also compiles."""
+    if is_win(score):
+        return 1.0
+    return 0.0 if -ROUNDING < score < 0 else score
+
+
+def settled(scores: Sequence[float]) -> Sequence[float]:
+    """An outcome whose wins are exactly 1. One that is no list of numbers is left as it is."""
+    try:
+        for score in scores[:]:
+            if score and score != 1 and rounded(score) != score:
+                return [*map(rounded, scores)]
+    except (TypeError, LookupError, ValueError):
+        pass
+    return scores
