@@ -10,6 +10,7 @@ from typing import Any
 
 from kibitz.bots.personality import Personality, Strategy, Weights
 from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.output_files import OutputFile
 from kibitz.rules.text import field_types, parse_value
 from kibitz.rules.toml_files import TomlFile
 
@@ -135,16 +136,19 @@ def require_room_for(path: Path) -> None:
 
 
 def write_personality(personality: Personality, path: Path, digits: int = 4) -> None:
-    """Write a file that `read_personality` reads back, with that many digits to each number."""
+    """Write a new file that `read_personality` reads back."""
+    require_room_for(path)  # again, since a run takes long
+    text = personality_text(personality, path.suffix.lower() == ".json", digits)
+    OutputFile(path, "calibrate or evolve").write([text.encode()])
+
+
+def personality_text(personality: Personality, is_json: bool, digits: int) -> str:
+    """A personality as JSON or TOML, with that many digits to each number."""
     data = {"version": VERSION} | _plain(dataclasses.asdict(personality), digits)
     for name in () if personality.strategies else ("strategies", "margin", "patience"):
         del data[name]
-    is_json = path.suffix.lower() == ".json"
     text = json.dumps(data, indent=1, ensure_ascii=False) if is_json else "\n".join(_toml(data, ()))
-    try:
-        path.write_text(text + "\n", encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    return text + "\n"
 
 
 def _plain(value: Any, digits: int, key: str = "") -> Any:

@@ -17,7 +17,7 @@ app = typer.Typer()
 @passing(
     bot=text("A personality, or a search with options. Default: the game's own.", "--bot", "BOT"),
     out=text("Default: the bot's name and .json.", "--out", "FILE"),
-    replace=switch("Write over that file.", "--replace"),
+    replace=switch("Replace a file that ship wrote.", "--replace"),
 )
 def ship(game: Game, *, json: Json = False, **given: Any) -> None:
     """Write a bot for the Godot, C# or JavaScript SDK to play."""

@@ -1,12 +1,17 @@
 """`kibitz.ship`: write a bot as the file that the SDKs' opponents read."""
 
+import dataclasses
 import os
 from pathlib import Path
 
 from kibitz.arena.casting import BotSource, personality_of
-from kibitz.bots.personality_files import require_room_for, write_personality
+from kibitz.bots.personality import Personality
+from kibitz.bots.personality_files import personality_text, read_personality, require_room_for
 from kibitz.loading.games import GameSource, load_game
 from kibitz.rules.errors import InputError
+from kibitz.rules.output_files import OutputFile
+from kibitz.rules.saved_files import read_text
+from kibitz.rules.sharing import shareable
 
 _EVERY_DIGIT = 17
 
@@ -26,9 +31,20 @@ def ship(
     path = Path(out or f"{Path(personality.name).name}.json").expanduser()
     if path.suffix.lower() != ".json":
         raise InputError(f"An engine reads a personality as JSON, so {path} must end in .json.")
+    output = OutputFile(path, "ship", _is_shipped)
     if not path.exists():
         require_room_for(path)
     elif not replace:
         raise InputError(f"{path} exists. Add --replace, or name another file with --out.")
-    write_personality(personality, path, _EVERY_DIGIT)
+    name, search = shareable([personality.name, personality.search])
+    output.write([_text(dataclasses.replace(personality, name=name, search=search)).encode()])
     return path
+
+
+def _text(personality: Personality) -> str:
+    return personality_text(personality, is_json=True, digits=_EVERY_DIGIT)
+
+
+def _is_shipped(path: Path) -> bool:
+    """No person lays out a file, with every default in it, exactly as `ship` does."""
+    return read_text(path) == _text(read_personality(path, features=None))

@@ -98,7 +98,7 @@ def compare(
     if not isinstance(after, Mapping):
         if games or bots or settings or deals or seed is not None:
             raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
-        with contextlib.closing(Library(db)) as library:
+        with contextlib.closing(Library(db, local=True)) as library:
             old, new = (library.run(str(run)).playtest_summary() for run in (before, after))
         return compare_summaries(old, new, confidence)
     if isinstance(before, int):

@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from kibitz.reports.library import Library
-from kibitz.reports.tables import table_named, tables_of
-from kibitz.reports.writing import encoded, write_whole
+from kibitz.reports.tables import Rows, table_named, tables_of
+from kibitz.reports.writing import encoded
 from kibitz.rules.errors import InputError
+from kibitz.rules.output_files import OutputFile
 
 FORMATS = ("csv", "jsonl")
 
@@ -42,6 +43,20 @@ def export(
             sys.stdout.buffer.writelines(encoded(chosen[names[0]], format, for_file=False))
             return []
         files = [path if suffix else path / f"{name}.{format}" for name in names]
-        for file, rows in zip(files, chosen.values(), strict=True):
-            write_whole(file, encoded(rows, format, for_file=True))
+        # Every file is checked before any is written, so that a folder never mixes two runs.
+        outputs = [
+            (_output(file, rows, format), rows)
+            for file, rows in zip(files, chosen.values(), strict=True)
+        ]
+        for output, rows in outputs:
+            output.write(encoded(rows, format, for_file=True))
     return files
+
+
+def _output(path: Path, rows: Rows, format: str) -> OutputFile:
+    def holds_this_table(file: Path) -> bool:
+        with file.open("rb") as old:
+            parts = encoded(rows, format, for_file=True)
+            return all(old.read(len(part)) == part for part in parts) and not old.read(1)
+
+    return OutputFile(path, "export", holds_this_table, "Name another place with --out")

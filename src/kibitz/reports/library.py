@@ -1,7 +1,7 @@
 """Reads a results database, and never writes to it.
 
 A finished run is read from its summary, and all else along a primary key and up to a limit. So no
-page's time grows with the number of games.
+page's time grows with the number of games. What is read may be shared, so it holds no local path.
 """
 
 import datetime
@@ -20,6 +20,7 @@ from kibitz.deals.difficulty import level_of
 from kibitz.playtesting.game_rows import GAME_ROWS, SAMPLED_GAMES
 from kibitz.rules.errors import InputError
 from kibitz.rules.replays import Recording
+from kibitz.rules.sharing import shareable
 from kibitz.runs.locations import Db
 from kibitz.runs.schema import batches, results, runs
 from kibitz.runs.store import NoDatabaseError, Store
@@ -53,6 +54,8 @@ class Run:
     numbers: Data = field(repr=False)
     summary: Data = field(repr=False)
     """What its command prints with --json. Empty until it ends."""
+    local_settings: Data = field(repr=False, default_factory=dict)
+    """`settings` with any paths whole. They are for loading the game, and are never shown."""
 
     @property
     def settings(self) -> Data:
@@ -81,13 +84,18 @@ class Run:
     def to_json(self, whole: bool) -> Data:
         """The run as the API gives it, `whole` or as an entry of a list."""
         data = vars(self) | {"created": self.created.isoformat()}
+        del data["local_settings"]
         return {name: v for name, v in data.items() if whole or name not in ("numbers", "summary")}
 
 
 class Library:
-    """A database that need not exist yet. Several threads may use it."""
+    """A database that need not exist yet. Several threads may use it.
 
-    def __init__(self, db: Db) -> None:
+    With `local`, a run keeps its paths, for the terminal.
+    """
+
+    def __init__(self, db: Db, local: bool = False) -> None:
+        self._local = local
         self.db = None if db is None else os.fspath(db)
         """As it was given. It may hold a password, so it is only for opening."""
         self._opened: Store | None = None
@@ -104,9 +112,9 @@ class Library:
     def location(self) -> str:
         """Where the database is, or why there is none. It holds no password."""
         try:
-            return self.store.location
+            return str(shareable(self.store.location))
         except NoDatabaseError as error:
-            return str(error)
+            return str(shareable(str(error)))
 
     def close(self) -> None:
         """Let go of the database."""
@@ -146,10 +154,15 @@ class Library:
         if games := games or (range(SAMPLED_GAMES) if name == GAME_ROWS else None):
             query = query.where(results.c.item.between(games.start, games.stop - 1))
         for _, number, game, _, called, data in self.store.paged(query, *key):
-            yield {"stage": number, "game": game, "name": called, "fields": json.loads(data)}
+            row = {"stage": number, "game": game, "name": called, "fields": json.loads(data)}
+            yield shareable(row) if "/" in data + called or "\\" in data + called else row
 
     def deals(self, run: Run, start: int = 0) -> Iterator[tuple[int, Data]]:
         """Each deal's number and row, from `start` on, as far as the run counted them."""
+        return ((number, shareable(row)) for number, row in self.local_deals(run, start))
+
+    def local_deals(self, run: Run, start: int = 0) -> Iterator[tuple[int, Data]]:
+        """The same with any paths whole, for playing them."""
         total = run.deals
         while start < total:
             here = sql.select(batches.c.start).filter_by(run=run.id, stage=0)
@@ -173,23 +186,35 @@ class Library:
             raise NotFoundError(f"Run {run.id} has no replay for finding {finding}.")
         return Recording.parse(text, Path(f"The replay of finding {finding}"))
 
+    def _shared(self, data: Data) -> Data:
+        """A large summary is slow to walk, so parts that hold no separator are passed over."""
+        if self._local or not _has_separator(data):
+            return data
+        return {shareable(k): shareable(v) if _has_separator(v) else v for k, v in data.items()}
+
     def _run(self, row: Any) -> Run:
         under_way = row.status == "running"  # if resumed, it has the summary of its last stop
         summary = {} if under_way else row.summary or {}
         progress = {"doing": "Starting", "count": 0, "share": None} | (row.progress or {})
         return Run(
             id=row.id,
-            name=row.name,
+            name=shareable(row.name),
             kind=row.kind,
-            game=row.subject,
+            game=shareable(row.subject),
             digest=row.digest,
             status=self.store.status_of(row),
             created=row.created,
-            progress=progress if under_way else None,
-            options=row.plan["options"],
-            numbers=row.numbers,
-            summary={name: part for name, part in summary.items() if name != "database"},
+            progress=shareable(progress) if under_way else None,
+            options=self._shared(row.plan["options"]),
+            numbers=self._shared(row.numbers),
+            summary=self._shared({name: v for name, v in summary.items() if name != "database"}),
+            local_settings=dict(row.plan["options"].get("settings") or {}),
         )
+
+
+def _has_separator(data: Any) -> bool:
+    text = json.dumps(data, ensure_ascii=False)
+    return "/" in text or "\\" in text
 
 
 def _deal(run: Run, row: Data) -> Data:

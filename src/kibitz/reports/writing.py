@@ -1,40 +1,17 @@
-"""Tables as CSV or JSON Lines, and files that are written whole or not at all."""
+"""Tables as CSV or JSON Lines."""
 
-import contextlib
 import csv
 import io
 import itertools
 import json
-import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from kibitz.reports.grouping import flattened
 from kibitz.reports.tables import Rows
-from kibitz.rules.errors import InputError
 
 _ROWS_AT_ONCE = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-
-
-def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    """Write a file, or leave any that is there as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            file.writelines(parts)
-        draft.replace(path)
-    except OSError as error:
-        held = isinstance(error, PermissionError) and path.is_file()  # as by Excel, on Windows
-        advice = "Close any program that has it open, or name" if held else "Name"
-        raise InputError(
-            f"Cannot write {path}: {error.strerror}. {advice} another --out."
-        ) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def encoded(rows: Rows, format: str, for_file: bool) -> Iterator[bytes]:

@@ -1,8 +1,8 @@
 """Files that a command writes for the user: whole or not at all, and never over the user's own.
 
 A CSV file has no room for a signature, so the record of what Kibitz wrote is kept in the cache
-folder, as empty files named by digests. One stands for each output's contents, which may then move.
-One stands for its place, so that other contents in that place are known to be an edit.
+folder, as small files that are named by digests and hold the command. One stands for an output's
+contents, which may then move. One stands for its place, where other contents are then an edit.
 """
 
 import contextlib
@@ -61,7 +61,7 @@ class OutputFile:
         with contextlib.suppress(OSError):
             for mark in (self._contents_mark(), self._place_mark()):
                 mark.parent.mkdir(parents=True, exist_ok=True)
-                mark.touch()
+                mark.write_text(self.command, encoding="utf-8")
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
@@ -69,7 +69,7 @@ class OutputFile:
         try:
             yield
         except OSError as error:
-            held = isinstance(error, PermissionError) and _is_file(self.path)  # as by Excel
+            held = isinstance(error, PermissionError) and os.path.lexists(self.path)  # by Excel
             advice = "Close any program that has it open" if held else self.advice
             raise InputError(f"Cannot write {self.path}: {error.strerror}. {advice}.") from None
 
@@ -77,10 +77,13 @@ class OutputFile:
         foreign = f"exists, and `kibitz {self.command}` did not write it"
         if not self.path.is_file():
             return foreign
-        if not self.path.stat().st_size or _is_file(self._contents_mark()):
+        if not self.path.stat().st_size:
             return None
-        if _is_file(self._place_mark()):
-            return f"has been changed since `kibitz {self.command}` wrote it"
+        if author := _command_in(self._contents_mark()):
+            return None if author == self.command else foreign
+        if author := _command_in(self._place_mark()):
+            changed = f"has been changed since `kibitz {author}` wrote it"
+            return changed if author == self.command else foreign
         with contextlib.suppress(InputError, ValueError):
             if self.recognises(self.path):
                 return None
@@ -91,15 +94,16 @@ class OutputFile:
         with self.path.open("rb") as file:
             while part := file.read(_BYTES_AT_ONCE):
                 digest.update(part.replace(b"\r", b""))  # git may change the line ends
-        return self._mark("contents", digest.digest())
+        return record_of(b"contents " + digest.digest())
 
     def _place_mark(self) -> Path:
-        return self._mark("place", os.fsencode(os.path.normcase(self.path.resolve())))
+        return record_of(b"place " + os.fsencode(os.path.normcase(self.path.resolve())))
 
-    def _mark(self, kind: str, value: bytes) -> Path:
-        cache = os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz")
-        name = hashlib.sha256(f"{self.command} {kind} ".encode() + value).hexdigest()[:32]
-        return Path(cache, "written", name)
+
+def record_of(subject: bytes) -> Path:
+    """The file in which this computer keeps what it knows of something that Kibitz wrote."""
+    cache = os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz")
+    return Path(cache, "written", hashlib.sha256(subject).hexdigest()[:32])
 
 
 class Draft:
@@ -136,6 +140,7 @@ class Draft:
             self._path.unlink()
 
 
-def _is_file(path: Path) -> bool:
-    """Unlike `Path.is_file`, this is False in a folder that may not be read."""
-    return os.path.isfile(path)  # noqa: PTH113
+def _command_in(mark: Path) -> str | None:
+    with contextlib.suppress(OSError, ValueError):
+        return mark.read_text("utf-8")
+    return None

@@ -1,14 +1,19 @@
 """A recorded game, and the file that holds one."""
 
+import contextlib
 import dataclasses
+import itertools
 import json
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from kibitz.rules.errors import InputError
+from kibitz.rules.output_files import OutputFile, record_of
 from kibitz.rules.saved_files import parse_json, read_text
+from kibitz.rules.sharing import shareable
 
 FORMAT, VERSION = "kibitz-replay", 1
 
@@ -89,8 +94,8 @@ class Recording:
         """Write the file. The seed is text, because many JSON readers round large numbers."""
         script = self.script.to_json() | {"seed": str(self.script.seed)}
         data = {"format": FORMAT, "version": VERSION, **vars(self), "script": script}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+        text = json.dumps(_without_paths(data), indent=1) + "\n"
+        _output(path).write([text.encode()])
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -105,6 +110,7 @@ class Recording:
             raise InputError(f"{path} is not a Kibitz replay. A playtest's findings name theirs.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Kibitz. Upgrade Kibitz to open it.")
+        data = _with_paths(data)
         try:
             if data.get("version") != VERSION:
                 raise ValueError(f"'version' must be the number {VERSION}")
@@ -124,6 +130,43 @@ class Recording:
             raise InputError(f"{where} is damaged: {error}. Run the playtest again.") from None
         header["script"] = Script.from_json(script)
         return cls(**header)
+
+
+def free_replay_path(path: Path) -> Path:
+    """This path or, if a file of the user's is there, one beside it."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(filter(_is_free, itertools.chain([path], others)))
+
+
+def _is_free(path: Path) -> bool:
+    with contextlib.suppress(InputError):
+        return not os.path.lexists(path) or bool(_output(path))
+    return False
+
+
+def _output(path: Path) -> OutputFile:
+    advice = "Keep the run in another folder with --db"
+    return OutputFile(path, "playtest", lambda file: bool(Recording.load(file)), advice)
+
+
+def _without_paths(data: dict[str, Any]) -> Any:
+    """A rule number, deal or action may be a path. Only this computer keeps the whole of it."""
+    shared = shareable(data := json.loads(json.dumps(data)))
+    if shared != data:
+        with contextlib.suppress(OSError):
+            _original_of(shared).parent.mkdir(parents=True, exist_ok=True)
+            _original_of(shared).write_text(json.dumps(data), encoding="utf-8")
+    return shared
+
+
+def _with_paths(shared: dict[str, Any]) -> Any:
+    with contextlib.suppress(OSError, ValueError):
+        return json.loads(_original_of(shared).read_bytes())
+    return shared
+
+
+def _original_of(shared: dict[str, Any]) -> Path:
+    return record_of(json.dumps(shared, sort_keys=True).encode())
 
 
 _HEADER: dict[str, Any] = {"game": str, "bundled": bool, "digest": str, "settings": dict}

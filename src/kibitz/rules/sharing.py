@@ -79,7 +79,10 @@ class _Candidate:
         tail = text[start.end() : start.end() + _LONGEST]
         backslashed = root.endswith("\\")
         ends = [_END] if backslashed and not root.endswith(":\\\\") else [_END, _ESCAPE]
-        end = min((found.start() for e in ends if (found := e.search(tail))), default=len(tail))
+        own = [str(Path.home()), str(Path.cwd())]  # these may hold any sign, as in "Chris' games"
+        known = max(len(each) - len(root) if (root + tail).startswith(each) else 0 for each in own)
+        found = (each.search(tail, known) for each in ends)
+        end = min((each.start() for each in found if each), default=len(tail))
         before = text[start.start() - 1 : start.start()]
         quoted = before in ("'", '"') and tail[end:].lstrip("\\").startswith(before)
         separator = r"(\\+/?|/+)" if backslashed or root[1:2] == ":" else r"(\\?/+)"

@@ -5,6 +5,7 @@ import json
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 from typing import Any
 
 from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
@@ -40,6 +41,8 @@ def _leaf(value: Any) -> Any:
         return value
     if isinstance(value, enum.Enum):
         return f"{kind.__name__}.{value.name}"
+    if isinstance(value, PurePath):
+        return value.as_posix()
     return getattr(value, "__name__", None) or repr(value)
 
 

@@ -7,6 +7,7 @@ import re
 import types
 import typing
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any
 
 from kibitz.rules.errors import InputError, suggest
@@ -35,6 +36,8 @@ def parse_value(text: str, kind: Any) -> Any:
         if text.lower() not in _TRUTH:
             raise ValueError(f"'{text}' is neither true nor false.")
         return _TRUTH[text.lower()]
+    if isinstance(kind, type) and issubclass(kind, PurePath):
+        return kind(text)
     if kind in (int, float):
         return _parse_number(text, kind)
     return text if kind is str else _parse_union(text, (int, float, str))

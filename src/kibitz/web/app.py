@@ -7,6 +7,7 @@ from starlette.exceptions import HTTPException
 
 from kibitz.reports.library import NotFoundError
 from kibitz.rules.errors import InputError
+from kibitz.rules.sharing import shareable
 from kibitz.runs.store import NoDatabaseError
 from kibitz.web import api, pages
 from kibitz.web.games import routes
@@ -53,6 +54,7 @@ def _refusal(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         status, first = 422, error.errors()[0]
         message = f"{first['loc'][-1]}: {first['msg']}."
+    message = shareable(message)
     if wants_json(request):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
     return page("error.html", status, message=message, missing=status == 404)

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from kibitz.loading.games import GameSource
 from kibitz.reports.library import Data, Library, Run
-from kibitz.reports.writing import write_whole
 from kibitz.rules.errors import InputError
+from kibitz.rules.output_files import OutputFile
+from kibitz.rules.saved_files import read_bytes
+from kibitz.rules.sharing import shareable
 from kibitz.web.games.films import Reel
 from kibitz.web.games.shelf import Shelf
 from kibitz.web.guard import POLICY
@@ -21,6 +23,7 @@ from kibitz.web.views import playtests, results
 from kibitz.web.views.runs import view_of
 
 _MOST_REPLAYS, _MOST_SOLUTIONS = 20, 3
+_MOST_MEGABYTES, _MOST_NAMES = 200, 100
 _ADVICE = "To see the game itself, write the report again with --game my_game.py"
 
 
@@ -55,11 +58,31 @@ def report(
     """
     with contextlib.closing(Library(db)) as library:
         found = library.run(run)
-        text = report_of(library, Shelf([] if game is None else [game]), found)
-    path = Path(out or "").expanduser()
-    path = path / file_name(found) if path.is_dir() else path
-    write_whole(path, [text])
-    return path
+        path = Path(out or "").expanduser()
+        if out is None:
+            output = _unnamed_output(Path(file_name(found)))
+        else:
+            output = _output(path / file_name(found) if path.is_dir() else path)
+        output.write([report_of(library, Shelf([] if game is None else [game]), found)])
+    return output.path
+
+
+def _output(path: Path) -> OutputFile:
+    return OutputFile(path, "report", _is_report)
+
+
+def _unnamed_output(path: Path) -> OutputFile:
+    """A name that Kibitz chose gives way to a file of the user's."""
+    names = [path, *(path.with_stem(f"{path.stem}-{n}") for n in range(2, _MOST_NAMES))]
+    for name in names:
+        with contextlib.suppress(InputError):
+            return _output(name)
+    return _output(path)
+
+
+def _is_report(path: Path) -> bool:
+    text = read_bytes(path, _MOST_MEGABYTES)
+    return text.startswith(b"<!doctype html>") and b'<span class="brand">Kibitz</span>' in text
 
 
 def file_name(run: Run) -> str:
@@ -81,6 +104,6 @@ def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
     for key in keys:
         with contextlib.suppress(InputError):  # a damaged replay must not cost the whole report
             reel = Reel.of(library, run, key)
-            films[key] = reel.title, reel.film(shelf, _ADVICE)
+            films[key] = shareable(reel.title), shareable(reel.film(shelf, _ADVICE))
     baggage = Baggage({name: path.read_text("utf-8") for name, path in assets().items()}, films)
     return render("run.html", run=run, view=view, items=items, report=baggage)

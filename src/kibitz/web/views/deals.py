@@ -75,12 +75,13 @@ def shortcuts(run: Run) -> View:
 
 def solution(library: Library, run: Run, number: int) -> tuple[str, Recording]:
     """A title, and a deal's winning moves as a replay."""
-    found, row = next(library.deals(run, number) if run.kind in DEAL_KINDS else iter(()), (-1, {}))
+    rows = library.local_deals(run, number) if run.kind in DEAL_KINDS else iter(())
+    found, row = next(rows, (-1, {}))
     if found != number or not _can_be_shown(row):
         raise NotFoundError(f"Run {run.id} has no solution for deal {number}.")
     steps = [Step(0, text) for text in row["moves"]]
     script = Script(0, len(steps) + 1, steps, row["deal"])
-    settings = run.settings | row["settings"]
+    settings = run.local_settings | row["settings"]
     recording = Recording(run.game, False, run.digest, settings, "solution", HANG_SECONDS, script)
     return f"The solution of deal {row['id']}", recording
 
