@@ -84,7 +84,7 @@ def test_nothing_to_be_shared_names_a_folder(vault):
             assert str(private) not in text, file
     findings = Path("jsonl/findings.jsonl").read_text()
     assert "vault.py:" in findings
-    assert "'gone.txt'" in findings
+    assert "gone.txt" in findings
     assert "/roll" in report.read_text("utf-8")
 
 
