@@ -1,5 +1,6 @@
 """The options and exit statuses that commands share."""
 
+import functools
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -103,16 +104,40 @@ STORED = {
 """The options of every command that stores a run."""
 
 
-def pairs(entries: list[str] | None, flag: str = "--set") -> dict[str, str]:
-    """The values of a NAME=VALUE option, by name."""
+def pairs(
+    entries: list[str] | None, flag: str = "--set", game: str | None = None, bare: bool = False
+) -> dict[str, str]:
+    """The values of a NAME=VALUE option, by name. With `bare`, a name may come without one.
+
+    A name may hold "=" too, and then the game's own names tell where it ends.
+    """
     values: dict[str, str] = {}
     for entry in entries or ():
         name, equals, value = entry.partition("=")
-        if not equals:
+        if game and ("=" in value or (bare and equals and "." in name)):
+            name, found = _split_by_name(entry, game)
+            equals, value = "" if found is None else "=", found or ""
+        if not equals and not bare:
             raise InputError(f"{flag} takes NAME=VALUE, as in {flag} goal=50, not '{entry}'.")
         joins = flag != "--set" and name.strip() in values  # a repeated name adds to its values
         values[name.strip()] = f"{values[name.strip()]},{value}" if joins else value
     return values
+
+
+def _split_by_name(entry: str, game: str) -> tuple[str, str | None]:
+    from kibitz.rules.settings import split_setting
+
+    return split_setting(entry, _rule_names(game))
+
+
+@functools.cache
+def _rule_names(game: str) -> list[str]:
+    from kibitz.arena.hosting import Ticket, profile_of
+    from kibitz.loading.parcels import pack
+    from kibitz.runs.pool import started
+
+    with started(1) as (worker,):
+        return [*profile_of(worker, Ticket(pack(game))).numbers]
 
 
 def exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:

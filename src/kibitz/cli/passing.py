@@ -27,11 +27,12 @@ def passing(**options: Any) -> Callable[[Command], Command]:
         def run(**values: Any) -> None:
             if "interpreted" in options and not values["interpreted"] and not find_spec("numba"):
                 typer.echo(_NO_NUMBA, err=True)
+            game = values.get("game") or (values.get("before") if values.get("to") else None)
             for name in options:
                 if values[name] is None or values[name] is False:
                     del values[name]
                 elif name in _PAIRED:
-                    values[name] = pairs(values[name], _PAIRED[name])
+                    values[name] = pairs(values[name], _PAIRED[name], game)
             command(**values)
 
         *own, _ = inspect.signature(command).parameters.values()

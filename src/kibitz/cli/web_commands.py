@@ -66,7 +66,7 @@ def dashboard(
     kibitz.dashboard(
         *every,
         bots=bots or (),
-        settings=pairs(settings),
+        settings=pairs(settings, game=next(iter(every), None)),
         deals=deals,
         db=db,
         host=host,

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from kibitz.rules.sheets import Exact, Unusable
-from kibitz.rules.text import parse_value
+from kibitz.rules.text import is_list, parse_list, parse_value
 
 # What spreadsheets write for TRUE and FALSE in their other languages, and what people type.
 _TRUE = """wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru
@@ -27,6 +27,8 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}( ?%)?")
+_ROUNDED = re.compile(r"-?\d[.,]\d{3,}[eE]\+?(1[1-9]|[2-9]\d)")  # as Excel saves a long number
+_DASH = re.compile(r"[-\u2010-\u2015\u2043\u2212\u2e3a\u2e3b\ufe58\ufe63\uff0d\u30fc]+")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -37,7 +39,7 @@ class Locale:
         self._usual = "," if delimiter == ";" else "."
         self._points, self._groups = set[str](), set[str]()
         for cell, kind in cells:
-            if not _is_numeric(kind) or not (number := _number(cell)):
+            if not is_numeric(kind) or not (number := _number(cell)) or number["power"]:
                 continue
             if not _TWO_WAYS.fullmatch(number[0]):
                 self._points.update(number["point"] or "")
@@ -51,20 +53,30 @@ class Locale:
             raise ValueError(cell)
         if _kinds(kind) == {bool}:
             return parse_value(_TRUTHS.get(cell.lower(), cell), kind)
-        if typing.get_origin(kind) in (tuple, list) and float in typing.get_args(kind):
-            return typing.get_origin(kind)(self.value(item, float) for item in self._items(cell))
-        number = _number(cell) if _is_numeric(kind) else None
-        return parse_value(self._plain(number, kind) if number else str(cell), kind)
+        if cell and len(kinds := _kinds(kind)) == 1 and is_list(only := next(iter(kinds))):
+            self._require_clear_list(cell, only)
+            if only is kind or cell.lower() != "none":
+                return parse_list(cell, only, self.value)
+        number = _number(cell) if is_numeric(kind) else None
+        if _is_whole(kind) and is_numeric(kind) and _ROUNDED.fullmatch(cell):
+            raise ValueError(f"the spreadsheet has rounded it to {cell}. Format it as text.")
+        value = parse_value(self._plain(number, kind) if number else str(cell), kind)
+        return str(cell) if number and type(value) is str and str in _kinds(kind) else value
 
-    def _items(self, cell: str) -> list[str]:
-        if ";" not in cell and re.search(r"\d,\d", cell) and "," in {self._usual, *self._points}:
+    def _require_clear_list(self, cell: str, kind: Any) -> None:
+        items = set(typing.get_args(kind))
+        fractions = float in items and "," in {self._usual, *self._points}
+        if ";" not in cell and fractions and re.search(r"\d,\d", cell):
             raise ValueError(f"'{cell}' could hold fractions or a list. Put ; after each number.")
-        items = cell.strip("()[]").split(";" if ";" in cell else ",")
-        return [item.strip() for item in items if item.strip()]
+        if ";" not in cell and items & {int, float} and re.search(r"\d,0\d\d\b", cell):
+            raise ValueError(f"'{cell}' could hold thousands or a list. Put ; after each number.")
 
     def _plain(self, number: re.Match[str], kind: Any) -> str:
         whole, mark, fraction = number["whole"], number["group"], number["fraction"]
-        if _TWO_WAYS.fullmatch(number[0]) and not self._is_grouping(mark, number[0], kind):
+        scientific = number["power"] and _TWO_WAYS.fullmatch(whole) and not fraction
+        if scientific or (
+            _TWO_WAYS.fullmatch(number[0]) and not self._is_grouping(mark, number[0], kind)
+        ):
             whole, fraction = whole.split(mark)
         text = re.sub("[.,' ]", "", whole) + (f".{fraction}" if fraction else "")
         text += number["power"] or ""
@@ -82,6 +94,18 @@ class Locale:
         )
 
 
+def is_dash(cell: str) -> bool:
+    """Whether a cell holds only what people type for "nothing"."""
+    return bool(_DASH.fullmatch(cell))
+
+
+def plain_number(cell: str) -> Decimal | None:
+    """A cell's number, near enough to tell what sort of line it is in."""
+    if not (number := _number(str(cell))):
+        return None
+    return Decimal(re.sub("[.,' ]", "", number["whole"]) + f".{number['fraction'] or 0}")
+
+
 def _number(cell: str) -> re.Match[str] | None:
     if isinstance(cell, Exact) or len(cell) > 100:
         return None
@@ -91,13 +115,15 @@ def _number(cell: str) -> re.Match[str] | None:
 
 
 def _kinds(kind: Any) -> set[Any]:
+    kind = getattr(kind, "__supertype__", kind)
     is_union = typing.get_origin(kind) in (typing.Union, types.UnionType)
     return set(typing.get_args(kind) if is_union else [kind]) - {type(None)}
 
 
-def _is_numeric(kind: Any) -> bool:
-    return bool(_kinds(kind) & {int, float, Any})
+def is_numeric(kind: Any) -> bool:
+    """Whether a field of this type may hold a number."""
+    return bool(_kinds(kind) & {int, float, Decimal, Any})
 
 
 def _is_whole(kind: Any) -> bool:
-    return not _kinds(kind) & {float, Any}
+    return not _kinds(kind) & {float, Decimal, Any}

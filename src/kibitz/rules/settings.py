@@ -1,7 +1,7 @@
 """Rule numbers: listing a game's, and changing them by dotted name."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 from kibitz.rules.errors import InputError, suggest
@@ -21,6 +21,35 @@ def rule_numbers(holder: Any, prefix: str = "") -> dict[str, Any]:
         else:
             numbers |= rule_numbers(value, f"{prefix}{name}.")
     return numbers
+
+
+def notes_on_tables(holder: Any, prefix: str = "") -> list[str]:
+    """A sentence for each of a game's tables in which some lines were taken for headings."""
+    if isinstance(holder, Table):
+        skipped = ", ".join(f"'{text}'" for text in holder.headings)
+        note = (
+            f"In the table {prefix[:-1]}, lines with only a name were skipped as headings: "
+            f"{skipped}. If one is a row, fill it in."
+        )
+        return [note] if skipped else []
+    members = (_members(holder) or {}).items()
+    return [note for name, value in members for note in notes_on_tables(value, f"{prefix}{name}.")]
+
+
+def split_setting(entry: str, numbers: Collection[str]) -> tuple[str, str | None]:
+    """NAME=VALUE as its name and value. Either may hold "=", so the known `numbers` decide."""
+    ends = [at for at, letter in enumerate(f"{entry}=") if letter == "="]
+
+    def fit(end: int) -> tuple[bool, int]:
+        name = entry[:end].strip()
+        known = name in numbers or any(number.startswith(f"{name}.") for number in numbers)
+        return known, end if known else 0
+
+    end = max(ends, key=fit)
+    if not fit(end)[0]:  # for the error, pass each "=" that some name has in that place
+        inside = (at for at in ends if not any(n.startswith(entry[: at + 1]) for n in numbers))
+        end = next(inside, end)
+    return entry[:end].strip(), entry[end + 1 :] if end < len(entry) else None
 
 
 def with_settings(game: T, settings: Mapping[str, Any]) -> T:
@@ -48,10 +77,9 @@ def _change(holder: Any, settings: Mapping[str, Any], prefix: str) -> Any:
     members, changes = _members(holder) or {}, {}
     inner: dict[str, dict[str, Any]] = {}
     for path, value in settings.items():
-        # A row's name may itself hold a dot, so take the longest name that fits.
-        name = max((n for n in members if f"{path}.".startswith(f"{n}.")), key=len, default=None)
-        if name is None:
-            wrong = path.partition(".")[0]
+        if (name := _member_named(path, members)) is None:
+            in_table = isinstance(holder, Table) and "." in path
+            wrong = path.rpartition(".")[0] if in_table else path.partition(".")[0]
             hint = suggest(wrong, members) if members else "Only a dataclass field can be set."
             raise InputError(f"There is no rule number '{prefix}{wrong}'. {hint}")
         if name == path:
@@ -61,17 +89,26 @@ def _change(holder: Any, settings: Mapping[str, Any], prefix: str) -> Any:
     for name, nested in inner.items():
         changes[name] = _change(members[name], nested, f"{prefix}{name}.")
     if isinstance(holder, Table):
-        return Table(members | changes)
+        return Table(members | changes, holder.headings)
     if isinstance(holder, Mapping):
         return {key: changes.get(str(key), value) for key, value in holder.items()}
     return dataclasses.replace(holder, **changes)
+
+
+def _member_named(path: str, members: dict[str, Any]) -> str | None:
+    """A row's name may itself hold a dot, so take the longest that leads to a rule number."""
+    fitting = [name for name in members if f"{path}.".startswith(f"{name}.")]
+    if len(fitting) > 1:
+        fitting = [n for n in fitting if path in rule_numbers({n: members[n]})] or fitting
+    return max(fitting, key=len, default=None)
 
 
 def _convert(holder: Any, name: str, old: Any, value: Any, path: str) -> Any:
     if type(old) is int and isinstance(value, float) and value.is_integer():
         return int(value)  # Godot saves 5 as 5.0
     if not isinstance(value, str):
-        return tuple(value) if isinstance(old, tuple) and isinstance(value, list) else value
+        rebuilt = isinstance(value, list) and isinstance(old, tuple | set | frozenset)
+        return (tuple if isinstance(old, tuple) else type(old))(value) if rebuilt else value
     if _members(old):
         example = next(iter(rule_numbers(old, f"{path}.")))
         raise InputError(f"'{path}' holds several values. Name one of them, such as '{example}'.")

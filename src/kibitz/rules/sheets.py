@@ -7,7 +7,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,8 @@ HEADER_LINES = 100
 _DELIMITERS = ",;\t|"
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNSEEN = str.maketrans("\u00a0\u202f\u2009", "   ", "\ufeff\u200b\u200e\u200f")
-_ERROR = re.compile(r"#(N/A|N/?V|N/D|[¡¿]?[^\W\d_a-z]{3,12}(/0)?[!?])")  # #REF!, in any language
+_ERROR = re.compile(r"#(N/A|N/?V|N/D|[¡¿]?[^\W\d_a-z]{3,12}(/0)?[!?])|Err:\d+")
+"""Such as #REF!, in any language."""
 
 
 class Exact(str):
@@ -31,6 +32,10 @@ class Exact(str):
 
 class Unusable(str):
     """Why a cell has no value. That is an error only if the cell is needed."""
+
+
+class Merged(str):
+    """An empty cell that a merged one to its left covers."""
 
 
 Line = tuple[int, list[str]]
@@ -46,9 +51,11 @@ class Sheet:
     """For a message, the words before a line's number."""
     name: str = ""
     delimiter: str = ""
+    remarks: Collection[int] = ()
+    """The numbers of the text lines that start with "# ", which may be comments."""
 
 
-def read_sheets(file: Path, encoding: str | None, fit: Callable[[list[Line]], int]) -> list[Sheet]:
+def read_sheets(file: Path, encoding: str | None, fit: Callable[[Sheet], int]) -> list[Sheet]:
     """A workbook's visible sheets, or a text cut by the delimiter with which its top fits best."""
     data = read_bytes(file, MOST_MEGABYTES)
     if not data.startswith((_ZIP, _OLD_OFFICE)):
@@ -65,16 +72,18 @@ def read_sheets(file: Path, encoding: str | None, fit: Callable[[list[Line]], in
         ) from error
 
 
-def _text_sheet(text: str, file: Path, fit: Callable[[list[Line]], int]) -> Sheet:
+def _text_sheet(text: str, file: Path, fit: Callable[[Sheet], int]) -> Sheet:
     source = io.StringIO(text).readlines()
+    remarks = {n for n, line in enumerate(source, start=1) if line.lstrip(" ").startswith("# ")}
 
-    def top(delimiter: str) -> list[Line]:
-        lines = _cut(source, delimiter, file, careful=False)
-        return list(itertools.islice(lines, HEADER_LINES))
+    def rank(delimiter: str) -> tuple[int, int]:
+        top = list(itertools.islice(_cut(source, delimiter, file, careful=False), HEADER_LINES))
+        return fit(Sheet(top, "")), fit(Sheet([line for line in top if line[0] not in remarks], ""))
 
-    delimiter = max(_DELIMITERS, key=lambda each: fit(top(each)))
+    delimiter = max(_DELIMITERS, key=rank)
     _require_few(len(source) + text.count(delimiter), file)
-    return Sheet(list(_cut(source, delimiter, file, careful=True)), f"{file}, line", "", delimiter)
+    lines = list(_cut(source, delimiter, file, careful=True))
+    return Sheet(lines, f"{file}, line", "", delimiter, remarks)
 
 
 def _cut(source: list[str], delimiter: str, file: Path, careful: bool) -> Iterator[Line]:
@@ -86,7 +95,7 @@ def _cut(source: list[str], delimiter: str, file: Path, careful: bool) -> Iterat
             if careful and (reader.line_num > first + 1 or "\n" in "".join(cells[-1:])):
                 # A quote that is never closed would swallow the rows under it.
                 list(csv.reader(source[first : reader.line_num], strict=True, **how))
-            if any(cells := [*map(_tidy, cells)]) and not re.match(r"\s*# ", source[first]):
+            if any(cells := [*map(_tidy, cells)]):
                 yield first + 1, cells
             first = reader.line_num
     except csv.Error:
@@ -110,8 +119,8 @@ def _tidy(cell: str) -> str:
     cell = cell.strip()
     if cell.startswith('="') and cell.endswith('"'):  # how a CSV keeps Excel from changing a text
         return cell[2:-1]
-    if cell.startswith("#") and _ERROR.fullmatch(cell):
-        return Unusable(f"the spreadsheet has the error {cell} here. Mend its formula.")
+    if cell.startswith(("#", "Err:")) and _ERROR.fullmatch(cell):
+        return Unusable(f"the spreadsheet has the error {cell} here. Fix its formula.")
     return cell
 
 
@@ -173,11 +182,12 @@ def _fill_merged(page: Any, rows: dict[int, list[str]]) -> None:
     from openpyxl.utils import column_index_from_string
 
     with page._get_source() as source:  # a workbook that is read as a stream lists no merges
-        merges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', source.read())
-    last = max(rows, default=0)
-    for letters, top, bottom in merges:
+        merges = re.findall(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"', source.read())
+    last, widest = max(rows, default=0), max(map(len, rows.values()), default=0)
+    for letters, top, last_letters, bottom in merges:
         column, first = column_index_from_string(letters.decode()) - 1, rows.get(int(top), [])
-        for number in range(int(top) + 1, min(int(bottom), last) + 1):
-            if number in rows and column < len(first):
-                rows[number] += [""] * (column + 1 - len(rows[number]))
-                rows[number][column] = first[column]
+        end = min(column_index_from_string(last_letters.decode()), widest)
+        for number in range(int(top), min(int(bottom), last) + 1):
+            if number in rows and column < len(first) and first[column]:
+                rows[number] += [""] * (end - len(rows[number]))
+                rows[number][column:end] = [first[column], *[Merged()] * (end - column - 1)]

@@ -14,7 +14,9 @@ class Table(Generic[Row]):
     Iterating gives the rows in order.
     """
 
-    def __init__(self, rows: Mapping[str, Row]) -> None:
+    def __init__(self, rows: Mapping[str, Row], headings: Sequence[str] = ()) -> None:
+        self.headings = tuple(headings)
+        """The lines of the file that held only a name, and were taken for headings."""
         self._names = tuple(rows)
         self._rows = tuple(rows.values())
         self._lookup: dict[int | str, Row] = {**rows, **dict(enumerate(self._rows))}  # type: ignore[dict-item]
@@ -51,7 +53,7 @@ class Table(Generic[Row]):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (dict(zip(self._names, self._rows, strict=True)),)
+        return Table, (dict(zip(self._names, self._rows, strict=True)), self.headings)
 
     def __repr__(self) -> str:
         return f"<Table of {len(self)} rows>"

@@ -25,7 +25,7 @@ class TomlFile:
         if (given := self.entries.pop(key, version)) not in (version, str(version)):
             raise InputError(
                 f"{self.place(key)}: this Kibitz reads a {kind} of version {version}, "
-                f"not {given}. Upgrade Kibitz, or mend the number."
+                f"not {given}. Upgrade Kibitz, or fix the number."
             )
 
     def spellings(self, table: dict[str, Any], under: tuple[str, ...] = ()) -> dict[str, str]:
