@@ -15,8 +15,9 @@ _TEXTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 class TomlFile:
     """A file's entries, and where each stands. A file named .json is read as JSON."""
 
-    def __init__(self, path: Path, kind: str, version: int) -> None:
-        text, self.path = read_text(path), path
+    def __init__(self, path: Path, kind: str, version: int, text: str | None = None) -> None:
+        """`text` stands in for the file's own, and has the same lines."""
+        text, self.path = read_text(path) if text is None else text, path
         self._lines = text.split("\n")
         self.entries = (parse_json if path.suffix.lower() == ".json" else _parse)(text, path)
         if not isinstance(self.entries, dict):
