@@ -3,6 +3,8 @@
 import json
 import shutil
 import sqlite3
+import urllib.error
+import urllib.request
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -128,6 +130,24 @@ def test_output_from_another_computer_is_replaced(vault, monkeypatch, tmp_path):
         monkeypatch.setenv("KIBITZ_CACHE", str(tmp_path / f"computer {sims}"))
         write_all(sims)
     assert json.loads(Path("bot.json").read_text())["search"] == "mcts:sims=4"
+
+
+def test_an_edited_copy_of_a_report_is_the_users(vault):
+    text = kibitz.report("last", db=vault.db).read_bytes()
+    Path("mine.html").write_bytes(text.replace(b"<main>", b"<main>Look at the crash!"))
+    with pytest.raises(InputError, match=r"mine\.html"):
+        kibitz.report("last", out="mine.html", db=vault.db)
+
+
+def test_the_dashboard_names_no_folder(vault, serving):
+    with serving(db=vault.db) as address:
+        for page in ("", "runs/1", "runs/7", "compare", "api/v1/runs", "api/v1/runs/1"):
+            try:
+                text = urllib.request.urlopen(address + page).read().decode()
+            except urllib.error.HTTPError as refusal:
+                text = refusal.read().decode()
+            assert vault.folder.parent.name not in text, page
+            assert "Vault" in text or "no run" in text, page
 
 
 def test_ship_keeps_a_personality_that_was_written_or_edited_by_hand():

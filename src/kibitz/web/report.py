@@ -24,6 +24,7 @@ from kibitz.web.views.runs import view_of
 
 _MOST_REPLAYS, _MOST_SOLUTIONS = 20, 3
 _MOST_MEGABYTES, _MOST_NAMES = 200, 100
+_CHECKSUM = re.compile(rb'(<meta name="generator" content="Kibitz)(?: \w+)?')
 _ADVICE = "To see the game itself, write the report again with --game my_game.py"
 
 
@@ -81,8 +82,17 @@ def _unnamed_output(path: Path) -> OutputFile:
 
 
 def _is_report(path: Path) -> bool:
+    """Whether it is a report and, if it has a checksum, unedited."""
     text = read_bytes(path, _MOST_MEGABYTES)
+    if _CHECKSUM.search(text):
+        return text.replace(b"\r", b"") == _with_checksum(text).replace(b"\r", b"")
     return text.startswith(b"<!doctype html>") and b'<span class="brand">Kibitz</span>' in text
+
+
+def _with_checksum(page: bytes) -> bytes:
+    plain = _CHECKSUM.sub(rb"\1", page, count=1).replace(b"\r", b"")
+    digest = hashlib.sha256(plain).hexdigest()[:16]
+    return _CHECKSUM.sub(rb"\1 " + digest.encode(), page, count=1)
 
 
 def file_name(run: Run) -> str:
@@ -106,4 +116,4 @@ def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
             reel = Reel.of(library, run, key)
             films[key] = shareable(reel.title), shareable(reel.film(shelf, _ADVICE))
     baggage = Baggage({name: path.read_text("utf-8") for name, path in assets().items()}, films)
-    return render("run.html", run=run, view=view, items=items, report=baggage)
+    return _with_checksum(render("run.html", run=run, view=view, items=items, report=baggage))
