@@ -159,9 +159,9 @@ def test_a_loop_that_only_a_bot_keeps_up_is_shortened_to_that_loop():
         def choose(self, game, state, player, actions, rng):
             return "hold"
 
-    finding = only_error(kibitz.playtest("pig", games=1, bots=[Holder], max_actions=2000))
+    (finding,) = kibitz.playtest("pig", games=1, bots=[Holder], max_actions=2000).findings
     replayed = kibitz.replay(finding.replay)
-    assert replayed.error.kind == "endless" and [m.text for m in replayed.actions] == ["hold"] * 2
+    assert replayed.error.kind == "slow" and [m.text for m in replayed.actions] == ["hold"] * 2
 
 
 def test_searching_bots_get_through_an_endless_game(game):

@@ -13,6 +13,8 @@ from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import BOTS
 from kibitz.bots.personality import Personality, PersonalityBot
 from kibitz.bots.personality_files import SUFFIXES, read_personality
+from kibitz.bots.searcher import Thinker
+from kibitz.bots.secrets import require_fair
 from kibitz.loading.games import GameSource, load_game
 from kibitz.loading.helpers import maker
 from kibitz.rules.errors import ContractError, InputError
@@ -34,7 +36,14 @@ def load_bot(game: GameSource, bot: BotSource) -> Bot:
 
 
 def bot_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
-    """A function that gives a fresh bot for each seat of each game."""
+    """A function that gives a fresh bot for each seat of each game, unless that bot would peek."""
+    make = _maker(source, game)
+    if isinstance(make(), Thinker):
+        require_fair(game)
+    return make
+
+
+def _maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not (found := personality_file(text, game)):
         return maker(text, Bot, BOTS, game.personalities())

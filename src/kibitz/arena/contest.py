@@ -16,14 +16,16 @@ from typing import Any
 from kibitz.arena import loop
 from kibitz.arena.blaming import blaming
 from kibitz.arena.casting import bot_maker, feature_names, lineup, personality_of
-from kibitz.arena.hosting import HANG_SECONDS, checked_deals, codes_of, host, require_start
+from kibitz.arena.hosting import HANG_SECONDS, checked_deals, codes_of, host
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats
 from kibitz.arena.stored import Row, rows_of
 from kibitz.bots.bot import Bot
 from kibitz.bots.personality import Personality, PersonalityBot
 from kibitz.bots.searcher import Thinker
+from kibitz.bots.secrets import require_fair
 from kibitz.loading.parcels import unpack
+from kibitz.rules.deals import DealLine, deals_digest
 from kibitz.rules.game import Game
 from kibitz.rules.rng import Rng, words_of
 from kibitz.rules.slots import Slots
@@ -49,6 +51,7 @@ class Brief:
     """How many blocks in a row have one seed."""
     opening: int = 0
     deals: str | None = None
+    hang_seconds: float = HANG_SECONDS
 
 
 def entrant(personality: Personality, skill: float | None = None) -> Row:
@@ -82,17 +85,14 @@ class Contest:
     def __init__(self, brief: Brief) -> None:
         self.brief, self.host = brief, host(brief.ticket)
         game = self.game = self.host.game
-        require_start(game, bool(brief.deals))
-        self.deals = checked_deals(game, Path(brief.deals)) if brief.deals else [None]
+        self.deals = checked_deals(self.host, brief.deals)
         self.rules = Slots(game)
         # Only scores are wanted, so the loop need not stop for these.
         self.rules.has_tags = self.rules.has_events = self.rules.has_check = False
         self.rules.has_metrics = self.rules.has_roles = False
-        with blaming(game, "Setting up"):
+        with blaming(game, "Setting up"), self.host.watching(brief.hang_seconds):
             self.makers = [*map(self._maker, brief.bots)]
-            self.sides = len(
-                set(sides_of(game, loop.first_state(self.rules, Rng(), self.deals[0])))
-            )
+            self.sides = len(set(sides_of(game, self._first_state(Rng(), self.deals[0]))))
         self.bots = [make() for make in self.makers]
         for bot in self.bots:
             if isinstance(bot, Thinker):
@@ -105,27 +105,29 @@ class Contest:
         seed = self.brief.first_seed + turn
         if self.sides > 2:  # or a bot would always meet the same neighbours
             group = Rng(seed).sample(group, len(group))
-        games, played = [], hashlib.sha256()
+        games, played, self._blind_moves = [], hashlib.sha256(), 0
         with blaming(self.game, _FAILED):
             for table in tables(self.sides, len(group)):
                 seated, trail = [group[kind] for kind in table], loop.Trail()
                 scores = self._play(seated, seed, self.deals[turn % len(self.deals)], trail)
                 games.append({"bots": seated, "scores": scores})
                 played.update(repr((seated, scores, trail)).encode())
-        return {"games": games, "digest": played.hexdigest()[:12]}
+        return {"games": games, "digest": played.hexdigest()[:12], "blind": self._blind_moves}
 
     def _play(
-        self, seated: list[int], seed: int, deal: Any, trail: loop.Trail
+        self, seated: list[int], seed: int, line: DealLine, trail: loop.Trail
     ) -> list[float] | None:
         players = self.game.players
         bout, ledger = loop.Bout.of(players, MAX_ACTIONS), Ledger.of(1, players)
         streams = RandomSeats.of(players)
         bout.begin(seed, players, streams)
-        state = loop.first_state(self.rules, bout.chance, deal)
-        sides = [side % self.sides for side in sides_of(self.game, state)]
-        bots = BotSeats(self.host, self.game, [self.makers[seated[s]]() for s in sides], streams)
+        state, loaded = self._first_state(bout.chance, line), self.host.variant(line.settings)
+        sides = [side % self.sides for side in sides_of(loaded.game, state)]
+        bots = BotSeats(loaded, loaded.game, [self.makers[seated[s]]() for s in sides], streams)
         chooser = _Opening(self.brief.opening, trail, streams, bots)
-        if loop.play_game(self.rules, bout, ledger, chooser, state, trail, None) != loop.FINISHED:
+        ending = loop.play_game(self.rules, bout, ledger, chooser, state, trail, None)
+        self._blind_moves += bots.blind_moves
+        if ending != loop.FINISHED:
             return None
         by_side = [
             [ledger.scores[seat] for seat in range(players) if sides[seat] == side]
@@ -133,8 +135,13 @@ class Contest:
         ]
         return [sum(scores) / len(scores) for scores in by_side] if all(by_side) else None
 
+    def _first_state(self, chance: Rng, line: DealLine) -> Any:
+        loop.switch_game(self.rules, self.host.variant(line.settings).game)
+        return loop.first_state(self.rules, chance, line.deal)
+
     def _maker(self, given: Any) -> Callable[[], Bot]:
         if isinstance(given, dict) and "personality" in given:
+            require_fair(self.game)
             return functools.partial(
                 PersonalityBot, Personality.from_json(given["personality"]), given["options"]
             )
@@ -149,7 +156,7 @@ def _contest(brief_json: str) -> Contest:
 def prepare(brief: dict[str, Any]) -> Row:
     """Load and compile the bots. A resumed run must have the same ones, down to their files."""
     contest = _contest(json.dumps(brief))
-    digest = contents_of(contest.bots, contest.deals)
+    digest = contents_of(contest.bots, [deals_digest(contest.deals)])
     return {"sides": contest.sides, "options": {"contents of the bots and deals": digest}}
 
 
@@ -166,10 +173,12 @@ def _code_of(kind: type) -> list[str]:
 
 def prepare_tuning(brief: dict[str, Any]) -> Row:
     """`prepare`, with the bot's personality, the game's features and its default opening."""
-    game = host(brief["ticket"]).game
-    personality = personality_of(unpack(brief["bots"][0]), game)
+    loaded = host(brief["ticket"])
+    with blaming(loaded.game, "Setting up"), loaded.watching(brief["hang_seconds"]):
+        personality = personality_of(unpack(brief["bots"][0]), loaded.game)
     brief = brief | {"bots": [entrant(personality)]}
-    deal = _contest(json.dumps(brief)).deals[0]
+    line = _contest(json.dumps(brief)).deals[0]
+    game, deal = loaded.variant(line.settings).game, line.deal
     return prepare(brief) | {
         "opening": 0 if _draws_chance(game, deal) else game.players + 1,
         "personality": dataclasses.asdict(personality),
@@ -193,5 +202,5 @@ def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> Row:
     """A `Job`'s function."""
     contest = _contest(json.dumps(brief))
     helpers = [code for bot in contest.bots for code in codes_of(type(bot))]
-    with contest.host.watching(HANG_SECONDS, helpers):
+    with contest.host.watching(contest.brief.hang_seconds, helpers):
         return rows_of(start, stop, careful, contest.block)

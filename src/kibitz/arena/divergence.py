@@ -6,7 +6,7 @@ and, for a flat game, both compiled and interpreted.
 
 import contextlib
 import dataclasses
-import math
+import re
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -17,6 +17,7 @@ from kibitz.arena.following import Follower, follow
 from kibitz.arena.hosting import Host, Ticket, host
 from kibitz.arena.lockstep import Lockstep
 from kibitz.arena.stray_chance import find_stray_chance
+from kibitz.rules.deals import DealLine
 from kibitz.rules.pauses import PAUSES
 from kibitz.rules.replays import Script, Step
 from kibitz.rules.rng import Rng
@@ -34,22 +35,30 @@ COMPILED_DIFFERS = Fault(
 )
 
 _DIFFERS = "The same seed and actions gave two different games."
+_UUID = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}")
 _MOST_STATES = 5000
 """How many states the reruns of a suspect script may add up to."""
 
-_SAMPLE_SECONDS = 3.0
-"""After the first, scripts that are under no suspicion get this long. Only slow rules need more."""
+_SECONDS = 3.0
+"""For all scripts together, unless the caller has less time. Only slow rules need so long."""
+_PASSES = 5
+"""A script is transcribed at least twice, and what that gives takes as long again to compare."""
 
 Transcript = dict[str, Any]
 
 
-def transcribe(loaded: Host, script: Script) -> Transcript:
-    """Follow a script, with a snapshot of every state and what it offered."""
+def transcribe(loaded: Host, script: Script, seconds: float) -> Transcript:
+    """Follow a script, with a snapshot of each state until `seconds` have gone, and of the last."""
     follower, game = Follower(loaded, script), loaded.game
     frames: list[dict[str, Any]] = []
+    skipped: list[Any] = []
+    deadline = time.process_time() + seconds
 
     def note(state: Any) -> None:
-        frames.append({"played": follower.bout.length, "state": snapshot(state)})
+        if frames and time.process_time() > deadline:
+            skipped[:] = [state]
+            return
+        frames.append({"played": follower.bout.length, "state": _without_uuids(snapshot(state))})
         if game.outcome(state) is None:
             frames[-1]["actions"] = [
                 snapshot([*game.actions(state, s)]) for s in range(game.players)
@@ -58,19 +67,32 @@ def transcribe(loaded: Host, script: Script) -> Transcript:
     follower.on_state = note
     playback = follower.run()
     fault = playback.fault
-    end = fault.cause if fault else playback.outcome
-    frames.append({"played": follower.bout.length + 1, "the ending": end})
+    last: dict[str, Any] = {"played": follower.bout.length}
+    last["the ending"] = fault.cause if fault else playback.outcome
+    if not fault or fault.kind == "endless":
+        last["state"] = _without_uuids(snapshot(skipped[0])) if skipped else frames[-1]["state"]
     steps = [vars(step) for step in playback.steps + faults.steps_of(follower.trail)]
     places = {name: place_of(getattr(game, name)) for name in ("setup", "actions", "apply")}
     hung = bool(fault and fault.kind == "hang")
-    return {"frames": frames, "steps": steps, "places": places, "hung": hung}
+    return {"frames": frames, "last": last, "steps": steps, "places": places, "hung": hung}
+
+
+def _without_uuids(data: Any) -> Any:
+    """A UUID is new in each game and only names things. One that bears on play shows elsewhere."""
+    if isinstance(data, list):
+        return [*map(_without_uuids, data)]
+    if isinstance(data, dict) and data.get(".__class__") != "UUID":
+        return {step: _without_uuids(part) for step, part in data.items()}
+    is_uuid = isinstance(data, dict) or (isinstance(data, str) and _UUID.fullmatch(data))
+    return "(a UUID)" if is_uuid else data
 
 
 def _compare(script: Script, first: Transcript, second: Transcript, advice: str) -> Fault | None:
     if first["hung"] or second["hung"]:
         return None
-    for one, other in zip(first["frames"], second["frames"], strict=False):
-        for part in ("state", "actions", "the ending"):
+    frames = zip(first["frames"], second["frames"], strict=False)
+    for one, other in (*frames, (first["last"], second["last"])):
+        for part in ("the ending", "state", "actions"):
             ways = ("in one run", "in another")
             if difference := first_difference(one.get(part), other.get(part), part, ways):
                 played = min(one["played"], other["played"], len(first["steps"]))
@@ -79,20 +101,29 @@ def _compare(script: Script, first: Transcript, second: Transcript, advice: str)
                 method = "actions" if part == "actions" else "apply" if played else "setup"
                 where = None if part == "the ending" else first["places"][method]
                 fault = Fault("nondeterministic", "two runs differ", message, where)
-                return fault.shown_by(Script(script.seed, script.max_actions, steps, script.deal))
+                return fault.shown_by(_only(script, steps))
     return None
 
 
-def _reruns(loaded: Host, script: Script, first: Transcript, suspect: bool) -> Fault | None:
-    for _ in range(max(2, _MOST_STATES // len(first["frames"])) if suspect else 1):
+def _only(script: Script, steps: list[Step]) -> Script:
+    return dataclasses.replace(script, steps=steps, play_on=None, repeat=0, chance=None)
+
+
+def _reruns(
+    loaded: Host, script: Script, first: Transcript, suspect: bool, seconds: float
+) -> Fault | None:
+    deadline = time.process_time() + _PASSES * seconds
+    for _ in range(max(2, _MOST_STATES // (len(first["frames"]) + 1)) if suspect else 1):
         advice = "Take all chance from `rng`, and keep all that changes in the state."
         if PAUSES.count:  # a game written as a loop has no `rng`
             advice = "Take all chance from the global `random`, and start each game afresh."
-        if fault := _compare(script, first, transcribe(loaded, script), advice):
-            if where := find_stray_chance(Follower(loaded, script).run):
+        if fault := _compare(script, first, transcribe(loaded, script, seconds), advice):
+            if where := find_stray_chance(lambda: Follower(loaded, script).run()):
                 message = fault.message.replace(advice, "Use `rng` here, not the global `random`.")
                 return dataclasses.replace(fault, message=message, where=where)
             return fault
+        if time.process_time() > deadline:
+            break
     return None
 
 
@@ -114,27 +145,37 @@ def _both_ways(loaded: Host, script: Script) -> Fault | None:
             COMPILED_DIFFERS,
             message=COMPILED_DIFFERS.message.replace(". ", f". {text} ", 1),
             where=place_of(getattr(loaded.game, method)),
-            script=Script(script.seed, script.max_actions, steps[:played], script.deal),
+            script=_only(script, steps[:played]),
         )
     return None
 
 
 def audit_here(
-    ticket: dict[str, Any], script: dict[str, Any], seconds: float, suspect: bool | None
+    ticket: dict[str, Any],
+    script: dict[str, Any],
+    hang_seconds: float,
+    seconds: float,
+    suspect: bool | None,
 ) -> dict[str, Any]:
     """In a worker: a script's transcript and, unless `suspect` is None, any fault found here."""
-    loaded, followed = host(ticket), Script.from_json(script)
+    followed = Script.from_json(script)
+    loaded = host(ticket).variant(followed.settings)
     if suspect is not None:
         engine_for(loaded.game)  # compiling is not to be timed
-    with loaded.watching(seconds):
-        transcript, fault = transcribe(loaded, followed), None
+    with loaded.watching(hang_seconds):
+        transcript, fault = transcribe(loaded, followed, seconds), None
         if suspect is not None and not transcript["hung"]:
-            fault = _reruns(loaded, followed, transcript, suspect) or _both_ways(loaded, followed)
+            fault = _reruns(loaded, followed, transcript, suspect, seconds)
+            fault = fault or _both_ways(loaded, followed)
     return {"transcript": transcript, "fault": fault and fault.to_json()}
 
 
 def find_divergence(
-    worker: Worker, ticket: Ticket, scripts: Iterable[tuple[Script, bool]], hang_seconds: float
+    worker: Worker,
+    ticket: Ticket,
+    scripts: Iterable[tuple[Script, bool]],
+    hang_seconds: float,
+    seconds: float = _SECONDS,
 ) -> Fault | None:
     """The first way in which a script fails to repeat. One marked as a suspect is tried harder."""
     advice = (
@@ -142,14 +183,14 @@ def find_divergence(
         "Otherwise, look for something that one game leaves changed for the next."
     )
     with started(1, hash_seed=1) as (stranger,), contextlib.suppress(WorkerLostError):
-        deadline = math.inf
-        for script, suspect in scripts:
-            if not suspect and time.monotonic() > deadline:
+        deadline = time.monotonic() + seconds
+        for number, (script, suspect) in enumerate(scripts):
+            if number and time.monotonic() > deadline + seconds * suspect:
                 break
-            job = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
+            job: dict[str, Any] = {"ticket": vars(ticket), "script": script.to_json()}
+            job |= {"hang_seconds": hang_seconds, "seconds": seconds / _PASSES}
             elsewhere = stranger.submit(f"{__name__}:audit_here", **job, suspect=None)
             here = worker.call(f"{__name__}:audit_here", **job, suspect=suspect)
-            deadline = min(deadline, time.monotonic() + _SAMPLE_SECONDS)
             if here["transcript"]["hung"]:
                 return None
             fault = here["fault"] and Fault.from_json(here["fault"])
@@ -166,9 +207,12 @@ def _with_texts(worker: Worker, ticket: Ticket, fault: Fault, hang_seconds: floa
     return fault.shown_by(dataclasses.replace(fault.script, steps=whole))
 
 
-def sample_scripts(seeds: range, max_actions: int, deals: list[Any]) -> list[tuple[Script, bool]]:
+def sample_scripts(
+    seeds: range, max_actions: int, deals: list[DealLine]
+) -> list[tuple[Script, bool]]:
     """Random games to audit when nothing is under suspicion."""
+    lines = [deals[seed % len(deals)] for seed in seeds]
     return [
-        (Script(seed, max_actions, deal=deals[seed % len(deals)], play_on=seed), False)
-        for seed in seeds
+        (Script(seed, max_actions, [], line.deal, seed, settings=line.settings or None), False)
+        for seed, line in zip(seeds, lines, strict=True)
     ]

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kibitz.arena import faults, loop
+from kibitz.arena.endings import UNENDED, fault_of_ending
 from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.hosting import Host, Ticket, host
 from kibitz.arena.ledger import Ledger
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.replays import Script, Step
-from kibitz.rules.rng import FIRST_BOT, from_words, stream
+from kibitz.rules.rng import FIRST_BOT, from_words, stream, words_of
 from kibitz.rules.slots import Slots, require_state
 from kibitz.rules.snapshots import as_text
 from kibitz.runs.pool import Worker, WorkerLostError
@@ -37,6 +38,8 @@ class Playback:
     fault: Fault | None = None
     misfit: int | None = None
     """The index of a step that the rules did not allow."""
+    chance: list[int] | None = None
+    """The state of the game's generator before the last step."""
 
     def to_json(self) -> dict[str, Any]:
         """The playback as data."""
@@ -56,9 +59,12 @@ class Follower:
     """Follows one script, calling every rule that a playtest would.
 
     A `lenient` one skips steps that are not allowed, or gives them to the seat that can take them.
+    One that is not `thorough` calls any game endless that reaches the limit on actions.
     """
 
-    def __init__(self, loaded: Host, script: Script, *, lenient: bool = False) -> None:
+    def __init__(
+        self, loaded: Host, script: Script, *, lenient: bool = False, thorough: bool = False
+    ) -> None:
         self.playback = Playback()
         self.bout = loop.Bout.of(loaded.game.players, script.max_actions)
         self.on_state: Callable[[Any], None] = lambda state: None
@@ -71,7 +77,7 @@ class Follower:
         self._game, self._rules = loaded.game, Slots(loaded.game)
         self._ledger = Ledger.of(1, loaded.game.players)
         self._queue = deque(script.steps)
-        self._repeating = False
+        self._repeating, self._thorough = False, thorough
 
     def run(self) -> Playback:
         """Play until the script, the game or the rules give out."""
@@ -79,7 +85,7 @@ class Follower:
             self._play()
         except FAILURES as error:
             self.playback.fault = faults.of_error(error, self._host)
-        if not self.playback.fault or self.playback.fault.kind != "endless":
+        if not self.playback.fault or self.playback.fault.kind not in UNENDED:
             self.playback.later = faults.steps_of(self.trail)
         return self.playback
 
@@ -117,6 +123,8 @@ class Follower:
         if ending == loop.FINISHED:
             self._rules.teams(state)  # a search would
             self.playback.outcome = [float(score) for score in self._ledger.scores]
+        elif self._thorough:
+            self.playback.fault = fault_of_ending(self._game, ending, self.bout)
         else:
             self.playback.fault = faults.of_ending(ending, self.bout)
 
@@ -171,6 +179,7 @@ class Follower:
             self.bout.chance = from_words(step.rng)
         if not self._repeating:
             self.playback.steps.append(step)
+            self.playback.chance = words_of(self.bout.chance)
             self.on_step(step)
 
 
@@ -199,8 +208,8 @@ def follow_here(
     hasty: bool,
 ) -> dict[str, Any]:
     """In a worker: follow a script, with a journal of each step in case the process dies."""
-    loaded = host(ticket)
-    follower = Follower(loaded, Script.from_json(script), lenient=lenient)
+    loaded = host(ticket).variant(script.get("settings"))
+    follower = Follower(loaded, Script.from_json(script), lenient=lenient, thorough=not hasty)
     playback = follower.playback
 
     def note_view(state: Any) -> None:
@@ -244,10 +253,10 @@ def follow(
         shown = {entry[0]: entry[1] for entry in loss.journal if isinstance(entry, list)}
         playback = Playback(steps, views=shown, fault=faults.of_death(loss))
     if playback.fault:
-        played = dataclasses.replace(script, steps=playback.steps)
+        played = dataclasses.replace(script, steps=playback.steps, chance=playback.chance)
         if playback.later:
             played = dataclasses.replace(
-                script, steps=playback.steps + playback.later, play_on=None
+                script, steps=playback.steps + playback.later, play_on=None, chance=None
             )
         playback.fault = playback.fault.shown_by(played)
     return playback

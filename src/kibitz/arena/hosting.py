@@ -9,23 +9,23 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import CodeType
 from typing import Any, Self
 
 from kibitz.bridge.patience import PATIENCE
 from kibitz.loading.games import USERS_LOADING, changed_numbers, load_game
-from kibitz.loading.identity import files_read, rules_digest, title_of
+from kibitz.loading.identity import files_read, folder_of, rules_digest, title_of
 from kibitz.loading.parcels import Parcel, unpack
 from kibitz.rules.copying import deep_copy
-from kibitz.rules.deals import read_deal_lines
+from kibitz.rules.deals import DealLine, read_deals
 from kibitz.rules.errors import InputError
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import FromRuleFile, Game, defines
 from kibitz.rules.rng import Rng
-from kibitz.rules.settings import rule_numbers
+from kibitz.rules.settings import notes_on_tables, rule_numbers
 from kibitz.rules.snapshots import snapshot
 from kibitz.rules.tracebacks import explain, is_kibitz, place
+from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.pool import Worker, WorkerLostError
 from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.search.engine import interpret
@@ -63,6 +63,8 @@ class Profile:
     changed: dict[str, Any]
     """The rule numbers that are not the defaults."""
     flat: bool
+    notes: list[str]
+    """On lines of its tables that were skipped."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,13 @@ class Host:
 
     game: Game[Any, Any]
     digest: str
+    ticket: Ticket | None = None
+
+    def variant(self, settings: Mapping[str, Any] | None) -> "Host":
+        """The game with the rule numbers that came with a deal. Those of the user's own stay."""
+        if not settings or not self.ticket:
+            return self
+        return host(vars(self.ticket) | {"settings": {**settings, **self.ticket.settings}})
 
     @functools.cached_property
     def rule_codes(self) -> frozenset[CodeType]:
@@ -122,7 +131,7 @@ def _host(ticket_json: str) -> Host:
     game = load_game(game, changes)
     if ticket.interpreted:
         interpret(game)
-    return Host(game, digest)
+    return Host(game, digest, ticket)
 
 
 @functools.cache
@@ -145,7 +154,9 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:
         sys.dont_write_bytecode = setting
-    return game, rules_digest(game, files)
+    digest = rules_digest(game, files)
+    FILES_READ.watch(folder_of(game), digest)
+    return game, digest
 
 
 def require_start(game: Game[Any, Any], with_deals: bool) -> None:
@@ -156,22 +167,22 @@ def require_start(game: Game[Any, Any], with_deals: bool) -> None:
         raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
 
 
-def checked_deals(game: Game[Any, Any], path: Path) -> list[Any]:
-    """A file's deals, unless `start` refuses one with an `InputError`.
+def checked_deals(loaded: Host, file: str | None) -> list[DealLine]:
+    """`read_deals`, unless the game cannot start from them, or refuses one with an `InputError`.
 
     Any other failure is left for play to find. So are the later deals, if `start` is slow.
     """
-    lines = read_deal_lines(path)
-    deadline = time.monotonic() + _DEALS_SECONDS
-    with Host(game, "").watching(HANG_SECONDS):
-        for line in itertools.takewhile(lambda _: time.monotonic() < deadline, lines):
+    require_start(loaded.game, bool(file))
+    lines, deadline = read_deals(file), time.monotonic() + _DEALS_SECONDS
+    with loaded.watching(HANG_SECONDS):
+        for line in itertools.takewhile(lambda _: file and time.monotonic() < deadline, lines):
             try:
-                game.start(deep_copy(line.deal), Rng())
+                loaded.variant(line.settings).game.start(deep_copy(line.deal), Rng())
             except InputError as error:
                 raise InputError(f"{line.where}: {error}") from None
             except (Exception, SystemExit, Stuck):
                 break
-    return [line.deal for line in lines]
+    return lines
 
 
 def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
@@ -180,8 +191,8 @@ def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
     game, numbers = loaded.game, rule_numbers(loaded.game)
     named = isinstance(ticket["game"], str) or isinstance(game, FromRuleFile)
     changed = changed_numbers(game, _load(json.dumps(ticket["game"]))[0] if named else None)
-    flat = isinstance(game, FlatGame)
-    return vars(Profile(title_of(game), loaded.digest, game.players, numbers, changed, flat))
+    rest = changed, isinstance(game, FlatGame), notes_on_tables(game)
+    return vars(Profile(title_of(game), loaded.digest, game.players, numbers, *rest))
 
 
 def profile_of(worker: Worker, ticket: Ticket) -> Profile:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from kibitz.arena.following import describe
-from kibitz.rules.flat import starts_by_reset, state_class
+from kibitz.rules.flat import DoesNotFitError, starts_by_reset, state_class
 from kibitz.rules.game import WAIT, Game
 from kibitz.rules.rng import Rng, fork, words_of
 from kibitz.rules.slots import Slots, label
@@ -78,6 +78,8 @@ class Lockstep:
 def _attempt(way: Callable[[], Any]) -> Any:
     try:
         return way()
+    except DoesNotFitError:
+        raise
     except Exception:
         return _FAILS
 
@@ -86,7 +88,10 @@ def _compare(pair: Pair) -> tuple[str, str] | None:
     method, about, plain, compiled = pair
     subject = "state" if method in ("reset", "apply", "redeal") else "the result"
     ways = ("interpreted", "compiled")
-    results = _attempt(plain), _attempt(compiled)
+    try:
+        results = _attempt(plain), _attempt(compiled)
+    except DoesNotFitError:  # such games are played interpreted
+        return None
     if results.count(_FAILS) == 1:
         return method, f"In {method}(){about}, only the {ways[results.index(_FAILS)]} rules raise."
     difference = first_difference(*results, subject, ways)

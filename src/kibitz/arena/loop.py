@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self, TypeAlias
 
 from kibitz.arena.ledger import Ledger
 from kibitz.rules.copying import deep_copy
-from kibitz.rules.game import WAIT
+from kibitz.rules.game import WAIT, Game
 from kibitz.rules.rng import CHANCE, FIRST_BOT, SEAT_ORDER, Rng
 from kibitz.rules.slots import BEFORE, Slots, require_scores, require_state
 from kibitz.search.engine import SLICE
@@ -168,3 +168,10 @@ def first_state(rules: Slots, chance: Rng, deal: Any) -> Any:
     state = rules.setup(chance) if deal is None else rules.game.start(deep_copy(deal), chance)
     require_state(state, "setup" if deal is None else "start")
     return state
+
+
+def switch_game(rules: Slots, game: Game[Any, Any]) -> None:
+    """Interpreted only: go on with a game that differs from the last only in its rule numbers."""
+    if game is not rules.game:
+        fresh, old = vars(Slots(game)), vars(Slots(rules.game))
+        vars(rules).update({n: new for n, new in fresh.items() if callable(old[n])}, game=game)

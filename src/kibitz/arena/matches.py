@@ -12,8 +12,9 @@ from typing import Any
 from kibitz.arena import contest
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import Brief, tables
-from kibitz.arena.hosting import Ticket
+from kibitz.arena.hosting import HANG_SECONDS, Ticket
 from kibitz.arena.ratings import Standings
+from kibitz.arena.seats import note_on_blind_moves
 from kibitz.arena.stored import Row, StoredRun, Venue, opened
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import name_of, pack
@@ -68,6 +69,7 @@ def match(
     games: int | None = None,
     until_clear: bool = False,
     opening: int = 0,
+    hang_seconds: float = HANG_SECONDS,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -84,13 +86,14 @@ def match(
 
     With `until_clear` it stops as soon as the order is sure. See `docs/tuning.md`.
     """
-    require_positive(games=games, opening=opening or None)
+    require_positive(games=games, opening=opening or None, hang_seconds=hang_seconds)
     require_confidence(confidence)
     if isinstance(bots, str) or len(bots) < 2:
         raise InputError("A match needs two or more bots, as in: kibitz match pig mcts random")
     ticket, names = Ticket.of(pack(game), settings, interpreted), [*map(name_of, bots)]
     file = os.fspath(deals) if deals else None
-    brief = Brief(vars(ticket), [*map(pack, bots)], [], seed_for(seed, "match"), 1, opening, file)
+    first_seed = seed_for(seed, "match")
+    brief = Brief(vars(ticket), [*map(pack, bots)], [], first_seed, 1, opening, file, hang_seconds)
     options = {"bots": names, "seed": seed, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     wanted = games or (MOST_GAMES if until_clear else GAMES)
@@ -161,7 +164,7 @@ def play_blocks(
 
 def notes_on(standings: Standings) -> list[str]:
     """What makes the figures mean less than they seem to."""
-    notes = []
+    notes = note_on_blind_moves(standings.blind_moves)
     if standings.unfinished:
         notes.append(
             f"{standings.unfinished:,} games got stuck or never ended, and are left out. "

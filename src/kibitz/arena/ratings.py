@@ -31,7 +31,7 @@ class Standings:
     """Takes blocks in order. All games of one seed are one sample, since they share its luck."""
 
     def __init__(self, bots: int, sharing: int) -> None:
-        self.games = self.unfinished = self.blocks = 0
+        self.games = self.unfinished = self.blocks = self.blind_moves = 0
         self.played: Counter[int] = Counter()
         self.digests: set[str] = set()
         self._bots, self._sharing = bots, sharing
@@ -46,6 +46,7 @@ class Standings:
         self.games, self.blocks = self.games + len(row["games"]), self.blocks + 1
         self.unfinished += len(row["games"]) - len(games)
         self.digests.add(row["digest"])
+        self.blind_moves += row.get("blind", 0)
         for game in games:
             self.played.update({bot for bot, _ in game})
             for bot, score in game:

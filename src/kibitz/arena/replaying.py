@@ -7,13 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.arena.divergence import find_divergence
+from kibitz.arena.endings import UNENDED
 from kibitz.arena.following import Playback, follow
 from kibitz.arena.hosting import Ticket, profile_of
 from kibitz.loading.games import GameSource, named_game
 from kibitz.loading.parcels import pack
+from kibitz.rules.errors import require_positive
 from kibitz.rules.findings import Finding
 from kibitz.rules.replays import Recording
 from kibitz.runs.pool import started
+
+NO_TEST = (
+    "So this replay cannot show whether the error is fixed. Run a playtest: if that finds the "
+    "error, keep its new replay, and if not, delete this one."
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,9 @@ class Replay:
     error: Finding | None
     rules_changed: bool
     refused: str | None
-    """Which recorded action the rules no longer allow, if any."""
+    """Where today's rules turn away from the recording, if they do."""
     fits: bool
-    """False if the rules turned away from the recording before its last action."""
+    """False if the rules turn away from the recording, so that it cannot reach its error."""
 
     def assert_fixed(self) -> None:
         """Fail a test if the error is still there, or the replay no longer reaches its place."""
@@ -53,16 +60,29 @@ class Replay:
             detail = self.error.traceback or self.error.message
             raise AssertionError(f"{self.error.kind} after these actions:\n{moves}{detail}")
         if not self.fits:
-            raise AssertionError(f"{self.refused} The replay no longer tests anything.")
+            raise AssertionError(f"{self.refused} {NO_TEST}")
 
     def to_json(self) -> dict[str, Any]:
         """What `kibitz replay --json` prints."""
         return dataclasses.asdict(self)
 
 
-def replay(file: str | os.PathLike[str], *, game: GameSource | None = None) -> Replay:
+def replay(
+    file: str | os.PathLike[str],
+    *,
+    game: GameSource | None = None,
+    max_actions: int | None = None,
+    hang_seconds: float | None = None,
+) -> Replay:
     """Run a replay file again, in a worker process. Any game but a bundled one must be given."""
+    require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
     recording = Recording.load(Path(file))
+    limit = max_actions or recording.script.max_actions
+    recording = dataclasses.replace(
+        recording,
+        hang_seconds=hang_seconds or recording.hang_seconds,
+        script=dataclasses.replace(recording.script, max_actions=limit),
+    )
     return rerun(recording, named_game(game, recording.game, recording.bundled, f"{file} records"))
 
 
@@ -76,8 +96,10 @@ def rerun(recording: Recording, game: GameSource, viewer: str | None = None) -> 
         if recording.kind == "nondeterministic":  # first, since a process's first game may differ
             diverged = find_divergence(worker, ticket, [(script, True)], seconds)
         playback = follow(worker, ticket, script, seconds, views=True, viewer=viewer)
-    fault, played = diverged or playback.fault, len(playback.steps)
-    cut_off = not fault and played < len(script.steps)
+    fault = diverged or playback.fault
+    if fault and fault.kind == "slow" != recording.kind:
+        fault = None
+    refused = None if fault else _departure(recording, playback)
     afterwards = None
     if script.repeat:
         afterwards = f"The last {script.repeat} of these actions are then played again and again."
@@ -90,8 +112,8 @@ def rerun(recording: Recording, game: GameSource, viewer: str | None = None) -> 
         outcome=playback.outcome,
         error=fault.finding() if fault else None,
         rules_changed=changed,
-        refused=_refusal(recording, played) if cut_off else None,
-        fits=not cut_off or played == len(script.steps) - 1 or recording.kind == "endless",
+        refused=refused,
+        fits=not refused,
     )
 
 
@@ -104,7 +126,15 @@ def _moves(playback: Playback) -> list[Move]:
     return moves
 
 
-def _refusal(recording: Recording, index: int) -> str:
-    step = recording.script.steps[index]
-    name = step.text or step.action
-    return f"Action {index + 1}, '{name}' by seat {step.seat}, is not allowed now."
+def _departure(recording: Recording, playback: Playback) -> str | None:
+    """Why a playback without an error never came to the place of the recorded one."""
+    script, played = recording.script, len(playback.steps)
+    if recording.kind in UNENDED and playback.outcome is not None:
+        return None
+    if played < len(script.steps):
+        step = script.steps[played]
+        name = step.text or step.action
+        return f"Action {played + 1}, '{name}' by seat {step.seat}, is not allowed now."
+    if script.chance not in (None, playback.chance):
+        return "The rules now draw their chance in another way, which gives a different game."
+    return None

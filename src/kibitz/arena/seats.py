@@ -26,6 +26,14 @@ class LookAheadError(Exception):
         """From the real state to the failure."""
 
 
+def note_on_blind_moves(count: int) -> list[str]:
+    """What a report must say if there were any."""
+    return [
+        f"mcts chose {count:,} moves at random, since all of its simulations scored the same: they "
+        "did not finish the game, or never scored. Add features() for it to go by."
+    ] * bool(count)
+
+
 class BotSeats:
     """The bots of one game. `game` is the host's, or a tracer that stands in for it."""
 
@@ -46,6 +54,11 @@ class BotSeats:
             raise self._explain(error, state, seat, options, rng_before) from error
         require_offered(bot, action, options)
         return options[options.index(action)]
+
+    @property
+    def blind_moves(self) -> int:
+        """How often a search could not tell its moves apart, and so chose at random."""
+        return sum(getattr(bot, "blind_moves", 0) for bot in self._bots)
 
     def _explain(
         self, error: BaseException, state: Any, seat: int, options: Sequence[Any], rng: Rng

@@ -4,6 +4,7 @@ import contextlib
 import time
 from dataclasses import replace
 
+from kibitz.arena.endings import UNENDED
 from kibitz.arena.faults import Fault
 from kibitz.arena.following import follow
 from kibitz.arena.hosting import Ticket
@@ -33,22 +34,24 @@ class Shrinker:
     def __init__(self, worker: Worker, ticket: Ticket, hang_seconds: float) -> None:
         self._worker, self._ticket, self._hang_seconds = worker, ticket, hang_seconds
 
-    def shrink(self, fault: Fault) -> Fault | None:
+    def shrink(self, fault: Fault, deadline: float) -> Fault | None:
         """The fault with a short script that was seen to show it. None if its own does not."""
         assert fault.script
-        self._cause = fault.cause
-        if not (confirmed := self._confirm(fault.script, hasty=True)):
+        # The hasty attempts do not search on, and so call a slow game endless.
+        self._cause = "endless" if fault.kind in UNENDED else fault.cause
+        if not (confirmed := self._confirm(fault.script, self._cause, hasty=True)):
             return None
         self._best = confirmed
-        self._steps_left, self._deadline = _MOST_STEPS, time.monotonic() + _SECONDS
+        self._steps_left = _MOST_STEPS
+        self._deadline = min(deadline, time.monotonic() + _SECONDS)
         with contextlib.suppress(_SpentError):
-            if fault.kind != "endless":
+            if fault.kind not in UNENDED:
                 self._drop_the_imagined()
                 if not fault.fatal:  # a dead worker does not tell what it played at random
                     self._try_fresh_games()
-            if fault.kind != "endless" or self._cut_the_tail():
+            if fault.kind not in UNENDED or self._cut_the_tail():
                 self._cut_steps()
-        best = self._confirm(self._script) or self._confirm(fault.script)
+        best = self._confirm(self._script, fault.cause) or self._confirm(fault.script, fault.cause)
         return replace(best, message=fault.message) if best and fault.fatal else best
 
     @property
@@ -56,9 +59,9 @@ class Shrinker:
         assert self._best.script
         return self._best.script
 
-    def _confirm(self, script: Script, hasty: bool = False) -> Fault | None:
+    def _confirm(self, script: Script, cause: str, hasty: bool = False) -> Fault | None:
         fault = follow(self._worker, self._ticket, script, self._hang_seconds, hasty=hasty).fault
-        return fault if fault and fault.cause == self._cause else None
+        return fault if fault and fault.cause == cause else None
 
     def _shows(self, script: Script, lenient: bool = True) -> Fault | None:
         if self._steps_left <= 0 or time.monotonic() > self._deadline:
@@ -88,9 +91,10 @@ class Shrinker:
             if length <= 1 or self._steps_left < _MOST_STEPS // 2:
                 return
             limit = min(script.max_actions, 4 * length) if imagined else length - 1
-            fault = self._shows(Script(number, limit, deal=script.deal, play_on=number))
+            fresh = replace(script, seed=number, steps=[], play_on=None, repeat=0)
+            fault = self._shows(replace(fresh, max_actions=limit, play_on=number))
             if fault and fault.script:
-                self._improve(Script(number, script.max_actions, fault.script.steps, script.deal))
+                self._improve(replace(fresh, steps=fault.script.steps))
 
     def _cut_steps(self) -> None:
         progress = True

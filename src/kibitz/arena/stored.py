@@ -16,6 +16,7 @@ from kibitz.loading.scouting import scout
 from kibitz.rules.errors import STOPPED, InputError, require_positive
 from kibitz.runs.batches import BATCH_SECONDS, Batch, Dispatcher, Job, OnProgress, batch_seconds
 from kibitz.runs.crews import Crew, LocalCrew
+from kibitz.runs.files_read import CHANGED, RULES
 from kibitz.runs.pool import Worker, WorkerLostError, core_count, started
 from kibitz.runs.resuming import require_name, require_same, run_to_resume, version
 from kibitz.runs.worker import BLACK_BOX
@@ -78,6 +79,7 @@ class StoredRun:
     status: str = "interrupted"
     seconds: float = 0.0
     """The time that the stages given to `feed` took."""
+    _files: dict[str, str] = field(default_factory=dict)
 
     def prepare(self, function: str, **arguments: Any) -> Any:
         """Have the workers load and compile, so that no clock counts it. Returns one's result.
@@ -168,6 +170,18 @@ class StoredRun:
                 "on a second try, so the rules are not blamed."
             )
         return Filled(part.items, part.seconds, dispatcher.gave_up)
+
+    def _require_same_files(self, digests: dict[str, str]) -> None:
+        """Refuse a batch that was played with another version of a file than the stored ones."""
+        for name, digest in digests.items():
+            if name not in self._files:
+                self._files[name] = self.decide(f"file {name}", partial(str, digest))
+            if digest == CHANGED or digest != self._files[name]:
+                what = "The rules have" if name == RULES else f"The rules read {name}, which has"
+                raise InputError(
+                    f"{what} changed since run {self.id} began, so it cannot go on. Undo the "
+                    "change and add --resume, or start a new run."
+                )
 
     def batches_of(self, stage: int) -> Iterator[tuple[range, float, Row]]:
         """Each stored batch's items, seconds and data, in order."""

@@ -1,35 +1,58 @@
-"""Notices, and locates, a draw from the global generators of `random` and NumPy."""
+"""Notices, and locates, a draw from the global generators of `random` and NumPy.
+
+Rules may use those if they first seed them from their `rng`. A draw is stray if it rests on what
+the generator held before the game began.
+"""
 
 import random
 import sys
+import time
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from kibitz.bridge.loop_runs import seed_dice
 from kibitz.rules.pauses import PAUSES
 from kibitz.rules.tracebacks import is_kibitz, is_library, place
 
+_MOST_CHANGES, _SECONDS = 200, 1.0
 
-def global_chance() -> Any:
-    """A value that changes whenever either global generator is used."""
+Change = tuple[str, Any]
+"""A line of the user's, and the state in which it left a generator."""
+
+
+def global_chance() -> tuple[Any, Any]:
+    """A value for each global generator, which changes whenever that is used."""
     numpy = sys.modules.get("numpy.random")
     _, words, position, *_ = numpy.get_state() if numpy else (None, [0], 0)
-    return random.getstate(), words[0], position
+    return random.getstate(), (words[0], position)
 
 
 def find_stray_chance(work: Callable[[], Any]) -> str | None:
-    """The first line of the user's code that draws global chance while `work` runs."""
-    before, last_line, found = global_chance(), None, list[str]()
-    pauses = PAUSES.count
+    """The first line of the user's code that draws from a global generator unseeded."""
+    pairs = zip(chance_changes(work, 1), chance_changes(work, 2), strict=False)
+    return next((one[0] for one, other in pairs if one != other), None)
+
+
+def chance_changes(work: Callable[[], Any], seed: int) -> list[Change]:
+    """The first changes that `work` makes to the global generators, starting from this seed."""
+    seed_dice(seed)
+    start = last = global_chance()
+    last_line, changes, pauses = None, list[Change](), PAUSES.count
+    deadline = time.process_time() + _SECONDS
 
     def on_line(frame: FrameType, event: str, _: Any) -> Any:
-        nonlocal last_line
+        nonlocal last, last_line
         file = frame.f_code.co_filename
-        if found or is_kibitz(file) or is_library(file):
+        if is_kibitz(file) or is_library(file):
             return None
-        if last_line and global_chance() != before:
-            found.append(last_line)
-        last_line = place(file, frame.f_lineno)
+        now = global_chance()
+        for first, before, state in zip(start, last, now, strict=True):
+            if last_line and state not in (first, before):  # putting it back is no draw
+                changes.append((last_line, state))
+        last, last_line = now, place(file, frame.f_lineno)
+        if len(changes) >= _MOST_CHANGES or time.process_time() > deadline:
+            sys.settrace(None)
         return on_line
 
     previous = sys.gettrace()
@@ -38,4 +61,4 @@ def find_stray_chance(work: Callable[[], Any]) -> str | None:
         work()
     finally:
         sys.settrace(previous)
-    return found[0] if found and PAUSES.count == pauses else None  # a loop may draw so
+    return changes if PAUSES.count == pauses else []  # Kibitz seeds them for a loop game

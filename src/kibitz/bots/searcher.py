@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.bots.bot import Action, Bot
+from kibitz.bots.secrets import require_fair
 from kibitz.rules.errors import InputError, require_positive
-from kibitz.rules.game import Game, defines
+from kibitz.rules.flat import DoesNotFitError
+from kibitz.rules.game import Game
 from kibitz.rules.rng import Rng
 from kibitz.search.engine import Engine, Interpreter
 from kibitz.search.lookahead import mean_of
@@ -24,19 +26,6 @@ _MOST_MISJUDGEMENT = 2.5
 
 class CompiledMismatchError(Exception):
     """The compiled rules failed at a step that the interpreted rules get through."""
-
-
-def would_peek(game: Game[Any, Any]) -> bool:
-    """Whether the game says that it has secrets, and has no way to keep them from a search."""
-    return game.hidden is True and not defines(game, "redeal")
-
-
-def _require_fair(game: Game[Any, Any]) -> None:
-    if would_peek(game):
-        raise InputError(
-            "A searching bot would see this game's secrets, since it has no redeal(). Add that, "
-            "or set `hidden = False` if nothing is secret, or use the bot `random` or your own."
-        )
 
 
 @dataclass(frozen=True)
@@ -89,24 +78,26 @@ class Searcher(Thinker):
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
     ) -> Decision:
-        _require_fair(game)
+        require_fair(game)
         if len(actions) == 1 and not explain:
             return Decision(rng.choice(actions), Result([], 0), 0.0, self.taste)
         seed, engine = rng.randrange(1 << 30), self._engine(game)
         budget = self._scaled(self._budget(game))
         try:
             result = self._search(engine, game, state, player, actions, budget, seed)
-        except engine.failure:  # interpreted, the search raises the user's error with its traceback
+        except engine.failure as failure:
+            # Interpreted, the search raises the user's error with its traceback.
             budget.began = time.perf_counter()
             result = self._search(Interpreter(game), game, state, player, actions, budget, seed)
-            if not budget.seconds:  # a clock may stop the slower search before it gets there
+            # A clock may stop the slower search before it gets there.
+            if not budget.seconds and not isinstance(failure, DoesNotFitError):
                 raise CompiledMismatchError from None
         seconds = time.perf_counter() - budget.began
         action = self._pick(game, state, actions, result, rng)
         return Decision(actions[actions.index(action)], result, seconds, self._taste())
 
     def prepare(self, game: Game[Any, Any]) -> None:
-        _require_fair(game)
+        require_fair(game)
         self._engine(game)
 
     def _scaled(self, budget: Budget) -> Budget:

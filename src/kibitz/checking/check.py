@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from kibitz.arena import faults
@@ -18,16 +18,15 @@ from kibitz.arena.hosting import (
     checked_deals,
     host,
     profile_of,
-    require_start,
 )
-from kibitz.arena.stray_chance import find_stray_chance, global_chance
+from kibitz.arena.stray_chance import chance_changes, find_stray_chance, global_chance
+from kibitz.bridge.loop_runs import seed_dice
 from kibitz.checking import basics, keys, secrets
 from kibitz.checking.samples import Samples
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
 from kibitz.playtesting.plan import DEFAULTS
-from kibitz.playtesting.survey import survey
-from kibitz.playtesting.verdicts import hidden_information
+from kibitz.playtesting.survey import find_secrets, survey
 from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import require_positive
 from kibitz.rules.findings import Finding
@@ -35,6 +34,7 @@ from kibitz.rules.replays import Script
 from kibitz.runs.pool import WorkerLostError, started
 
 _GAMES, _MOST_STATES, _SECONDS = 300, 20_000, 3.0
+_TRACED_GAMES = 5
 _AUDITED_STATES, _AUDITED_ACTIONS = 1500, 500
 
 _CHECKS = (
@@ -46,6 +46,7 @@ _CHECKS = (
     basics.state_holds_no_rng,
     keys.key_is_exact,
     secrets.redeal_keeps_the_view,
+    secrets.redeal_draws_afresh,
     secrets.redeal_hides_the_rest,
 )
 
@@ -70,16 +71,18 @@ def check(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     deals: str | os.PathLike[str] | None = None,
+    max_actions: int | None = None,
     hang_seconds: float | None = None,
     interpreted: bool = False,
 ) -> CheckReport:
     """Play random games and test the rules against the contract. See `docs/check.md`."""
-    require_positive(hang_seconds=hang_seconds)
-    seconds, deal_list = hang_seconds or HANG_SECONDS, read_deals(Path(deals)) if deals else [None]
+    require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
+    seconds, deal_list = hang_seconds or HANG_SECONDS, read_deals(deals)
     ticket = Ticket.of(pack(game), settings, interpreted)
     with started(1) as (worker,):
         name = profile_of(worker, ticket).name
         job = {"ticket": vars(ticket), "seed": seed, "seconds": seconds}
+        job["max_actions"] = max_actions or DEFAULTS["max_actions"]
         job["file"] = os.fspath(deals) if deals else None
         try:
             result = worker.call(f"{__name__}:check_here", **job)
@@ -87,34 +90,39 @@ def check(
             return CheckReport(name, 0, 0, [faults.of_death(loss).finding()])
         findings = [Finding(**finding) for finding in result["findings"]]
         games, states = result["games"], result["states"]
-        if not {"hang", "global-random", "action-order"} & {finding.kind for finding in findings}:
+        kinds = {finding.kind for finding in findings}
+        if not {"hang", "global-random", "action-order"} & kinds:
             count = min(max(4, _AUDITED_STATES * games // max(states, 1)), 100)
             scripts = sample_scripts(range(seed, seed + count), _AUDITED_ACTIONS, deal_list)
             if fault := find_divergence(worker, ticket, scripts, seconds):
                 findings.append(fault.finding())
-        findings += hidden_information(survey(worker, ticket, seconds))
+        survey(worker, ticket, seconds)  # refuses a broken catalog()
+        if "hang" not in kinds and (unfair := find_secrets(worker, ticket, seconds)):
+            findings += unfair.findings()
     return CheckReport(name, games, states, sorted(findings, key=lambda f: f.severity))
 
 
 def check_here(
-    ticket: dict[str, Any], seed: int, file: str | None, seconds: float
+    ticket: dict[str, Any], seed: int, file: str | None, seconds: float, max_actions: int
 ) -> dict[str, Any]:
     """In a worker: gather states and run every check on them."""
-    loaded = host(ticket)
-    require_start(loaded.game, file is not None)
-    deals = checked_deals(loaded.game, Path(file)) if file else [None]
+    deals = checked_deals(host(ticket), file)
+    # The checks mix the states of several games, so those must have the same rule numbers.
+    deals = [line for line in deals if line.settings == deals[0].settings]
+    loaded = host(ticket).variant(deals[0].settings)
     samples, findings = Samples(loaded.game), list[Finding]()
-    scripts = sample_scripts(range(seed, seed + _GAMES), DEFAULTS["max_actions"], deals)
-    deadline, games = time.monotonic() + _SECONDS, 0
+    scripts = sample_scripts(range(seed, seed + _GAMES), max_actions, deals)
+    deadline, games, drawing = time.monotonic() + _SECONDS, 0, list[Script]()
     with loaded.watching(seconds):
         for script, _ in scripts:
+            seed_dice(games)
             chance_before = global_chance()
             samples.play(loaded, script)
             games += 1
-            if not findings and global_chance() != chance_before:
-                findings += _global_random(loaded, script)
+            drawing += [script] * (global_chance() != chance_before)
             if time.monotonic() > deadline or sum(map(len, samples.games)) > _MOST_STATES:
                 break
+        findings += _global_random(loaded, drawing[:_TRACED_GAMES])
         unsteady = basics.engine_actions_are_values(samples)
         unsteady = unsteady or basics.engine_repeats_itself(samples)
         findings += filter(None, [unsteady])
@@ -131,11 +139,23 @@ def check_here(
     return {"findings": [vars(finding) for finding in findings], "games": games, "states": states}
 
 
-def _global_random(loaded: Host, script: Script) -> list[Finding]:
-    where = find_stray_chance(Follower(loaded, script).run)
-    message = (
-        "This line draws from a global random generator, so a game cannot be played again. "
-        "Use the `rng` that Kibitz passes in: it has the same methods."
-    )
-    finding = Finding(kind="global-random", severity="error", message=message, where=where)
-    return [finding] if where else []
+def _global_random(loaded: Host, scripts: list[Script]) -> list[Finding]:
+    """`scripts` are games that changed a global generator, which is fine if they seed it first."""
+
+    def finding(where: str, problem: str) -> list[Finding]:
+        message = f"{problem} Use the `rng` that Kibitz passes in: it has the same methods."
+        return [Finding(kind="global-random", severity="error", message=message, where=where)]
+
+    def play(script: Script) -> None:
+        Follower(loaded, script).run()
+
+    for script in scripts:
+        if where := find_stray_chance(partial(play, script)):
+            return finding(
+                where,
+                "This line draws from a global random generator, so a game cannot be played again.",
+            )
+    firsts = [chance_changes(partial(play, script), 1)[:1] for script in scripts]
+    if len(firsts) == _TRACED_GAMES and firsts[0] and firsts.count(firsts[0]) == len(firsts):
+        return finding(firsts[0][0][0], "This line gives every game the same random numbers.")
+    return []

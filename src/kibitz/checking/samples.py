@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.arena.endings import UNENDED
 from kibitz.arena.faults import Fault
 from kibitz.arena.following import Follower
 from kibitz.arena.hosting import Host
@@ -29,12 +30,12 @@ class Samples:
 
     def play(self, host: Host, script: Script) -> None:
         """Add the states of one game."""
-        follower, states = Follower(host, script), list[Any]()
+        follower, states = Follower(host, script, thorough=True), list[Any]()
         follower.on_state = lambda state: states.append(deep_copy(state))
         fault = follower.run().fault
         if fault:
             self.faults.setdefault(fault.cause, fault)
-        if states := states[:-1] if fault and fault.kind != "endless" else states:
+        if states := states[:-1] if fault and fault.kind not in UNENDED else states:
             self.games.append(states)
 
     def spread(self, count: int) -> Iterator[Any]:

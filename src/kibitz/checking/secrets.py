@@ -8,15 +8,15 @@ from kibitz.checking.samples import Samples
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding, Severity
 from kibitz.rules.game import Game, defines
-from kibitz.rules.parts import attributes, is_atom, is_frozen, is_ordinary
+from kibitz.rules.parts import is_frozen
+from kibitz.rules.paths import Path, children, part_at, path_text, with_part
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, first_difference, snapshot
 
 _STATES, _REDEALS, _DONORS = 80, 4, 6
+_USE_RNG = "Take all of its chance from the `rng` that it is given."
 _STOCK = 5
 """A pile this long at the start, which bears on nobody's actions, is probably face down."""
-
-Path = tuple[str | int, ...]
 
 
 def redeal_keeps_the_view(samples: Samples) -> Finding | None:
@@ -40,6 +40,37 @@ def redeal_keeps_the_view(samples: Samples) -> Finding | None:
     return None
 
 
+def redeal_draws_afresh(samples: Samples) -> Finding | None:
+    """A redeal that is the same for every `rng` may only disguise the true state."""
+    game = samples.game
+    drawn, changed, disguised = set[Path](), set[Path](), list[tuple[Path, str]]()
+    for state in samples.in_play(_STATES) if defines(game, "redeal") else ():
+        for seat in range(game.players):
+            views = _redeals(game, state, seat)
+            if as_text(game.redeal(deep_copy(state), seat, Rng(0))) != as_text(views[0]):
+                message = "redeal() gives different states for the same `rng`."
+                return samples.finding("redeal", "redeal", f"{message} {_USE_RNG}")
+            twice = game.redeal(deep_copy(views[0]), seat, Rng(0))
+            for path in _paths(state, game.players):
+                if len(_values(views, path)) > 1:
+                    drawn.add(path)
+                elif len(_values([state, views[0]], path)) > 1:
+                    changed.add(path)
+                    # Setting a part to a fixed value, or sorting it, at least forgets the truth.
+                    forgets = len(_values([views[0], twice], path)) == 1
+                    disguised += [] if forgets else [(path, path_text(state, path))]
+    for name in (name for path, name in disguised if path not in drawn):
+        message = (
+            f"What redeal() does to {name} does not depend on `rng`, so a bot sees one fixed "
+            "arrangement of it, from which it can tell the true one."
+        )
+        return samples.finding("redeal", "redeal", f"{message} {_USE_RNG}")
+    message = "redeal() does not depend on `rng`, so a bot plans for one fixed set of secrets."
+    if changed and not drawn:
+        return samples.finding("redeal", "redeal", f"{message} {_USE_RNG}", "warning")
+    return None
+
+
 def redeal_hides_the_rest(samples: Samples) -> Finding | None:
     """Look for a part of the deal that the seat never sees, yet that no redeal replaces."""
     game, starts = samples.game, [states[0] for states in samples.games]
@@ -53,7 +84,7 @@ def redeal_hides_the_rest(samples: Samples) -> Finding | None:
         kept = [p for p in dealt if all(len(_values(each, p, True)) == 1 for each in views)]
         idle = all(len(_values(each, ())) == 1 for each in views)
         for path in kept if views else ():
-            part, owner = _at(starts[0], path), _owner(path, game.players)
+            part, owner = part_at(starts[0], path), _owner(path, game.players)
             size = len(part) if isinstance(part, list | tuple) else 0
             # What a seat holds is presumed known to it, and a lone value to be public.
             if not idle and (owner == seat or size < (_STOCK if owner is None else 2)):
@@ -82,7 +113,7 @@ def _alike(first: Path, second: Path) -> bool:
 
 
 def _leak(samples: Samples, path: Path, seat: int, untouched: bool, severity: Severity) -> Finding:
-    name = "state" + "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in path)
+    name = path_text(samples.games[0][0], path)
     problem = "leaves it as it is" if untouched else "only reorders it"
     message = (
         f"{name} comes from the deal, and a redeal for seat {seat} {problem}, so that seat's bot "
@@ -96,51 +127,22 @@ def _redeals(game: Game[Any, Any], state: Any, seat: int) -> list[Any]:
     return [game.redeal(deep_copy(state), seat, Rng(seed)) for seed in range(_REDEALS)]
 
 
-def _children(value: Any) -> dict[Any, Any]:
-    if isinstance(value, list | tuple):
-        return dict(enumerate(value))
-    if isinstance(value, dict):
-        return value
-    return attributes(value) if is_ordinary(type(value)) and not is_atom(type(value)) else {}
-
-
 def _paths(value: Any, players: int, path: Path = ()) -> Iterator[Path]:
     """The piles and values of a state. Lists are opened only where they hold one thing a seat."""
-    children, frozen = _children(value), path and is_frozen(type(value))
+    parts, frozen = children(value), path and is_frozen(type(value))
     is_pile = isinstance(value, list | tuple) and path and len(value) != players
-    if is_pile or frozen or not children or len(path) > 4:
+    if is_pile or frozen or not parts or len(path) > 4:
         yield path
     else:
-        for step, child in children.items():
+        for step, child in parts.items():
             yield from _paths(child, players, (*path, step))
 
 
-def _at(state: Any, path: Path) -> Any:
-    for step in path:
-        state = _children(state).get(step)
-    return state
-
-
 def _values(states: list[Any], path: Path, unordered: bool = False) -> set[str]:
-    values = [_at(state, path) for state in states]
+    values = [part_at(state, path) for state in states]
     if unordered:
         values = [sorted(map(as_text, v)) if isinstance(v, list | tuple) else v for v in values]
     return set(map(as_text, values))
-
-
-def _with(holder: Any, path: Path, value: Any) -> Any:
-    """`holder`, which may be changed, with the value at the path."""
-    if not path:
-        return value
-    step: Any = path[0]
-    child = _with(_children(holder)[step], path[1:], value)
-    if isinstance(holder, tuple):
-        return tuple.__new__(type(holder), [*holder[:step], child, *holder[step + 1 :]])
-    if isinstance(holder, list | dict):
-        holder[step] = child
-    else:
-        object.__setattr__(holder, step, child)
-    return holder
 
 
 def _affects(
@@ -159,10 +161,10 @@ def _affects(
 
     for state in states:
         for donor in donors[:_DONORS]:
-            own, other = _at(state, path), _at(donor, path)
+            own, other = part_at(state, path), part_at(donor, path)
             if isinstance(own, list) and isinstance(other, list):  # a pile's size is public
                 other = other[: len(own)] + own[len(other) :]
             with contextlib.suppress(Exception):  # the mixed state may make no sense
-                if view(_with(deep_copy(state), path, deep_copy(other))) != view(state):
+                if view(with_part(deep_copy(state), path, deep_copy(other))) != view(state):
                     return True
     return False

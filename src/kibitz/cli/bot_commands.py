@@ -7,6 +7,7 @@ import typer
 import kibitz
 from kibitz.cli.options import (
     CONFIDENCE,
+    HANG_SECONDS,
     INTERRUPTED,
     RULES,
     STORED,
@@ -28,6 +29,7 @@ _BOT_HELP = "mcts, alphabeta, beam, greedy or random with options, a personality
 _BOT = text(f"{_BOT_HELP} Default: the game's own.", "--bot", "BOT")
 _TUNING = {
     "opening": whole("Random actions to begin with. Default: a few if the game has no chance."),
+    "hang_seconds": HANG_SECONDS,
     "confidence": CONFIDENCE,
     **RULES,
     **STORED,
@@ -75,6 +77,7 @@ def think(
     games=whole("Games in all. Default: 200."),
     until_clear=switch("Stop once the order is sure, or at --games or 10,000.", "--until-clear"),
     opening=whole("Begin each game with this many random actions. Default: 0."),
+    hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,
     **STORED,
@@ -120,7 +123,7 @@ def calibrate(game: Game, out: Out = "levels.toml", *, json: Json = False, **giv
     population=whole("Default: 16."),
     games=whole("For each candidate. Default: 40."),
     final_games=whole("For the last test. Default: 400."),
-    minutes=number("Begin no generation after this.", "M"),
+    minutes=number("End within about this long.", "M"),
     **_TUNING,
 )
 def evolve(game: Game, out: Out = "champion.toml", *, json: Json = False, **given: Any) -> None:

@@ -15,9 +15,12 @@ from kibitz.cli.options import (
     NamedGame,
     Unused,
     exit_by,
+    number,
     option,
+    whole,
 )
 from kibitz.cli.passing import passing
+from kibitz.cli.playtest_commands import MAX_ACTIONS
 from kibitz.rules.errors import InputError
 
 app = typer.Typer()
@@ -48,7 +51,7 @@ def new(
 
 
 @app.command()
-@passing(hang_seconds=HANG_SECONDS, **RULES)
+@passing(max_actions=MAX_ACTIONS, hang_seconds=HANG_SECONDS, **RULES)
 def check(
     game: Game,
     *,
@@ -69,17 +72,24 @@ def check(
 
 
 @app.command()
+@passing(
+    max_actions=whole("Default: as recorded."), hang_seconds=number("Default: as recorded.", "S")
+)
 def replay(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A replay that a finding named.")],
     game: NamedGame = None,
+    *,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
+    **given: Any,
 ) -> None:
     """Run a recorded game again, step by step."""
     from kibitz.cli import output
 
-    result = kibitz.replay(file, game=game)
+    result = kibitz.replay(file, game=game, **given)
     output.print_json(result.to_json()) if json else output.print_replay(result, file, game)
     if not result.fits:
-        raise InputError(f"{result.refused} Run the playtest again for a replay of these rules.")
+        from kibitz.arena.replaying import NO_TEST
+
+        raise InputError(f"{result.refused} {NO_TEST}")
     exit_by([result.error] if result.error else [], fail_on)

@@ -49,7 +49,14 @@ def verbatim(words: str, style: str = "", indent: int = 0) -> None:
 
 def command(*words: str, indent: int = 2) -> None:
     """Print a command that can be pasted into this system's shell."""
-    verbatim((subprocess.list2cmdline if os.name == "nt" else shlex.join)(words), "cyan", indent)
+    verbatim(" ".join(map(_for_windows if os.name == "nt" else shlex.quote, words)), "cyan", indent)
+
+
+def _for_windows(word: str) -> str:
+    """Both cmd and PowerShell read signs such as & and ; unless they are in double quotes."""
+    quoted = subprocess.list2cmdline([word])
+    plain = quoted.startswith('"') or re.fullmatch(r"[\w./\\:=+-]+", word)
+    return quoted if plain else f'"{quoted}"'
 
 
 def counted(count: int, noun: str) -> str:
@@ -160,9 +167,11 @@ def print_replay(result: "Replay", file: str, game: str | None) -> None:
             verbatim(move.shown or "", "dim", indent=6)
         elif index == skipped.start:
             line(f"      ... {len(skipped):,} more actions, which --json lists ...")
-    for remark in filter(None, [result.afterwards, result.refused]):
+    for remark in filter(None, [result.afterwards]):
         line(remark)
     line()
+    if not result.fits:
+        return
     if not result.error:
         scores = ", ".join(f"{score:g}" for score in result.outcome or ())
         line(f"No error. The scores are {scores}." if scores else "No error.", "green")

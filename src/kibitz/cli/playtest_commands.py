@@ -38,6 +38,7 @@ _BOTS = texts(
     "--bot",
     "BOT",
 )
+MAX_ACTIONS = whole("Cut a game off at this length. Default: 10000.")
 _GOALS = texts("Such as seats=48..52%, turns=8..12 or no-overpowered.", "--goal", "GOAL")
 _COST = text("Judge tags against this column, or none. Default: one like cost.", "--cost", "COLUMN")
 
@@ -56,7 +57,7 @@ _COST = text("Judge tags against this column, or none. Default: one like cost.",
     observers=texts("Store what this observer emits.", "--observer", "FILE.py:CLASS"),
     ticks=whole("Branching ticks a root game. Default: 200."),
     frontier=whole("States kept while branching. Default: 16."),
-    max_actions=whole("A game this long is endless. Default: 10000."),
+    max_actions=MAX_ACTIONS,
     hang_seconds=HANG_SECONDS,
     goals=_GOALS,
     cost=_COST,
@@ -98,6 +99,8 @@ def playtest(
     games=whole("Games for each setting. Default: 4000."),
     trials=whole("About how many settings to try. Default: 24."),
     cost=_COST,
+    max_actions=MAX_ACTIONS,
+    hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,
     **STORED,
@@ -121,7 +124,7 @@ def balance(
     """
     from kibitz.cli import balance_output, output
 
-    ranges = pairs([entry if "=" in entry else f"{entry}=" for entry in vary or ()], "--vary")
+    ranges = pairs(vary, "--vary", game, bare=True)
     with output.progress_bar(resumes=True) as on_progress:
         result = kibitz.balance(game, ranges, on_progress=on_progress, **given)
     output.print_json(result.to_json()) if json else balance_output.print_balance(result, game)
@@ -161,7 +164,7 @@ def compare(
     if (after is None) == (not to):
         raise InputError("Give two runs, as in `compare 1 2`, or a game and --to NAME=VALUE.")
     with output.progress_bar() as on_progress:
-        second = pairs(to, "--to") if after is None else after
+        second = pairs(to, "--to", before) if after is None else after
         result = kibitz.compare(before, second, on_progress=on_progress, **given)
     output.print_json(result.to_json()) if json else balance_output.print_comparison(result)
     exit_by(result.appeared, fail_on)
@@ -173,6 +176,7 @@ def compare(
     always=texts("What the side takes whenever it is on offer.", "--always", "TEXT"),
     bot=text("Who plays every seat. Default: random.", "--bot", "BOT"),
     games=whole("Play this many seeds. Default: 2000."),
+    hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,
     **STORED,

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.rules.game import FromRuleFile, Game
-from kibitz.rules.tracebacks import is_kibitz, is_library
+from kibitz.rules.tracebacks import is_kibitz
+from kibitz.runs.files_read import is_users
 
 
 @contextlib.contextmanager
@@ -34,14 +35,7 @@ def files_read() -> Iterator[set[Path]]:
     for name in sys.modules.keys() - before:
         if file := getattr(sys.modules[name], "__dict__", {}).get("__file__"):
             files.add(Path(file).resolve())
-    files -= {file for file in files if not _is_users(file)}
-
-
-def _is_users(file: Path) -> bool:
-    # Looking up a bundled name reads packages' metadata, and libraries read the system's.
-    metadata = any(part.endswith((".dist-info", ".egg-info")) for part in file.parts)
-    system = file.parts[1:2] in (("proc",), ("sys",), ("dev",), ("etc",))
-    return not (metadata or system or is_kibitz(str(file)) or is_library(str(file)))
+    files -= {file for file in files if not is_users(file)}
 
 
 def title_of(game: Game[Any, Any]) -> str:
@@ -60,3 +54,9 @@ def rules_digest(game: Game[Any, Any], files: set[Path]) -> str:
     texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in paths if path.is_file()]
     parts = [game_class.__name__.encode(), *sorted(filter(None, texts))]
     return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()[:16]
+
+
+def folder_of(game: Game[Any, Any]) -> Path:
+    """The folder of the game's own code, or else the current one."""
+    file = getattr(getattr(game.actions, "__code__", None), "co_filename", None)
+    return Path(file).absolute().parent if file and not is_kibitz(file) else Path.cwd()

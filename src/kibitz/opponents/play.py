@@ -10,6 +10,7 @@ from kibitz.arena.casting import BotSource
 from kibitz.loading.games import GameSource, load_game
 from kibitz.opponents.sitting import Sitting, verdict
 from kibitz.opponents.table import Table
+from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import suggest
 
 _MOST_LISTED = 24
@@ -31,13 +32,14 @@ def play(
     write: Callable[[str], None] = print,
 ) -> list[float] | None:
     """Play one game, with `bot` in every other seat. Returns the scores, or None if you quit."""
-    loaded = load_game(game, settings)
+    line = read_deals(deals)[0]
+    loaded = load_game(game, {**line.settings, **(settings or {})})
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     sitting = Sitting(loaded, bot, seat, seed)
     write(f"You have seat {seat}, and the seed is {seed}. Type a move, ? for a list, or quit.")
     table = sitting.table
     with blaming(loaded, sitting.where):
-        table.deal(deals)
+        table.deal(line.deal)
         while (chooser := sitting.chooser()) is not None:
             try:
                 action = (

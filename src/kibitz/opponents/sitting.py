@@ -9,6 +9,7 @@ from kibitz.bots.searcher import Thinker
 from kibitz.opponents.table import Table
 from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import WAIT, Game
+from kibitz.rules.scores import settled
 
 
 class Sitting:
@@ -19,9 +20,10 @@ class Sitting:
     ) -> None:
         if person is not None and not 0 <= person < game.players:
             raise InputError(f"seat must be from 0 to {game.players - 1}, not {person}.")
-        make = bot_maker(bot or default_bot(game), game)
+        seats = [seat for seat in range(game.players) if seat != person]
+        make = bot_maker(bot or (default_bot(game) if seats else "random"), game)
         self.game, self.person, self.table = game, person, Table(game, seed)
-        self.bots = {seat: make() for seat in range(game.players) if seat != person}
+        self.bots = {seat: make() for seat in seats}
         self.where = f"The game with seed {seed}"
         self._waiting: list[int] = []
         self._picks: list[tuple[int, Any]] = []
@@ -64,7 +66,7 @@ class Sitting:
         outcome = self.game.outcome(self.table.state) or self.game.stalled(self.table.state)
         if outcome is None:
             raise InputError("it is stuck: no seat must act. `kibitz playtest` finds such states.")
-        return [float(score) for score in outcome]
+        return [float(score) for score in settled(outcome)]
 
     def _heard(self, seat: int, action: Any) -> str:
         if self.person is None or seat == self.person:

@@ -2,16 +2,13 @@
 
 import dataclasses
 import itertools
-import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from kibitz.arena import loop
 from kibitz.arena.following import Follower
 from kibitz.arena.hosting import Host, require_start
-from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.game import WAIT, Game
 from kibitz.rules.replays import Script
@@ -30,11 +27,10 @@ class Table:
         self.state: Any = None
         self._pending: dict[int, Any] = {}
 
-    def deal(self, deals: str | os.PathLike[str] | None, number: int = 0) -> None:
-        """Begin from the game's setup, or from a deal of a file, counting round and round."""
-        require_start(self.game, bool(deals))
-        every = read_deals(Path(deals)) if deals else [None]
-        self.state = loop.first_state(self.rules, self.bout.chance, every[number % len(every)])
+    def deal(self, deal: Any) -> None:
+        """Begin from a deal, or from the game's setup if that is None."""
+        require_start(self.game, deal is not None)
+        self.state = loop.first_state(self.rules, self.bout.chance, deal)
 
     def follow(self, script: Script, at: int | None) -> None:
         """Begin from where a script's real steps lead, or the first so many of them."""
@@ -45,7 +41,9 @@ class Table:
         playback = follower.run()
         if playback.misfit is not None or len(playback.steps) < len(script.steps) or playback.fault:
             problem = playback.fault.message if playback.fault else "The rules do not allow it."
-            raise InputError(f"it stops at action {len(playback.steps)}. {problem} Use --at.")
+            raise InputError(
+                f"it stops at action {len(playback.steps)}. {problem} Ask about an earlier one."
+            )
         self.bout.chance = follower.bout.chance
 
     def asked(self) -> list[int]:

@@ -18,6 +18,7 @@ from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import Decision, Thinker
 from kibitz.loading.games import GameSource, load_game
 from kibitz.opponents.table import Table
+from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError, require_offered
 from kibitz.rules.game import WAIT, Game, defines
 from kibitz.rules.replays import Recording
@@ -56,6 +57,8 @@ class Thought:
     seconds: float
     sure_gain: bool
     """It took a gain that was good enough, and looked no further."""
+    blind: bool
+    """Its search could not tell the actions apart, so it chose at random."""
     options: list[Option]
     """Best first."""
     strategy: str | None
@@ -96,7 +99,8 @@ def think(
     if (at is not None and (not replay or at < 0)) or top < 0:
         raise InputError("--at counts a --replay's actions, and it and --top are 0 or more.")
     recording = Recording.load(Path(replay)) if replay else None
-    loaded = load_game(game, {**(recording.settings if recording else {}), **(settings or {})})
+    line = read_deals(deals)[0]
+    loaded = load_game(game, {**(recording or line).settings, **(settings or {})})
     if interpreted:
         interpret(loaded := copy.copy(loaded))
     table = Table(loaded, seed)
@@ -104,7 +108,7 @@ def think(
         if recording:
             table.follow(recording.script, at)
         elif state is None:
-            table.deal(deals)
+            table.deal(line.deal)
         else:
             table.state = loaded.copy(state)
         table.play_texts([moves] if isinstance(moves, str) else moves)
@@ -161,6 +165,7 @@ def explained(table: Table, bot: Bot, seat: int, top: int) -> tuple[Any, Thought
         depth=result.depth,
         seconds=decision.seconds,
         sure_gain=result.sure_gain,
+        blind=result.blind,
         options=options,
         strategy=minded.strategy if minded else None,
         reason=minded.reason or None if minded else None,

@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz.arena import faults, loop
 from kibitz.arena.faults import FAILURES, Fault
-from kibitz.arena.seats import BotSeats, LookAheadError
+from kibitz.arena.seats import LookAheadError
 from kibitz.experiments import bench
 from kibitz.experiments.bans import Players
 from kibitz.experiments.patterns import Restriction
@@ -45,10 +45,11 @@ class _Seated(Players):
 
     def begin(self, rules: Slots, bout: loop.Bout, root: int) -> Any:
         session, self.trail = self._session, []
+        state = session.first_state(root, rules, bout.chance)
         if not session.all_random:
-            table = functools.partial(BotSeats, session.host, rules.game, session.seated(root))
-            self._first, self._second = table(self.seats), table(self.spare)
-        return loop.first_state(rules, bout.chance, session.deals[root % len(session.deals)])
+            self._first = session.bot_seats(root, rules, self.seats)
+            self._second = session.bot_seats(root, rules, self.spare)
+        return state
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         return self._first.pick(state, seat, options)

@@ -1,10 +1,13 @@
 """From a run's stored batches to its report."""
 
+import dataclasses
 import itertools
 from collections import Counter
 
+from kibitz.arena.endings import UNENDED
 from kibitz.arena.faults import Fault
 from kibitz.arena.hosting import Profile, Ticket
+from kibitz.arena.seats import note_on_blind_moves
 from kibitz.experiments.wording import findings_of
 from kibitz.loading.games import is_bundled
 from kibitz.playtesting import sufficiency, verdicts
@@ -36,7 +39,11 @@ def assess(programme: Programme, status: Status, confidence: float, compiled: bo
     advantages = verdicts.advantages(stages, profile.players, facts, shared)
     unreachable, notes = verdicts.unreachable(stages, facts)
     figures = [figures_of(stage, totals, confidence) for stage, totals in stages]
-    notes += runner.run.notes + programme.notes
+    notes += profile.notes + runner.run.notes + programme.notes
+    notes += note_on_blind_moves(sum(totals.counts["blind",] for _, totals in stages))
+    packed = {name for line in runner.deals for name in line.settings} - {*profile.changed}
+    if packed:
+        notes.append(f"Each deal was played with its own {' and '.join(sorted(packed))}.")
     notes += [_STATUS_NOTES[status]] if status in _STATUS_NOTES else []
     if status == "done":
         notes += [
@@ -60,13 +67,13 @@ def assess(programme: Programme, status: Status, confidence: float, compiled: bo
         confidence=confidence,
         status=status,
         compiled=compiled,
-        seconds=runner.seconds,
+        seconds=runner.clock.passed,
         games=sum(stage.games for stage in figures),
         findings=[
             *findings_of(effects),
             *advantages,
             *unreachable,
-            *verdicts.hidden_information(facts),
+            *(programme.secrets.findings() if programme.secrets else ()),
         ],
         stages=figures,
         effects=effects,
@@ -100,7 +107,7 @@ def conclude(
             f"Of a flat game's whole games, observers see the first {first}, one in {every:,} "
             "after that, and all that fail."
         )
-    report.findings[:0] = errors
+    report.findings[:0] = sorted(errors, key=lambda finding: finding.severity)
     runner.run.status = status
     try:
         summary = report.to_json()
@@ -134,7 +141,7 @@ def _all_games(runner: Runner) -> Totals:
     known = set(everything.examples)
     for totals in runner.asides:
         # A habit may well repeat its favourite action for ever, and that is no fault of the game.
-        for cause in totals.examples.keys() - known - {"endless"}:
+        for cause in totals.examples.keys() - known - {*UNENDED}:
             count = Counter[Key]({("fault", cause): 0})  # of root games
             everything.merge(Totals(count, examples={cause: totals.examples[cause]}))
     return everything
@@ -147,20 +154,24 @@ def _errors(runner: Runner, totals: Totals, ticket: Ticket, profile: Profile) ->
     def save(fault: Fault) -> str:
         assert fault.script
         path = runner.run.store.replay_file(runner.run.id, f"{fault.kind}-{next(numbers)}")
+        packed = fault.script.settings or {}
+        packed = {name: v for name, v in packed.items() if name not in ticket.settings}
         Recording(
             game=str(ticket.game) if bundled else profile.name,
             bundled=bundled,
             digest=profile.digest,
-            settings=profile.changed,
+            settings=profile.changed | packed,
             kind=fault.kind,
             hang_seconds=options["hang_seconds"],
-            script=fault.script,
+            script=dataclasses.replace(fault.script, settings=None),
         ).save(path)
         return str(path)
 
     investigator = Investigator(runner.run.worker, ticket, options["hang_seconds"], save)
     try:
-        return investigator.findings(totals, options["max_actions"], runner.deals)
+        return investigator.findings(
+            totals, options["max_actions"], runner.deals, runner.clock.for_closing
+        )
     except KeyboardInterrupt:
         runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
         return investigator.hasty_findings(totals)

@@ -84,7 +84,7 @@ def _numbers(game: Game[Any, Any], state: Any, seat: int) -> dict[str, float]:
 
 def _record(session: Session, number: int) -> tuple[_Recorder, list[float]]:
     """A game's record, and its scores unless it failed."""
-    game = session.game
+    game = session.host_of(number).game
     rules, ledger, recorder = Slots(game), Ledger.of(1, game.players), _Recorder(game, number)
     rules.has_tags = rules.has_events = rules.has_check = False
     rules.has_metrics = rules.has_roles = False

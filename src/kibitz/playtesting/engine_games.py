@@ -90,7 +90,8 @@ class EngineGames(Interpreter):
         seed = (brief.first_seed + first + (1 << 63)) % (1 << 64) - (1 << 63)
         call = {"call": "play", "seed": str(seed), "count": count, "max_actions": brief.max_actions}
         if brief.deals:
-            call["deals"] = [deals[(first + n) % len(deals)] for n in range(min(count, len(deals)))]
+            numbers = range(first, first + min(count, len(deals)))
+            call["deals"] = [deals[number % len(deals)].deal for number in numbers]
         return call
 
     def _enter(self, figures: dict[str, Any], ledger: Ledger, most: int) -> None:
@@ -139,7 +140,7 @@ class EngineGames(Interpreter):
 def engine_games(session: Session) -> EngineGames | None:
     """The stage's engine, if whole games can be left to it."""
     game = session.game
-    fits = session.all_random and not session.observers
+    fits = session.all_random and not session.observers and not session.varies
     return (
         EngineGames(session, game)
         if fits and isinstance(game, EngineGame) and game.can("play")

@@ -4,21 +4,21 @@ import dataclasses
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from kibitz.arena.divergence import COMPILED_DIFFERS, find_divergence, sample_scripts
+from kibitz.arena.endings import UNENDED
 from kibitz.arena.faults import Fault
 from kibitz.arena.hosting import Ticket
 from kibitz.arena.shrinking import Shrinker
 from kibitz.playtesting.totals import Totals
+from kibitz.rules.deals import DealLine
 from kibitz.rules.findings import Finding
 from kibitz.rules.replays import Script
 from kibitz.runs.pool import Worker
 
 _AUDITED_GAMES, _AUDITED_ACTIONS = 4, 150
-_SHRINKING_SECONDS = 30.0
-"""After this long, the remaining causes keep their replays as they were played."""
-
+_AUDIT_SHARE, _MOST_AUDIT_SECONDS = 0.25, 3.0
+"""The part of the time that shortening replays must leave for the test of determinism."""
 _IMAGINED = " A bot met this while looking ahead, so the replay ends with the moves it imagined."
 _UNREPEATABLE = " Playing the same actions again did not bring it back."
 
@@ -33,10 +33,16 @@ class Investigator:
     save: Callable[[Fault], str]
     """Writes a fault's replay file, and returns its path."""
 
-    def findings(self, totals: Totals, max_actions: int, deals: list[Any]) -> list[Finding]:
-        """One finding for each cause, the commonest first, and any sign of nondeterminism."""
+    def findings(
+        self, totals: Totals, max_actions: int, deals: list[DealLine], seconds: float
+    ) -> list[Finding]:
+        """One finding for each cause, the commonest first, and any sign of nondeterminism.
+
+        Causes for which `seconds` leave no time keep their replays as they were played.
+        """
         suspects = [Script.from_json(script) for _, script in totals.suspects]
-        deadline = time.monotonic() + _SHRINKING_SECONDS
+        kept = min(_AUDIT_SHARE * seconds, _MOST_AUDIT_SECONDS)
+        deadline = time.monotonic() + seconds - kept
         findings, lethal, mismatch = [], False, None
         for (cause,), count in _commonest_first(totals):
             examples = _examples(totals, cause)
@@ -46,7 +52,7 @@ class Investigator:
                 mismatch, suspects = examples[0], scripts + suspects
             elif time.monotonic() > deadline:
                 findings.append(self._finding(examples[0], count))
-            elif shrunk := self._shrink(examples):
+            elif shrunk := self._shrink(examples, deadline):
                 findings.append(self._finding(shrunk, count))
             else:
                 suspects += [] if examples[0].fatal else scripts
@@ -59,7 +65,8 @@ class Investigator:
             scripts_to_audit += sample_scripts(
                 range(_AUDITED_GAMES), min(max_actions, _AUDITED_ACTIONS), deals
             )
-        fault = find_divergence(self.worker, self.ticket, scripts_to_audit, self.hang_seconds)
+        left = min(kept + max(deadline - time.monotonic(), 0), _MOST_AUDIT_SECONDS)
+        fault = find_divergence(self.worker, self.ticket, scripts_to_audit, self.hang_seconds, left)
         if fault := fault or mismatch:
             findings.append(self._finding(fault, None))
         return findings
@@ -71,9 +78,9 @@ class Investigator:
             for (cause,), count in _commonest_first(totals)
         ]
 
-    def _shrink(self, examples: list[Fault]) -> Fault | None:
+    def _shrink(self, examples: list[Fault], deadline: float) -> Fault | None:
         shrinker = Shrinker(self.worker, self.ticket, self.hang_seconds)
-        return next(filter(None, map(shrinker.shrink, examples)), None)
+        return next(filter(None, (shrinker.shrink(each, deadline) for each in examples)), None)
 
     def _finding(self, fault: Fault, count: int | None) -> Finding:
         if fault.script and any(step.imagined for step in fault.script.steps):
@@ -88,6 +95,6 @@ def _commonest_first(totals: Totals) -> list[tuple[tuple[str], int]]:
 def _examples(totals: Totals, cause: str) -> list[Fault]:
     """A cause's examples, the shortest first."""
     examples = [Fault.from_json(fault) for _, fault in totals.examples[cause]]
-    if examples[0].kind == "endless":  # they are long, so a batch keeps only its first
+    if examples[0].kind in UNENDED:  # they are long, so a batch keeps only its first
         return examples[:1]
     return sorted(examples, key=lambda fault: len(fault.script.steps) if fault.script else 0)

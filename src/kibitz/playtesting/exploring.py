@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.arena import faults, loop
+from kibitz.arena import loop
+from kibitz.arena.endings import fault_of_ending
 from kibitz.arena.faults import FAILURES, Fault
 from kibitz.arena.ledger import Ledger
 from kibitz.playtesting.observers import Watcher
@@ -143,7 +144,7 @@ class Explorer:
             self._rules, self._bout, ledger, branch.state, branch.count, branch.weight
         )
         if ending != loop.FINISHED:
-            self._fail(faults.of_ending(ending, self._bout), branch.history)
+            self._fail(fault_of_ending(self._rules.game, ending, self._bout), branch.history)
         elif branch.watcher:
             branch.watcher.saw_end(ledger.last_scores(players))
 

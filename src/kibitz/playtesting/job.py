@@ -14,7 +14,7 @@ from kibitz.playtesting.observers import Result
 from kibitz.playtesting.plan import FLAT_OBSERVED
 from kibitz.playtesting.session import Played, Session, session_for
 from kibitz.playtesting.totals import MOST_EXAMPLES, Totals
-from kibitz.rules.flat import FlatGame, starts_by_reset
+from kibitz.rules.flat import DoesNotFitError, FlatGame, starts_by_reset
 from kibitz.rules.slots import Slots
 from kibitz.runs.watchdog import WATCHDOG
 from kibitz.runs.worker import BLACK_BOX
@@ -63,7 +63,7 @@ class _Batch:
             progress[0] = number
             if careful:
                 BLACK_BOX.clear()
-                rules = Slots(Tracer(session.game, journal=True))  # type: ignore[arg-type]
+                rules = Slots(Tracer(session.host_of(number).game, True))  # type: ignore[arg-type]
                 rules.readings = engine.rules.readings
             observed = observers and (not self._flat or _in_sample(number, FLAT_OBSERVED))
             played = session.play(number, rules, ledger, observed)
@@ -71,6 +71,8 @@ class _Batch:
                 played.results = self._play_aside(number).results
             if played.faults or played.results:
                 self._keep(number, played)
+            if played.seats and played.seats.blind_moves:
+                self.totals.counts["blind",] += played.seats.blind_moves
             audited = audits and _in_sample(number, sample) and not played.faults
             if audited and not session.repeats(number, played.trail):
                 self._suspect(number, played)
@@ -98,6 +100,8 @@ class _Batch:
             try:
                 arguments = bout, ledger, seats, session.brief.first_seed, stop
                 failed = engine.run(loop.play_random_games, *arguments) != loop.FINISHED
+            except DoesNotFitError:
+                raise
             except engine.failure:
                 failed = True
             if failed:
@@ -178,7 +182,10 @@ def play_batch(
     batch, game = _Batch(session, start, stop), session.game
     with session.host.watching(session.brief.hang_seconds, session.helper_codes):
         if runs_compiled(session) and not careful:
-            engine, ledger = batch.run_compiled(engine_for(game))
+            try:
+                engine, ledger = batch.run_compiled(engine_for(game))
+            except DoesNotFitError:  # Python's numbers have no such limit
+                engine, ledger = (batch := _Batch(session, start, stop)).interpret(careful)
         elif (bridged := engine_games(session)) and not careful:
             engine, ledger = batch.run_compiled(bridged)
         else:

@@ -5,11 +5,11 @@ from typing import Any
 
 from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.loading.parcels import Parcel
+from kibitz.rules.deals import DealLine
+from kibitz.rules.replays import Script, Step
 from kibitz.rules.rng import seed_for
 
-DEFAULT_SECONDS = 28.0
-"""With starting up and summing up, a playtest with no options takes about half a minute."""
-
+DEFAULT_SECONDS = 30.0
 UNLIMITED = 1 << 40
 
 FLAT_OBSERVED = 100, 1000
@@ -86,6 +86,11 @@ class Brief:
     observed: bool = True
     """Whether observers watch, and results are stored."""
     sides: list[int] | None = None
+
+    def script(self, number: int, deals: list[DealLine], steps: list[Step]) -> Script:
+        """The script of a root game with these steps."""
+        line, seed = deals[number % len(deals)], self.first_seed + number
+        return Script(seed, self.max_actions, steps, line.deal, settings=line.settings or None)
 
 
 def first_stage(options: dict[str, Any], bots: list[Parcel], testers: list[Parcel]) -> Stage:

@@ -1,6 +1,8 @@
 """`kibitz.playtest`: the main job, from options to report."""
 
+import math
 import os
+import time
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -11,6 +13,7 @@ from kibitz.bots.bot import Bot
 from kibitz.experiments.costs import require_column
 from kibitz.loading.games import GameSource
 from kibitz.loading.parcels import pack
+from kibitz.playtesting.clock import Clock
 from kibitz.playtesting.concluding import conclude
 from kibitz.playtesting.goals import parse_goals
 from kibitz.playtesting.observers import Observer
@@ -82,13 +85,16 @@ def playtest(
 
 def conduct(request: Request, venue: Venue, confidence: float) -> tuple[Playtest, Runner]:
     """Make, resume or join the run of a request."""
+    began = time.monotonic()
     with opened(KIND, request.ticket, venue, request.given.get("games", UNLIMITED)) as run:
         request = _completed(run, request)
         programme, compiled = begin(run, request)
         first = programme.first
+        clock = programme.runner.clock = Clock(first.seconds or math.inf, began)
+        clock.ready = clock.passed
 
         def show(doing: str, games: int, seconds: float) -> None:
-            by_time = seconds / first.seconds if first.seconds else 0
+            by_time = clock.passed / clock.budget
             most = first.games * (1 + EXPERIMENTS_A_GAME * programme.weighs_tags)
             run.venue.show(doing, games, min(1, max(by_time, games / most)))
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from kibitz.arena.hosting import Profile
+from kibitz.arena.hosting import Profile, Ticket
+from kibitz.bots.secrets import WAYS_OUT
 from kibitz.experiments.costs import entries_of
-from kibitz.experiments.wording import FLAGGED
+from kibitz.experiments.wording import FLAGGED, shortfall
 from kibitz.loading.parcels import Parcel, pack
 from kibitz.playtesting import habits
 from kibitz.playtesting.character import Observations, lead_over, rung_of
 from kibitz.playtesting.plan import UNLIMITED, Stage
 from kibitz.playtesting.running import Runner
 from kibitz.playtesting.studying import FEWEST_GAMES, Study, judged_tags
-from kibitz.playtesting.survey import Survey
+from kibitz.playtesting.survey import Secrets, Survey, find_secrets
 from kibitz.playtesting.totals import Totals
 from kibitz.stats import share_estimate
 
@@ -37,6 +38,7 @@ _MOST_RUNG = 600
 _SIMS = (1000, 500, 200, 100, 50, 20, 10)
 _WANTED_GAMES, _FEWEST_GAMES, _WANTED_EXPERIMENTS = 300, 8, 6000
 _LOPSIDED, _MOSTLY_BROKEN = 0.05, 0.2
+_WORTH_USING = 0.04
 
 
 def is_lopsided(totals: Totals) -> bool:
@@ -46,6 +48,12 @@ def is_lopsided(totals: Totals) -> bool:
         each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED
         for each in seats
     )
+
+
+def _is_costly(totals: Totals) -> bool:
+    """Whether some games hang, or kill their process."""
+    faults = [examples[0][1] for examples in totals.examples.values()]
+    return any(fault["kind"] == "hang" or fault["fatal"] for fault in faults)
 
 
 @dataclass
@@ -63,6 +71,9 @@ class Programme:
     studies: list[Study] = field(default_factory=list)
     seen: Observations = field(default_factory=Observations)
     notes: list[str] = field(default_factory=list)
+    secrets: Secrets | None = None
+    study_share: float = 0.0
+    """The part of the time that the first study had, or would have had."""
     _shares: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -87,6 +98,13 @@ class Programme:
         if not self.facts.branches:
             self._shares.pop("explore", None)
         ordinary = self.runner.play(dataclasses.replace(first, seconds=self._seconds("games")))
+        self.runner.clock.has_errors = bool(ordinary.examples)
+        if not _is_costly(ordinary):
+            ticket = Ticket(**self.runner.brief_of(first).ticket)
+            self.secrets = find_secrets(self.runner.run.worker, ticket, options["hang_seconds"])
+        if mixed and not self._can_search(ordinary):
+            for part in ("search", "ladder", "habits", "skilled study"):
+                self._shares.pop(part, None)
         if "explore" in self._shares:
             tester = Stage(_EXPLORE, ["least-tried"], ["least-tried"], True, judged=False)
             self.runner.play(dataclasses.replace(tester, seconds=self._seconds("explore")))
@@ -96,13 +114,15 @@ class Programme:
             self._follow(ordinary)
             self._study_first(ordinary, mixed)
         else:
-            self._shares = {"search": 1}
+            self._shares = {"search": 1} if "search" in self._shares else {}
             if self.weighs_tags and ordinary.counts["games",]:
                 self.notes.append(
-                    "Tags were not weighed, since games fail or hang. Mend that first."
+                    "Tags were not weighed, since games fail or hang. Fix that first."
                 )
-        if mixed and (sims := self._search(ordinary)) and sound and options["balance"]:
+        sims = self._search(ordinary) if "search" in self._shares else 0
+        if sims and sound and options["balance"]:
             self._study_skill(ordinary, sims)
+        self._use_the_rest()
 
     def study(self, stage: Stage, ordinary: Totals, leads: Any = ()) -> Study:
         """Add a study of the tags."""
@@ -122,10 +142,25 @@ class Programme:
         share = self._shares.pop(part)
         if self.first.seconds is None:
             return None
-        left = max(self.first.seconds - self.runner.seconds, 0.05 * self.first.seconds)
+        left = max(self.runner.clock.left, 0.01)
         portion = share / (share + sum(self._shares.values()))
         seconds: float = self.runner.decide(f"seconds of {part}", lambda: left * portion)
         return seconds
+
+    def _use_the_rest(self) -> None:
+        """Time that other parts could not use goes to tags that are unsure, or to more games."""
+        runner, budget = self.runner, self.first.seconds
+        if not budget:
+            return
+
+        def spare() -> float:
+            return runner.clock.left * (runner.clock.left > _WORTH_USING * budget)
+
+        unsure = self.studies and shortfall(self.studies[0].effects(0.95))[0]
+        if seconds := runner.decide("rest for tags", spare if unsure else float):
+            self.studies[0].play_on(runner, seconds)
+        if seconds := runner.decide("rest for games", spare):
+            runner.extend_first(seconds)
 
     def _speed(self, stage: Stage, totals: Totals) -> float:
         """Games a second."""
@@ -133,10 +168,8 @@ class Programme:
         return float(self.runner.decide(f"speed of {stage.number}", lambda: speed))
 
     def _is_sound(self, ordinary: Totals) -> bool:
-        faults = [examples[0][1] for examples in ordinary.examples.values()]
-        costly = any(fault["kind"] == "hang" or fault["fatal"] for fault in faults)
         finished = ("length",) in ordinary.figures
-        return finished and ordinary.failed_share < _MOSTLY_BROKEN and not costly
+        return finished and ordinary.failed_share < _MOSTLY_BROKEN and not _is_costly(ordinary)
 
     def _whole_games(self, number: int, games: int, seconds: float | None) -> Stage:
         """A stage of the bots that were asked for. Testers give way to random play."""
@@ -161,32 +194,46 @@ class Programme:
             }
         elif self.runner.decide("lopsided", partial(is_lopsided, ordinary)):
             share = self._shares.pop("study")
-            if mixed:
+            if "skilled study" in self._shares:
                 self._shares["skilled study"] += share
         else:
             seconds, most = self._seconds("study"), EXPERIMENTS_A_GAME * self.first.games
+            self.study_share = seconds / self.first.seconds if seconds and self.first.seconds else 0
             # These games are not checked or observed, so they are the quicker.
             games = min(most, 2 * self._speed(self.first, ordinary) * seconds) if seconds else most
             if games >= FEWEST_GAMES or (self.first.explores and seconds):
                 stage = self._whole_games(STUDY, min(most, UNLIMITED), seconds)
                 self.study(stage, ordinary).play(self.runner, max(games, FEWEST_GAMES))
 
+    def _can_search(self, ordinary: Totals) -> bool:
+        """Whether MCTS can play fairly, and in the time. If not, a note says why."""
+
+        def is_broken() -> bool:
+            return ordinary.failed_share > 0.5 or ("length",) not in ordinary.figures
+
+        def is_too_slow() -> bool:
+            portion = self._shares["search"] / sum(self._shares.values())
+            return not self._size_search(ordinary, self.runner.clock.left * portion)
+
+        if self.secrets:
+            reason = f"they could see the game's secrets: {self.secrets.sign}. {WAYS_OUT}"
+        elif self.runner.decide("broken", is_broken):
+            reason = "most random games fail or do not end."
+        elif _is_costly(ordinary):
+            reason = "games hang or kill their process."
+        elif self.runner.decide("too slow", is_too_slow):
+            reason = "games are too slow for them in this time. Give the run more --minutes."
+        else:
+            return True
+        self.notes.append(f"Searching bots did not play, since {reason}")
+        return False
+
     def _search(self, ordinary: Totals) -> int:
         """Play the stage of MCTS, with as many simulations as leave time for enough games."""
         seconds = self._seconds("search") or 0
-        if not self.facts.searchable:
-            reason = "they would see its secrets. Add redeal(), or set `hidden = False`"
-        elif self.runner.decide(
-            "broken", lambda: ordinary.failed_share > 0.5 or ("length",) not in ordinary.figures
-        ):
-            reason = "most random games fail"
-        elif sims := self.runner.decide("sims", partial(self._size_search, ordinary, seconds)):
-            self.runner.play(Stage(_SEARCH, *_mcts(sims), seconds=seconds))
-            return int(sims)
-        else:
-            reason = "games are too slow for them in this time. Try --minutes 10"
-        self.notes.append(f"Searching bots did not play, since {reason}.")
-        return 0
+        sims = self.runner.decide("sims", lambda: self._size_search(ordinary, seconds) or _SIMS[-1])
+        self.runner.play(Stage(_SEARCH, *_mcts(sims), seconds=seconds))
+        return int(sims)
 
     def _size_search(self, ordinary: Totals, seconds: float) -> int:
         length = max(ordinary.figures["length",].mean, 1)

@@ -1,18 +1,15 @@
 """What the caller of a playtest asked for."""
 
 import dataclasses
-import hashlib
-import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from kibitz.arena.hosting import Ticket
 from kibitz.loading.parcels import Parcel, name_of, pack
 from kibitz.playtesting.plan import Brief, Stage, first_stage
-from kibitz.rules.deals import read_deals
+from kibitz.rules.deals import DealLine, deals_digest, read_deals
 from kibitz.rules.errors import InputError
 
 _BRIEFED = ("ticks", "frontier", "max_actions", "hang_seconds")
@@ -28,7 +25,7 @@ class Request:
     code: dict[str, list[Parcel]]
     """The bots, testers and observers."""
     deals_file: str | None
-    deals: list[Any]
+    deals: list[DealLine]
     lanes: int = 0
     observed: bool = True
 
@@ -47,9 +44,9 @@ class Request:
             raise InputError("Bots play whole games and testers branch. Give only one kind.")
         given: dict[str, Any] = {**limits, "seed": seed}
         given |= {name: [*map(name_of, own)] or None for name, own in things.items()}
-        deals = read_deals(Path(deals_file)) if deals_file else [None]
+        deals = read_deals(deals_file)
         if deals_file:
-            given["deals"] = hashlib.sha256(json.dumps(deals).encode()).hexdigest()
+            given["deals"] = deals_digest(deals)
         given = {name: value for name, value in given.items() if value is not None}
         parcels = {name: [*map(pack, own)] for name, own in things.items()}
         return cls(ticket, given, parcels, os.fspath(deals_file) if deals_file else None, deals)

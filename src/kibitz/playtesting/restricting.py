@@ -57,6 +57,7 @@ def restrict(
     always: Iterable[str] = (),
     bot: str | Bot | type[Bot] = "random",
     games: int = 2000,
+    hang_seconds: float | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     deals: str | os.PathLike[str] | None = None,
@@ -73,13 +74,14 @@ def restrict(
 
     `never` and `always` are tags or actions' texts, in which `*` stands for anything.
     """
-    require_positive(games=games)
+    require_positive(games=games, hang_seconds=hang_seconds)
     require_confidence(confidence)
     restriction = vars(Restriction(listed(never), listed(always)))
     if not any(restriction.values()):
         raise InputError("Say what the side never or always does, as in --never 'card:Jab'.")
     ticket, code = Ticket.of(pack(game), settings, interpreted), {"bots": [bot]}
-    request = Request.of(ticket, {"games": games, **restriction}, seed, code, deals)
+    options = {"games": games, "hang_seconds": hang_seconds, **restriction}
+    request = Request.of(ticket, options, seed, code, deals)
     request = request.completed(DEFAULTS | request.given)
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     with opened("restrict", ticket, venue, games) as run:
@@ -116,7 +118,9 @@ def require_matches(brief: dict[str, Any], restriction: dict[str, Any]) -> None:
     """In a worker: refuse a pattern that fits no action."""
     session = session_for(brief)
     with session.host.watching(session.brief.hang_seconds):
-        Restriction(**restriction).require_matches(Slots(session.game), session.deals)
+        Restriction(**restriction).require_matches(
+            Slots(session.game), [line.deal for line in session.deals]
+        )
 
 
 def _estimates(sums: Sums, sides: int, confidence: float) -> dict[str, Any]:

@@ -5,15 +5,15 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from kibitz.arena import faults, loop
 from kibitz.arena.casting import bot_maker, lineup
 from kibitz.arena.contest import contents_of
 from kibitz.arena.divergence import COMPILED_DIFFERS
+from kibitz.arena.endings import UNENDED, fault_of_ending
 from kibitz.arena.faults import FAILURES, Fault
-from kibitz.arena.hosting import codes_of, host, require_start
+from kibitz.arena.hosting import Host, codes_of, host, require_start
 from kibitz.arena.ledger import Ledger
 from kibitz.arena.seats import BotSeats, LookAheadError
 from kibitz.arena.seeding import BulkSeats
@@ -45,6 +45,7 @@ class Played:
     faults: list[tuple[Fault, loop.Trail, list[Step]]] = field(default_factory=list)
     """Each with the real actions that led to it, and any that a bot imagined after those."""
     results: list[Result] = field(default_factory=list)
+    seats: BotSeats | None = None
 
 
 class Session:
@@ -55,10 +56,13 @@ class Session:
         if self.host.digest != brief.digest:
             raise InputError("The game's files changed during the run. Start a new one.")
         game = self.game = self.host.game
-        self.deals = read_deals(Path(brief.deals)) if brief.deals else [None]
+        self.deals = read_deals(brief.deals)
+        self.varies = any(line.settings for line in self.deals)
+        """Whether its deals come with rule numbers."""
         require_start(game, bool(brief.deals))
         make_maker: Any = tester_maker if brief.explores else bot_maker
-        self._makers = [make_maker(unpack(each), game) for each in brief.players]
+        with self.host.watching(brief.hang_seconds):
+            self._makers = [make_maker(unpack(each), game) for each in brief.players]
         try:
             observers = [*game.observers(), *map(unpack, brief.observers)] * brief.observed
         except Exception as error:
@@ -95,7 +99,7 @@ class Session:
         else:
             bout.begin(self.brief.first_seed + number, players, self._streams)
         try:
-            state = loop.first_state(rules, bout.chance, self.deals[number % len(self.deals)])
+            state = self.first_state(number, rules, bout.chance)
             watcher = None
             if observed:
                 observers = [make() for make in self.observers]
@@ -104,12 +108,13 @@ class Session:
                 self._explore(played, rules, ledger, state, watcher)
             else:
                 if not self.all_random:
-                    chooser = BotSeats(self.host, rules.game, self.seated(number), self._streams)
+                    chooser = played.seats = self.bot_seats(number, rules, self._streams)
                 if through:
                     chooser = through(chooser)
                 ending = loop.play_game(rules, bout, ledger, chooser, state, played.trail, watcher)
                 if ending != loop.FINISHED:
-                    played.faults.append((faults.of_ending(ending, bout), played.trail, []))
+                    fault = fault_of_ending(self.host_of(number).game, ending, bout)
+                    played.faults.append((fault, played.trail, []))
                 elif watcher:
                     watcher.saw_end(ledger.last_scores(players))
         except LookAheadError as failure:
@@ -121,11 +126,23 @@ class Session:
             del rules.readings[readings:]
         return played
 
+    def host_of(self, number: int) -> Host:
+        """The game, with the rule numbers that come with this root game's deal."""
+        return self.host.variant(self.deals[number % len(self.deals)].settings)
+
+    def first_state(self, number: int, rules: Slots, chance: Rng) -> Any:
+        """A root game's first state. The rules take on its deal's rule numbers."""
+        if self.varies and type(rules.game) is rules.game.__class__:  # a tracer has the right ones
+            loop.switch_game(rules, self.host_of(number).game)
+        return loop.first_state(rules, chance, self.deals[number % len(self.deals)].deal)
+
+    def bot_seats(self, number: int, rules: Slots, streams: RandomSeats) -> BotSeats:
+        """New bots for a root game that has begun."""
+        return BotSeats(self.host_of(number), rules.game, self.seated(number), streams)
+
     def script(self, number: int, trail: loop.Trail) -> Script:
         """The script of a root game's actions."""
-        deal = self.deals[number % len(self.deals)]
-        seed = self.brief.first_seed + number
-        return Script(seed, self.brief.max_actions, faults.steps_of(trail), deal)
+        return self.brief.script(number, self.deals, faults.steps_of(trail))
 
     def note_fault(
         self, totals: Totals, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
@@ -133,7 +150,7 @@ class Session:
         """Count a fault, and keep it if it is among the first of its cause."""
         totals.counts["fault", fault.cause] += 1
         examples = totals.examples.setdefault(fault.cause, [])
-        if len(examples) < (1 if fault.kind == "endless" else MOST_EXAMPLES):
+        if len(examples) < (1 if fault.kind in UNENDED else MOST_EXAMPLES):
             script = self.script(number, trail)
             script = dataclasses.replace(script, steps=script.steps + imagined)
             examples.append((number, fault.shown_by(script).to_json()))
@@ -143,9 +160,9 @@ class Session:
         chance = Rng(self.brief.first_seed + number)
         try:
             expected = deep_key(self.bout.last_state)
-            state = loop.first_state(self._rules, chance, self.deals[number % len(self.deals)])
+            state = self.first_state(number, self._rules, chance)
             for seat, action, _ in trail:
-                state = self.game.apply(state, seat, action, chance)
+                state = self._rules.apply(state, seat, action, chance)
             return deep_key(state) == expected
         except FAILURES:
             return False

@@ -89,21 +89,40 @@ class Study:
         crowded |= bool(self.leads) and games < 2 * _ROOM_FOR_A_SCREEN
         runner.prepare(JOB, stage)
         for index, (kind, share) in enumerate(_SHORT if crowded or not screens else _WHOLE):
-            number = stage.number + index
-            step = Step(**runner.decide(f"step {number}", partial(self._plan, kind, games)))
-            most = min(stage.games, _MOST_A_TAG * len(self.tags))
-            roots = math.ceil(most * share / step.games_a_root)
             seconds = stage.seconds and stage.seconds * share
-            part = dataclasses.replace(stage, number=number, games=roots, seconds=seconds)
-            totals = runner.experiment(part, JOB, step=vars(step))
-            self.sums.update(totals.counts)
+            number, most = stage.number + index, self._most_games
+            totals = self._step(runner, number, kind, games, most * share, seconds)
             if index == 0 and stage.seconds:
                 pace = totals.counts["played", "games"] / max(runner.spent[number], 1e-3)
                 games = runner.decide(f"games {number}", partial(min, most, pace * stage.seconds))
-            for tags, often in step.arms:
-                self._due[tags[0]] += round(
-                    totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0])
-                )
+
+    def play_on(self, runner: Runner, seconds: float) -> None:
+        """Play one more step of bans, in time that was left over."""
+        games, number = self.sums["played", "games"], self.stage.number + len(_WHOLE)
+        self._step(runner, number, _BANS, max(games, 1), self._most_games - games, seconds)
+
+    @property
+    def _most_games(self) -> int:
+        return min(self.stage.games, _MOST_A_TAG * len(self.tags))
+
+    def _step(
+        self,
+        runner: Runner,
+        number: int,
+        kind: str,
+        games: float,
+        most: float,
+        seconds: float | None,
+    ) -> Totals:
+        step = Step(**runner.decide(f"step {number}", partial(self._plan, kind, games)))
+        roots = max(math.ceil(most / step.games_a_root), 0)
+        part = dataclasses.replace(self.stage, number=number, games=roots, seconds=seconds)
+        totals = runner.experiment(part, JOB, step=vars(step))
+        self.sums.update(totals.counts)
+        for tags, often in step.arms:
+            due = totals.counts["roots",] * often / EVERY_ROOT * self._rate(tags[0])
+            self._due[tags[0]] += round(due)
+        return totals
 
     def _plan(self, kind: str, games: float) -> dict[str, Any]:
         # A ban can keep a game from ending, so that is given up on early.

@@ -9,6 +9,8 @@ from kibitz.playtesting.programme import EXPERIMENTS_A_GAME, Programme, is_lopsi
 from kibitz.playtesting.report import StageFigures
 from kibitz.playtesting.studying import FEWEST_IN_GROUP
 
+_LEAST_SHARE = 0.4
+"""Of a longer run's time, experiments get at least this much."""
 _SEAT_REACH = 0.03
 """With intervals this narrow, a seat that is five points ahead is nearly always found."""
 
@@ -48,6 +50,9 @@ def on_tags(programme: Programme, effects: Sequence[Effects]) -> Iterator[str]:
     if not effects:
         tags = len(programme.tags)
         times = tags * GAMES_A_TAG / EXPERIMENTS_A_GAME / ordinary.counts["games",]
+        if budget := programme.first.seconds:  # experiments go at about the pace of plain games
+            pace = ordinary.counts["games",] / programme.runner.spent[stage.number]
+            times = tags * GAMES_A_TAG / pace / (budget * max(programme.study_share, _LEAST_SHARE))
         yield f"There is not enough evidence on the {tags} tags. {_more(programme, max(times, 2))}"
         return
     yield from caveats(effects[0])

@@ -2,16 +2,16 @@
 
 import contextlib
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from kibitz.arena.faults import FAILURES
 from kibitz.arena.hosting import Ticket, checked_deals, host
-from kibitz.bots.searcher import would_peek
+from kibitz.bots.secrets import WAYS_OUT, sign_of_secrets
 from kibitz.experiments.costs import Tables, tables_of
 from kibitz.rules.errors import InputError
+from kibitz.rules.findings import Finding
 from kibitz.rules.game import Game, defines
-from kibitz.rules.rng import Rng, words_of
+from kibitz.rules.rng import Rng
 from kibitz.rules.slots import Slots, label
 from kibitz.rules.tracebacks import explain, place_of
 from kibitz.runs.pool import Worker, WorkerLostError
@@ -24,15 +24,10 @@ class Survey:
     """Facts that the verdicts need."""
 
     catalog: list[str] = field(default_factory=list)
-    may_peek: bool = False
-    """The deal is random, and nothing says what is secret."""
-    setup_place: str | None = None
     teams: list[str] | None = None
     """Each seat's side, if the game has teams and they are always the same."""
     tagged: bool = False
     has_features: bool = False
-    searchable: bool = True
-    """A searching bot would see no secrets."""
     branches: bool = True
     """A second action can be tried on a state without playing its whole game again."""
     tables: Tables = field(default_factory=dict)
@@ -46,23 +41,17 @@ class Survey:
 def survey_here(ticket: dict[str, Any], seconds: float, deals: str | None) -> dict[str, Any]:
     """In a worker: the fields of a `Survey`. A broken setup is left for the games to report."""
     loaded = host(ticket)
-    game, drew, teams = loaded.game, False, set()
+    game, teams = loaded.game, set()
     if deals:
-        checked_deals(game, Path(deals))
+        checked_deals(loaded, deals)
     with loaded.watching(seconds):
         catalog = _catalog(game)
         with contextlib.suppress(*FAILURES):
             for seed in range(_SETUPS):
-                rng = Rng(seed)
-                state = game.setup(rng)
-                drew |= words_of(rng) != words_of(Rng(seed))
-                teams.add(tuple(map(label, Slots(game).teams(state))))
-    may_peek = drew and not defines(game, "redeal") and game.hidden is None
-    places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset")]
+                teams.add(tuple(map(label, Slots(game).teams(game.setup(Rng(seed))))))
     fixed = list(teams.pop()) if defines(game, "teams") and len(teams) == 1 else None
-    place, tagged = next(filter(None, places), None), defines(game, "tags")
-    searching = defines(game, "features"), not would_peek(game), is_copyable(game)
-    return vars(Survey(catalog, may_peek, place, fixed, tagged, *searching, tables_of(game)))
+    methods = defines(game, "tags"), defines(game, "features")
+    return vars(Survey(catalog, fixed, *methods, is_copyable(game), tables_of(game)))
 
 
 def is_copyable(game: Game[Any, Any]) -> bool:
@@ -84,3 +73,42 @@ def survey(worker: Worker, ticket: Ticket, hang_seconds: float, deals: str | Non
         return Survey(**worker.call(f"{__name__}:survey_here", **arguments))
     except WorkerLostError:
         return Survey()
+
+
+def secrets_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any] | None:
+    """In a worker: the fields of `find_secrets`'s result."""
+    loaded = host(ticket)
+    with loaded.watching(seconds):
+        sign = sign_of_secrets(game := loaded.game)
+    places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset", "start")]
+    where = place_of(game.show) if "show()" in (sign or "") else next(filter(None, places), None)
+    return {"sign": sign, "where": where, "declared": bool(game.hidden)} if sign else None
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """Why searching bots must not play a game."""
+
+    sign: str
+    where: str | None
+    declared: bool
+    """The game says that it has secrets, so its author knows."""
+
+    def findings(self) -> list[Finding]:
+        """A warning, for an author who may not know."""
+        message = (
+            f"The game may have secrets, since {self.sign}. Searching bots would see them, so "
+            f"they do not play it. {WAYS_OUT}"
+        )
+        kind, where = "hidden-information", self.where
+        finding = Finding(kind=kind, severity="warning", message=message, where=where)
+        return [] if self.declared else [finding]
+
+
+def find_secrets(worker: Worker, ticket: Ticket, hang_seconds: float) -> Secrets | None:
+    """Have a worker look for secrets that a search would see."""
+    try:
+        found = worker.call(f"{__name__}:secrets_here", ticket=vars(ticket), seconds=hang_seconds)
+    except WorkerLostError:
+        return Secrets("its process died while Kibitz looked for any", None, True)
+    return Secrets(**found) if found else None

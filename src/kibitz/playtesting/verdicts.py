@@ -147,15 +147,3 @@ def unreachable(stages: Stages, facts: Survey) -> tuple[list[Finding], list[str]
         Finding(kind="unreachable", severity="warning", subject=tag, message=f"{tag} {evidence}")
         for tag in unseen
     ], []
-
-
-def hidden_information(facts: Survey) -> list[Finding]:
-    """A finding if bots may be reading a shuffled deck."""
-    message = (
-        "The game starts with a random deal and has no redeal(), so searching bots can see every "
-        "hidden card. Add redeal(), or set `hidden = False` if nothing is secret."
-    )
-    finding = Finding(
-        kind="hidden-information", severity="warning", message=message, where=facts.setup_place
-    )
-    return [finding] if facts.may_peek else []

@@ -1,5 +1,8 @@
 """Deals files: JSON Lines of {"id": ..., "deal": ...}."""
 
+import hashlib
+import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +11,7 @@ from kibitz.rules.errors import InputError
 from kibitz.rules.saved_files import json_values, read_text
 
 MOST_MEGABYTES = 1000
+PACK_FORMAT = "kibitz-pack"
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,12 @@ class DealLine:
     """For a message."""
     entry: dict[str, Any] = field(default_factory=dict)
     """All of its line."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The rule numbers for which it was proved, if it is from a pack."""
+        settings = self.entry.get("settings") if self.entry.get("format") == PACK_FORMAT else None
+        return settings if isinstance(settings, dict) else {}
 
 
 def read_deal_lines(path: Path) -> list[DealLine]:
@@ -37,6 +47,12 @@ def read_deal_lines(path: Path) -> list[DealLine]:
     return lines
 
 
-def read_deals(path: Path) -> list[Any]:
-    """The deals in a file, in order."""
-    return [line.deal for line in read_deal_lines(path)]
+def read_deals(file: str | os.PathLike[str] | None) -> list[DealLine]:
+    """What games start from in turn: a file's deals, or else one of None, for the game's setup."""
+    return read_deal_lines(Path(file)) if file else [DealLine(None, None, "")]
+
+
+def deals_digest(lines: list[DealLine]) -> str:
+    """It changes with any deal, and with the rule numbers that come with one."""
+    deals = [[line.deal, line.settings] if line.settings else line.deal for line in lines]
+    return hashlib.sha256(json.dumps(deals).encode()).hexdigest()

@@ -56,7 +56,7 @@ class Game(ABC, Generic[State, Action]):
 
     @abstractmethod
     def outcome(self, state: State) -> Sequence[float] | None:
-        """None while play goes on, then one score a seat from 0 to 1. A win is exactly 1."""
+        """None while play goes on, then one score a seat from 0 to 1. A win is 1."""
 
     # Rules
 

@@ -3,7 +3,9 @@
 The rules' digest covers what loading them reads. This covers what they read later, during play.
 """
 
+import builtins
 import hashlib
+import io
 import os
 import sys
 from pathlib import Path
@@ -17,8 +19,6 @@ CHANGED = "changed"
 RULES = "the rules"
 """The name under which the digest of the loaded rules is kept."""
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
-
 
 def is_users(file: Path) -> bool:
     """Whether a file may be part of a game. Libraries also read metadata and the system's files."""
@@ -28,42 +28,46 @@ def is_users(file: Path) -> bool:
 
 
 class FilesRead:
-    """Listens to Python's audit event for opening a file, which imports raise too."""
+    """Stands in for `open`. An audit hook would see more, but would also slow down every `id`."""
 
     def __init__(self) -> None:
         self._digests: dict[str, str] = {}
         self._stamps: dict[Path, tuple[int, int]] = {}
         self._written: set[str] = set()
+        self._modules: set[str] = set()
         self._folder: Path | None = None
+        self._real_open = io.open
 
     def watch(self, folder: Path, rules_digest: str) -> None:
         """Begin. Files are named from this folder, so that computers agree on their names."""
         if self._folder is None:
-            sys.addaudithook(self._on_event)
             self._folder, self._digests[RULES] = folder, rules_digest
+            self._modules = set(sys.modules)
+            builtins.open = io.open = self._open
 
     def digests(self) -> dict[str, str]:
         """By name. A file that the code also writes, such as a log, is no part of the rules."""
+        for name in sys.modules.keys() - self._modules if self._folder else ():
+            self._modules.add(name)
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if file and is_users(path := Path(file).absolute()):
+                self._note(path)
         return {name: each for name, each in self._digests.items() if name not in self._written}
 
-    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or not isinstance(arguments[0], str | os.PathLike):
-            return
-        path = Path(arguments[0]).absolute()
-        if path.parent.name == "__pycache__":  # Python reads this in place of the module's source
-            path = path.parent.with_name(f"{path.name.partition('.')[0]}.py")
-        elif arguments[2] & _WRITING:
-            self._written.add(self._name(path))
-            return
-        if is_users(path) and _is_asked_by_user(sys._getframe(1)):
-            self._note(path)
+    def _open(self, file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
+        if isinstance(file, str | os.PathLike) and _is_asked_by_user(sys._getframe(1)):
+            if set(mode) & set("wax+"):
+                self._written.add(self._name(Path(file).absolute()))
+            elif is_users(path := Path(file).absolute()):
+                self._note(path)
+        return self._real_open(file, mode, *arguments, **named)
 
     def _note(self, path: Path) -> None:
         if not path.is_file():
             return
         stamp = path.stat().st_mtime_ns, path.stat().st_size
         if self._stamps.get(path) != stamp:
-            self._stamps[path] = stamp  # first, since reading it raises the event again
+            self._stamps[path] = stamp  # first, since reading it comes here again
             digest = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
             if self._digests.setdefault(name := self._name(path), digest) != digest:
                 self._digests[name] = CHANGED

@@ -15,7 +15,7 @@ from kibitz.playtesting.goals import CLEAN, GoalResult, parse_goals
 from kibitz.playtesting.plan import DEFAULTS
 from kibitz.playtesting.playtest import begin
 from kibitz.playtesting.request import Request
-from kibitz.rules.errors import require_confidence, require_positive
+from kibitz.rules.errors import InputError, require_confidence, require_positive
 from kibitz.runs.batches import OnProgress
 from kibitz.tuning.balance_search import Search, Trial
 from kibitz.tuning.balance_trials import Playtests
@@ -61,6 +61,8 @@ def balance(
     games: int = 4000,
     trials: int = 24,
     cost: str | None = None,
+    max_actions: int | None = None,
+    hang_seconds: float | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     deals: str | os.PathLike[str] | None = None,
@@ -78,7 +80,8 @@ def balance(
     `vary` gives each rule number's values, as in {"life": "15..30"}. With no `goals`, the goal is
     that no tag, seat or role is out of line.
     """
-    require_positive(games=games, trials=trials)
+    limits = {"max_actions": max_actions, "hang_seconds": hang_seconds}
+    require_positive(games=games, trials=trials, **limits)
     require_confidence(confidence)
     wanted = parse_goals(goals) or parse_goals(CLEAN)
     ticket = Ticket.of(pack(game), settings, interpreted)
@@ -88,8 +91,15 @@ def balance(
         options: dict[str, Any] = {"games": games, "trials": trials, "confidence": confidence}
         options |= {"cost": cost, "goals": [goal.text for goal in wanted]}
         options["vary"] = {dial.name: dial.values for dial in dials}
-        request = Request.of(ticket, options, seed, {"bots": bots}, deals)
+        request = Request.of(ticket, options | limits, seed, {"bots": bots}, deals)
         request = request.completed(DEFAULTS | request.given)
+        for dial in dials:
+            packed = any(dial.name in line.settings for line in request.deals)
+            if packed and dial.name not in ticket.settings:
+                raise InputError(
+                    f"The pack gives each deal its own {dial.name}. To vary it for all deals, "
+                    f"give the value to start from with --set {dial.name}=VALUE."
+                )
         base, _ = begin(run, request)
         search = Search(dials, Playtests(base, request, wanted, [d.name for d in dials]), trials)
         best, outcome, met = search.run(seed, confidence)

@@ -12,7 +12,7 @@ import numpy as np
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
-from kibitz.arena.hosting import Ticket
+from kibitz.arena.hosting import HANG_SECONDS, Ticket
 from kibitz.arena.ratings import Standings
 from kibitz.arena.stored import Venue
 from kibitz.bots.personality_files import write_personality
@@ -63,6 +63,7 @@ def calibrate(
     levels: int = 5,
     games: int = 200,
     opening: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -86,7 +87,9 @@ def calibrate(
     options = {"levels": levels, "games": games, "seed": seed, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     ticket = Ticket.of(pack(game), settings, interpreted)
-    with trials_of("calibrate", ticket, bot or "", deals, out, options, venue) as trials:
+    with trials_of(
+        "calibrate", ticket, bot or "", deals, out, options, venue, hang_seconds
+    ) as trials:
         skills = _even_skills(trials, levels, games)
         # Each pair has its own two entrants, so that a bot's score is against one other only.
         bots = [entrant(trials.personality, s) for pair in itertools.pairwise(skills) for s in pair]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.text import parse_value
+from kibitz.rules.text import parse_value, split_list
 
 Ranges: TypeAlias = Mapping[str, str | Iterable[Any] | None] | Iterable[str]
 
@@ -87,7 +87,7 @@ def _values(now: Any, given: str | Iterable[Any] | None) -> Sequence[Any]:
             raise ValueError("the lower end comes first.")
         return _spaced(low, high, all(isinstance(each, int) for each in (now, low, high)))
     if given:
-        return [parse_value(word, type(now)) for word in given.split(",")]
+        return [parse_value(word, type(now)) for word in split_list(given)]
     if isinstance(now, bool):
         return [False, True]
     if isinstance(now, str) or not now:

@@ -1,17 +1,19 @@
 """`kibitz.evolve`: breeds a personality by self-play."""
 
 import dataclasses
+import math
 import os
 import statistics
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
-from kibitz.arena.hosting import Ticket
-from kibitz.arena.stored import StoredRun, Venue
+from kibitz.arena.hosting import HANG_SECONDS, Ticket
+from kibitz.arena.stored import Venue
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import write_personality
 from kibitz.loading.games import GameSource
@@ -22,7 +24,9 @@ from kibitz.runs.batches import OnProgress
 from kibitz.tuning.breeding import BREEDERS, Breeder, Genome
 from kibitz.tuning.trials import Trials, trials_of
 
-_FINALISTS = 4
+_FINALISTS, _TIMED_GAMES = 4, 8
+_FINAL_ROUNDS, _FINAL_SHARE = 5, 0.3
+"""The play-off and the last test play this many times `final_games`, in this share of the time."""
 
 _BREEDING = 0.75
 """The share of the progress bar that the generations take."""
@@ -76,6 +80,7 @@ def evolve(
     final_games: int = 400,
     minutes: float | None = None,
     opening: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -90,7 +95,8 @@ def evolve(
 ) -> Evolution:
     """Breed from `bot`, by default the game's first personality. See `docs/tuning.md`.
 
-    Each candidate plays `games`. No new generation begins after `minutes`.
+    Each candidate plays `games`. With `minutes`, it breeds as many generations as leave
+    time for the last tests, and shortens those if it must.
     """
     require_positive(generations=generations, games=games, final_games=final_games)
     require_positive(minutes=minutes, opening=opening or None)
@@ -99,11 +105,12 @@ def evolve(
         raise InputError(f"There is no method '{method}'. {suggest(method, BREEDERS)}")
     if population < 4:
         raise InputError(f"population must be 4 or more, not {population}.")
+    began = time.monotonic()
     options = {"method": method, "generations": generations, "population": population, "seed": seed}
     options |= {"games": games, "final_games": final_games, "minutes": minutes, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     ticket = Ticket.of(pack(game), settings, interpreted)
-    with trials_of("evolve", ticket, bot or "", deals, out, options, venue) as trials:
+    with trials_of("evolve", ticket, bot or "", deals, out, options, venue, hang_seconds) as trials:
         run, start = trials.run, trials.personality
         if not run.prepared["features"]:
             raise InputError(
@@ -112,9 +119,12 @@ def evolve(
         genome = Genome(start, run.prepared["features"])
         breeder = BREEDERS[method](genome.size, population, seed_for(seed, "breeding"))
         hall, history = [start], list[Generation]()
-        while len(history) < generations and _has_time(run, len(history), minutes):
+        budget = _Budget(trials, 60 * minutes if minutes else math.inf, began)
+        games = budget.first_games(games, population)
+        while len(history) < generations and budget.allows(len(history), final_games):
             done = len(history) / generations, (len(history) + 1) / generations
             history.append(_breed(trials, genome, breeder, hall, games, done))
+        final_games = budget.final_games(final_games)
         champion = _play_off(trials, hall, final_games)
         pair = [entrant(champion), entrant(start)]
         final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.95, 1.0))
@@ -137,8 +147,52 @@ def evolve(
     return result
 
 
-def _has_time(run: StoredRun, bred: int, minutes: float | None) -> bool:
-    return not minutes or bool(run.decide(f"breed {bred}", lambda: run.seconds < 60 * minutes))
+@dataclass
+class _Budget:
+    """Shares out `--minutes`, by the pace of the games so far. What it decides is stored."""
+
+    trials: Trials
+    seconds: float
+    began: float
+
+    def first_games(self, games: int, population: int) -> int:
+        """The games for each candidate: fewer than asked, if one generation would take too long."""
+        if self.seconds == math.inf:
+            return games
+        pair = [entrant(self.trials.personality)] * 2
+        self.trials.play("Timing a few games", pair, [(0, 1)], _TIMED_GAMES, (0, 0))
+        most = self._decide("games", lambda: self._games_left * (1 - _FINAL_SHARE) / population)
+        return max(1, min(games, int(most)))
+
+    def allows(self, bred: int, final_games: int) -> bool:
+        """Whether one more generation leaves time for the last tests."""
+        if self.seconds == math.inf or not bred:
+            return True
+
+        def spare() -> float:
+            kept = min(_FINAL_ROUNDS * final_games, _FINAL_SHARE * self.seconds * self._pace)
+            return self._games_left - kept - self.trials.games / bred
+
+        return self._decide(f"breed {bred}", spare) >= 0
+
+    def final_games(self, games: int) -> int:
+        """The games for the last test."""
+        if self.seconds == math.inf:
+            return games
+        most = self._decide("final", lambda: self._games_left / _FINAL_ROUNDS)
+        return max(2, min(games, int(most)))
+
+    @property
+    def _pace(self) -> float:
+        return self.trials.games / max(self.trials.run.seconds, 1e-3)
+
+    @property
+    def _games_left(self) -> float:
+        passed = max(time.monotonic() - self.began, self.trials.run.seconds)
+        return (self.seconds - passed) * self._pace
+
+    def _decide(self, key: str, compute: Callable[[], float]) -> float:
+        return float(self.trials.run.decide(key, compute))
 
 
 def _breed(

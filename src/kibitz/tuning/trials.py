@@ -17,6 +17,7 @@ from kibitz.arena.stored import Row, StoredRun, Venue, opened
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import require_room_for
 from kibitz.loading.parcels import pack
+from kibitz.rules.errors import require_positive
 from kibitz.rules.rng import seed_for
 
 
@@ -85,11 +86,14 @@ def trials_of(
     out: str | os.PathLike[str] | None,
     options: Row,
     venue: Venue,
+    hang_seconds: float,
 ) -> Iterator[Trials]:
     """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
     if out is not None:
         require_room_for(Path(out))
-    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, deals=os.fspath(deals) if deals else None)
+    require_positive(hang_seconds=hang_seconds)
+    file = os.fspath(deals) if deals else None
+    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, 0, file, hang_seconds)
     prepare = f"{contest.__name__}:prepare_tuning"
     with opened(kind, ticket, venue) as run:
         run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])

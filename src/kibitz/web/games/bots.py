@@ -12,6 +12,7 @@ from kibitz.arena.hosting import HANG_SECONDS, Host, codes_of, host
 from kibitz.bots.bot import Bot
 from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import Thinker
+from kibitz.bots.secrets import sign_of_secrets
 from kibitz.loading.identity import title_of
 from kibitz.opponents.table import Table
 from kibitz.opponents.think import explained
@@ -28,11 +29,25 @@ def menu(ticket: Data, named_bots: list[str]) -> Data:
     """The number of seats, and the only bots that a request may choose, with their labels."""
     game, bots = host(ticket).game, dict[str, str]()
     with guarded(host(ticket), [], "Listing the bots"):
+        secrets = sign_of_secrets(game)
         own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
     for name, levels in own.items():
         bots |= {f"{name}:level={n}": f"{name}, level {n} of {levels}" for n in range(1, levels)}
         bots[name] = f"{name}, level {levels} of {levels}" if levels else name
     bots["random"] = "Random moves"
+    bots |= _searches(game)  # where they would peek, choosing one says so, and what to do
+    chosen = next(iter(named_bots), "random" if secrets else default_bot(game))
+    return {
+        "title": title_of(game),
+        "players": game.players,
+        "bots": [*bots.items()],
+        "default": chosen,
+        "rules": _about(game),
+    }
+
+
+def _searches(game: Game[Any, Any]) -> dict[str, str]:
+    bots: dict[str, str] = {}
     if defines(game, "features"):
         bots |= {"greedy": "One move ahead (greedy)", "beam": "A few moves ahead (beam)"}
     bots |= {
@@ -41,14 +56,7 @@ def menu(ticket: Data, named_bots: list[str]) -> Data:
     }
     if game.players == 2 and game.hidden is False:
         bots["alphabeta:seconds=1"] = "Deep search (alpha-beta, 1 s)"
-    chosen = next(iter(named_bots), default_bot(game))
-    return {
-        "title": title_of(game),
-        "players": game.players,
-        "bots": [*bots.items()],
-        "default": chosen,
-        "rules": _about(game),
-    }
+    return bots
 
 
 def _about(game: Game[Any, Any]) -> str:

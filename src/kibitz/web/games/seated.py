@@ -2,9 +2,11 @@
 
 import contextlib
 import secrets
+from typing import Any
 
 from kibitz.arena.hosting import Host, host
 from kibitz.opponents.sitting import Sitting, verdict
+from kibitz.rules.deals import read_deals
 from kibitz.rules.errors import InputError
 from kibitz.rules.game import WAIT, defines
 from kibitz.web.games import pictures
@@ -22,9 +24,9 @@ class _Play:
         self._reasons: dict[int, Data] = {}
         self._choices = 0
 
-    def begin(self, deals: str | None) -> Data:
+    def begin(self, deal: Any) -> Data:
         with self._guard():
-            self._table.deal(deals, self._seed)
+            self._table.deal(deal)
             return self._report([self._record({"text": "Start"}, "Start")])
 
     def step(self, turn: int, move: int | None) -> Data:
@@ -104,10 +106,12 @@ def begin(
 ) -> Data:
     """Start a game. With no seat, the person only watches."""
     _current.clear()
-    loaded, seed = host(ticket), secrets.randbelow(1_000_000) if seed is None else seed
+    lines, seed = read_deals(deals), secrets.randbelow(1_000_000) if seed is None else seed
+    line = lines[seed % len(lines)]
+    loaded = host(ticket).variant(line.settings)
     sitting = Sitting(loaded.game, listed(bot, ticket, named_bots), seat, seed)
     _current.append(_Play(loaded, sitting, seed))
-    return _current[0].begin(deals)
+    return _current[0].begin(line.deal)
 
 
 def step(turn: int, move: int | None) -> Data:

@@ -1,0 +1,166 @@
+"""The one gate that keeps a searching bot from reading a game's secrets.
+
+A search plays on from the state that it is given. Unless `redeal` first replaces what its seat
+cannot see, it knows every hidden card. So where a game has no `redeal` and does not set `hidden`,
+Kibitz looks for signs of a secret, and refuses to search if it finds one.
+"""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator, MutableSequence, Sequence
+from typing import Any, TypeVar
+
+from kibitz.rules.errors import InputError
+from kibitz.rules.game import WAIT, Game, defines
+from kibitz.rules.paths import differing_parts, part_at, path_text, with_part
+from kibitz.rules.rng import Rng, words_of
+from kibitz.rules.slots import Slots
+from kibitz.rules.snapshots import as_text
+from kibitz.runs.watchdog import Stuck
+from kibitz.search.ticks import RandomSeats, Tick, open_tick, poll
+
+T = TypeVar("T")
+Moves = list[tuple[int, Any]]
+"""The seats that act in one tick, and their actions."""
+
+WAYS_OUT = "Add redeal(), or set `hidden = False` if nothing is secret."
+
+_GAMES, _ENOUGH_TICKS, _LONGEST_GAME, _SECONDS = 30, 400, 1000, 4.0
+_DRAWS, _CHOICES, _PARTS = 6, 4, 8
+_MOST_REMEMBERED = 64
+
+_signs: dict[int, tuple[Game[Any, Any], str | None]] = {}
+"""By the game's id. Holding the game keeps that in use."""
+
+
+def require_fair(game: Game[Any, Any]) -> None:
+    """Refuse to search a game in which a search may see secrets."""
+    if sign := sign_of_secrets(game):
+        raise InputError(f"A searching bot could see this game's secrets: {sign}. {WAYS_OUT}")
+
+
+def sign_of_secrets(game: Game[Any, Any]) -> str | None:
+    """Why a search may see secrets in this game, or None if it can see none."""
+    if game.hidden is False or defines(game, "redeal"):
+        return None
+    if game.hidden:
+        return "`hidden` is true, and there is no redeal()"
+    if type(game) is not game.__class__:  # a stand-in, for a game that has passed already
+        return None
+    if id(game) not in _signs:
+        if len(_signs) >= _MOST_REMEMBERED:
+            _signs.clear()
+        _signs[id(game)] = game, "it starts from a deal" if defines(game, "start") else _look(game)
+    return _signs[id(game)][1]
+
+
+class _ShuffleSpy(Rng):
+    """Notes whether the rules shuffle a pile."""
+
+    shuffled = False
+
+    def shuffle(self, items: MutableSequence[T]) -> None:
+        self.shuffled |= len(items) > 2
+        super().shuffle(items)
+
+    def sample(self, items: Sequence[T], k: int) -> list[T]:
+        self.shuffled |= k == len(items) > 2
+        return super().sample(items, k)
+
+
+def _look(game: Game[Any, Any]) -> str | None:
+    """Play a few random games. Errors in the rules are left for a playtest to report."""
+    deadline, ticks = time.process_time() + _SECONDS, 0
+    with contextlib.suppress(Stuck):
+        for seed in range(_GAMES):
+            with contextlib.suppress(Exception, SystemExit):
+                for sign in itertools.islice(_signs_in_a_game(game, seed), _LONGEST_GAME):
+                    ticks += 1
+                    if sign:
+                        return sign
+                    if time.process_time() > deadline:
+                        return None if seed else "its games are too slow to check for any"
+            if ticks > _ENOUGH_TICKS:
+                break
+    return None
+
+
+def _signs_in_a_game(game: Game[Any, Any], seed: int) -> Iterator[str | None]:
+    """The sign of a secret, or None, for the setup and for each tick of one random game."""
+    rules, tick, shows = Slots(game), Tick.of(game.players), defines(game, "show")
+    chance = Rng(seed)
+    seats = RandomSeats([Rng(~seed)] * game.players)
+    state = game.setup(chance)
+    yield "it starts with a random deal" if words_of(chance) != words_of(Rng(seed)) else None
+    while (count := open_tick(rules, tick, state)) > 0:
+        acting = poll(tick, count, state, seats)
+        moves = [*zip(tick.seats[:acting], tick.picks[:acting], strict=True)]
+        twin_seed = chance.randrange(1 << 30)
+        if shows:
+            yield _hidden_draw(game, state, moves, twin_seed) or _hidden_choice(
+                game, state, moves, tick.offers, twin_seed
+            )
+        elif getattr(game, "copyable", True):
+            _after(game, state, moves, spy := _ShuffleSpy(twin_seed))
+            yield "it shuffles during play" if spy.shuffled else None
+        else:
+            return
+        for seat, action in moves:
+            state = game.apply(state, seat, action, chance)
+
+
+def _hidden_draw(game: Game[Any, Any], state: Any, moves: Moves, seed: int) -> str | None:
+    """Play the moves with several draws. Does a seat's view leave out what they differ in?"""
+    first = _after(game, state, moves, chance := Rng(seed))
+    if words_of(chance) == words_of(Rng(seed)):
+        return None
+    twins = [first, *(_after(game, state, moves, Rng(seed + n)) for n in range(1, _DRAWS))]
+    twins = [twin for twin in twins if game.outcome(twin) is None]
+    seats = range(game.players)
+    for one, other in itertools.islice(itertools.pairwise(twins), 2):
+        # One action may draw both an open card and a hidden one, so each part is tried alone.
+        parts = [path for path in differing_parts(one, other) if path]
+        for path in Rng(seed).sample(parts, min(len(parts), _PARTS)):
+            with contextlib.suppress(Exception):  # the mixed state may make no sense
+                mixed = with_part(game.copy(one), path, part_at(other, path))
+                if (seat := _blind_seat(game, [one, mixed], seats)) is not None:
+                    return f"show() hides {path_text(one, path)} from seat {seat}"
+    seat = _blind_seat(game, twins, seats)
+    return None if seat is None else f"show() hides a random draw from seat {seat}"
+
+
+def _hidden_choice(
+    game: Game[Any, Any], state: Any, moves: Moves, offers: Sequence[Sequence[Any]], seed: int
+) -> str | None:
+    """Play several choices of one seat. Can every other seat tell them apart?"""
+    mover = Rng(seed).choice(moves)[0]
+    options = [action for action in offers[mover] if action != WAIT]
+    if game.players == 1 or len(options) == 1:
+        return None
+    twins = [
+        _after(game, state, [(s, choice if s == mover else a) for s, a in moves], Rng(seed))
+        for choice in Rng(seed).sample(options, min(len(options), _CHOICES))
+    ]
+    twins = [twin for twin in twins if game.outcome(twin) is None]
+    seat = _blind_seat(game, twins, [seat for seat in range(game.players) if seat != mover])
+    return None if seat is None else f"show() hides seat {mover}'s choice from seat {seat}"
+
+
+def _after(game: Game[Any, Any], state: Any, moves: Moves, chance: Rng) -> Any:
+    state = game.copy(state)
+    for seat, action in moves:
+        state = game.apply(state, seat, action, chance)
+    return state
+
+
+def _blind_seat(game: Game[Any, Any], states: list[Any], seats: Sequence[int]) -> int | None:
+    """A seat to which two different ones of these states look the same."""
+    for seat in seats:
+        seen: dict[str, Any] = {}
+        for state in states:
+            other = seen.setdefault(str(game.show(state, seat)), state)
+            differs = other is not state and as_text(other) != as_text(state)
+            if differs and [*game.actions(other, seat)] == [*game.actions(state, seat)]:
+                return seat
+    return None
