@@ -53,6 +53,7 @@ def values(text, kind):
         ("Name,Cost / Orc,1 / Elf, / Imp,2", "line 3: column 'cost': the cell is empty"),
         ("Name,Cost / Beasts, / Orc,1 / Elf,", "line 4: column 'cost': the cell is empty"),
         ("Name,Cost / Beasts, / Elf, / Orc,1", "line 2: column 'cost': the cell is empty"),
+        ("Id,Name,Cost,Armour / 1,Orc,1, / 2,,,", "line 3: column 'cost': the cell is empty"),
         ("Name,Cost / Orc,-", "line 2: column 'cost': the cell is empty"),
         ("Name,Cost / Orc,1 / Elf,2 / Total so far,3 / Imp,4", "line 4: this looks like a sum"),
         ("Name,Cost / Orc,1 / Elf,3 / Average,2", "line 4: this looks like a sum"),

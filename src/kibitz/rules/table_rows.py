@@ -81,7 +81,7 @@ class Layout:
 
     def _is_marked(self, entry: Entry) -> bool:
         first = entry.filled[0]
-        if first.startswith("//") or not any(entry.texts.values()):
+        if first.startswith("//"):
             return True
         has_numbers = any(
             plain_number(entry.texts.get(name, "")) is not None for name in self.numeric
@@ -99,6 +99,8 @@ class Layout:
             return True
         if self.columns == 1 or sum(map(bool, entry.texts.values())) > 1:
             return False
+        if not any(entry.texts.values()):  # a note beside the table, or a row that lost its cells
+            return len(entry.filled) == 1 and plain_number(first) is None
         spans = entry.is_lone and any(isinstance(cell, Merged) for cell in entry.cells)
         return spans or bool(_MARKED.fullmatch(first))
 
