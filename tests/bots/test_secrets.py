@@ -68,3 +68,14 @@ def test_check_finds_a_redeal_that_ignores_its_rng(game, line_of):
     (finding,) = kibitz.check(game("secretive:RedealsInOneWay")).findings
     assert (finding.kind, finding.severity) == ("redeal", "error")
     assert finding.where == line_of("fixed redeal") and "`rng`" in finding.message
+
+
+def test_check_finds_a_hidden_choice_that_redeal_leaves_alone(game):
+    (finding,) = kibitz.check(game("secretive:RedealsTheWrongThing")).findings
+    assert finding.kind == "leak" and "hides seat 0's choice from seat 1" in finding.message
+    assert kibitz.check(game("secretive:Redeals")).findings == []
+
+
+def test_check_finds_a_lone_value_that_decides_the_game(game):
+    (finding,) = kibitz.check(game("secretive:KeepsALoneSecret")).findings
+    assert finding.kind == "leak" and "state.face_down" in finding.message

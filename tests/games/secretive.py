@@ -86,3 +86,14 @@ class RedealsInOneWay(DrawsOneOfEach):
     def redeal(self, state, player, rng):  # fixed redeal
         state.face_down = state.face_down % 3 + 1
         return state
+
+
+class RedealsTheWrongThing(Chooses):
+    def redeal(self, state, player, rng):
+        rng.shuffle(state.pile)
+        return state
+
+
+class KeepsALoneSecret(Open):
+    setup = Dealt.setup
+    redeal = RedealsTheWrongThing.redeal

@@ -9,7 +9,7 @@ import contextlib
 import itertools
 import time
 from collections.abc import Iterator, MutableSequence, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kibitz.rules.errors import InputError
 from kibitz.rules.game import WAIT, Game, defines
@@ -34,6 +34,15 @@ _signs: dict[int, tuple[Game[Any, Any], str | None]] = {}
 """By the game's id. Holding the game keeps that in use."""
 
 
+class Sign(NamedTuple):
+    """Why a game may have a secret."""
+
+    words: str
+    seat: int = 0
+    twins: tuple[Any, ...] = ()
+    """If there are any: two states that differ, and look the same to that seat."""
+
+
 def require_fair(game: Game[Any, Any]) -> None:
     """Refuse to search a game in which a search may see secrets."""
     if sign := sign_of_secrets(game):
@@ -51,7 +60,8 @@ def sign_of_secrets(game: Game[Any, Any]) -> str | None:
     if id(game) not in _signs:
         if len(_signs) >= _MOST_REMEMBERED:
             _signs.clear()
-        _signs[id(game)] = game, "it starts from a deal" if defines(game, "start") else _look(game)
+        sign = Sign("it starts from a deal") if defines(game, "start") else next(signs(game), None)
+        _signs[id(game)] = game, sign.words if sign else None
     return _signs[id(game)][1]
 
 
@@ -69,30 +79,29 @@ class _ShuffleSpy(Rng):
         return super().sample(items, k)
 
 
-def _look(game: Game[Any, Any]) -> str | None:
-    """Play a few random games. Errors in the rules are left for a playtest to report."""
+def signs(game: Game[Any, Any]) -> Iterator[Sign]:
+    """What a few random games show. Errors in the rules are left for a playtest to report."""
     deadline, ticks = time.process_time() + _SECONDS, 0
     with contextlib.suppress(Stuck):
         for seed in range(_GAMES):
             with contextlib.suppress(Exception, SystemExit):
                 for sign in itertools.islice(_signs_in_a_game(game, seed), _LONGEST_GAME):
                     ticks += 1
-                    if sign:
-                        return sign
+                    yield from filter(None, [sign])
                     if time.process_time() > deadline:
-                        return None if seed else "its games are too slow to check for any"
+                        yield from [Sign("its games are too slow to check for any")] * (not seed)
+                        return
             if ticks > _ENOUGH_TICKS:
-                break
-    return None
+                return
 
 
-def _signs_in_a_game(game: Game[Any, Any], seed: int) -> Iterator[str | None]:
+def _signs_in_a_game(game: Game[Any, Any], seed: int) -> Iterator[Sign | None]:
     """The sign of a secret, or None, for the setup and for each tick of one random game."""
     rules, tick, shows = Slots(game), Tick.of(game.players), defines(game, "show")
     chance = Rng(seed)
     seats = RandomSeats([Rng(~seed)] * game.players)
     state = game.setup(chance)
-    yield "it starts with a random deal" if words_of(chance) != words_of(Rng(seed)) else None
+    yield Sign("it starts with a random deal") if words_of(chance) != words_of(Rng(seed)) else None
     while (count := open_tick(rules, tick, state)) > 0:
         acting = poll(tick, count, state, seats)
         moves = [*zip(tick.seats[:acting], tick.picks[:acting], strict=True)]
@@ -103,14 +112,14 @@ def _signs_in_a_game(game: Game[Any, Any], seed: int) -> Iterator[str | None]:
             )
         elif getattr(game, "copyable", True):
             _after(game, state, moves, spy := _ShuffleSpy(twin_seed))
-            yield "it shuffles during play" if spy.shuffled else None
+            yield Sign("it shuffles during play") if spy.shuffled else None
         else:
             return
         for seat, action in moves:
             state = game.apply(state, seat, action, chance)
 
 
-def _hidden_draw(game: Game[Any, Any], state: Any, moves: Moves, seed: int) -> str | None:
+def _hidden_draw(game: Game[Any, Any], state: Any, moves: Moves, seed: int) -> Sign | None:
     """Play the moves with several draws. Does a seat's view leave out what they differ in?"""
     first = _after(game, state, moves, chance := Rng(seed))
     if words_of(chance) == words_of(Rng(seed)):
@@ -124,15 +133,14 @@ def _hidden_draw(game: Game[Any, Any], state: Any, moves: Moves, seed: int) -> s
         for path in Rng(seed).sample(parts, min(len(parts), _PARTS)):
             with contextlib.suppress(Exception):  # the mixed state may make no sense
                 mixed = with_part(game.copy(one), path, part_at(other, path))
-                if (seat := _blind_seat(game, [one, mixed], seats)) is not None:
-                    return f"show() hides {path_text(one, path)} from seat {seat}"
-    seat = _blind_seat(game, twins, seats)
-    return None if seat is None else f"show() hides a random draw from seat {seat}"
+                if sign := _alike(game, [one, mixed], seats, path_text(one, path)):
+                    return sign
+    return _alike(game, twins, seats, "a random draw")
 
 
 def _hidden_choice(
     game: Game[Any, Any], state: Any, moves: Moves, offers: Sequence[Sequence[Any]], seed: int
-) -> str | None:
+) -> Sign | None:
     """Play several choices of one seat. Can every other seat tell them apart?"""
     mover = Rng(seed).choice(moves)[0]
     options = [action for action in offers[mover] if action != WAIT]
@@ -143,8 +151,8 @@ def _hidden_choice(
         for choice in Rng(seed).sample(options, min(len(options), _CHOICES))
     ]
     twins = [twin for twin in twins if game.outcome(twin) is None]
-    seat = _blind_seat(game, twins, [seat for seat in range(game.players) if seat != mover])
-    return None if seat is None else f"show() hides seat {mover}'s choice from seat {seat}"
+    others = [seat for seat in range(game.players) if seat != mover]
+    return _alike(game, twins, others, f"seat {mover}'s choice")
 
 
 def _after(game: Game[Any, Any], state: Any, moves: Moves, chance: Rng) -> Any:
@@ -154,13 +162,13 @@ def _after(game: Game[Any, Any], state: Any, moves: Moves, chance: Rng) -> Any:
     return state
 
 
-def _blind_seat(game: Game[Any, Any], states: list[Any], seats: Sequence[int]) -> int | None:
-    """A seat to which two different ones of these states look the same."""
+def _alike(game: Game[Any, Any], states: list[Any], seats: Sequence[int], what: str) -> Sign | None:
+    """The sign, if two of these states differ in `what` and look the same to one of the seats."""
     for seat in seats:
         seen: dict[str, Any] = {}
         for state in states:
             other = seen.setdefault(str(game.show(state, seat)), state)
             differs = other is not state and as_text(other) != as_text(state)
             if differs and [*game.actions(other, seat)] == [*game.actions(state, seat)]:
-                return seat
+                return Sign(f"show() hides {what} from seat {seat}", seat, (other, state))
     return None

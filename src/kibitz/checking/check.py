@@ -48,6 +48,7 @@ _CHECKS = (
     secrets.redeal_keeps_the_view,
     secrets.redeal_draws_afresh,
     secrets.redeal_hides_the_rest,
+    secrets.redeal_hides_what_play_adds,
 )
 
 

@@ -1,15 +1,17 @@
 """Checks on `redeal`: it must keep what a player sees, and must not keep what they do not."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
+from kibitz.bots.secrets import signs
 from kibitz.checking.samples import Samples
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding, Severity
 from kibitz.rules.game import Game, defines
 from kibitz.rules.parts import is_frozen
-from kibitz.rules.paths import Path, children, part_at, path_text, with_part
+from kibitz.rules.paths import Path, children, differing_parts, part_at, path_text, with_part
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, first_difference, snapshot
 
@@ -86,8 +88,9 @@ def redeal_hides_the_rest(samples: Samples) -> Finding | None:
         for path in kept if views else ():
             part, owner = part_at(starts[0], path), _owner(path, game.players)
             size = len(part) if isinstance(part, list | tuple) else 0
-            # What a seat holds is presumed known to it, and a lone value to be public.
-            if not idle and (owner == seat or size < (_STOCK if owner is None else 2)):
+            # What a seat holds is presumed known to it, and most lone values to be public.
+            small = size < (_STOCK if owner is None else 2) and not _decides(samples, path)
+            if not idle and (owner == seat or small):
                 continue
             if _affects(game, states, starts, path, seat, shown=True):
                 continue
@@ -100,6 +103,35 @@ def redeal_hides_the_rest(samples: Samples) -> Finding | None:
             if untouched and (is_hand or size >= _STOCK or defines(game, "show")):
                 doubt = doubt or _leak(samples, path, seat, untouched, "warning")
     return doubt
+
+
+def redeal_hides_what_play_adds(samples: Samples) -> Finding | None:
+    """Look for a draw or a choice in play that show() hides, and that no redeal replaces."""
+    game = samples.game
+    if not (defines(game, "redeal") and defines(game, "show")) or game.hidden is False:
+        return None
+    for sign in itertools.islice((each for each in signs(game) if each.twins), _STATES):
+        acts = [*game.actions(sign.twins[0], sign.seat)]
+        views = [[twin, *_redeals(game, twin, sign.seat)] for twin in sign.twins]
+        parts = [*differing_parts(*sign.twins)]
+        if acts and all(len(_values(each, path)) == 1 for each in views for path in parts):
+            message = (
+                f"{sign.words}, but a redeal for that seat leaves it as it is, so its bot can read "
+                "it. If it is secret, draw it afresh in redeal(). If it is public, show it."
+            )
+            return samples.finding("leak", "redeal", message, "warning")
+    return None
+
+
+def _decides(samples: Samples, path: Path) -> bool:
+    """Whether the game has its own show(), and another game's part would change who wins."""
+    game, ends = samples.game, [states[-1] for states in samples.games[: 4 * _DONORS]]
+    for end, other in itertools.pairwise(ends if defines(game, "show") else ()):
+        with contextlib.suppress(Exception):  # the mixed state may make no sense
+            mixed = with_part(deep_copy(end), path, deep_copy(part_at(other, path)))
+            if snapshot(game.outcome(mixed)) != snapshot(game.outcome(end)):
+                return True
+    return False
 
 
 def _owner(path: Path, players: int) -> int | None:

@@ -201,7 +201,9 @@ class Duel(kibitz.Game[Arena, Move]):
                 f"seat {seat}, {side.faction}: life {side.life}, mana {side.mana}; "
                 f"hand: {hand or 'empty'}; in play: {creatures or 'nothing'}"
             )
-        return "\n".join(lines + ([f"{state.spell.card} is being cast"] if state.spell else []))
+        if state.spell:
+            lines.append(f"being cast: {self.describe(state, state.active, state.spell)}")
+        return "\n".join(lines)
 
     def depict(self, state: Arena, player: int | None) -> Iterator[kibitz.Row]:
         for seat in (0, 1) if player == 1 else (1, 0):  # the viewer's own side is at the bottom
