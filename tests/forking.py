@@ -76,9 +76,12 @@ class Forked:
         self.stdin, self.stdout = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         request = {"command": command[2:], "env": env, "cwd": str(cwd or Path.cwd())}
         output = its_output if stdout == subprocess.PIPE else stdout.fileno()
-        self.pid = self.ask(request, [its_input, output, stderr.fileno()])
-        os.close(its_input)
-        os.close(its_output)
+        printed, its_errors = os.pipe()
+        self.stderr = os.fdopen(printed, "rb")
+        errors = its_errors if stderr == subprocess.PIPE else stderr.fileno()
+        self.pid = self.ask(request, [its_input, output, errors])
+        for descriptor in (its_input, its_output, its_errors):
+            os.close(descriptor)
 
     def ask(self, request, descriptors=()):
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as line:
@@ -118,6 +121,7 @@ def run(command, *, env, timeout):
         process = Forked(command, stdout=stdout, stderr=stderr, env=env)
         process.stdin.close()
         process.stdout.close()
+        process.stderr.close()
         try:
             process.wait(timeout)
         finally:

@@ -4,7 +4,6 @@ import ast
 import contextlib
 import dataclasses
 import linecache
-import os
 import re
 from dataclasses import dataclass
 from traceback import FrameSummary, walk_tb
@@ -13,6 +12,7 @@ from typing import Any, Self
 from kibitz.arena.hosting import Host, place_of_hang
 from kibitz.arena.loop import SOFTLOCK, Bout, Trail
 from kibitz.bridge.errors import EngineError
+from kibitz.processes.memory import exceeded
 from kibitz.rules import tracebacks
 from kibitz.rules.errors import ContractError, InputError
 from kibitz.rules.findings import Finding
@@ -24,9 +24,6 @@ from kibitz.search.ticks import open_tick
 
 FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
-
-_DUMPED_FRAME = re.compile(r'File "(.+)", line (\d+) in (\S+)')
-_ESCAPE = re.compile(r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U00(?:0[0-9a-f]|10)[0-9a-f]{4})")
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Fault:
         """The fault as the user sees it."""
         return Finding(
             kind=self.kind,
-            severity="error",
+            severity="warning" if self.kind == "slow" else "error",
             message=self.message,
             count=count,
             where=self.where,
@@ -137,31 +134,21 @@ def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
     """The fault for a worker that died while it ran the rules."""
     if loss.exit_code is None:
         return Fault("crash", "death of a cluster's worker", loss.stderr, fatal=True)
-    dumped = [
-        FrameSummary(_unescaped(file), int(line), name)
-        for file, line, name in _DUMPED_FRAME.findall(loss.stderr)
-    ]
-    frames = [f for f in reversed(dumped) if not tracebacks.is_kibitz(f.filename)]
-    while frames and tracebacks.is_library(frames[0].filename):
-        del frames[0]
-    while frames and tracebacks.is_library(frames[-1].filename):
-        del frames[-1]
+    frames = loss.frames
     if loss.hung and frames:
         return dataclasses.replace(_hang(frames, {frames[-1].lineno or 0}), fatal=True)
     if loss.hung:
         return Fault("hang", "hang", "A call of the rules never returned.", fatal=True)
-    inside = f" inside {method}()" if method else ""
-    message = f"The whole process died{inside}, with exit code {loss.exit_code}."
     where = tracebacks.place(frames[-1].filename, frames[-1].lineno) if frames else None
-    text = tracebacks.format_frames(frames, message) if frames else None
-    return Fault("crash", f"death {loss.exit_code} {where}", message, where, text, fatal=True)
-
-
-def _unescaped(file: str) -> str:
-    """`faulthandler` escapes all but ASCII. A Windows path may only look as if it had."""
-    if os.path.isfile(file):  # noqa: PTH113  (Path raises for a name that is too long)
-        return file
-    return _ESCAPE.sub(lambda escape: chr(int(escape[0][2:], 16)), file)
+    if loss.memory:  # the line is only where it happened to be, so it names no cause
+        rule = f"{frames[0].name}()" if frames else f"{method}()" if method else ""
+        message, cause = exceeded("The rules", loss.memory, rule), "memory"
+    else:
+        inside = f" inside {method}()" if method else ""
+        message = f"The whole process died{inside}, with exit code {loss.exit_code}."
+        cause = f"death {loss.exit_code} {where}"
+    text = tracebacks.format_frames(frames, "Out of memory" if loss.memory else message)
+    return Fault("crash", cause, message, where, text if frames else None, fatal=True)
 
 
 def _file_name(frame: FrameSummary) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import socket
 import threading
 import time
@@ -14,6 +13,8 @@ from typing import IO, Any, Self
 from kibitz.bridge.errors import EngineError, EngineLostError
 from kibitz.bridge.patience import PATIENCE
 from kibitz.bridge.programs import Program
+from kibitz.processes.memory import MEGABYTE, MEMORY_LIMIT, configured_megabytes, exceeded
+from kibitz.processes.stopwatch import TICK_SECONDS, ProcessWatch, Stopwatch
 from kibitz.rules.errors import InputError
 
 VERSION = 1
@@ -22,7 +23,6 @@ MOST_BYTES = 1 << 24
 
 Call = dict[str, Any]
 
-_ALARM_INTERVAL = 0.05
 _WHOLE_GAMES = ("play", "rollout")
 _METHODS = {"look": ["outcome", "actions"], "free": [], "configure": []}
 _encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=True).encode
@@ -63,8 +63,16 @@ class Hello:
         return cls(**{name: data[name] for name in kinds})
 
 
+@dataclass(slots=True)
+class _Wait:
+    """A wait for the other side."""
+
+    limit: float
+    used: float = 0.0
+
+
 class Channel:
-    """Two streams, and an alarm that cuts them when a reply is late."""
+    """Two streams, and an alarm that cuts them if a reply is late or the program grows too big."""
 
     def __init__(
         self,
@@ -77,7 +85,9 @@ class Channel:
         self.folder = folder
         self.closed = self.late = False
         self._reader, self._writer, self._cut, self._program = reader, writer, cut, program
-        self._deadline = math.inf
+        self._wait: _Wait | None = None
+        self._overgrown = 0  # the limit in megabytes, once the program has passed it
+        configured_megabytes()  # a bad value is refused here, and not in the alarm's thread
         threading.Thread(target=self._watch, daemon=True).start()
 
     @classmethod
@@ -115,25 +125,25 @@ class Channel:
     @contextlib.contextmanager
     def within(self, seconds: float) -> Iterator[None]:
         """After this long, reads in the block find the other side gone, and `late` is set."""
-        self._deadline = time.monotonic() + seconds
+        self._wait = _Wait(seconds)
         try:
             yield
         finally:
-            self._deadline = math.inf
+            self._wait = None
 
     def exchange(self, calls: list[Call]) -> tuple[list[dict[str, Any]], bytes]:
         """A reply for each call, and the first stray output that came with them."""
         began, stray = time.monotonic(), b""
-        self._deadline = began + PATIENCE.seconds()
+        wait = self._wait = _Wait(PATIENCE.seconds())
         if self._program:
             self._program.forget_output()
         try:
             self.write({"calls": calls})
             while (line := self.read()) and b'"replies"' not in line:
                 stray = stray or line.strip()
-            self._deadline = math.inf
+            self._wait = None
             if not line.endswith(b"\n"):
-                raise self._loss(calls, stray, began)
+                raise self._loss(calls, stray, wait)
             start = max(line.rfind(b"{", 0, line.index(b'"replies"')), 0)
             replies = _replies(line[start:], len(calls))
         except BaseException:  # even Ctrl-C, which would leave a reply unread
@@ -154,14 +164,17 @@ class Channel:
             with contextlib.suppress(OSError):
                 stream.close()
 
-    def _loss(self, calls: list[Call], stray: bytes, began: float) -> EngineError:
+    def _loss(self, calls: list[Call], stray: bytes, wait: _Wait) -> EngineError:
         methods = [each for call in calls for each in _METHODS.get(call["call"], [call["call"]])]
         names = " or ".join(f"{name}()" for name in dict.fromkeys(methods)) or "its first call"
         code, output = None, ""
         if self._program:
             code, output = self._program.last_words(0 if self.late else 1)
         output = f"{stray.decode(errors='replace')}\n{output}"
-        PATIENCE.wasted += time.monotonic() - began
+        PATIENCE.wasted += wait.used
+        if self._overgrown:
+            message = exceeded("The engine", self._overgrown, names)
+            return EngineLostError("crash", message, "memory", output, self.folder)
         if self.late:
             PATIENCE.hangs += 1
             message = f"The engine is stuck in {names}. If it is only slow, raise"
@@ -171,10 +184,22 @@ class Channel:
         return EngineLostError("crash", message, ending, output, self.folder)
 
     def _watch(self) -> None:
-        while not (self.closed or self.late):
-            time.sleep(_ALARM_INTERVAL)
-            if time.monotonic() > self._deadline:
-                self.late = True
+        clock = ProcessWatch(self._program.process.pid) if self._program else Stopwatch()
+        seen, seconds = None, 0.0
+        while not (self.closed or self.late or self._overgrown):
+            time.sleep(TICK_SECONDS)
+            earlier, seen = seen, self._wait
+            if not seen:
+                continue
+            if seen is earlier:  # most replies come sooner, and cost no reading
+                before, seconds = seconds, clock.read()
+                seen.used += seconds - before if seen.used else TICK_SECONDS
+            if isinstance(clock, ProcessWatch):
+                limit = MEMORY_LIMIT.megabytes
+                if clock.memory(with_children=True) > limit * MEGABYTE:
+                    self._overgrown = limit
+            self.late = seen.used > seen.limit
+            if self.late or self._overgrown:
                 self._cut()
 
 

@@ -8,17 +8,18 @@ keep its one game in globals, so there only the state that was made last is good
 
 import json
 import re
-import time
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from kibitz.bridge.channel import Call, Channel, Hello, quoted
 from kibitz.bridge.errors import EngineError
 from kibitz.bridge.patience import PATIENCE
+from kibitz.processes.stopwatch import Stopwatch
 
 History: TypeAlias = "tuple[History, Call] | None"
 Numbers: TypeAlias = dict[str, Any]
 
+_LONGEST_RESTART = 5.0
 _STRAY = (
     "The engine printed {} on its standard output, which carries the protocol. Print to standard "
     'error, or set transport = "tcp".'
@@ -109,9 +110,9 @@ class Remote:
         self._first_live, self._numbers, self._waiting = self._next_handle, self.hello.numbers, []
 
     def _restart(self) -> None:
-        began = time.monotonic()
+        restart = Stopwatch(longest=_LONGEST_RESTART)
         self._channel = self._reconnect()
-        PATIENCE.wasted += time.monotonic() - began
+        PATIENCE.wasted += restart.read()
 
 
 class EngineState:

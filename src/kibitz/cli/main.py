@@ -1,7 +1,9 @@
 """The commands. Each imports its work when it runs, so that `--help` is quick."""
 
+import io
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
@@ -58,11 +60,17 @@ for commands in (
     app.add_typer(commands.app)
 
 
+def _write_any_name(stream: TextIO) -> None:
+    """Files and pipes get UTF-8, where Windows would pick a code page that lacks most letters."""
+    if isinstance(stream, io.TextIOWrapper):
+        chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
     """The `kibitz` program."""
-    for stream in (sys.stdout, sys.stderr):  # a card's name must not crash an old Windows console
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        _write_any_name(stream)
     try:
         # A * or % may be a pattern or a password.
         app(prog_name="kibitz", windows_expand_args=False)

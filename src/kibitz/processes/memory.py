@@ -44,7 +44,8 @@ class MemoryLimit:
     @property
     def megabytes(self) -> int:
         """The limit in force."""
-        return max(configured_megabytes(), self._least) + sum(self._reserved.values()) // MEGABYTE
+        reserved = sum(list(self._reserved.values()))  # another thread may be adding to it
+        return max(configured_megabytes(), self._least) + reserved // MEGABYTE
 
     def allow(self, megabytes: int) -> None:
         """Make room for a solver that keeps its whole process within this much."""

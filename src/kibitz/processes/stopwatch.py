@@ -40,7 +40,7 @@ class ProcessWatch:
         """The part of the time in which the process did no work itself."""
         self._pid, self._seconds = pid, 0.0
         self._family: list[psutil.Process] = []
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError):
             self._family = [psutil.Process(pid)]
         self._counted = -math.inf
         self._work: dict[int, float] = {}
@@ -67,13 +67,13 @@ class ProcessWatch:
             self._find_children()
         total = 0
         for process in self._family if with_children else self._family[:1]:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 total += process.memory_info().rss
         return total
 
     def _find_children(self) -> None:
         if self._family and time.monotonic() - self._counted > _RECOUNT_SECONDS:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 self._family[1:] = self._family[0].children(recursive=True)
             self._counted = time.monotonic()
 
@@ -81,7 +81,7 @@ class ProcessWatch:
         """Each process's processor time since the last reading."""
         before, self._work = self._work, {}
         for process in self._family:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 self._work[process.pid] = sum(process.cpu_times()[:2])
         return {pid: max(0.0, now - before.get(pid, now)) for pid, now in self._work.items()}
 
@@ -95,7 +95,7 @@ class ProcessWatch:
         if _LISTS_THREADS:
             return float(all(_is_asleep(process.pid) for process in self._family))
         for process in self._family:
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 if process.status() == psutil.STATUS_STOPPED:
                     return 0.0
         return min(1.0, max(free_cores, _CROWDED_RATE))

@@ -17,6 +17,7 @@ from typing import Any
 
 from kibitz.rules.errors import InputError
 from kibitz.runs.crews import Crew, MachineLostError
+from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.pool import POLL_SECONDS, WorkerLostError
 from kibitz.runs.worker import BLACK_BOX, resolve
 
@@ -50,6 +51,8 @@ class Batch:
     """Rows of (item, name, JSON text)."""
     wasted: float = 0.0
     """Seconds that went on waiting for hangs."""
+    files: dict[str, str] = field(default_factory=dict)
+    """A digest of each of the user's files that the worker has read, by name."""
 
     @property
     def items(self) -> range:
@@ -98,6 +101,8 @@ class Dispatcher:
         self.gave_up = False
         self.unexplained_deaths = 0
         """Workers that died, whose work then went through on a second try."""
+        self.out_of_memory: WorkerLostError | None = None
+        """The last worker that was ended for memory which no one item took."""
         self.other_workers = 0
         """Those that other computers give to the same run."""
         self._crew, self._job = crew, job
@@ -105,8 +110,9 @@ class Dispatcher:
             f"{__name__}:make_batch", job=[job.function, job.merge], arguments=job.arguments
         )
         self._todo: list[_Task] = []
-        self._running: dict[Future[Any], tuple[_Task, float]] = {}
+        self._running: dict[Future[Any], tuple[_Task, Callable[[], float]]] = {}
         self._answers: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+        self._overgrown: dict[int, WorkerLostError] = {}  # by item, until its second try
         self._size, self._sized, self._wasted, self._stopped = 1, False, 0.0, False
         self._began, self._deadline = time.monotonic(), math.inf
         self.extend(todo)
@@ -136,15 +142,17 @@ class Dispatcher:
         """
         self._deadline = math.inf if seconds is None else self._began + seconds
         finished: list[Batch] = []
+        # Hangs are timed as the workers have lived it, or a busy computer would cut one short.
+        age, overtime = self._crew.stopwatch(), None
         try:
             while True:
-                now = time.monotonic()
-                waste = self._wasted / self._crew.size
-                self.gave_up = waste > max(PATIENCE, (now - self._began) / 2)
+                if not overtime and time.monotonic() > self._deadline:
+                    overtime = self._crew.stopwatch()
+                self.gave_up = self._wasted / self._crew.size > max(PATIENCE, age() / 2)
                 self._hand_out()
                 save(finished)  # after handing out, so that no worker waits for the database
                 self._hand_out()
-                overdue = now > self._deadline + grace and not self._investigating()
+                overdue = overtime and overtime() >= grace and not self._investigating()
                 idle = not self._running and not (self.appetite and expecting())
                 if idle or self._stopped or overdue:
                     return
@@ -185,7 +193,7 @@ class Dispatcher:
             self._put_back(task.part(stop, task.stop))
             span = {"start": task.start, "stop": stop, "careful": task.careful}
             future = self._call(**span, seconds=self._pace())
-            self._running[future] = task.part(task.start, stop), time.monotonic()
+            self._running[future] = task.part(task.start, stop), self._crew.stopwatch()
             future.add_done_callback(self._answers.put)
             if task.alone:
                 return
@@ -202,15 +210,16 @@ class Dispatcher:
             heapq.heappush(self._todo, task)
 
     def _collect(self, future: Future[Any]) -> Batch | None:
-        task, began = self._running.pop(future)
+        task, stopwatch = self._running.pop(future)
         try:
             fields, seconds = future.result()
         except WorkerLostError as loss:
-            self._wasted += time.monotonic() - began
+            self._wasted += stopwatch()
             return self._recover(task, loss)
         except MachineLostError:
-            return self._narrow_down(task, time.monotonic() - began)
+            return self._narrow_down(task, stopwatch())
         batch = Batch(**fields)
+        self.out_of_memory = self._overgrown.pop(task.start, self.out_of_memory)
         self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
         fitting = int(len(batch.items) * self._pace() / max(seconds, 1e-6))
@@ -225,7 +234,7 @@ class Dispatcher:
             self.unexplained_deaths += 1
             self._wasted += PATIENCE / 10
             if self._wasted > PATIENCE * self._crew.size:
-                raise InputError(f"Workers keep dying before they start.\n{loss.stderr[-1000:]}")
+                raise InputError(f"Workers keep dying before they start. {loss.explanation}")
             self._put_back(task)
             return None
         first, after = loss.items.start, min(loss.items.stop, task.stop)
@@ -233,8 +242,10 @@ class Dispatcher:
         self._put_back(task.part(after, task.stop))
         if not task.careful:
             self.unexplained_deaths += 1
+            self._overgrown |= {first: loss} if loss.memory else {}
             self._put_back(_Task(first, after, careful=True))
             return None
+        self._overgrown.pop(first, None)
         self.unexplained_deaths = max(0, self.unexplained_deaths - 1)
         return Batch(first, after, self._job.on_death(first, loss))
 
@@ -265,5 +276,6 @@ def make_batch(
             break
     data = resolve(merge)([part.data for part in parts]) if parts[1:] else parts[0].data
     results = [row for part in parts for row in part.results]
-    batch = Batch(start, reached, data, results, sum(part.wasted for part in parts))
+    wasted = sum(part.wasted for part in parts)
+    batch = Batch(start, reached, data, results, wasted, FILES_READ.digests())
     return vars(batch), time.monotonic() - began

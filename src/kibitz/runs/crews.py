@@ -28,6 +28,9 @@ class Crew(Protocol):
     def trouble(self) -> str:
         """Why nothing is getting done, if so."""
 
+    def stopwatch(self) -> Callable[[], float]:
+        """What tells the seconds from now on, less those for which workers were held up."""
+
     def prepare(self, function: str, **arguments: Any) -> Any:
         """Make a call in every worker, and return one of the results."""
 
@@ -44,6 +47,10 @@ class LocalCrew:
     def __init__(self, workers: list[Worker]) -> None:
         self.size, self.room, self.trouble = len(workers), len(workers), ""
         self._calls: dict[Worker, Future[Any] | None] = dict.fromkeys(workers)
+
+    def stopwatch(self) -> Callable[[], float]:
+        began = {worker: worker.seconds for worker in self._calls}
+        return lambda: min(worker.seconds - start for worker, start in began.items())
 
     def prepare(self, function: str, **arguments: Any) -> Any:
         try:

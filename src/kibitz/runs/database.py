@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sql
 
+from kibitz.processes.stopwatch import Stopwatch
 from kibitz.rules.errors import InputError
 from kibitz.runs import schema
 from kibitz.runs.locations import Db, Location, locate
@@ -27,6 +28,7 @@ _SERVER_OPTIONS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
+_LONGEST_ATTEMPT = 30.0
 _PASSING_STATES = ("08", "40", "53300", "57P")  # no connection, deadlock, too many, shutting down
 _FULL = "What it holds is safe. Free some space, and give the same command with --resume."
 _ADVICE = {
@@ -94,14 +96,14 @@ class Database:
 
         It may run again after it has been committed, if only the server's answer was lost.
         """
-        deadline = None
+        outage = None
         while True:
             try:
                 with self.writing() if write else self.reading() as link:
                     return work(link)
             except _OutageError as error:
-                deadline = deadline or time.monotonic() + self._patience
-                if time.monotonic() >= deadline:
+                outage = outage or Stopwatch(longest=_LONGEST_ATTEMPT)
+                if outage.read() >= self._patience:
                     ending = " --resume goes on from here." if self._patience else ""
                     raise InputError(f"{error}{ending}") from None
             self.on_outage()

@@ -7,7 +7,6 @@ import contextlib
 import json
 import os
 import queue
-import struct
 import subprocess
 import sys
 import tempfile
@@ -15,13 +14,17 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.processes import memory
+from kibitz.processes.stopwatch import TICK_SECONDS
 from kibitz.rules.errors import InputError
 from kibitz.rules.tracebacks import innermost, is_kibitz, place
-from kibitz.runs.worker import BLACK_BOX, JOURNAL_FILE, PROGRESS_FILE, STDERR_FILE
+from kibitz.runs.black_box import BlackBox
+from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_process import WorkerLostError as WorkerLostError
+from kibitz.runs.worker_process import WorkerProcess
 
 POLL_SECONDS = 0.1
 """Waits are this short, because on Windows a long one does not hear Ctrl-C."""
@@ -29,28 +32,10 @@ POLL_SECONDS = 0.1
 OUTAGE_SECONDS = 180.0
 """A run waits this long for a database or a cluster that it has lost."""
 
-_PROGRESS = struct.Struct("qq")
 _START = (
     "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
     "from kibitz.runs.worker import main; main(folder)"
 )
-
-
-@dataclass
-class WorkerLostError(Exception):
-    """The worker's process ended in the middle of a call."""
-
-    exit_code: int | None
-    """None if a whole worker of a cluster died."""
-    items: range | None
-    """What it was working on, if its job had said."""
-    journal: list[Any]
-    stderr: str
-
-    @property
-    def hung(self) -> bool:
-        """Whether its watchdog ended it."""
-        return "Timeout (" in self.stderr
 
 
 class _Courier:
@@ -82,24 +67,34 @@ class _Courier:
 class Worker:
     """One process, which is replaced whenever it is lost.
 
-    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`. Its folder
-    and its `sys.path` are this process's unless they are given.
+    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`. Its folder,
+    its `sys.path` and its limit in `megabytes` are this process's unless they are given.
     """
 
     def __init__(
-        self, hash_seed: int = 0, cwd: Path | None = None, path: list[str] | None = None
+        self,
+        hash_seed: int = 0,
+        cwd: Path | None = None,
+        path: list[str] | None = None,
+        megabytes: int | None = None,
     ) -> None:
-        self._hash_seed, self._cwd, self._path = hash_seed, cwd, path
+        self.seconds = 0.0
+        """A clock that stands still while a busy or suspended computer holds the process up."""
+        self._cwd, self._path = cwd, path
+        self._settings = {"PYTHONHASHSEED": str(hash_seed), "OPENBLAS_NUM_THREADS": "1"}
+        self._settings[memory.VARIABLE] = str(megabytes or memory.configured_megabytes())
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
-        self._thread = _Courier()
+        self._thread, self._closed = _Courier(), threading.Event()
         self._process = self._start()
+        threading.Thread(target=self._supervise, daemon=True).start()
 
     def submit(self, function: str, **arguments: Any) -> Future[Any]:
         """Call `module:function` in the worker. Arguments and result are JSON data."""
-        if self._process.poll() is not None:
+        if self._process.popen.poll() is not None:
+            self._thread.submit(self._process.release)
             self._process = self._start()
         request = json.dumps({"function": function, "arguments": arguments}).encode()
-        return self._thread.submit(_exchange, self._process, self._black_box, request)
+        return self._thread.submit(self._process.exchange, request)
 
     def call(self, function: str, **arguments: Any) -> Any:
         """`submit`, and wait for the result."""
@@ -107,34 +102,38 @@ class Worker:
 
     def abandon(self) -> None:
         """End the process and whatever it is doing. The next call starts another."""
-        self._process.kill()
-        self._process.wait()
-        self._thread.submit(_close_pipes, self._process).result()
+        self._process.popen.kill()
+        self._process.popen.wait()
+        self._thread.submit(self._process.release).result()
 
     def close(self) -> None:
         """End the process for good."""
         self.abandon()
+        self._closed.set()
         self._thread.shutdown()
         self._folder.cleanup()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> WorkerProcess:
         # New files, since on Windows a killed process may keep the old ones mapped for a while.
-        folder = self._black_box = Path(tempfile.mkdtemp(dir=self._folder.name))
-        (folder / PROGRESS_FILE).write_bytes(_PROGRESS.pack(-1, 1))
-        (folder / JOURNAL_FILE).write_bytes(b"")
-        settings = {"PYTHONHASHSEED": str(self._hash_seed), "OPENBLAS_NUM_THREADS": "1"}
-        with (folder / STDERR_FILE).open("wb") as stderr:
-            return subprocess.Popen(
-                [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
-                cwd=self._cwd,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                env=os.environ | settings,
-                # A group of its own, so that Ctrl-C reaches only the parent.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            )
+        folder, box = Path(tempfile.mkdtemp(dir=self._folder.name)), BlackBox()
+        box.create(folder)
+        popen = subprocess.Popen(
+            [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
+            cwd=self._cwd,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | self._settings,
+            # A group of its own, so that Ctrl-C reaches only the parent.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        return WorkerProcess(popen, folder, box)
+
+    def _supervise(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            used = self._process.inspect()
+            self.seconds += TICK_SECONDS if used is None else used
 
 
 def result_of(future: Future[Any]) -> Any:
@@ -144,50 +143,14 @@ def result_of(future: Future[Any]) -> Any:
     return future.result()
 
 
-def _exchange(process: subprocess.Popen[bytes], folder: Path, request: bytes) -> Any:
-    assert process.stdin and process.stdout
-    with contextlib.suppress(OSError):
-        process.stdin.write(request + b"\n")
-        process.stdin.flush()
-    line = process.stdout.readline()
-    if not line.endswith(b"\n"):
-        raise _wreckage(process, folder)
-    reply = json.loads(line)
-    if "refused" in reply:
-        raise InputError(reply["refused"])
-    if "failed" in reply:
-        raise RuntimeError(f"Kibitz failed inside a worker:\n{reply['failed']}")
-    return reply["result"]
-
-
-def _wreckage(process: subprocess.Popen[bytes], folder: Path) -> WorkerLostError:
-    exit_code = process.wait()
-    _close_pipes(process)
-    first, count = _PROGRESS.unpack((folder / PROGRESS_FILE).read_bytes())
-    *entries, _ = (folder / JOURNAL_FILE).read_bytes().split(b"\n")
-    return WorkerLostError(
-        exit_code,
-        range(first, first + count) if first >= 0 else None,
-        [json.loads(entry) for entry in entries],
-        (folder / STDERR_FILE).read_bytes()[-20_000:].decode(errors="replace"),
-    )
-
-
-def _close_pipes(process: subprocess.Popen[bytes]) -> None:
-    for pipe in (process.stdin, process.stdout):
-        with contextlib.suppress(OSError):
-            assert pipe
-            pipe.close()
-
-
 def call_all(workers: list[Worker], function: str, **arguments: Any) -> list[Any]:
     """The results of one call in each worker, of those that survive it."""
     futures = [worker.submit(function, **arguments) for worker in workers]
     while wait(futures, POLL_SECONDS).not_done:
         pass
-    lost = [f.exception() for f in futures if isinstance(f.exception(), WorkerLostError)]
+    lost = [error for f in futures if isinstance(error := f.exception(), WorkerLostError)]
     if len(lost) == len(futures):
-        raise InputError(f"The workers died while loading your code: {lost[0]}")
+        raise InputError(f"The workers died while loading your code. {lost[0].explanation}")
     return [future.result() for future in futures if future.exception() not in lost]
 
 

@@ -2,12 +2,11 @@
 
 A thread samples the main thread's stack, so the watched code pays nothing. A call that outlives
 its limit gets `Stuck` raised inside it. If that cannot reach it, or the thread itself cannot run,
-`faulthandler` prints the stack and ends the process.
+the parent ends the process. A call's time is what it spent working, or waiting of its own accord.
 """
 
 import contextlib
 import ctypes
-import faulthandler
 import math
 import sys
 import threading
@@ -17,8 +16,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 from types import CodeType, FrameType
+from typing import NamedTuple
 
 from kibitz.rules.pauses import PAUSES
+from kibitz.runs.black_box import CLOCK, DEADLINE, WAITING
+from kibitz.runs.worker import BLACK_BOX
 
 _INTERVAL, _ALERT_INTERVAL = 0.05, 0.002
 _GRACE = 1.0
@@ -45,17 +47,33 @@ class Hang:
     lines: set[int]
 
 
+class _Reading(NamedTuple):
+    """The clocks at one sample."""
+
+    wall: float
+    working: float
+    waiting: float
+
+    @classmethod
+    def take(cls) -> "_Reading":
+        """For the watchdog's own thread to call, since its work is left out."""
+        working = time.process_time() - time.thread_time()
+        return cls(time.monotonic(), working, BLACK_BOX.gauges[WAITING])
+
+    def since(self, then: "_Reading") -> float:
+        used = self.working - then.working + self.waiting - then.waiting
+        return min(used, self.wall - then.wall)
+
+
 @dataclass
 class _Call:
     """A watched call that is under way."""
 
     frame: FrameType
-    seen: float
-    began_cpu: float = field(default_factory=time.process_time)
+    began: _Reading
     samples: deque[Stack] = field(default_factory=lambda: deque(maxlen=_KEPT_SAMPLES))
     waited: float = 0.0
-    """Time as the samples saw it, which leaves out a sleep of the whole machine."""
-    interrupted: float | None = None
+    interrupted: _Reading | None = None
 
     def place(self) -> Hang:
         """The frames that the later samples all hold. Earlier ones may precede the trouble."""
@@ -99,23 +117,21 @@ class Watchdog:
         finally:
             with self._lock:
                 self._limits, self._calls = {}, {}
-                faulthandler.cancel_dump_traceback_later()
+                BLACK_BOX.gauges[DEADLINE] = math.inf
 
     def _arm(self) -> None:
-        self._armed = time.monotonic()
+        """Have the parent end the process if no sample follows, as in one long C call."""
         seconds = min(self._limits.values()) + 2 * _GRACE
-        faulthandler.dump_traceback_later(seconds, file=2, exit=True)
+        BLACK_BOX.gauges[DEADLINE] = BLACK_BOX.gauges[CLOCK] + seconds
 
     def _watch(self) -> None:
         while True:
             time.sleep(_ALERT_INTERVAL if self._hangs else _INTERVAL)
             with self._lock:
                 if self._limits:
-                    self._sample(time.monotonic())
+                    self._sample(_Reading.take())
 
-    def _sample(self, now: float) -> None:
-        if now - self._armed > _GRACE / 2:
-            self._arm()
+    def _sample(self, now: _Reading) -> None:
         if self._pauses != PAUSES.count:  # a game's loop has asked a question, which ends a call
             self._pauses, self._calls = PAUSES.count, {}
         stack, earlier, self._calls = _main_stack(), self._calls, {}
@@ -125,7 +141,7 @@ class Watchdog:
                 same = limit in earlier and earlier[limit].frame is frame
                 call = self._calls[limit] = earlier.pop(limit) if same else _Call(frame, now)
                 call.samples.append(stack[depth:])
-                call.waited, call.seen = call.waited + min(now - call.seen, _GRACE), now
+                call.waited = now.since(call.began)
         shortest = min(self._limits.values())
         if (
             (ended := earlier.get(shortest))
@@ -135,29 +151,30 @@ class Watchdog:
             self._slowest = max(self._slowest, ended.waited)
         for limit, call in self._calls.items():
             if call.interrupted is not None:
-                if now - call.interrupted > _GRACE:
-                    self._armed = math.inf
-                    faulthandler.dump_traceback_later(0.001, file=2, exit=True)
-            elif call.waited > limit or (limit == shortest and self._is_repeat(call, limit)):
-                return self._interrupt(call, now)
-        return None
+                if now.since(call.interrupted) > _GRACE:
+                    BLACK_BOX.gauges[DEADLINE] = 0.0
+                    return
+            elif call.waited > limit or (limit == shortest and self._is_repeat(call, limit, now)):
+                self._interrupt(call, now)
+                break
+        self._arm()
 
-    def _is_repeat(self, call: _Call, limit: float) -> bool:
+    def _is_repeat(self, call: _Call, limit: float, now: _Reading) -> bool:
         if not (self._hasty and self._hangs) or len(call.samples) < _FEWEST_SAMPLES:
             return False
         place = call.place()
         repeats = min(self._hangs[place.stack[-1][0], line] for line in place.lines)
-        busy = time.process_time() - call.began_cpu > _REPEAT_CPU
+        busy = now.working - call.began.working > _REPEAT_CPU
         floor = max(_REPEAT_FACTOR * self._slowest, 0 if busy else _REPEAT_WALL)
         return call.waited > max(limit / 3 ** min(repeats, 20), floor)
 
-    def _interrupt(self, call: _Call, now: float) -> None:
+    def _interrupt(self, call: _Call, now: _Reading) -> None:
         hang = self.last_hang = call.place()
         self._hangs.update((hang.stack[-1][0], line) for line in hang.lines)
         self.wasted += call.waited
         call.interrupted = now
         for other in self._calls.values():  # a bot is not to blame for the rules' time
-            other.waited = 0.0
+            other.began, other.waited = now, 0.0
         thread = ctypes.c_ulong(threading.main_thread().ident or 0)
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
 

@@ -1,9 +1,9 @@
 """The inside of a worker process: it reads calls as lines of JSON and answers each."""
 
 import faulthandler
+import functools
 import importlib
 import json
-import mmap
 import os
 import queue
 import sys
@@ -12,49 +12,41 @@ import traceback
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.errors import InputError
-
-PROGRESS_FILE, JOURNAL_FILE, STDERR_FILE = "progress", "journal", "stderr"
-
-
-class BlackBox:
-    """What a job leaves for the parent to read if the worker dies."""
-
-    progress: Any = [-1, 1]  # noqa: RUF012
-    """The first item in hand, and how many are in hand with it."""
-    in_worker = False
-    _journal: BinaryIO
-
-    def open(self, folder: Path) -> None:
-        """Attach to the files that the parent made."""
-        self.in_worker = True
-        with (folder / PROGRESS_FILE).open("r+b") as file:
-            self.progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
-        self._journal = (folder / JOURNAL_FILE).open("wb", buffering=0)
-
-    def clear(self) -> None:
-        """Empty the journal."""
-        self._journal.seek(0)
-        self._journal.truncate()
-
-    def write(self, entry: Any) -> None:
-        """Add JSON data to the journal, at once."""
-        self._journal.write(json.dumps(entry).encode() + b"\n")
-
+from kibitz.runs import last_stack
+from kibitz.runs.black_box import MEMORY, PID, STDERR_FILE, BlackBox
 
 BLACK_BOX = BlackBox()
 
 
 def main(folder: str) -> None:
     """Serve the parent until it closes the pipe or dies."""
+    try:
+        _serve(Path(folder))
+    except BaseException:
+        os.write(2, traceback.format_exc().encode(errors="replace"))
+    finally:
+        os._exit(1)  # an orderly exit would wait for the thread of `last_stack`
+
+
+def _serve(folder: Path) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    stack_pipe = os.dup(2)
+    with (folder / STDERR_FILE).open("wb") as stderr:
+        os.dup2(stderr.fileno(), 2)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # the rules may print, or ask for input
         os.dup2(null, descriptor)
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
     faulthandler.enable(2, all_threads=False)
-    BLACK_BOX.open(Path(folder))
+    BLACK_BOX.open(folder)
+    BLACK_BOX.gauges[PID], BLACK_BOX.gauges[MEMORY] = os.getpid(), MEMORY_LIMIT.megabytes
+    MEMORY_LIMIT.on_change = functools.partial(BLACK_BOX.gauges.__setitem__, MEMORY)
+    os.write(stack_pipe, b"\0")
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    inbox.put(requests.readline())  # the parent has read that zero by now
+    last_stack.arm(stack_pipe)
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
         request = json.loads(inbox.get())

@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from pathlib import Path
 from typing import Any
 
+from kibitz.processes.stopwatch import Stopwatch
 from kibitz.rules.errors import InputError
 from kibitz.runs.cluster import lodging
 from kibitz.runs.cluster.access import Door
@@ -21,6 +21,7 @@ Scout = Callable[[str, dict[str, Any]], tuple[Any, list[str], list[str]]]
 """Makes a call on this computer. Returns its result, and the files and folders that it needs."""
 
 _JOINING_SECONDS, _ROLL_CALL_SECONDS, _MOMENT = 10.0, 0.5, 0.1
+_LONGEST_PAUSE = _JOINING_SECONDS + 1  # after a longer one, this computer was suspended
 
 
 class ClusterCrew:
@@ -35,6 +36,7 @@ class ClusterCrew:
         self._unfit: dict[str, str] = {}
         self._deliveries: dict[str, asyncio.Future[bool]] = {}
         self._has_worked, self._failure = False, ""
+        self._clock = Stopwatch(_LONGEST_PAUSE)
 
     @property
     def size(self) -> int:
@@ -50,6 +52,10 @@ class ClusterCrew:
     @property
     def trouble(self) -> str:
         return "" if self._cores else "Waiting for the cluster"
+
+    def stopwatch(self) -> Callable[[], float]:
+        began = self._clock.read()
+        return lambda: self._clock.read() - began
 
     @contextlib.contextmanager
     def connected(self, function: str, **arguments: Any) -> Iterator[None]:
@@ -122,13 +128,13 @@ class ClusterCrew:
         return cores is not None
 
     async def _watch(self) -> None:
-        address, manned = self._door.address, time.monotonic()
+        address, alone = self._door.address, Stopwatch(_LONGEST_PAUSE)
         while not self._failure:
             await asyncio.sleep(_ROLL_CALL_SECONDS)
             answers = await self._call_the_roll()
-            manned = time.monotonic() if self._cores else manned
+            alone = Stopwatch(_LONGEST_PAUSE) if self._cores else alone
             at_first = 0 if self._unfit else _JOINING_SECONDS
-            waited = time.monotonic() - manned > (OUTAGE_SECONDS if self._has_worked else at_first)
+            waited = alone.read() > (OUTAGE_SECONDS if self._has_worked else at_first)
             if self._client.status == "closed" or (waited and not answers):
                 await self._give_up(f"The scheduler at {address} is gone. --resume goes on.")
             elif waited and not self._cores:
@@ -164,8 +170,8 @@ class ClusterCrew:
                     return result
                 case {"refused": message}:
                     raise InputError(message)
-                case {"lost": [exit_code, items, journal, stderr]}:
-                    raise WorkerLostError(exit_code, items and range(*items), journal, stderr)
+                case {"lost": [exit_code, items, *details]}:
+                    raise WorkerLostError(exit_code, items and range(*items), *details)
                 case {"lacks": lacking}:
                     address = lacking if await self._delivered(lacking) else None
                     continue

@@ -66,7 +66,8 @@ class _Lodging:
             return {"result": self._call(process, call, more)}
         except WorkerLostError as loss:
             items = loss.items and [loss.items.start, loss.items.stop]
-            return {"lost": [loss.exit_code, items, loss.journal, loss.stderr]}
+            details = loss.journal, loss.stderr, loss.hung, loss.memory
+            return {"lost": [loss.exit_code, items, *details]}
         except InputError as error:
             return {"refused": str(error)}
         finally:
@@ -80,7 +81,8 @@ class _Lodging:
     def _greeted(self, wanted: str) -> Worker:
         own = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
         mirrored = [str(self.root / entry) for entry in self.trunk.path]
-        process = Worker(cwd=self.root / self.trunk.cwd, path=mirrored + own)
+        cwd, megabytes = self.root / self.trunk.cwd, self.trunk.megabytes
+        process = Worker(cwd=cwd, path=mirrored + own, megabytes=megabytes)
         try:
             _require_build(process.call(f"{__name__}:build"), wanted)  # it may have been upgraded
             if self._call(process, self.trunk.greeting, {}) != self.trunk.answer:

@@ -13,10 +13,11 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kibitz.processes.memory import configured_megabytes
 from kibitz.rules.tracebacks import is_library
 
 MIRROR = "<kibitz mirror>"
@@ -44,6 +45,8 @@ class Trunk:
     """A call that each new process makes, as JSON."""
     answer: Any
     """What that call gave here."""
+    megabytes: int = field(default_factory=configured_megabytes)
+    """This computer's limit on the memory of a worker."""
 
 
 class Luggage:

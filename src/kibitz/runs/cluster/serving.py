@@ -27,6 +27,7 @@ _SETTINGS = {
     "comm": {"timeouts": {"connect": "10s"}},
     "admin": {"tick": {"interval": "500ms"}, "system-monitor": {"interval": "10s"}},
 }
+_DASK_MEGABYTES = 1_000_000  # no rules run in that process, so it needs no limit
 _REJOIN_SECONDS = 2.0
 
 _joined: list[Any] = []
@@ -98,7 +99,7 @@ def work(
     while True:
         with (
             tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True) as scratch,
-            contextlib.closing(Worker()) as process,
+            contextlib.closing(Worker(megabytes=_DASK_MEGABYTES)) as process,
         ):
             try:
                 process.call(f"{__name__}:join", scratch=scratch, host=host, **options)
