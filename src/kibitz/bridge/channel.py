@@ -13,7 +13,7 @@ from typing import IO, Any, Self
 from kibitz.bridge.errors import EngineError, EngineLostError
 from kibitz.bridge.patience import PATIENCE
 from kibitz.bridge.programs import Program
-from kibitz.processes.memory import MEGABYTE, MEMORY_LIMIT, configured_megabytes, exceeded
+from kibitz.processes.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
 from kibitz.processes.stopwatch import TICK_SECONDS, ProcessWatch, Stopwatch
 from kibitz.rules.errors import InputError
 
@@ -87,7 +87,7 @@ class Channel:
         self._reader, self._writer, self._cut, self._program = reader, writer, cut, program
         self._wait: _Wait | None = None
         self._overgrown = 0  # the limit in megabytes, once the program has passed it
-        configured_megabytes()  # a bad value is refused here, and not in the alarm's thread
+        chosen_megabytes()  # a bad value is refused here, and not in the alarm's thread
         threading.Thread(target=self._watch, daemon=True).start()
 
     @classmethod
@@ -195,7 +195,7 @@ class Channel:
                 before, seconds = seconds, clock.read()
                 seen.used += seconds - before if seen.used else TICK_SECONDS
             if isinstance(clock, ProcessWatch):
-                limit = MEMORY_LIMIT.megabytes
+                limit = MEMORY_LIMIT.engine_megabytes
                 if clock.memory(with_children=True) > limit * MEGABYTE:
                     self._overgrown = limit
             self.late = seen.used > seen.limit

@@ -7,19 +7,21 @@ import os
 import weakref
 from collections.abc import Callable
 
+import psutil
+
 from kibitz.rules.errors import InputError
 
 VARIABLE = "KIBITZ_MEMORY"
 DEFAULT_MEGABYTES = 1500
 MEGABYTE = 1_000_000
 
-_SOLVER_MARGIN = 1.5  # the solver can only estimate what a state takes
+_NEAR = 0.9
 
 
-def configured_megabytes() -> int:
-    """The user's limit for each process, or the default."""
-    text = os.environ.get(VARIABLE, "").strip() or str(DEFAULT_MEGABYTES)
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
+def chosen_megabytes() -> int:
+    """The limit that the user has set for each process, or 0."""
+    text = os.environ.get(VARIABLE, "").strip() or "0"
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise InputError(f"{VARIABLE} is {text!r}. Set it to a number of megabytes, such as 4000.")
     return int(text)
 
@@ -38,19 +40,29 @@ class MemoryLimit:
 
     def __init__(self) -> None:
         self.on_change: Callable[[int], None] = lambda megabytes: None
-        self._least = 0
+        self._cap = 0
         self._reserved: dict[int, int] = {}
 
     @property
     def megabytes(self) -> int:
         """The limit in force."""
         reserved = sum(list(self._reserved.values()))  # another thread may be adding to it
-        return max(configured_megabytes(), self._least) + reserved // MEGABYTE
+        return (max(chosen_megabytes(), self._cap) or DEFAULT_MEGABYTES) + reserved // MEGABYTE
 
-    def allow(self, megabytes: int) -> None:
-        """Make room for a solver that keeps its whole process within this much."""
-        self._least = max(self._least, int(megabytes * _SOLVER_MARGIN))
+    @property
+    def engine_megabytes(self) -> int:
+        """The limit for an engine, which a small cap on the solver does not lower."""
+        return max(self.megabytes, chosen_megabytes() or DEFAULT_MEGABYTES)
+
+    def cap(self, megabytes: int) -> None:
+        """Put a solver's limit for its whole process in place of the default."""
+        self._cap = megabytes
         self.on_change(self.megabytes)
+
+    def is_near(self) -> bool:
+        """Whether there is a cap, and this process has almost reached it."""
+        most = _NEAR * self._cap * MEGABYTE
+        return bool(most and psutil.Process().memory_info().rss > most)
 
     def reserve(self, owner: object, size: int) -> None:
         """Add this many bytes while `owner` lives, in place of what it reserved before."""

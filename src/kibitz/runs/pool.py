@@ -82,7 +82,8 @@ class Worker:
         """A clock that stands still while a busy or suspended computer holds the process up."""
         self._cwd, self._path = cwd, path
         self._settings = {"PYTHONHASHSEED": str(hash_seed), "OPENBLAS_NUM_THREADS": "1"}
-        self._settings[memory.VARIABLE] = str(megabytes or memory.configured_megabytes())
+        limit = memory.chosen_megabytes() if megabytes is None else megabytes
+        self._settings[memory.VARIABLE] = str(limit)
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
         self._thread, self._closed = _Courier(), threading.Event()
         self._process = self._start()

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kibitz.processes.memory import configured_megabytes
+from kibitz.processes.memory import chosen_megabytes
 from kibitz.rules.tracebacks import is_library
 
 MIRROR = "<kibitz mirror>"
@@ -45,8 +45,8 @@ class Trunk:
     """A call that each new process makes, as JSON."""
     answer: Any
     """What that call gave here."""
-    megabytes: int = field(default_factory=configured_megabytes)
-    """This computer's limit on the memory of a worker."""
+    megabytes: int = field(default_factory=chosen_megabytes)
+    """The limit on a worker's memory that was set on this computer, or 0."""
 
 
 class Luggage:
