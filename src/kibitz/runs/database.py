@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -160,6 +161,9 @@ class Database:
 
 
 def _file_engine(place: Location, path: Path) -> sql.Engine:
+    if os.path.isfile(path) and path.stat().st_size == 1:  # noqa: PTH113  (never raises)
+        # SQLite takes such a file for an empty database, and would write over it.
+        raise InputError(f"{place.label} is not a Kibitz database. Name another file.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from kibitz.rules.errors import InputError, suggest
+from kibitz.rules.replays import free_replay_path
 from kibitz.runs.database import Database, NoDatabaseError
 from kibitz.runs.locations import DEFAULT_PATH, Db
 from kibitz.runs.schema import batches, decisions, replays, results, runs
@@ -140,9 +141,8 @@ class Store(Database):
         """Where on this computer to write a replay. `finish_run` also stores what is there."""
         path = self._place.path
         stem = path.stem if path else re.sub(r"[^\w-]", "_", self._place.url.database or "runs")
-        self._replay_files.append(
-            (path or DEFAULT_PATH).parent / "replays" / f"{stem}-{run}-{name}.json"
-        )
+        wanted = (path or DEFAULT_PATH).parent / "replays" / f"{stem}-{run}-{name}.json"
+        self._replay_files.append(free_replay_path(wanted))
         return self._replay_files[-1]
 
     def replay(self, run: int, file: str) -> str | None:
