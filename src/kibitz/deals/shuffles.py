@@ -90,7 +90,20 @@ class Godot(Foreign):
         mixed, turn = (old >> 18 ^ old) >> 27 & MASK, old >> 59
         return (mixed >> turn | mixed << 32 - turn) & MASK
 
+    def randint(self, low: int, high: int) -> int:
+        """`randi_range`, which takes its ends in either order. Equal ends draw nothing."""
+        low, high = sorted((low, high))
+        if low < -_INT_MAX - 1 or high > _INT_MAX:
+            raise InputError("Godot's randi_range takes only 32-bit numbers. Draw a smaller one.")
+        if low == high:
+            return low
+        count = high - low + 1
+        while (word := self._word()) < (MASK + 1) % count:  # these would favour the low numbers
+            pass
+        return low + word % count
+
     def _below(self, count: int) -> int:
+        """`randi() % count`, as in `shuffle` and `pick_random`. It draws even for a count of 1."""
         return self._word() % count
 
 
