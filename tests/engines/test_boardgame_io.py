@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.bots.secrets import sign_of_secrets
+from kibitz.bridge.errors import EngineError
 
 PACKAGE = Path(__file__).parents[2] / ".tools" / "node" / "node_modules" / "boardgame.io"
 
@@ -48,3 +50,65 @@ def test_a_move_that_the_game_refuses_is_a_finding(node, engine_file):
     report = kibitz.playtest(game, games=5, bots=["random"], workers=1, balance=False)
     (found,) = [each for each in report.findings if each.severity == "error"]
     assert found.kind == "crash" and "refused stake(3)" in found.message
+
+
+@pytest.fixture(scope="module")
+def variant(node, engine_file):
+    return lambda name: kibitz.load_game(
+        engine_file([*node("boardgame"), str(PACKAGE), name], transport="tcp")
+    )
+
+
+def test_every_form_of_enumerate_reaches_the_reducer_as_its_own_bots_send_it(variant):
+    game = variant("forms")
+    state = game.setup(kibitz.Rng())
+    after = {
+        game.describe(state, 0, action): game.apply(game.copy(state), 0, action, kibitz.Rng())
+        for action in game.actions(state, 0)
+    }
+    assert after.pop('endTurn({"next":"1"})').ctx["currentPlayer"] == "1"
+    assert after.pop('setStage("wait")').ctx["activePlayers"] == {"0": "wait"}
+    assert {text: each.G["got"] for text, each in after.items()} == {
+        "note()": [],
+        'note("ace")': ["ace"],
+        'note({"row":1})': [{"row": 1}],
+        "note(0)": [0],
+        "note(null,2)": ["undefined", 2],
+        "note(3,4)": [3, 4],
+        "note(5)": [5],
+    }
+
+
+def test_moves_that_differ_only_in_ctx_are_no_secret(variant):
+    assert sign_of_secrets(variant("passing")) is None
+
+
+def test_an_entry_that_would_do_nothing_is_an_error(variant):
+    game = variant("typo")
+    with pytest.raises(EngineError, match=r'enumerate listed \{"event":"endturn"'):
+        game.actions(game.setup(kibitz.Rng()), 0)
+
+
+def test_a_player_view_keeps_searching_bots_out_until_the_game_answers_for_it(wager, variant):
+    with pytest.raises(kibitz.InputError, match="redeal"):
+        kibitz.think(wager, "mcts:sims=5")
+    for way_out in ("open", "redealt"):
+        assert kibitz.think(variant(way_out), "mcts:sims=5").action
+
+
+def test_a_plugins_view_makes_secrets_too(variant):
+    face_up, face_down = variant("faceUp"), variant("faceDown")
+    assert face_down.hidden and not face_up.hidden
+    shown = [game.show(game.setup(kibitz.Rng()), 0) for game in (face_up, face_down)]
+    assert [("card0" in text, "card1" in text) for text in shown] == [(True, True), (True, False)]
+
+
+def test_a_bot_cannot_foresee_the_random_plugin(variant):
+    game, wins = variant("dice"), 0
+    bot = kibitz.load_bot(game, "mcts:sims=12")
+    for seed in range(30):
+        chance = kibitz.Rng(seed)
+        state = game.setup(chance)
+        call = bot.choose(game, game.copy(state), 0, game.actions(state, 0), kibitz.Rng(-1 - seed))
+        wins += game.outcome(game.apply(state, 0, call, chance))[0]
+    assert 0 < wins < 12

@@ -5,7 +5,8 @@ import { Rng } from "./rng.js";
 import { toData } from "./values.js";
 
 /** @typedef {{ G: any, ctx: any, plugins: any, transients?: any }} Match boardgame.io's state. */
-/** @typedef {{ move?: string, event?: string, args?: unknown[] | null }} Move */
+/** @typedef {{ move?: string, event?: string, args?: unknown }} Move */
+/** @typedef {Move | { type: string, payload: { type: string, args?: unknown, playerID?: string | null } }} Listed */
 
 /** @extends {Game<Match, Move>} */
 export class BoardgameIo extends Game {
@@ -16,6 +17,7 @@ export class BoardgameIo extends Game {
   #initialize;
   #reduce;
   #sift;
+  #takesContext;
 
   /**
    * @param {any} rules The object that has `moves`.
@@ -29,6 +31,9 @@ export class BoardgameIo extends Game {
     this.#initialize = internal.InitializeGame;
     this.#reduce = internal.CreateGameReducer({ game: this.#rules });
     this.#sift = sift;
+    // From boardgame.io 0.50 on, playerView takes one object. Its default tells which version this is.
+    this.#takesContext = internal.ProcessGameConfig({}).playerView({ G: "G" }) === "G";
+    if (rules.playerView || rules.plugins?.some(hidesData)) this.hidden = true;
     this.players = Math.min(Math.max(2, rules.minPlayers ?? 2), rules.maxPlayers ?? Infinity);
   }
 
@@ -39,7 +44,7 @@ export class BoardgameIo extends Game {
 
   /**
    * The moves of a seat that is active. By default, what the game's `ai.enumerate` gives.
-   * @param {any} G @param {any} ctx @param {string} playerID @returns {Move[]}
+   * @param {any} G @param {any} ctx @param {string} playerID @returns {Listed[]}
    */
   enumerate(G, ctx, playerID) {
     if (!this.#rules.ai?.enumerate) throw new Error("The game has no ai.enumerate. Add enumerate(G, ctx, playerID).");
@@ -57,7 +62,7 @@ export class BoardgameIo extends Game {
     const { G, ctx } = state;
     const id = String(player);
     if (!this.#rules.flow.isPlayerActive(G, ctx, id)) return [];
-    const moves = /** @type {Move[]} */ (toData(this.enumerate(G, ctx, id)));
+    const moves = this.enumerate(G, ctx, id).flatMap((listed) => this.#movesIn(listed, id));
     return this.#sift ? moves.filter((move) => !this.#try(state, id, move, new Rng()).transients) : moves;
   }
 
@@ -101,24 +106,72 @@ export class BoardgameIo extends Game {
     return toData({ G, ctx, plugins });
   }
 
-  /** @param {Match} state @param {number} player */
-  show({ G, ctx }, player) {
-    const view = this.#rules.playerView;
-    // Before boardgame.io 0.50 it took three arguments.
-    const seen = view.length > 1 ? view(G, ctx, String(player)) : view({ G, ctx, playerID: String(player) });
-    return JSON.stringify(seen?.G === G ? G : seen);
+  /**
+   * What `playerView` leaves of G. The data of the game's own plugins follows, as their views leave it.
+   * @param {Match} state @param {number} player
+   */
+  show({ G, ctx, plugins }, player) {
+    const game = this.#rules;
+    const playerID = String(player);
+    const seen = this.#takesContext ? game.playerView({ G, ctx, playerID }) : game.playerView(G, ctx, playerID);
+    const lines = [JSON.stringify(toData(seen))];
+    for (const { name, playerView } of game.plugins) {
+      const { data } = plugins[name] ?? {};
+      const part = playerView ? playerView({ G, ctx, game, data, playerID }) : data;
+      if (part !== undefined) lines.push(`${name}: ${JSON.stringify(toData(part))}`);
+    }
+    if (!this.hidden) {
+      // Kibitz takes what differs between two states that look alike for a secret, and ctx is none.
+      const { turn, currentPlayer, phase, activePlayers, numMoves } = ctx;
+      lines.push(`ctx: ${JSON.stringify({ turn, currentPlayer, numMoves, phase: phase ?? undefined, activePlayers: activePlayers ?? undefined })}`);
+    }
+    return lines.join("\n");
   }
 
   /** @param {Match} state @param {number} player @param {Move} action */
   describe(state, player, { move, event, args }) {
-    return `${move ?? event}(${JSON.stringify(args ?? []).slice(1, -1)})`;
+    return `${move ?? event}(${JSON.stringify(toData(args ?? [])).slice(1, -1)})`;
+  }
+
+  /**
+   * An entry of `enumerate` in any form that boardgame.io's own bots take, as one move of this
+   * player's. It gives none if it names another player.
+   * @param {any} listed @param {string} playerID @returns {Move[]}
+   */
+  #movesIn(listed, playerID) {
+    const { type, payload } = listed ?? {};
+    if (String(payload?.playerID ?? playerID) !== playerID) return [];
+    const kind = type === "MAKE_MOVE" ? "move" : type === "GAME_EVENT" ? "event" : "unknown";
+    /** @type {Move} */
+    const entry = payload ? { [kind]: payload.type, args: payload.args } : { ...listed };
+    const { move, event, args } = entry;
+    if (typeof move !== "string" && !this.#rules.flow.eventNames.includes(event)) {
+      const forms = '{ move, args }, { event, args } with an event such as "endTurn", or a MAKE_MOVE or GAME_EVENT action';
+      throw new TypeError(`enumerate listed ${JSON.stringify(listed)}. List ${forms}.`);
+    }
+    const name = typeof move === "string" ? { move } : { event };
+    // A lone argument need not be in an array.
+    return [args === undefined ? name : { ...name, args: args === null || Array.isArray(args) ? args : [args] }];
   }
 
   /** @param {Match} state @param {string} playerID @param {Move} action @param {Rng} rng */
   #try(state, playerID, { move, event, args }, rng) {
-    const payload = { type: move ?? event, args: structuredClone(args ?? []), playerID };
-    const action = { type: move ? "MAKE_MOVE" : "GAME_EVENT", payload };
+    const payload = { type: move ?? event, args: structuredClone(args), playerID };
+    const action = { type: event ? "GAME_EVENT" : "MAKE_MOVE", payload };
     return withChance(rng, (seed) => this.#reduce(seeded(state, seed), action));
+  }
+}
+
+/**
+ * Whether a plugin has a view that does more than pass its data on, as PluginPlayer's does by default.
+ * @param {{ playerView?: (context: object) => unknown }} plugin
+ */
+function hidesData({ playerView }) {
+  const data = {};
+  try {
+    return playerView !== undefined && playerView({ data, playerID: "0" }) !== data;
+  } catch {
+    return true;
   }
 }
 

@@ -36,4 +36,53 @@ const rules = {
   },
 };
 
-run(new BoardgameIo(rules, internal, { sift: option === "sift" }));
+// Each entry notes the arguments that its move is given.
+const forms = {
+  setup: () => ({ got: null }),
+  moves: { note: ({ G }, ...args) => void (G.got = args.map((each) => (each === undefined ? "undefined" : each))) },
+  ai: {
+    enumerate: (G, ctx, playerID) => [
+      { move: "note" },
+      { move: "note", args: "ace" },
+      { move: "note", args: { row: 1 } },
+      { move: "note", args: 0 },
+      { move: "note", args: [undefined, 2] },
+      { type: "MAKE_MOVE", payload: { type: "note", args: [3, 4], playerID } },
+      { type: "MAKE_MOVE", payload: { type: "note", args: 5 } },
+      { type: "MAKE_MOVE", payload: { type: "note", args: 6, playerID: "1" } },
+      { event: "endTurn", args: { next: "1" } },
+      { type: "GAME_EVENT", payload: { type: "setStage", args: "wait", playerID } },
+      ...(option === "typo" ? [{ event: "endturn" }] : []),
+    ],
+  },
+};
+
+// Seat 0 wins by calling the die that its own move then rolls.
+const dice = {
+  seed: "fixed",
+  moves: { call: ({ events, random }, face) => events.endGame({ winner: random.D6() === face ? "0" : "1" }) },
+  ai: { enumerate: () => [1, 2, 3, 4, 5, 6].map((face) => ({ move: "call", args: [face] })) },
+};
+
+const passing = {
+  moves: { think: () => {} },
+  endIf: ({ ctx }) => (ctx.turn > 2 ? { draw: true } : undefined),
+  ai: { enumerate: () => [{ move: "think" }, { event: "endTurn" }, { event: "endTurn", args: [{ next: "0" }] }] },
+};
+
+const { PluginPlayer } = createRequire(import.meta.url)(`${folder}/dist/cjs/plugins.js`);
+const withHands = (playerView) => ({ ...dice, plugins: [PluginPlayer({ setup: (id) => ({ card: `card${id}` }), playerView })] });
+
+class Open extends BoardgameIo {
+  hidden = false;
+}
+
+class Redealt extends BoardgameIo {
+  redeal(state, player, rng) {
+    return { ...state, G: { ...state.G, secret: rng.random() } };
+  }
+}
+
+const games = { forms, typo: forms, passing, dice, faceUp: withHands(), faceDown: withHands((all, id) => ({ [id]: all[id] })) };
+const Adapter = { open: Open, redealt: Redealt }[option] ?? BoardgameIo;
+run(new Adapter(games[option] ?? rules, internal, { sift: ["sift", "open", "redealt"].includes(option) }));
