@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from kibitz.bridge.pasted_paths import with_paths_escaped
+from kibitz.bridge.program_paths import unquoted
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.saved_files import read_text
 from kibitz.rules.toml_files import TomlFile
@@ -17,7 +19,15 @@ VERSION = 1
 
 _KEYS = ("command", "transport", "build", "files", "numbers")
 _TRANSPORTS = ("stdio", "tcp")
+_QUOTED_PATH = re.compile(r'[\u202a"]+([A-Za-z]:|\\)\\[^"]*"?')
+_SPACED_PROGRAM = re.compile(
+    r"""(?i)([a-z]:[\\/]|\\\\|/|~)((?!\s[-/"']|\s[a-z]:)[^"])*?\.(exe|cmd|bat|app(/\S*)?)(?=\s|$)"""
+)
 _GENERATED = re.compile(r"\..*|node_modules|bin|obj|__pycache__")
+_PATH_ADVICE = (
+    "Put a Windows path in single quotes, and each argument in quotes of its own, as in "
+    r"command = ['C:\Program Files\Godot\Godot.exe', '--headless']."
+)
 
 
 def is_engine_file(path: Path) -> bool:
@@ -45,7 +55,7 @@ class EngineFile:
     @classmethod
     def read(cls, given: Path) -> Self:
         """An error names the line. Reading each listed file puts it into the rules' digest."""
-        file, path = TomlFile(given, "game file", VERSION), given.resolve()
+        file, path = _open(given), given.resolve()
         spelt = {key: key for key in _KEYS} | file.spellings(file.entries)
 
         def refusal(key: str, problem: str) -> InputError:
@@ -72,6 +82,16 @@ class EngineFile:
         return cls(path, command, transport, build, numbers, _digest(files))
 
 
+def _open(path: Path) -> TomlFile:
+    text = read_text(path)
+    try:
+        return TomlFile(path, "game file", VERSION, with_paths_escaped(text))
+    except InputError as error:
+        if "\\" in text and "not valid TOML" in str(error):
+            raise InputError(f"{str(error).partition(' Write ')[0]} {_PATH_ADVICE}") from None
+        raise
+
+
 def _digest(files: set[Path]) -> str:
     """Names count, since moving a script calls for a new build."""
     digest = hashlib.sha256()
@@ -85,12 +105,21 @@ def _words(file: TomlFile, key: str) -> list[str]:
     words = file.entries.get(key, [])
     try:
         if isinstance(words, str):
-            words = shlex.split(words.replace("\\", "\\\\"))
+            words = _split(words)
     except ValueError:
         words = None
     if not (isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)):
         raise InputError(f'{file.place(key)}: write {key} as a list of texts, as in ["a", "b"].')
-    return words
+    return [unquoted(word) if _QUOTED_PATH.fullmatch(word) else word for word in words]
+
+
+def _split(line: str) -> list[str]:
+    """A program's whole path may hold spaces, and ends at its suffix."""
+    found = _SPACED_PROGRAM.match(line)
+    program, rest = ([found[0]], line[found.end() :]) if found else ([], line)
+    lexer = shlex.shlex(rest, posix=True)
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
+    return [*program, *lexer]
 
 
 def _matches(folder: Path, pattern: str) -> Iterator[Path]:

@@ -1,11 +1,12 @@
 """What goes wrong inside an engine, and where in the user's code."""
 
+import os
 import re
 import textwrap
 from pathlib import Path
 from urllib.parse import unquote
 
-from kibitz.rules.tracebacks import place
+from kibitz.rules.sharing import shareable
 
 _MOST_LINES = 25
 
@@ -26,17 +27,18 @@ class EngineError(Exception):
     def __init__(
         self, kind: str, message: str, cause: str, trace: str = "", folder: Path | None = None
     ) -> None:
-        self.kind, self.message = kind, message
+        trace = trace.replace("\r\n", "\n")
+        self.kind, self.message = kind, _relative(message, folder)
         self.where = _first_place(trace, folder)
         # .NET gives one error other lines as it optimises the code, so they cannot name a cause.
         exact = self.where and ".cs:" not in self.where
-        self.cause = f"{kind} {Path(str(self.where)).name if exact else cause}"
+        self.cause = f"{kind} {Path(str(self.where)).name if exact else _relative(cause, folder)}"
         """Errors with the same cause make one finding."""
         before, repeated, frames = trace.partition(f"{message}\n")
         if repeated and "\n" not in before:
             trace = frames
-        self.trace = excerpt(_KIBITZ_LINE.sub("", trace)) or None
-        super().__init__(f"{self.where}: {message}" if self.where else message)
+        self.trace = excerpt(_relative(_KIBITZ_LINE.sub("", trace), folder)) or None
+        super().__init__(f"{self.where}: {self.message}" if self.where else self.message)
 
 
 class EngineLostError(EngineError):
@@ -56,8 +58,18 @@ def _first_place(trace: str, folder: Path | None) -> str | None:
     for printed, line in frames[::-1] if "most recent call last" in trace else frames:
         file = _path_of(printed, folder)
         if Path(file).parent == folder or not _NOT_THE_USERS.search(file):
-            return place(file, int(line)) if "://" not in file else f"{file}:{line}"
+            return _relative(f"{file}:{line}", folder).replace("\\", "/")
     return None
+
+
+def _relative(text: str, folder: Path | None) -> str:
+    """Findings get shared, so a path in one starts at the game's folder, or is cut to its name."""
+    for start, steps in ((folder, ""), (folder.parent, "../")) if folder else ():
+        if start.parent != start and not (steps and start in Path.home().parents):
+            spellings = (start.as_uri(), f"file://{start.as_posix()}", start.as_posix(), str(start))
+            pattern = rf"(?<![\w./\\])({'|'.join(map(re.escape, spellings))})[\\/]"
+            text = re.sub(pattern, steps, text, flags=re.IGNORECASE if os.name == "nt" else 0)
+    return str(shareable(text))
 
 
 def _path_of(file: str, folder: Path | None) -> str:

@@ -2,17 +2,16 @@
 
 import contextlib
 import secrets
-import shutil
 import socket
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from kibitz.bridge.channel import Channel, Hello, ProtocolError, parse
 from kibitz.bridge.engine_files import EngineFile
 from kibitz.bridge.errors import excerpt
+from kibitz.bridge.program_paths import find_program, no_program
 from kibitz.bridge.programs import Program
+from kibitz.processes.stopwatch import ProcessWatch
 from kibitz.rules.errors import InputError
 
 _START_SECONDS, _BUILD_SECONDS = 30.0, 600.0
@@ -62,8 +61,8 @@ def _over_tcp(file: EngineFile, token: str) -> tuple[Program, Channel]:
         listener.settimeout(_POLL_SECONDS)
         address = "{}:{}".format(*listener.getsockname())
         program = _start(file, "command", {"KIBITZ_CONNECT": address, "KIBITZ_TOKEN": token})
-        deadline = time.monotonic() + _START_SECONDS
-        while program.process.poll() is None and time.monotonic() < deadline:
+        watch = ProcessWatch(program.process.pid)
+        while program.process.poll() is None and watch.read() < _START_SECONDS:
             with contextlib.suppress(TimeoutError):
                 return program, Channel.over(listener.accept()[0], program, file.folder)
     raise _silent(file, program, program.process.poll() is None)
@@ -71,15 +70,10 @@ def _over_tcp(file: EngineFile, token: str) -> tuple[Program, Channel]:
 
 def _start(file: EngineFile, key: str, settings: Mapping[str, str], talks: bool = False) -> Program:
     name, *arguments = getattr(file, key)
-    given = Path(name).expanduser()
-    found = shutil.which(name if given.name == name else str(file.folder / given))
-    if not found:
-        raise InputError(
-            f"There is no program '{name}' to run. Install it and put it on the PATH, or write its "
-            f"whole path in '{key}'."
-        )
+    if not (found := find_program(name, file.folder)):
+        raise no_program(name, key)
     try:
-        return Program([found, *arguments], file.folder, settings, talks)
+        return Program([str(found), *arguments], file.folder, settings, talks)
     except OSError as error:
         raise InputError(f"Cannot run {found}: {error.strerror}.") from None
 

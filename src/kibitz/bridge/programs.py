@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kibitz.bridge import keeper
+from kibitz.processes.stopwatch import TICK_SECONDS, ProcessWatch
 
 _KEPT_BYTES = 1 << 15
 _PARTING_SECONDS = 1.0
@@ -56,13 +57,15 @@ class Program:
 
     def last_words(self, seconds: float = _PARTING_SECONDS) -> tuple[int | None, str]:
         """Give it a while to stop, and end it. Returns its own exit code, and what it printed."""
-        code = None
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            code = self.process.wait(seconds)
+        code = self.process.poll()
+        watch = ProcessWatch(self.process.pid)
+        while code is None and watch.read() < seconds:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                code = self.process.wait(TICK_SECONDS)
         self.end()
         self.process.wait()
         self._listener.join(_PARTING_SECONDS)
-        return code, self._output.decode(errors="replace")
+        return code, _decoded(self._output)
 
     def _listen(self, pipe: Any) -> None:
         with pipe:
@@ -70,6 +73,15 @@ class Program:
                 if len(output := self._output + chunk) > 2 * _KEPT_BYTES:
                     output = output[:_KEPT_BYTES] + output[-_KEPT_BYTES:]
                 self._output = output
+
+
+def _decoded(output: bytes) -> str:
+    """On Windows, .NET and batch files write to a pipe in the console's code page."""
+    try:
+        return output.decode().replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        encoding = "oem" if sys.platform == "win32" else "utf-8"
+        return output.decode(encoding, errors="replace").replace("\r\n", "\n")
 
 
 def _tell_keeper(line: str) -> None:
