@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Collections.Generic;
 using System.Linq;
 using Kibitz;
@@ -7,6 +6,7 @@ using Kibitz;
 /// <summary>
 /// Joust: spend energy on cards from a hidden hand, and unhorse the other knight.
 /// Change it into your own game, and run `kibitz check` and `kibitz playtest` on it as you go.
+/// Names such as Kibitz.Rng are in full, in case your game has an Rng of its own.
 /// </summary>
 public class Joust : Game<Joust.Table, string>
 {
@@ -41,10 +41,10 @@ public class Joust : Game<Joust.Table, string>
     };
 
     /// <summary>The first state. All chance must come from rng.</summary>
-    public override Table Setup(Rng rng)
+    public override Table Setup(Kibitz.Rng rng)
     {
         var state = new Table();
-        foreach (string name in cards.Keys) state.deck.AddRange(Enumerable.Repeat(name, 5));
+        foreach (string name in cards.Keys) state.deck.AddRange(System.Linq.Enumerable.Repeat(name, 5));
         rng.Shuffle(state.deck);
         for (int seat = 0; seat < Players; seat++)
         {
@@ -59,7 +59,7 @@ public class Joust : Game<Joust.Table, string>
     /// <summary>What this player may do now. Every player is asked, so one of them gets nothing.</summary>
     public override IEnumerable<string> Actions(Table state, int player)
     {
-        if (player != state.turn % 2) return Array.Empty<string>();
+        if (player != state.turn % 2) return System.Array.Empty<string>();
         var knight = state.knights[player];
         var actions = new List<string> { "rest" };
         foreach (string name in knight.hand)
@@ -68,7 +68,7 @@ public class Joust : Game<Joust.Table, string>
     }
 
     /// <summary>Carry out one action, and return the state.</summary>
-    public override Table Apply(Table state, int player, string action, Rng rng)
+    public override Table Apply(Table state, int player, string action, Kibitz.Rng rng)
     {
         Knight knight = state.knights[player], rival = state.knights[1 - player];
         state.turn += 1;
@@ -79,7 +79,7 @@ public class Joust : Game<Joust.Table, string>
         }
         var card = cards[action];
         int damage = card.damage + (card.die > 0 ? rng.RandInt(1, card.die) : 0);
-        int blocked = Math.Min(damage, rival.armor);
+        int blocked = System.Math.Min(damage, rival.armor);
         rival.armor -= blocked;
         rival.health -= damage - blocked;
         knight.armor += card.armor;
@@ -93,7 +93,7 @@ public class Joust : Game<Joust.Table, string>
     public override double[]? Outcome(Table state)
     {
         int first = state.knights[0].health, second = state.knights[1].health;
-        if (Math.Min(first, second) > 0 && state.turn < turns) return null;
+        if (System.Math.Min(first, second) > 0 && state.turn < turns) return null;
         return first == second ? new[] { 0.5, 0.5 } : first > second ? new[] { 1.0, 0 } : new[] { 0, 1.0 };
     }
 
@@ -107,7 +107,7 @@ public class Joust : Game<Joust.Table, string>
     // Those four methods are enough. The rest are optional.
 
     /// <summary>Mix up what this player cannot see, so that bots cannot cheat.</summary>
-    public override Table Redeal(Table state, int player, Rng rng)
+    public override Table Redeal(Table state, int player, Kibitz.Rng rng)
     {
         rng.ShuffleTogether(state.knights[1 - player].hand, state.deck);
         return state;
@@ -115,7 +115,7 @@ public class Joust : Game<Joust.Table, string>
 
     /// <summary>Name the content that an action uses, and the playtest will count and weigh it.</summary>
     public override IEnumerable<string> Tags(Table state, int player, string action) =>
-        action == "rest" ? Array.Empty<string>() : new[] { "card:" + action };
+        action == "rest" ? System.Array.Empty<string>() : new[] { "card:" + action };
 
     /// <summary>All the content that should come up. The playtest reports any that never does.</summary>
     public override IEnumerable<string> Catalog() => cards.Keys.Select(name => "card:" + name);

@@ -1,4 +1,4 @@
-static class Program
+static class KibitzProgram
 {
     static void Main() => Kibitz.Bridge.Run(new Joust());
 }

@@ -52,20 +52,31 @@ def dotnet():
 
 
 @pytest.fixture(scope="session")
-def csharp(dotnet, tmp_path_factory):
-    """csharp("X") runs X.Run(args). It is built as Unity builds: C# 9, for .NET Standard 2.1."""
-    root, folder = Path(dotnet).resolve().parent, tmp_path_factory.mktemp("csharp")
+def compile_csharp(dotnet):
+    """compile_csharp(sources, folder) makes all.dll as Unity would: C# 9, for .NET Standard 2.1."""
+    root = Path(dotnet).resolve().parent
     standard = sorted(root.glob("packs/NETStandard.Library.Ref/*/ref/*/netstandard.dll"))
     if not standard:
         pytest.skip("this .NET SDK has no reference pack for .NET Standard 2.1, as 8 and 9 do")
-    (folder / "Dispatch.cs").write_text(_DISPATCH)
-    sources = [*SDK.glob("csharp/Kibitz/*.cs"), SDK / "csharp/Joust.cs", *PROGRAMS.glob("*.cs")]
     # No -optimize, as in `kibitz new`: a method that .NET has optimised can lose its line.
     options = ["-nologo", "-langversion:9", "-warnaserror", "-debug:portable"]
     compiler = max(root.glob("sdk/*/Roslyn/bincore/csc.dll"))
-    command = [dotnet, compiler, *options, f"-r:{standard[-1]}", "-out:all.dll", "Dispatch.cs"]
-    built = subprocess.run([*command, *sources], cwd=folder, capture_output=True, text=True)
-    assert built.returncode == 0, built.stdout
+
+    def build(sources, folder):
+        command = [dotnet, compiler, *options, f"-r:{standard[-1]}", "-out:all.dll", *sources]
+        built = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert built.returncode == 0, built.stdout
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def csharp(dotnet, compile_csharp, tmp_path_factory):
+    """csharp("X") runs X.Run(args)."""
+    folder = tmp_path_factory.mktemp("csharp")
+    (folder / "Dispatch.cs").write_text(_DISPATCH)
+    sources = [*SDK.glob("csharp/Kibitz/*.cs"), SDK / "csharp/Joust.cs", *PROGRAMS.glob("*.cs")]
+    compile_csharp(["Dispatch.cs", *sources], folder)
     runtime = {"name": "Microsoft.NETCore.App", "version": "6.0.0"}
     options = {"runtimeOptions": {"framework": runtime, "rollForward": "LatestMajor"}}
     (folder / "all.runtimeconfig.json").write_text(json.dumps(options))

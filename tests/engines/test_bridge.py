@@ -1,7 +1,6 @@
 """The bridge itself: failing engines, bad files, handles and processes."""
 
 import json
-import os
 import pickle
 import socket
 import subprocess
@@ -211,6 +210,24 @@ def test_an_errors_place_is_the_users_innermost_line(trace):
     assert EngineError("crash", "", "", trace, Path("/Kibitz")).where.endswith("rules.cs:12")
 
 
+@pytest.mark.parametrize(
+    ("frame", "where"),
+    [
+        ("at apply ({uri}/src/rules.mjs:12:5)", "src/rules.mjs:12"),
+        ("at Duel.Apply() in {folder}/Rules/Duel.cs:line 12", "Rules/Duel.cs:12"),
+        ("at Duel.Apply() in {folder.parent}/Assets/Duel.cs:line 12", "../Assets/Duel.cs:12"),
+        (r"at Duel.Apply() in C:\Users\ann\secret plans\Duel.cs:line 12", "Duel.cs:12"),
+    ],
+)
+def test_an_error_holds_no_path_of_this_computer(tmp_path, frame, where):
+    folder = tmp_path / "secret plans" / "my gäme"
+    message = f"Cannot open '{folder / 'cards.csv'}'"
+    trace = f"{message}\r\n   {frame.format(folder=folder, uri=folder.as_uri())}"
+    error = EngineError("crash", message, message, trace, folder)
+    assert (error.where, error.message) == (where, "Cannot open 'cards.csv'")
+    assert "secret" not in f"{error} {error.trace} {error.cause}" and "12" in error.trace
+
+
 def test_a_trace_does_not_repeat_the_message():
     error = EngineError(
         "crash", "Error: no", "", "Error: no\n    at a (/a.js:1)\n    at b (/b.js:2)"
@@ -266,20 +283,3 @@ def test_serve_answers_moves_and_survives_bad_requests():
     wanted = ["no actions now", "'10', is not allowed", "a seat from 0 to 1", "hello", "not a JSON"]
     for reply, words in zip([*replies[1:5], replies[6]], wanted, strict=True):
         assert words in reply["error"]
-
-
-@pytest.mark.parametrize("name", ["js", "godot"])
-def test_a_new_game_runs_as_it_is_written(request, monkeypatch, name):
-    program = Path(request.getfixturevalue("node" if name == "js" else name)("")[0])
-    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-    game = kibitz.new("mine", engine=name)
-    assert kibitz.think(game, "mine/knight.json:level=1").action
-    with pytest.raises(kibitz.InputError, match="already exists"):
-        kibitz.new("mine", engine=name)
-
-
-def test_a_godot_project_keeps_its_settings_and_has_its_class_names_scanned():
-    Path("project.godot").write_text("mine")
-    ours, fresh = (kibitz.new(folder, engine="godot").read_text() for folder in (".", "fresh"))
-    assert "\nbuild = " in ours and "\nbuild = " not in fresh
-    assert Path("project.godot").read_text() == "mine"

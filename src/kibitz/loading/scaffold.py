@@ -1,8 +1,11 @@
 """`kibitz.new`: a game to start from."""
 
 import os
+import re
+import sys
 from pathlib import Path
 
+from kibitz.loading.dotnet_projects import CsharpLayout
 from kibitz.rules.errors import InputError, suggest
 
 _PACKAGE = Path(__file__).parent.parent
@@ -10,8 +13,6 @@ _LIBRARIES = {"godot": "addons/kibitz", "csharp": "Kibitz", "js": "kibitz"}
 """Where each engine's SDK lies, beside its example."""
 
 _GAME_FILE = "kibitz.toml"
-_PROJECT_FILES = ("project.godot", "jsconfig.json", "nuget.config")
-"""A project that has one of these already keeps its own."""
 
 
 def new(
@@ -19,7 +20,8 @@ def new(
 ) -> Path:
     """Write a small working game, and return its GAME argument. It never overwrites a file.
 
-    With an `engine`, `file` is a folder, which also gets that engine's SDK.
+    With an `engine`, `file` is a folder, which also gets that engine's SDK. Projects that are
+    already there build as they did.
     """
     if engine is not None:
         if flat:
@@ -30,7 +32,12 @@ def new(
         path /= "my_game.py"
     elif path.suffix != ".py":
         path = path.with_name(path.name + ".py")
-    if path.exists():
+    if path.stem in {*sys.stdlib_module_names, "kibitz"}:
+        raise InputError(
+            f"{path} would hide the module '{path.stem}' from every program in its folder. Give "
+            "another name, as in: kibitz new my_game.py"
+        )
+    if os.path.lexists(path):
         raise InputError(f"{path} already exists. Give another name, as in: kibitz new other.py")
     template = _PACKAGE / "loading" / "templates" / ("flat.py" if flat else "plain.py")
     _write(path, template.read_bytes())
@@ -43,26 +50,53 @@ def _new_engine_game(folder: Path, engine: str) -> Path:
     # A wheel holds the SDKs inside the package, and a checkout at its root.
     sdks = _PACKAGE / "sdk" if (_PACKAGE / "sdk").is_dir() else _PACKAGE.parent.parent / "sdk"
     source, library = sdks / engine, _LIBRARIES[engine]
-    copies = {path: folder / library / path.name for path in (source / library).iterdir()}
-    example = [*source.glob("*.*"), *(sdks / "python").glob("*.json")]
-    copies |= {path: folder / path.name for path in example if path.is_file()}
-    for name in _PROJECT_FILES:
-        if (folder / name).exists():
-            copies.pop(source / name, None)
-    if taken := next((path for path in copies.values() if path.exists()), None):
-        raise InputError(f"{taken} already exists. Name another folder.")
-    contents = {target: path.read_bytes() for path, target in copies.items()}
-    game_file = folder / _GAME_FILE
-    if (folder / "project.godot").exists():  # its scripts may well use class_name
-        contents[game_file] = contents[game_file].replace(b"# build =", b"build =")
-    for target, content in contents.items():
-        _write(target, content)
-    return game_file
+    paths = [*(source / library).iterdir(), *source.glob("*.*")]
+    files = {
+        each.relative_to(source).as_posix(): each.read_bytes() for each in paths if each.is_file()
+    }
+    files |= {each.name: each.read_bytes() for each in (sdks / "python").glob("*.json")}
+    if engine == "csharp":
+        layout = CsharpLayout.of(folder)
+        files, library = layout.arrange(files), layout.library
+    elif engine == "godot":
+        _fit_godot_project(folder, files)
+    elif not _is_empty(folder):  # it would set how editors check every script in the folder
+        del files["jsconfig.json"]
+    taken = [folder / name for name in files if os.path.lexists(folder / name)]
+    if taken or not _is_empty(folder / library):
+        raise InputError(f"{[*taken, folder / library][0]} already exists. Name another folder.")
+    for name, content in files.items():
+        _write(folder / name, content)
+    return folder / _GAME_FILE
+
+
+def _fit_godot_project(folder: Path, files: dict[str, bytes]) -> None:
+    settings = folder / "project.godot"
+    if settings.is_file():
+        if re.search(rb"(?m)^config_version=[1-4]\b", settings.read_bytes()):
+            raise InputError(f"{settings} is for Godot 3. The SDK needs Godot 4.5 or later.")
+        del files[settings.name]
+        # Its scripts may well use class_name.
+        files[_GAME_FILE] = files[_GAME_FILE].replace(b"# build =", b"build =")
+        return
+    outer = next(
+        (each for each in folder.resolve().parents if (each / settings.name).is_file()), None
+    )
+    if outer and not _is_empty(folder):
+        raise InputError(
+            f"A new project in {folder} would hide its files from the Godot project in {outer}. "
+            "Name that project's own folder, or a new one."
+        )
+
+
+def _is_empty(folder: Path) -> bool:
+    return not os.path.lexists(folder) or (folder.is_dir() and not any(folder.glob("*")))
 
 
 def _write(target: Path, content: bytes) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content)
+        with target.open("xb") as file:
+            file.write(content)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from None
