@@ -13,10 +13,12 @@ namespace Kibitz
     /// <typeparam name="TAction">A plain value: a string, number, enum, tuple, struct or record.</typeparam>
     public abstract class Game<TState, TAction> where TAction : notnull
     {
+        Definitions? definitions;
+
         /// <summary>The number of seats. Seats count from 0.</summary>
         public virtual int Players => 2;
 
-        /// <summary>False says that the game has no secrets.</summary>
+        /// <summary>False says that the game has no secrets, and true that it has. With secrets, bots need Redeal to search.</summary>
         public virtual bool? Hidden => null;
 
         /// <summary>False if a state cannot be copied. Kibitz then plays it again from the seed.</summary>
@@ -61,11 +63,14 @@ namespace Kibitz
         /// <summary>The first state of a deal. The deal is parsed JSON, which Json.As gives a type.</summary>
         public virtual TState Start(object? deal, Rng rng) => throw Missing("Start(deal, rng)");
 
-        /// <summary>A state that shares nothing changeable with this one. The default uses reflection.</summary>
-        public virtual TState Copy(TState state) => Values.DeepCopy(state);
+        /// <summary>
+        /// A state that plays as this one does, and shares nothing changeable with it. The default shares
+        /// what the game's fields and static readonly fields hold, and leaves out subscribers from outside the state.
+        /// </summary>
+        public virtual TState Copy(TState state) => Copier.DeepCopy(state, definitions ??= new Definitions(this, typeof(TState)));
 
         /// <summary>The position's exact identity. Symmetric positions may share one.</summary>
-        public virtual string Key(TState state) => Json.Write(Snapshot(state));
+        public virtual string Key(TState state) => KeyWriter.KeyOf(Snapshot(state));
 
         /// <summary>What holds all of the state, by which Kibitz tells whether two runs differ.</summary>
         public virtual object? Snapshot(TState state) => state;

@@ -6,6 +6,7 @@ namespace Kibitz
     using System.Collections.Generic;
     using System.Globalization;
     using System.Linq;
+    using System.Reflection;
     using System.Runtime.CompilerServices;
     using System.Text;
 
@@ -28,6 +29,14 @@ namespace Kibitz
 
         /// <summary>Parsed JSON as a number, enum, array, list, dictionary, or class with such fields.</summary>
         public static T As<T>(object? data) => (T)As(data, typeof(T))!;
+
+        /// <summary>Parsed JSON that shares nothing with the data.</summary>
+        internal static object? Copy(object? data) => data switch
+        {
+            List<object?> items => items.ConvertAll(Copy),
+            Dictionary<string, object?> entries => entries.ToDictionary(entry => entry.Key, entry => Copy(entry.Value)),
+            _ => data,
+        };
 
         /// <summary>A string or an enum's name as it is, and anything else as JSON.</summary>
         internal static string Text(object value) => value is string or Enum or char ? value.ToString()! : Write(value);
@@ -65,7 +74,7 @@ namespace Kibitz
         {
             switch (value)
             {
-                case null: text.Append("null"); return;
+                case null or Definitions: text.Append("null"); return;
                 case bool flag: text.Append(flag ? "true" : "false"); return;
                 case int number: text.Append(number.ToString(Plain)); return;
                 case string or char or Enum or Type: WriteString(value.ToString()!, text); return;
@@ -87,8 +96,17 @@ namespace Kibitz
             else if (value is ITuple tuple)
                 WriteArray(Enumerable.Range(0, tuple.Length).Select(index => tuple[index]), text, holders);
             else
-                WriteObject(Values.FieldsOf(value.GetType()).Select(field => (Values.NameOf(field), (object?)field.GetValue(value))), text, holders);
+                WriteObject(Values.FieldsOf(value.GetType()).Select(field => (Values.NameOf(field), Read(field, value, holders[0]))), text, holders);
             holders.RemoveAt(holders.Count - 1);
+        }
+
+        /// <summary>A field's value. Of an event's subscribers, only those inside the whole value are a part of it.</summary>
+        internal static object? Read(FieldInfo field, object holder, object whole)
+        {
+            var value = field.GetValue(holder);
+            if (value is not Delegate handlers || !Values.IsEvent(field)) return value;
+            var inside = handlers.GetInvocationList().Where(each => each.Target != null && Values.MayHold(whole.GetType(), each.Target.GetType()));
+            return inside.Any() ? inside : null;
         }
 
         static void WriteArray(IEnumerable items, StringBuilder text, List<object> holders)

@@ -15,7 +15,7 @@ namespace Kibitz
         public string Id => Json.Text(entry["id"]!);
 
         /// <summary>What the game's Start takes.</summary>
-        public object? Deal => Values.DeepCopy(entry["deal"]);
+        public object? Deal => Json.Copy(entry["deal"]);
 
         /// <summary>The rule numbers that differ from the game's.</summary>
         public IReadOnlyDictionary<string, object?> Settings => (Dictionary<string, object?>)entry["settings"]!;

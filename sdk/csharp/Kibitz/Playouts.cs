@@ -59,7 +59,7 @@ namespace Kibitz
             for (int number = 0; number < count; number++)
             {
                 for (int stream = 0; stream < Streams.Length; stream++) Streams[stream].Reseed(unchecked(firstSeed + number), stream);
-                var state = deals == null ? game.Setup(chance) : game.Start(Values.DeepCopy(deals[number % deals.Count]), chance);
+                var state = deals == null ? game.Setup(chance) : game.Start(Json.Copy(deals[number % deals.Count]), chance);
                 if (!PlayOne(state, number, maxActions)) return;
             }
         }

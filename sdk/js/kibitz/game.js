@@ -1,6 +1,7 @@
 // The game contract.
 
-import { deepCopy, toData, toText } from "./values.js";
+import { deepCopy } from "./copying.js";
+import { toData, toKey, toText } from "./values.js";
 
 /** @import { Rng } from "./rng.js" */
 
@@ -17,7 +18,7 @@ export class Game {
   players = 2;
 
   /**
-   * Set it to false to say that the game has no secrets.
+   * False says that the game has no secrets, and true that it has. With secrets, bots need `redeal`.
    * @type {boolean | null}
    */
   hidden = null;
@@ -121,11 +122,12 @@ export class Game {
   }
 
   /**
-   * A state that shares nothing changeable with this one.
+   * A state that plays as this one does, and shares nothing changeable with it. The default shares
+   * frozen objects and those that the game's fields hold, and leaves out listeners.
    * @param {State} state @returns {State}
    */
   copy(state) {
-    return deepCopy(state);
+    return deepCopy(state, this);
   }
 
   /**
@@ -133,7 +135,7 @@ export class Game {
    * @param {State} state @returns {string}
    */
   key(state) {
-    return toText(this.snapshot(state));
+    return toKey(defines(this, "snapshot") ? this.snapshot(state) : state);
   }
 
   /**

@@ -2,7 +2,6 @@
 
 import { setRuleNumbers } from "./numbers.js";
 import { Rng } from "./rng.js";
-import { deepCopy } from "./values.js";
 
 /** @import { Game } from "./game.js" */
 
@@ -41,7 +40,7 @@ export class Pack {
    */
   static start(game, proved) {
     setRuleNumbers(game, proved.settings);
-    return game.start(deepCopy(proved.deal), new Rng());
+    return game.start(structuredClone(proved.deal), new Rng());
   }
 }
 

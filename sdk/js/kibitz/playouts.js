@@ -3,7 +3,7 @@
 import { WAIT, defines } from "./game.js";
 import { CHANCE, FIRST_BOT, Rng, SEAT_ORDER } from "./rng.js";
 import { OVER, Tick, randomSeats } from "./tick.js";
-import { deepCopy, toData } from "./values.js";
+import { toData } from "./values.js";
 
 /** @import { Game } from "./game.js" */
 
@@ -99,7 +99,7 @@ export class RandomGames {
         streams[stream].reseed((low + number) | 0, (high + carry) | 0, stream);
       }
       const chance = streams[CHANCE];
-      const state = deals.length ? game.start(deepCopy(deals[number % deals.length]), chance) : game.setup(chance);
+      const state = deals.length ? game.start(structuredClone(deals[number % deals.length]), chance) : game.setup(chance);
       if (!this.#playOne(state, number)) return;
     }
   }

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
 from kibitz.bridge.channel import Call, ProtocolError
+from kibitz.bridge.copy_guard import CopyGuard
 from kibitz.bridge.errors import EngineError, EngineLostError
 from kibitz.bridge.remote import EngineState, Numbers, Remote
 from kibitz.rules.copying import deep_copy
@@ -50,6 +51,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
     """What every engine can do. `game_class` adds one engine's rule numbers and other methods."""
 
     _remote: ClassVar[Remote]
+    _copy_guard: ClassVar[CopyGuard]
     _numbers: Numbers
     copyable: ClassVar[bool] = True
     """If not, a copy is made by playing again from the seed."""
@@ -74,9 +76,16 @@ class EngineGame(Game[EngineState, str], RollsOut):
         return self._look(state).outcome
 
     def copy(self, state: EngineState) -> EngineState:
+        if self.copyable and self._copy_guard.trusts(self, state):
+            return self._own_copy(state)
         twin = EngineState(self, state._history)
-        if self.copyable:
-            twin._handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
+        twin._known = state._known if state._game is self else {}
+        return twin
+
+    def _own_copy(self, state: EngineState) -> EngineState:
+        """The copy that the engine makes, right or wrong."""
+        handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
+        twin = EngineState(self, state._history, handle)
         twin._known = state._known if state._game is self else {}
         return twin
 
@@ -274,6 +283,7 @@ def game_class(remote: Remote, defaults: Numbers, members: Mapping[str, Any]) ->
     namespace = {name: method for name, method in namespace.items() if name[0] != "_"}
     namespace |= {
         "_remote": remote,
+        "_copy_guard": CopyGuard(),
         "hidden": hello.hidden,
         "copyable": "copy" in remote.methods,
         "__module__": __name__,

@@ -8,9 +8,11 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from kibitz.bridge.engine_game import EngineGame
 from kibitz.bridge.errors import EngineError
 from kibitz.bridge.remote import EngineState
 from kibitz.checking.samples import Samples
+from kibitz.rules.copy_trials import CopyTrial, Start
 from kibitz.rules.copying import deep_copy
 from kibitz.rules.findings import Finding
 from kibitz.rules.game import defines
@@ -19,6 +21,14 @@ from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text, differences, first_difference, snapshot
 
 _STATES = 150
+_TRIAL_STEPS, _TRIAL_SECONDS = 1500, 3.0
+_COPY_ADVICE = (
+    "Write a copy() in which a part that the state holds twice is still one part, and things that "
+    "never change, such as kinds of card, stay the same objects."
+)
+_ENGINE_COPY_ADVICE = (
+    f"{_COPY_ADVICE} Or see 'Copies' in docs/engines.md for what the default keeps."
+)
 
 
 def _parts(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
@@ -173,21 +183,45 @@ def state_holds_no_rng(samples: Samples) -> Finding | None:
 
 
 def copies_are_separate(samples: Samples) -> Finding | None:
+    """A bot searches on copies, so each must play as its original does and leave that alone."""
+    game = samples.game
+    if not getattr(game, "copyable", True):
+        return None
+    copy = game._own_copy if isinstance(game, EngineGame) else game.copy
+    message = _flaw_in_copies(samples, copy) if defines(game, "copy") else None
+    if not message and (
+        fault := CopyTrial(game, copy).first_fault(_starts(samples), _TRIAL_STEPS, _TRIAL_SECONDS)
+    ):
+        advice = _ENGINE_COPY_ADVICE if isinstance(game, EngineGame) else _COPY_ADVICE
+        message = f"{fault} {advice}"
+    return samples.finding("copy", "copy", message) if message else None
+
+
+def _starts(samples: Samples) -> Iterator[Start]:
+    game = samples.game
+    for seed, states in enumerate(samples.games):
+        if defines(game, "setup") or defines(game, "deal"):
+            yield partial(lambda seed: game.setup(Rng(seed)), seed)
+        else:
+            yield partial(deep_copy, states[0])
+
+
+def _flaw_in_copies(samples: Samples, copy: Callable[[Any], Any]) -> str | None:
     """Sharing is harmless until a rule changes the shared part, so that is what is looked for."""
     game = samples.game
-    for state in samples.in_play(_STATES) if defines(game, "copy") else ():
+    for state in samples.in_play(_STATES):
         before, ways = snapshot(state), ("in the original", "in the copy")
-        if difference := first_difference(before, snapshot(game.copy(state)), "state", ways):
-            return samples.finding("copy", "copy", f"The copy is not complete: {difference}.")
+        if difference := first_difference(before, snapshot(copy(state)), "state", ways):
+            return f"The copy is not complete: {difference}."
         for seat, action in list(samples.moves(state)):
-            twin = game.copy(state)
+            twin = copy(state)
             shared = {id(part) for _, part in _parts(twin, "", set())}
             paths = [path for path, part in _parts(state, "state", set()) if id(part) in shared]
             game.apply(game.redeal(twin, seat, Rng()), seat, action, Rng())
             for changed, _, _ in differences(before, snapshot(state), "state"):
                 path = next((path for path in paths if changed.startswith(path)), changed)
-                message = (
-                    f"The copy shares {path} with the original, so a move on one changes both."
+                return (
+                    f"The copy shares {path} with the original, so a move on one changes both. "
+                    "Copy that part too."
                 )
-                return samples.finding("copy", "copy", f"{message} Copy that part too.")
     return None

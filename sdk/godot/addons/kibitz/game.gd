@@ -9,6 +9,9 @@ extends RefCounted
 
 # As a type, a project's autoload or class_name hides a constant of the same name. So all through
 # the addon, the names of types begin with an underscore.
+const _Copier := preload("copier.gd")
+const _Definitions := preload("definitions.gd")
+const _KeyWriter := preload("key_writer.gd")
 const _Rng := preload("rng.gd")
 const _Values := preload("values.gd")
 
@@ -19,11 +22,13 @@ const WAIT: Variant = null
 
 ## The number of seats. Seats count from 0.
 @export var players := 2
-## Set it to false to say that the game has no secrets.
+## False says that the game has no secrets, and true that it has. With secrets, bots need redeal.
 var hidden: Variant = null
 ## Set it to false if a state cannot be copied, or is an autoload. Kibitz then keeps one game going
 ## at a time, and plays it again from the seed to go back.
 var copyable := true
+
+var _kibitz_has_snapshot := _defines("snapshot")
 
 
 ## The first state. By default, start on a new deal. All chance comes from [param rng].
@@ -87,14 +92,18 @@ func start(dealt, rng: _Rng) -> Variant:
 	return _missing("start(deal, rng)")
 
 
-## A state that shares nothing changeable with this one.
+## A state that plays as this one does, and shares nothing changeable with it. The default shares
+## the objects that the game's variables hold, and leaves out signal connections to the outside.
 func copy(state) -> Variant:
-	return _Values.deep_copy(state)
+	# They are no variable, since a state may hold the game and its snapshot would then show them.
+	if not has_meta(&"kibitz_definitions"):
+		set_meta(&"kibitz_definitions", _Definitions.new(self, state).find())
+	return _Copier.new(get_meta(&"kibitz_definitions")).deep_copy(state)
 
 
 ## The position's exact identity. Symmetric positions may share one.
 func key(state) -> String:
-	return _Values.to_text(snapshot(state))
+	return _KeyWriter.new().key_of(snapshot(state) if _kibitz_has_snapshot else state)
 
 
 ## All of the state as JSON data, by which Kibitz tells whether two runs differ.

@@ -1,6 +1,8 @@
 extends RefCounted
 ## Lines of JSON over TCP. Every method waits until it is done.
 
+const _Json := preload("json.gd")
+
 var _peer := StreamPeerTCP.new()
 
 
@@ -16,7 +18,7 @@ func open(host: String, port: int) -> bool:
 
 
 func send(data: Dictionary) -> void:
-	_peer.put_data((JSON.stringify(data, "", false, true) + "\n").to_utf8_buffer())
+	_peer.put_data((_Json.write(data) + "\n").to_utf8_buffer())
 
 
 ## The next line, or nothing if Kibitz has hung up. It sends one line and then waits for a reply.
@@ -27,4 +29,4 @@ func receive() -> Dictionary:
 		if result[0] != OK:
 			return {}
 		bytes.append_array(result[1])
-	return JSON.parse_string(bytes.get_string_from_utf8())
+	return _Json.parse(bytes.get_string_from_utf8())

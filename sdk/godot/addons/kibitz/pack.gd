@@ -4,6 +4,7 @@ extends RefCounted
 ## To ship one, add *.jsonl to the export preset's filter for files that are not resources.
 
 const _Game := preload("game.gd")
+const _Json := preload("json.gd")
 const _Numbers := preload("numbers.gd")
 const _Rng := preload("rng.gd")
 const _Values := preload("values.gd")
@@ -18,13 +19,12 @@ var error := ""
 
 ## [param text] is the whole file, as FileAccess.get_file_as_string gives it.
 func _init(text: String) -> void:
-	var json := JSON.new()
 	var lines := text.replace("\ufeff", "").split("\n")
 	for index in lines.size():
 		if lines[index].strip_edges().is_empty():
 			continue
-		var parsed: bool = json.parse(lines[index]) == OK and json.data is Dictionary
-		var entry: Dictionary = _Values.with_ints(json.data) if parsed else {}
+		var parsed: Variant = _Values.with_ints(_Json.parse(lines[index]))
+		var entry: Dictionary = parsed if parsed is Dictionary else {}
 		if [entry.get("format"), entry.get("version")] != ["kibitz-pack", _VERSION]:
 			error = "Line %d is not from a Kibitz pack of version %d." % [index + 1, _VERSION]
 			deals.clear()
@@ -41,4 +41,4 @@ func pick(rng: _Rng, difficulty := "") -> Dictionary:
 ## Give a new game the deal's rule numbers, and return its first state.
 static func start(game: _Game, proved: Dictionary) -> Variant:
 	_Numbers.change(game, proved.settings)
-	return game.start(_Values.deep_copy(proved.deal), _Rng.new())
+	return game.start(proved.duplicate(true).deal, _Rng.new())

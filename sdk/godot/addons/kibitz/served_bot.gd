@@ -25,7 +25,8 @@ func _init(game: _Game, port := 7474, host := "127.0.0.1") -> void:
 ## the state alone, and ask for no other.
 func think(state: Variant, seat: int) -> Variant:
 	var thread := Thread.new()
-	thread.start(_converse.bind(state, seat))
+	# A game's first copy looks into the autoloads, which only the main thread may do.
+	thread.start(_converse.bind(_game.copy(state) if _game.copyable else state, seat))
 	while thread.is_alive():
 		await Engine.get_main_loop().process_frame
 	var action: Variant = thread.wait_to_finish()
