@@ -170,10 +170,11 @@ def test_a_name_that_kibitz_chose_gives_way(vault):
 
 def test_a_run_is_not_copied_into_a_file_of_the_users(vault):
     Path("cards.csv").write_text("name,cost\nJab,1\n")
+    Path("tiny.txt").write_text("x")
     link = sqlite3.connect("saves.db")
     link.execute("CREATE TABLE saves (slot)")
     link.close()
-    for file in map(Path, ("cards.csv", "saves.db")):
+    for file in map(Path, ("cards.csv", "saves.db", "tiny.txt")):
         before = file.read_bytes()
         with pytest.raises(InputError, match=file.name):
             kibitz.copy_run("last", to=file, db=vault.db)

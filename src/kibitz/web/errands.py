@@ -5,26 +5,28 @@ import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from concurrent.futures import wait
 from typing import Any
 
 from kibitz.rules.errors import InputError
 from kibitz.runs.pool import Worker, WorkerLostError, started
 
 _MOST_AT_ONCE, _MOST_KEPT = 4, 6
-_LONGEST_SECONDS = 600
+_LONGEST_SECONDS, _POLL_SECONDS = 600, 1.0
 
 
 def call(worker: Worker, function: Callable[..., Any], **arguments: Any) -> Any:
     """The result of a function in a worker, or an InputError that says how the worker was lost."""
     future = worker.submit(f"{function.__module__}:{function.__name__}", **arguments)
+    began = worker.seconds  # which stands still while the computer is busy or suspended
+    while not wait([future], _POLL_SECONDS).done:
+        if worker.seconds - began > _LONGEST_SECONDS:
+            worker.abandon()
+            raise InputError(f"There was no answer in {_LONGEST_SECONDS // 60} minutes.")
     try:
-        return future.result(_LONGEST_SECONDS)
-    except TimeoutError:
-        worker.abandon()
-        raise InputError(f"There was no answer in {_LONGEST_SECONDS // 60} minutes.") from None
+        return future.result()
     except WorkerLostError as loss:
-        how = "hung" if loss.hung else f"died, with exit code {loss.exit_code}"
-        raise InputError(f"The game's process {how}. `kibitz playtest` can tell why.") from None
+        raise InputError(f"{loss.explanation} `kibitz playtest` can tell more.") from None
 
 
 class Errands:
