@@ -69,7 +69,7 @@ def match(
     games: int | None = None,
     until_clear: bool = False,
     opening: int = 0,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -93,7 +93,16 @@ def match(
     ticket, names = Ticket.of(pack(game), settings, interpreted), [*map(name_of, bots)]
     file = os.fspath(deals) if deals else None
     first_seed = seed_for(seed, "match")
-    brief = Brief(vars(ticket), [*map(pack, bots)], [], first_seed, 1, opening, file, hang_seconds)
+    brief = Brief(
+        vars(ticket),
+        [*map(pack, bots)],
+        [],
+        first_seed,
+        1,
+        opening,
+        file,
+        hang_seconds or HANG_SECONDS,
+    )
     options = {"bots": names, "seed": seed, "opening": opening}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     wanted = games or (MOST_GAMES if until_clear else GAMES)

@@ -145,6 +145,8 @@ class StoredRun:
 
         def save(finished: list[Batch]) -> None:
             nonlocal wanted, next_turn
+            for batch in finished:
+                self._require_same_files(batch.files)
             if wanted and (finished or time.monotonic() >= next_turn):
                 news, todo = part.exchange(finished, dispatcher.appetite, self._crew.size)
                 wanted = all([take(*each) for each in news])  # noqa: C419

@@ -136,6 +136,8 @@ def balance(
 @passing(
     games=whole("Of each version. Default: 10000."),
     bots=_BOTS,
+    max_actions=MAX_ACTIONS,
+    hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,
     workers=Workers,

@@ -12,7 +12,7 @@ import numpy as np
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
-from kibitz.arena.hosting import HANG_SECONDS, Ticket
+from kibitz.arena.hosting import Ticket
 from kibitz.arena.ratings import Standings
 from kibitz.arena.stored import Venue
 from kibitz.bots.personality_files import write_personality
@@ -63,7 +63,7 @@ def calibrate(
     levels: int = 5,
     games: int = 200,
     opening: int | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,

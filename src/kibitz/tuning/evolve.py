@@ -12,7 +12,7 @@ from typing import Any
 
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import entrant
-from kibitz.arena.hosting import HANG_SECONDS, Ticket
+from kibitz.arena.hosting import Ticket
 from kibitz.arena.stored import Venue
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import write_personality
@@ -80,7 +80,7 @@ def evolve(
     final_games: int = 400,
     minutes: float | None = None,
     opening: int | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,

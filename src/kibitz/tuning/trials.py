@@ -10,7 +10,7 @@ from pathlib import Path
 from kibitz.arena import contest
 from kibitz.arena.casting import BotSource
 from kibitz.arena.contest import Brief, tables
-from kibitz.arena.hosting import Ticket
+from kibitz.arena.hosting import HANG_SECONDS, Ticket
 from kibitz.arena.matches import notes_on, play_blocks
 from kibitz.arena.ratings import Standings
 from kibitz.arena.stored import Row, StoredRun, Venue, opened
@@ -86,14 +86,14 @@ def trials_of(
     out: str | os.PathLike[str] | None,
     options: Row,
     venue: Venue,
-    hang_seconds: float,
+    hang_seconds: float | None,
 ) -> Iterator[Trials]:
     """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
     if out is not None:
         require_room_for(Path(out))
     require_positive(hang_seconds=hang_seconds)
     file = os.fspath(deals) if deals else None
-    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, 0, file, hang_seconds)
+    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, 0, file, hang_seconds or HANG_SECONDS)
     prepare = f"{contest.__name__}:prepare_tuning"
     with opened(kind, ticket, venue) as run:
         run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])
