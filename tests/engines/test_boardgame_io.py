@@ -31,6 +31,13 @@ def test_math_random_draws_from_the_rng(wager):
     assert wager.setup(kibitz.Rng(3)).G["secret"] == kibitz.Rng(3).random()
 
 
+def test_a_move_leaves_the_state_before_it_alone(wager):
+    state = wager.setup(kibitz.Rng())
+    before = state.ctx
+    wager.apply(wager._own_copy(state), 0, wager.actions(state, 0)[0], kibitz.Rng())
+    assert state.ctx == before and before["_activePlayersNumMoves"] == {"0": 0, "1": 0}
+
+
 def test_the_dice_come_from_the_rng_and_the_better_roll_wins(wager):
     def race(seed):
         state, rng = wager.setup(kibitz.Rng()), kibitz.Rng(seed)

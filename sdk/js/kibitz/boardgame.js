@@ -1,5 +1,6 @@
 // Makes a boardgame.io game into a Kibitz one. Its own reducer runs every move.
 
+import { deepCopy } from "./copying.js";
 import { Game } from "./game.js";
 import { Rng } from "./rng.js";
 import { toData } from "./values.js";
@@ -93,7 +94,7 @@ export class BoardgameIo extends Game {
   }
 
   /**
-   * boardgame.io never changes a state.
+   * A move makes a new state, and never changes the old one.
    * @param {Match} state
    */
   copy(state) {
@@ -158,7 +159,9 @@ export class BoardgameIo extends Game {
   #try(state, playerID, { move, event, args }, rng) {
     const payload = { type: move ?? event, args: structuredClone(args), playerID };
     const action = { type: event ? "GAME_EVENT" : "MAKE_MOVE", payload };
-    return withChance(rng, (seed) => this.#reduce(seeded(state, seed), action));
+    // The reducer leaves G alone, but counts moves in ctx in place, and plugins change their data so too.
+    const own = { ...state, ...deepCopy({ ctx: state.ctx, plugins: state.plugins }, this) };
+    return withChance(rng, (seed) => this.#reduce(seeded(own, seed), action));
   }
 }
 
