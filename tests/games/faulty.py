@@ -98,6 +98,12 @@ class HoldsTheLock(Race):
             ctypes.PyDLL(None).sleep(900)
 
 
+class Hoards(Race):
+    def trap(self, state):
+        for _ in range(200):  # a loop without end would be a danger if the test failed
+            state.past.append((b"?" * 3_000_000, time.sleep(0.005)))  # hoard
+
+
 class Dies(Race):
     def trap(self, state):
         os._exit(3)
