@@ -1,18 +1,23 @@
 # Every target makes its own environment from uv.lock and needs only Python 3.11 or later.
 PYTHON ?= python3
 UV := .tools/bin/uv
-RUN := $(UV) run --locked
+# The demo installs only what Kibitz needs. The other targets add the tools to that environment.
+RUN := $(UV) run --locked --group dev
 
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint lint-js bench
+.PHONY: demo test test-windows lint lint-js bench
 
 demo: $(UV)
-	$(RUN) kibitz playtest duel
+	$(UV) run --locked kibitz playtest duel
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --dist loadfile
+	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/windows
+
+# These skip unless .ci/install has put Windows' Python and Wine on this machine.
+test-windows: $(UV)
+	$(RUN) pytest tests/windows
 
 lint: $(UV)
 	$(RUN) ruff check .
