@@ -239,3 +239,9 @@ def test_without_a_list_of_threads_a_sleep_counts_while_a_core_is_free(
         now[0] += 3600  # the computer was suspended
         assert seconds == pytest.approx(20 * rate, abs=0.1) and watch.read() < seconds + 1
         sleeper.communicate(b"\n")
+
+
+def test_a_command_without_workers_is_stopped_too(small_limit, cli):
+    game = written(PYTHON_GAME, "[(b'#' * 4_000_000, time.sleep(0.005)) for _ in range(150)]")
+    done = cli("think", game, "--bot", "random")
+    assert done.returncode == 2 and "once.py:3: The rules used more than 300 MB" in done.stderr

@@ -116,6 +116,15 @@ def test_other_commands_give_what_they_do_at_home(cluster, game, command):
     assert run(cluster.address) == run(None)
 
 
+def test_the_limit_on_memory_travels(cluster, game, monkeypatch):
+    monkeypatch.setenv("KIBITZ_MEMORY", "300")
+    source = Path(game("faulty:Race").removesuffix(":Race")).read_text()
+    Path("game/hoard.py").write_text(source.replace('[-3:] == ["leap", "walk", "leap"]', ""))
+    options = {"games": 1, "bots": ["random"], "balance": False, "workers": 1}
+    (found,) = kibitz.playtest("game/hoard.py:Hoards", cluster=cluster.address, **options).findings
+    assert "300 MB of memory" in found.message and found.where.startswith(f"game{os.sep}hoard.py")
+
+
 def test_a_bot_from_another_folder_travels_with_what_it_imports(cluster):
     Path("bots").mkdir()
     Path("bots/liking.py").write_text("BEST = 'row'")

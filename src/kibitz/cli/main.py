@@ -19,6 +19,8 @@ from kibitz.cli import (
 from kibitz.cli.options import BAD_INPUT
 from kibitz.rules.errors import InputError
 
+_WITHOUT_WORKERS = {"think", "play", "serve", "ship", "hint", "tutorial"}
+
 app = typer.Typer(
     help="Playtest a turn-based game, give it opponents, or solve its deals. "
     "Start with `kibitz new`, or try `kibitz playtest duel`.",
@@ -60,7 +62,7 @@ for commands in (
     app.add_typer(commands.app)
 
 
-def _write_any_name(stream: TextIO) -> None:
+def _use_utf8(stream: TextIO) -> None:
     """Files and pipes get UTF-8, where Windows would pick a code page that lacks most letters."""
     if isinstance(stream, io.TextIOWrapper):
         chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
@@ -69,9 +71,13 @@ def _write_any_name(stream: TextIO) -> None:
 
 def main() -> None:
     """The `kibitz` program."""
-    for stream in (sys.stdout, sys.stderr):
-        _write_any_name(stream)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        _use_utf8(stream)
     try:
+        if _WITHOUT_WORKERS.intersection(sys.argv[1:2]):
+            from kibitz.cli import memory_guard
+
+            memory_guard.start()
         # A * or % may be a pattern or a password.
         app(prog_name="kibitz", windows_expand_args=False)
     except InputError as error:

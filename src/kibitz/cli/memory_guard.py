@@ -1,0 +1,30 @@
+"""The memory limit for commands that run the rules in their own process, with no worker."""
+
+import os
+import sys
+import threading
+import time
+import traceback
+
+from kibitz.cli.options import BAD_INPUT
+from kibitz.processes.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
+from kibitz.processes.stopwatch import TICK_SECONDS, ProcessWatch
+from kibitz.rules.tracebacks import is_kibitz, is_library, place
+
+
+def start() -> None:
+    """From here on, end the program with an error if it passes the limit."""
+    chosen_megabytes()  # a bad value is refused here, and not in the thread
+    threading.Thread(target=_guard, daemon=True).start()
+
+
+def _guard() -> None:
+    watch = ProcessWatch(os.getpid())
+    while watch.memory(with_children=False) <= (limit := MEMORY_LIMIT.megabytes) * MEGABYTE:
+        time.sleep(TICK_SECONDS)
+    stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
+    files = [(frame.f_code.co_filename, line) for frame, line in stack]
+    own = [place(*at) for at in files if not (is_kibitz(at[0]) or is_library(at[0]))]
+    where = f"{own[0]}: " if own else ""
+    print(f"Error: {where}{exceeded('The rules', limit)}", file=sys.stderr, flush=True)
+    os._exit(BAD_INPUT)
