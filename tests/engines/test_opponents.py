@@ -47,6 +47,9 @@ REFUSALS = {
 }
 
 
+SECRETS = {"deal": "a random deal", "draw": "a random draw", "choice": "a seat's choice", "": None}
+
+
 def any_personality(rng, features, sides):
     def weights():
         names = rng.sample(features, rng.randint(0, len(features)))
@@ -73,7 +76,7 @@ def case_of(kind, numbers, seed, seats, most=14, mode="choose"):
     seats = [{"path": str(p), "json": p.read_text("utf-8"), "level": level} for p, level in seats]
     return {
         "kind": kind,
-        "numbers": vars(game_of(kind, numbers)) if kind != "Joust" else {},
+        "numbers": numbers if kind in ("Joust", "Shy") else vars(game_of(kind, numbers)),
         "seed": seed,
         "seats": seats,
         "most": most,
@@ -91,6 +94,7 @@ def any_case(seed, folder):
     players, sides = rng.choice([(1, 1), (2, 2), (2, 2), (2, 2), (3, 3), (4, 2)])
     numbers = {"players": players, "sides": sides, "die": rng.choice([0, 6])}
     numbers |= {"brawl": rng.random() < 0.5, "goal": rng.randint(5, 11)}
+    numbers |= {"stake": rng.choice([0, 0, 0, 0, 0, 0, 8, 20])}
     numbers = {} if kind == "Joust" else numbers | {"length": rng.randint(9, 16)}
     game, seats = game_of(kind, numbers), []
     features = list(game.features(game.setup(rng), 0))
@@ -147,7 +151,14 @@ def cases(tmp_path_factory):
     ]
     unending = {"goal": 9999, "length": 9999}
     compared = [*sliced, case_of("Joust", {}, 1, knight, 4)]
-    compared.append(case_of("Bare", unending, 1, both("mcts"), 7))
+    compared.append(case_of("Bare", unending, 1, both("mcts:sims=3"), 7))
+    compared.append(case_of("Open", unending | {"players": 1}, 1, both("mcts:sims=7")[:1], 110))
+    # These score by banking. A bot that dislikes points gets stuck, and wanders.
+    solo = unending | {"players": 1, "stake": 20}
+    for search in ("greedy", "beam:depth=2", "mcts:sims=20", "mcts:sims=12,depth=2"):
+        compared.append(case_of("Open", solo, 1, both(search)[:1], 20))
+    idle = both("greedy", weights={"points": -1})[:1]
+    compared.append(case_of("Open", solo, 1, idle, 200))
     compared.append(case_of("Open", {"goal": 7}, 1, both("alphabeta:depth=7"), 2))
     narrow = both(
         "beam:depth=5,width=1", weights={"hand": 1}
@@ -159,6 +170,7 @@ def cases(tmp_path_factory):
             compared.append(any_case(number, folder))
         seats = PythonSeats(compared[number])
         compared[number] |= {"moves": seats.moves, "applied": seats.applied}
+        compared[number]["blind"] = [bot.blind_moves for bot in seats.bots]
         if (choices := choices + seats.choices) >= POSITIONS:
             break
     assert choices >= POSITIONS
@@ -168,7 +180,8 @@ def cases(tmp_path_factory):
         for budget, mode in (("nodes=2000000000", "hurry"), ("seconds=0.02", "choose"))
     ]
     refused = [case_of("Open", {}, 1, [(file(text), 3)] * 2) for text in REFUSALS]
-    return {"compared": compared, "timed": timed, "refused": refused}
+    shy = [case_of("Shy", {"secret": secret}, 1, both("greedy"), 1) for secret in SECRETS]
+    return {"compared": compared, "timed": timed, "refused": refused, "shy": shy}
 
 
 def run(command, cases):
@@ -193,12 +206,17 @@ def test_an_opponent_in_the_engine_plays_as_in_python(runtime, program, cases, r
     answers = run(request.getfixturevalue(runtime)(program), cases)
     for case, answer in zip(cases["compared"], answers["compared"], strict=True):
         assert answer.get("moves") == case["moves"], (case, answer)
-        assert answer["applied"] == case["applied"], case
+        assert (answer["applied"], answer["blind"]) == (case["applied"], case["blind"]), case
         assert case["mode"] != "slices" or answer["pauses"] > 10
     for answer in answers["timed"]:
         assert answer["moves"][0] in {f"0 {index} " for index in range(4)}
     for words, answer in zip(REFUSALS.values(), answers["refused"], strict=True):
         assert words in answer["refused"]
+    for sign, answer in zip(SECRETS.values(), answers["shy"], strict=True):
+        refusal = answer.get("refused", "").lower()
+        assert (
+            all(words in refusal for words in (sign, "redeal", "to false")) if sign else not refusal
+        )
 
 
 def test_ship_writes_a_personality_as_json_and_changes_no_number():

@@ -53,7 +53,7 @@ def test_observers_see_the_stated_sample_and_every_failing_game(game):
 
 def search(engine, game, sims):
     mcts.prepare(engine)
-    how = {"budget": Budget(sims), "exploration": 0.7, "guide": None, "reach": 0}
+    how = {"budget": Budget(sims), "exploration": 0.7, "guide": None, "reach": None}
     return mcts.simulate(engine, game, game.setup(kibitz.Rng()), 0, seed=1, width=7, **how)
 
 

@@ -30,7 +30,7 @@ namespace Kibitz
         {
             // The slack is for runtimes that disagree on a power's last bit.
             if (nodes > 0) Nodes = Math.Ceiling(nodes * share - 1e-6);
-            if (seconds > 0) deadline = clock.Elapsed.TotalSeconds + Math.Max(seconds * share, Math.Min(seconds, 0.02));
+            if (seconds > 0) deadline = Math.Min(deadline, clock.Elapsed.TotalSeconds + Math.Max(seconds * share, Math.Min(seconds, 0.02)));
         }
 
         public void Hurry() => hurried = true;

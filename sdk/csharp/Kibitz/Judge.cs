@@ -3,6 +3,7 @@ namespace Kibitz
 {
     using System;
     using System.Collections.Generic;
+    using System.Linq;
 
     /// <summary>Turns the seats' weighted features into an expected score.</summary>
     sealed class Judge<TState, TAction> where TAction : notnull
@@ -11,6 +12,9 @@ namespace Kibitz
         public const double Firmest = 0.499;
 
         const double Huge = 1e15;
+
+        /// <summary>A score closer than this to 1 is 1.</summary>
+        const double Rounding = 1e-6;
 
         public readonly Game<TState, TAction> Game;
         public readonly Personality Personality;
@@ -26,6 +30,12 @@ namespace Kibitz
             (Game, Personality, Sides) = (game, personality, game.Teams(state));
             weights = personality.WeightsAt(strategy, game.Progress(state));
         }
+
+        /// <summary>Whether all seats are on one side, as in a solo or co-operative game.</summary>
+        public bool IsAlone => Sides.All(side => side == Sides[0]);
+
+        /// <summary>The mean score of the seat's side in a game that has ended.</summary>
+        public double Result(double[] scores, int seat) => SideMean(Array.ConvertAll(scores, score => score > 1 - Rounding ? 1 : Math.Max(score, 0)), seat);
 
         /// <summary>Each seat's features, times their weights.</summary>
         public double[] Worths(TState state)

@@ -17,6 +17,9 @@ namespace Kibitz
         /// <summary>A beam looks at every first action to this depth, since a set-up gains nothing by itself.</summary>
         const int WholeDepth = 2;
 
+        /// <summary>A stuck bot wanders: it picks any action that it does not see to lose within this depth.</summary>
+        const int WanderingDepth = 2;
+
         /// <summary>Nearer the horizon than these, the table and the ranking of actions cost more than they save.</summary>
         const int TableDepth = 2, RankingDepth = 3;
 
@@ -25,7 +28,12 @@ namespace Kibitz
         readonly Budget budget;
         readonly Tick<TState, TAction> tick;
         readonly Rng chance = new();
-        readonly int player, seed, mostDepth, width, samples, worlds;
+        readonly int player, seed, width, samples, worlds;
+        readonly TState state;
+
+        /// <summary>The most that an unfinished position can be worth.</summary>
+        readonly double ceiling;
+
         readonly Dictionary<string, TableEntry> table = new();
 
         /// <summary>The first actions all get their true values, where only the best needs one.</summary>
@@ -39,36 +47,54 @@ namespace Kibitz
 
         long nodes;
 
-        public Lookahead(Judge<TState, TAction> judge, int player, double skill, Budget budget, int seed, bool hasSecrets)
+        public Lookahead(Problem<TState, TAction> problem, bool stuck, double ceiling)
         {
-            (game, this.judge, this.player, this.budget, this.seed) = (judge.Game, judge, player, budget, seed);
+            (judge, state, player, budget, seed) = (problem.Judge, problem.State, problem.Player, problem.Budget, problem.Seed);
+            (game, this.ceiling) = (judge.Game, ceiling);
             var options = judge.Personality.Options;
             double mostNodes = options["nodes"], seconds = options["seconds"];
             int depth = judge.Personality.Search == "greedy" ? 1 : (int)options["depth"];
             (width, samples) = ((int)options.GetValueOrDefault("width"), (int)options["samples"]);
             if (mostNodes + depth + seconds == 0) (mostNodes, depth) = (DefaultNodes, width > 0 ? 3 : 0);
-            if (mostNodes + seconds == 0) depth = 1 + (int)(skill * (depth - 1) + 0.5);
+            if (mostNodes + seconds == 0) depth = 1 + (int)(problem.Skill * (depth - 1) + 0.5);
+            if (stuck) depth = depth > 0 ? Math.Min(depth, WanderingDepth) : WanderingDepth;
             budget.Limit(mostNodes, seconds);
-            mostDepth = depth > 0 ? Math.Min(depth, MostDepth) : MostDepth;
-            worlds = hasSecrets ? (int)options["redeals"] : 1;
-            everyValue = skill < 1 || worlds > 1 || width > 0;
+            Depth = depth > 0 ? Math.Min(depth, MostDepth) : MostDepth;
+            worlds = problem.HasRedeal ? (int)options["redeals"] : 1;
+            everyValue = problem.Skill < 1 || stuck || worlds > 1 || width > 0;
             tick = new(game, new Rng());
         }
 
-        /// <summary>Search one action deeper each time, until the budget is spent or the answer is sure.</summary>
+        /// <summary>How far it may look.</summary>
+        public int Depth { get; }
+
+        /// <summary>It stopped at a choice between an ending, which is its first result, and playing on.</summary>
+        public bool MayBank { get; private set; }
+
+        /// <summary>
+        /// Search one action deeper each time, until the budget is spent or the answer is sure.
+        /// If one choice ends the game with leastBank or more and another plays on, it stops there.
+        /// </summary>
         /// <returns>Choices and their values, the best first.</returns>
-        public async ValueTask<List<(Choice<TAction> Choice, double Value)>> Run(TState state, List<Choice<TAction>> choices)
+        public async ValueTask<List<(Choice<TAction> Choice, double Value)>> Run(List<Choice<TAction>> choices, double leastBank)
         {
             double enough = judge.Personality.Options["enough"];
             double lead = enough > 0 ? judge.Lead(judge.Worths(state), player) : 0;
-            var standing = new Rng(seed).Sample(choices, choices.Count).Select(choice => (Choice: choice, Value: 0.5)).ToList();
+            var standing = new Rng(seed).Sample(choices, choices.Count).Select(choice => (Choice: choice, Value: ceiling * 0.5)).ToList();
             var result = standing.GetRange(0, 1);
-            for (int depth = 1; depth <= mostDepth; depth++)
+            for (int depth = 1; depth <= Depth; depth++)
             {
                 var tried = standing.Take(width > 0 && depth > WholeDepth ? width : standing.Count).Select(each => each.Choice).ToList();
                 var roots = new List<LookaheadFrame<TState, TAction>>();
-                bool whole = await Iterate(state, tried, depth, roots), refuted = false;
+                bool whole = await Iterate(tried, depth, roots), refuted = false;
                 var values = Enumerable.Range(0, roots[0].Index).Select(at => roots.Average(root => root.Values[at])).ToList();
+                if (depth == 1 && whole)
+                {
+                    var goesOn = Enumerable.Range(0, values.Count).ToLookup(at => roots.Any(root => root.GoesOn[at]), at => (Choice: tried[at], Value: values[at]));
+                    var bank = goesOn[false].OrderBy(each => -each.Value).Take(1).ToList();
+                    MayBank = goesOn[true].Any() && bank.Any(each => each.Value >= leastBank && each.Value < Banker.NearlyWon);
+                    if (MayBank) return bank.Concat(goesOn[true]).ToList();
+                }
                 // Cut short, it still holds if the last best came first, and others had only to beat it.
                 if (values.Count > 0 && (whole || depth == 1 || !everyValue))
                 {
@@ -87,7 +113,7 @@ namespace Kibitz
         }
 
         /// <summary>Add a searched root for each redeal of the secrets. Returns whether all were finished.</summary>
-        async ValueTask<bool> Iterate(TState state, List<Choice<TAction>> tried, int depth, List<LookaheadFrame<TState, TAction>> roots)
+        async ValueTask<bool> Iterate(List<Choice<TAction>> tried, int depth, List<LookaheadFrame<TState, TAction>> roots)
         {
             horizons = 0;
             for (int world = 0; world < worlds; world++)
@@ -130,16 +156,17 @@ namespace Kibitz
         {
             var (choice, before) = (frame.Options[frame.Index].Choice, chance.Words);
             var after = frame.Samples > 0 ? frame.State : Step(frame, choice);
-            if (HasDrawn(chance, before)) frame.Samples = Math.Max(Math.Min(2, samples), samples >> Math.Min(frame.Luck, 8));
+            if (Sampling.HasDrawn(chance, before)) frame.Samples = Math.Max(Math.Min(2, samples), samples >> Math.Min(frame.Luck, 8));
             if (frame.Samples > 0)
             {
-                LoadDice((uint)(seed + frame.Luck), (uint)frame.Sample, (uint)frame.Samples);
+                Sampling.LoadDice(chance, seed + frame.Luck, frame.Sample, frame.Samples);
                 after = Step(frame, choice);
             }
             nodes++;
             bool wide = frame.Samples > 0 || (frame.Ply == 0 && everyValue);
             var child = new LookaheadFrame<TState, TAction>(after, frame.Ply + 1, frame.Depth - 1, wide ? 0 : frame.Alpha, wide ? 1 : frame.Beta);
             var scores = game.Outcome(after);
+            if (scores == null && frame.Ply == 0) frame.GoesOn[frame.Index] = true;
             if (scores != null || child.Depth == 0)
             {
                 (child.Best, child.Solid) = (ValueOf(after, scores), scores != null);
@@ -153,38 +180,11 @@ namespace Kibitz
         }
 
         /// <summary>A copy of the frame's state after this choice, and random ones for all who choose along with it.</summary>
-        TState Step(LookaheadFrame<TState, TAction> frame, Choice<TAction> choice)
-        {
-            var state = game.Copy(frame.State);
-            if (!frame.Together) return choice.Waits ? state : game.Apply(state, frame.Seat, choice.Action, chance);
-            int acting = tick.Poll(tick.Open(state), (seat, count) =>
-                seat == frame.Seat ? (choice.Waits ? tick.Offers[seat].Count : 0) : count > 1 ? chance.RandRange(count) : 0);
-            for (int index = 0; index < acting; index++)
-            {
-                int seat = tick.Seats[index];
-                state = game.Apply(state, seat, seat == frame.Seat ? choice.Action : tick.Picks[index], chance);
-            }
-            return state;
-        }
+        TState Step(LookaheadFrame<TState, TAction> frame, Choice<TAction> choice) =>
+            Sampling.Play(game, tick, game.Copy(frame.State), frame.Seat, choice, frame.Together, chance);
 
-        /// <summary>
-        /// All actions meet the same samples, whose first draws are spread evenly: twelve samples of a die
-        /// show each face twice. For that, the generator's output function is run backwards.
-        /// </summary>
-        void LoadDice(uint number, uint sample, uint count)
-        {
-            unchecked
-            {
-                uint a = Rng.Mix(Rng.Mix(number) + sample);
-                uint first = (uint)((((ulong)sample << 32) + Rng.Mix(number)) / count) * 0x38E38E39;
-                chance.Words = new[] { a, (0 - (first >> 7 | first << 25)) * 0x33333333, Rng.Mix(a), Rng.Mix(Rng.Mix(a)) };
-            }
-        }
-
-        static bool HasDrawn(Rng rng, uint[] before) => !rng.Words.AsSpan().SequenceEqual(before);
-
-        double ValueOf(TState state, double[]? scores) =>
-            scores != null ? judge.SideMean(scores, player) : judge.Prospect(judge.Worths(state), player);
+        double ValueOf(TState after, double[]? scores) =>
+            scores != null ? judge.Result(scores, player) : ceiling * judge.Prospect(judge.Worths(after), player);
 
         /// <summary>List the frame's options, unless the table or the lack of any action settles it.</summary>
         void Open(LookaheadFrame<TState, TAction> frame)
@@ -193,10 +193,10 @@ namespace Kibitz
             int asked = tick.Open(frame.State);
             if (asked <= Tick<TState, TAction>.Stuck)
             {
-                frame.Best = game.Stalled(frame.State) is { } scores ? judge.SideMean(scores, player) : 0.5;
+                frame.Best = game.Stalled(frame.State) is { } scores ? judge.Result(scores, player) : ceiling * 0.5;
                 return;
             }
-            frame.Solid = frame.Certain = !HasDrawn(tick.Order, before);
+            frame.Solid = frame.Certain = !Sampling.HasDrawn(tick.Order, before);
             frame.Together = asked > 1 && tick.Together;
             // The first seat that has not waited. Of those who choose together, the searcher.
             for (int index = 0; index < asked; index++)

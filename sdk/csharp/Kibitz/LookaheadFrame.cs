@@ -37,6 +37,9 @@ namespace Kibitz
         /// <summary>At the root, each option's value and its worst sample.</summary>
         public double[] Values = Array.Empty<double>(), Worst = Array.Empty<double>();
 
+        /// <summary>At the root, whether each option has left the game unfinished in any sample.</summary>
+        public bool[] GoesOn = Array.Empty<bool>();
+
         /// <summary>No deeper search could change its value: that rests on real endings alone.</summary>
         public bool Solid = true;
 
@@ -61,7 +64,7 @@ namespace Kibitz
         {
             Options = choices.Select((choice, origin) => (choice, origin)).ToArray();
             Best = Raising ? -1 : 2;
-            if (Ply == 0) (Values, Worst) = (new double[Options.Length], Options.Select(_ => 1.0).ToArray());
+            if (Ply == 0) (Values, Worst, GoesOn) = (new double[Options.Length], Options.Select(_ => 1.0).ToArray(), new bool[Options.Length]);
         }
 
         /// <summary>Take what the table knows. Returns whether that settles the value.</summary>

@@ -13,7 +13,9 @@ namespace Kibitz
     /// </summary>
     sealed class Mcts<TState, TAction> where TAction : notnull
     {
-        const int DefaultSims = 100, Horizon = 1000, NoReach = 1 << 30, MostDepth = 256, MostNodes = 1 << 22, BlindAfter = 4;
+        public const int NoReach = 1 << 30;
+
+        const int Horizon = 1000, MostDepth = 256, MostNodes = 1 << 22;
 
         /// <summary>Seats that choose together would otherwise fall into step and try only a few pairs of actions.</summary>
         const double JointNoise = 0.15;
@@ -38,61 +40,79 @@ namespace Kibitz
 
         readonly Game<TState, TAction> game;
         readonly Judge<TState, TAction> judge;
-        readonly Budget budget;
+        readonly Problem<TState, TAction> problem;
         readonly Tick<TState, TAction> tick;
         readonly Rng chance, rng;
         readonly Func<int, int, int> rollout;
         readonly int player, depth;
-        readonly double sims, curiosity;
+        readonly double curiosity;
         readonly Node root = new(-1, "");
         readonly List<Node> path = new();
 
-        /// <summary>After this many ticks beyond the tree, the judge scores a simulation.</summary>
-        readonly int reach = NoReach;
+        /// <summary>How many ticks a simulation may run beyond the tree.</summary>
+        readonly int reach;
+
+        /// <summary>The judge scores a simulation that has not ended.</summary>
+        readonly bool guided;
+
+        /// <summary>How many simulations were stopped before the game ended.</summary>
+        long cutShort;
+
+        /// <summary>The range of the searcher's scores.</summary>
+        double lowest = 1, highest;
 
         Node node;
-        int size = 1, cutShort;
+        int size = 1;
         bool noisy;
 
         /// <summary>The simulation has reached something new, and goes on at random.</summary>
         bool leaving;
 
-        public Mcts(Judge<TState, TAction> judge, int player, Budget budget, int seed, bool hasFeatures)
+        public Mcts(Problem<TState, TAction> problem, int reach, bool guided)
         {
-            (game, this.judge, this.player, this.budget, node) = (judge.Game, judge, player, budget, root);
-            var options = judge.Personality.Options;
-            sims = options["sims"] > 0 ? options["sims"] : options["nodes"];
-            if (sims + options["seconds"] == 0) sims = DefaultSims;
-            budget.Limit(sims, options["seconds"]);
+            (this.problem, this.reach, this.guided) = (problem, reach, guided);
+            (game, judge, player, node) = (problem.Judge.Game, problem.Judge, problem.Player, root);
+            var (options, seed) = (judge.Personality.Options, problem.Seed);
             (depth, curiosity) = ((int)options["depth"], options["exploration"] * options["exploration"]);
-            if (hasFeatures) reach = judge.Personality.HasTaste ? (int)options["rollout"] : depth > 0 ? depth : NoReach;
             tick = new(game, new Rng(seed, Rng.SeatOrder));
             (chance, rng) = (new Rng(seed, Rng.Chance), new Rng(seed, Rng.FirstBot + game.Players));
             rollout = Tick<TState, TAction>.RandomSeats(Enumerable.Range(Rng.FirstBot, game.Players).Select(stream => new Rng(seed, stream)).ToArray());
         }
 
-        /// <summary>No simulation reached an outcome, so the search gave up.</summary>
-        public bool Blind { get; private set; }
+        /// <summary>The simulations gave nothing to tell the actions apart by.</summary>
+        public bool Blind { get; private set; } = true;
 
-        /// <returns>Choices with their visits as their values, the best first.</returns>
-        public async ValueTask<List<(Choice<TAction> Choice, double Value)>> Run(TState state, List<Choice<TAction>> choices)
+        /// <summary>It is blind, and no simulation reached the end of the game.</summary>
+        public bool IsEndless => cutShort == Done && lowest == highest;
+
+        /// <summary>How many simulations it has played.</summary>
+        public long Done { get; private set; }
+
+        /// <summary>What it learnt of the choices that it tried, the best first.</summary>
+        public List<(int Index, int Visits, double Mean)> Tried { get; private set; } = new();
+
+        /// <summary>Play simulations. It gives up if as many as its patience are all endless.</summary>
+        public async ValueTask<Mcts<TState, TAction>> Run(double sims, double patience)
         {
-            // A low level would otherwise pick among the few actions that it had tried.
-            double limit = Math.Max(budget.Nodes, Math.Min(2 * choices.Count, sims));
-            for (long done = 1; done <= limit && !Blind; done++)
+            var (budget, alone) = (problem.Budget, judge.IsAlone);
+            do
             {
-                Simulate(state);
-                Blind = depth == 0 && cutShort == done && done >= BlindAfter;
+                Simulate(problem.State);
+                Done++;
                 if (budget.NeedsPause) await budget.Pause();
-                if (budget.IsOutOfTime) break;
             }
-            var identities = choices.ConvertAll(choice => choice.Identity);
-            return root.Children
+            while (Done < sims && !budget.IsOutOfTime && !(Done >= patience && IsEndless));
+            // Equal scores from real endings are an answer, unless a lone side has only ever lost.
+            Blind = lowest == highest && (cutShort > 0 || (highest == 0 && alone));
+            var identities = problem.Choices.ConvertAll(choice => choice.Identity);
+            Tried = root.Children
                 .Where(child => child.Seat == player && child.Visits > 0 && identities.Contains(child.Identity))
-                .OrderByDescending(child => child.Visits)
-                .ThenByDescending(child => child.Reward / child.Visits)
-                .Select(child => (choices[identities.IndexOf(child.Identity)], (double)child.Visits))
+                .Select(child => (Index: identities.IndexOf(child.Identity), child.Visits, Mean: child.Reward / child.Visits))
+                .OrderByDescending(each => each.Visits)
+                .ThenByDescending(each => each.Mean)
+                .GroupBy(each => each.Index, (_, same) => same.First())
                 .ToList();
+            return this;
         }
 
         void Simulate(TState from)
@@ -111,6 +131,8 @@ namespace Kibitz
                 count = tick.Open(state);
             }
             var valueFor = Score(state, count);
+            if (count > 0) cutShort++;
+            (lowest, highest) = (Math.Min(lowest, valueFor(player)), Math.Max(highest, valueFor(player)));
             foreach (var visited in path)
             {
                 visited.Visits++;
@@ -201,14 +223,13 @@ namespace Kibitz
         Func<int, double> Score(TState state, int count)
         {
             judge.Sides = game.Teams(state);
-            if (count > 0 && reach != NoReach)
+            if (count > 0 && guided)
             {
                 var worths = judge.Worths(state);
                 return seat => judge.Prospect(worths, seat);
             }
             var scores = count == Tick<TState, TAction>.Over ? game.Outcome(state) : game.Stalled(state);
-            if (scores != null) return seat => judge.SideMean(scores, seat);
-            if (count > 0) cutShort++;
+            if (scores != null) return seat => judge.Result(scores, seat);
             return _ => game.Players > 1 ? 1.0 / game.Players : 0;
         }
     }

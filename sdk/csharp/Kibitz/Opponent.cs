@@ -15,18 +15,15 @@ namespace Kibitz
         /// <summary>How far a bot of skill 0 misjudges an action, in standard deviations of the actions' values.</summary>
         const double MostMisjudgement = 2.5;
 
-        const int LongestRest = 1024;
-
         readonly Game<TState, TAction> game;
         readonly Personality personality;
         readonly Rng rng;
         readonly double skill;
-        readonly bool hasSecrets, hasFeatures;
+        readonly bool hasRedeal, hasFeatures;
+        readonly MctsBot<TState, TAction> mcts = new();
+        readonly Looker<TState, TAction> looker = new();
         int turns;
         bool newTurn = true;
-
-        /// <summary>Where no simulation ends, MCTS plays at random for a while, and for longer each time.</summary>
-        int resting, rest = 1;
 
         /// <summary>That of the decision under way.</summary>
         volatile Budget? underWay;
@@ -39,9 +36,10 @@ namespace Kibitz
         public Opponent(Game<TState, TAction> game, string json, int? level = null, Rng? rng = null)
         {
             (this.game, personality) = (game, new Personality(json));
-            (hasSecrets, hasFeatures) = (game.Defines(nameof(game.Redeal)), game.Defines(nameof(game.Features)));
+            (hasRedeal, hasFeatures) = (game.Defines(nameof(game.Redeal)), game.Defines(nameof(game.Features)));
             if (!game.Copyable) throw new ArgumentException("An opponent must copy states to look ahead. Add Copy(state).");
-            if (game.Hidden == true && !hasSecrets) throw new ArgumentException("An opponent would see the secrets. Add Redeal().");
+            if (Secrets<TState, TAction>.Sign(game) is { } sign)
+                throw new ArgumentException($"An opponent could see this game's secrets: {sign}. Add Redeal(), or set Hidden to false if nothing is secret.");
             if (level < 1 || level > Levels)
                 throw new ArgumentException($"There is no level {level}: this personality has {Levels}. `kibitz calibrate` makes them.");
             skill = level is int number ? personality.Levels[number - 1] : personality.Options["skill"];
@@ -53,6 +51,9 @@ namespace Kibitz
 
         /// <summary>How many levels of difficulty its personality has.</summary>
         public int Levels => personality.Levels.Length;
+
+        /// <summary>How many moves mcts has chosen at random, since its simulations told it nothing.</summary>
+        public int BlindMoves => mcts.BlindMoves;
 
         /// <summary>The seat's choice, found in one go. This blocks.</summary>
         public Choice<TAction> Choose(TState state, int seat) => Begin(state, seat, double.PositiveInfinity)().GetAwaiter().GetResult();
@@ -102,29 +103,12 @@ namespace Kibitz
 
         async ValueTask<Choice<TAction>> Search(TState view, int seat, List<Choice<TAction>> choices, Budget budget)
         {
-            if (resting > 0 || choices.Count == 1)
+            if (choices.Count == 1) return rng.Choice(choices);
+            var problem = new Problem<TState, TAction>(new(game, view, personality, Strategy), view, choices, budget)
             {
-                resting = Math.Max(resting - 1, 0);
-                return rng.Choice(choices);
-            }
-            var judge = new Judge<TState, TAction>(game, view, personality, Strategy);
-            int seed = rng.RandRange(1 << 30);
-            if (personality.Search != "mcts")
-            {
-                var found = await new Lookahead<TState, TAction>(judge, seat, skill, budget, seed, hasSecrets).Run(view, choices);
-                double Lead(double tilt) =>
-                    Math.Abs(tilt) > Judge<TState, TAction>.Firmest ? tilt * double.PositiveInfinity : judge.LeadOf(tilt + 0.5);
-                return Misjudged(found.ConvertAll(each => (each.Choice, Lead(each.Value - 0.5))));
-            }
-            var mcts = new Mcts<TState, TAction>(judge, seat, budget, seed, hasFeatures);
-            var visited = await mcts.Run(view, choices);
-            rest = mcts.Blind ? Math.Min(2 * rest, LongestRest) : 1;
-            resting = mcts.Blind ? rest : 0;
-            if (mcts.Blind || visited.Count == 0) return rng.Choice(choices);
-            if (!game.Simultaneous(view)) return Misjudged(visited);
-            // A fixed choice could be read, so mix the good ones.
-            var good = visited.FindAll(each => 2 * each.Value >= visited[0].Value);
-            return rng.Choices(good, good.ConvertAll(each => each.Value))[0].Choice;
+                Player = seat, Seed = rng.RandRange(1 << 30), Skill = skill, HasRedeal = hasRedeal, HasFeatures = hasFeatures,
+            };
+            return Misjudged(await (personality.Search == "mcts" ? mcts.Search(problem, rng) : looker.Search(problem, rng)));
         }
 
         /// <summary>

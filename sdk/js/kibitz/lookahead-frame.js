@@ -44,6 +44,8 @@ export class Frame {
   hint = -1;
   /** @type {number[]} At the root, each option's worst sample. */
   worst = [];
+  /** @type {boolean[]} At the root, whether each option has ended the game in every sample. */
+  ends = [];
   /** With `sample` and `total`: for the action in hand, if it draws chance. */
   samples = 0;
   sample = 0;
@@ -62,7 +64,7 @@ export class Frame {
   begin(actions) {
     this.options = actions.map((action, origin) => ({ action, origin, value: 0 }));
     this.best = this.raising ? -1 : 2;
-    if (this.ply === 0) this.worst = actions.map(() => 1);
+    if (this.ply === 0) [this.worst, this.ends] = [actions.map(() => 1), actions.map(() => true)];
   }
 
   /** Take what the table knows. Returns whether that settles the value. */

@@ -2,13 +2,15 @@
 //
 // Every value is the searcher's expected score, which its own side raises and all others lower.
 
+import { NEARLY_WON } from "./banking.js";
 import { WAIT, defines } from "./game.js";
 import { Entry, Frame } from "./lookahead-frame.js";
-import { Rng, mix } from "./rng.js";
-import { Budget, identityOf, meanOf } from "./thinking.js";
+import { Rng } from "./rng.js";
+import { hasDrawn, loadedDice, playAction } from "./sampling.js";
+import { identityOf, meanOf } from "./thinking.js";
 import { STUCK, Tick } from "./tick.js";
 
-/** @import { Candidate, Judge, Work } from "./thinking.js" */
+/** @import { Candidate, Problem, Work } from "./thinking.js" */
 
 const DEFAULT_NODES = 10_000;
 const MOST_DEPTH = 100;
@@ -16,6 +18,9 @@ const MOST_ENTRIES = 1 << 18;
 
 /** A beam looks at every first action to this depth, since a set-up gains nothing by itself. */
 const WHOLE_DEPTH = 2;
+
+/** A stuck bot wanders: it picks any action that it does not see to lose within this depth. */
+const WANDERING_DEPTH = 2;
 
 // Nearer the horizon than these, the table and the ranking of actions cost more than they save.
 const TABLE_DEPTH = 2;
@@ -26,16 +31,20 @@ const RANKING_DEPTH = 3;
  * @template State, Action
  */
 export class Lookahead {
+  /** It stopped at a choice between an ending, which is its first candidate, and playing on. */
+  mayBank = false;
+
   #game;
+  #state;
+  #ceiling;
   #judge;
   #player;
   #options;
-  #depth;
   #worlds;
   #everyValue;
   #tick;
   #chance = new Rng();
-  #seed = 0;
+  #seed;
   #nodes = 0;
   /** How often a deeper search might have seen more. */
   #horizons = 0;
@@ -44,40 +53,53 @@ export class Lookahead {
   /** @type {unknown[]} For each ply, the action that last cut a search short. */
   #killers = [];
 
-  /** @param {Judge<State>} judge @param {number} player @param {number} skill */
-  constructor(judge, player, skill) {
+  /**
+   * @param {Problem<State, Action>} problem @param {boolean} stuck
+   * @param {number} ceiling The most that an unfinished position can be worth.
+   */
+  constructor({ judge, state, player, budget, seed }, stuck, ceiling = 1) {
+    const { skill } = budget;
     const { game, personality } = judge;
     let { nodes, depth, seconds, width = 0, redeals } = personality.options;
     if (personality.search === "greedy") depth = 1;
     if (!(nodes || depth || seconds)) [nodes, depth] = [DEFAULT_NODES, width ? 3 : 0];
     if (!(nodes || seconds)) depth = 1 + Math.floor(skill * (depth - 1) + 0.5);
-    this.budget = new Budget(nodes, seconds, skill);
+    if (stuck) depth = Math.min(depth || WANDERING_DEPTH, WANDERING_DEPTH);
+    budget.limit(nodes, seconds);
+    this.budget = budget;
+    this.#state = state;
+    this.#seed = seed;
+    this.#ceiling = ceiling;
     this.#game = game;
     this.#judge = judge;
     this.#player = player;
     this.#options = personality.options;
-    this.#depth = Math.min(depth || MOST_DEPTH, MOST_DEPTH);
+    this.depth = Math.min(depth || MOST_DEPTH, MOST_DEPTH);
     this.#worlds = defines(game, "redeal") ? redeals : 1;
-    this.#everyValue = skill < 1 || this.#worlds > 1 || width > 0;
+    this.#everyValue = skill < 1 || stuck || this.#worlds > 1 || width > 0;
     this.#tick = new Tick(game, new Rng());
   }
 
   /**
    * Search one action deeper each time, until the budget is spent or the answer is sure.
-   * @param {State} state @param {readonly (Action | null)[]} actions @param {number} seed
+   * @param {readonly (Action | null)[]} actions
+   * @param {number} leastBank If one action ends the game with this score and another plays on, it stops there.
    * @returns {Work<Candidate<Action>[]>} The best first.
    */
-  *run(state, actions, seed) {
+  *run(actions, leastBank = Infinity) {
+    const [state, seed] = [this.#state, this.#seed];
     const { width, enough } = this.#options;
     const lead = enough ? this.#judge.lead(this.#judge.worths(state), this.#player) : 0;
-    this.#seed = seed;
-    let standing = new Rng(seed).sample(actions, actions.length).map((action) => ({ action, value: 0.5 }));
+    let standing = new Rng(seed).sample(actions, actions.length).map((action) => ({ action, value: this.#ceiling * 0.5 }));
     let result = standing.slice(0, 1);
-    for (let depth = 1; depth <= this.#depth; depth++) {
+    for (let depth = 1; depth <= this.depth; depth++) {
       const tried = standing.slice(0, depth > WHOLE_DEPTH ? width : undefined).map((each) => each.action);
       const { roots, whole } = yield* this.#iterate(state, tried, depth);
       const searched = roots[0].options.slice(0, roots[0].index);
       const values = searched.map((_, at) => meanOf(roots.map((root) => root.options[at].value)));
+      const choice = depth === 1 && whole ? choiceToBank(tried, values, roots, leastBank) : null;
+      this.mayBank = choice !== null;
+      if (choice) return choice;
       let refuted = false;
       // Cut short, it still holds if the last best came first, and others had only to beat it.
       if (values.length > 0 && (whole || depth === 1 || !this.#everyValue)) {
@@ -164,6 +186,7 @@ export class Lookahead {
     /** @type {Frame<State, Action>} */
     const child = new Frame(after, frame.ply + 1, frame.depth - 1, wide ? 0 : frame.alpha, wide ? 1 : frame.beta);
     const scores = this.#game.outcome(after);
+    if (!scores && frame.ply === 0) frame.ends[frame.index] = false;
     if (scores || child.depth === 0) {
       child.best = this.#valueOf(after, scores);
       child.solid = Boolean(scores);
@@ -181,20 +204,13 @@ export class Lookahead {
    * @param {Frame<State, Action>} frame @param {Action | null} action
    */
   #step(frame, action) {
-    const [game, tick, chance] = [this.#game, this.#tick, this.#chance];
-    let state = game.copy(frame.state);
-    if (!frame.together) return action === WAIT ? state : game.apply(state, frame.seat, action, chance);
-    const acting = tick.poll(tick.open(state), (seat, options) =>
-      seat === frame.seat ? action : options.length > 1 ? chance.choice(options) : options[0],
-    );
-    for (let index = 0; index < acting; index++) state = game.apply(state, tick.seats[index], tick.picks[index], chance);
-    return state;
+    return playAction(this.#tick, this.#game.copy(frame.state), frame.seat, action, frame.together, this.#chance);
   }
 
   /** @param {State} state @param {readonly number[] | null} scores */
   #valueOf(state, scores) {
     const judge = this.#judge;
-    return scores ? judge.sideMean(scores, this.#player) : judge.prospect(judge.worths(state), this.#player);
+    return scores ? judge.result(scores, this.#player) : this.#ceiling * judge.prospect(judge.worths(state), this.#player);
   }
 
   /**
@@ -208,7 +224,7 @@ export class Lookahead {
     const asked = tick.open(frame.state);
     if (asked <= STUCK) {
       const scores = this.#game.stalled(frame.state);
-      frame.best = scores ? this.#judge.sideMean(scores, this.#player) : 0.5;
+      frame.best = scores ? this.#judge.result(scores, this.#player) : this.#ceiling * 0.5;
       return;
     }
     frame.solid = frame.certain = !hasDrawn(tick.order, before);
@@ -252,19 +268,15 @@ export class Lookahead {
   }
 }
 
-/** @param {Rng} rng @param {number[]} before */
-function hasDrawn(rng, before) {
-  const now = rng.words();
-  return now[0] !== before[0] || now[1] !== before[1];
-}
-
 /**
- * All actions meet the same samples, whose first draws are spread evenly: twelve samples of a die
- * show each face twice. For that, the generator's output function is run backwards.
- * @param {number} seed @param {number} sample @param {number} samples
+ * The best ending and then all that play on, or null if there is no such choice.
+ * @template Action
+ * @param {(Action | null)[]} actions @param {number[]} values @param {Frame<any, Action>[]} roots
+ * @param {number} leastBank
  */
-function loadedDice(seed, sample, samples) {
-  const a = mix(mix(seed) + sample);
-  const first = Math.imul(Math.floor((sample * 2 ** 32 + (mix(seed) >>> 0)) / samples), 0x38e38e39);
-  return Rng.fromWords([a, Math.imul(-((first >>> 7) | (first << 25)), 0x33333333), mix(a), mix(mix(a))]);
+function choiceToBank(actions, values, roots, leastBank) {
+  const found = values.map((value, at) => ({ action: actions[at], value }));
+  const onward = found.filter((_, at) => roots.some((root) => !root.ends[at]));
+  const [bank] = found.filter((_, at) => roots.every((root) => root.ends[at])).sort((a, b) => b.value - a.value);
+  return bank && onward.length > 0 && bank.value >= leastBank && bank.value < NEARLY_WON ? [bank, ...onward] : null;
 }

@@ -3,18 +3,16 @@
 // The tree holds sequences of (seat, action), not states. Each simulation starts from a fresh
 // redeal and draws its own chance, so one node averages over all that the searcher cannot know.
 
-import { WAIT, defines } from "./game.js";
+import { WAIT } from "./game.js";
 import { CHANCE, FIRST_BOT, Rng, SEAT_ORDER } from "./rng.js";
-import { Budget, identityOf } from "./thinking.js";
+import { identityOf } from "./thinking.js";
 import { OVER, Tick, randomSeats } from "./tick.js";
 
-/** @import { Candidate, Judge, Work } from "./thinking.js" */
+/** @import { Problem, Work } from "./thinking.js" */
 
-const DEFAULT_SIMS = 100;
 const HORIZON = 1000;
 const MOST_DEPTH = 256;
 const MOST_NODES = 1 << 22;
-const BLIND_AFTER = 4;
 
 /** Seats that choose together would otherwise fall into step and try only a few pairs of actions. */
 const JOINT_NOISE = 0.15;
@@ -40,15 +38,23 @@ class Node {
  * @template State, Action
  */
 export class Mcts {
-  /** No simulation reached an outcome, so the search gave up. */
-  blind = false;
+  /** The simulations gave nothing to tell the actions apart by. */
+  blind = true;
+  /** How many simulations it has played. */
+  done = 0;
+  /**
+   * What it learnt of the actions that it tried, by their index, the best first.
+   * @type {Map<number, { index: number, visits: number, mean: number }>}
+   */
+  tried = new Map();
 
+  #problem;
   #game;
   #judge;
   #player;
   #options;
-  /** After this many ticks beyond the tree, the judge scores a simulation. */
-  #reach = Infinity;
+  #reach;
+  #guided;
   #tick;
   #chance;
   #rng;
@@ -61,43 +67,61 @@ export class Mcts {
   /** The simulation has reached something new, and goes on at random. */
   #leaving = false;
   #noisy = false;
+  /** How many simulations were stopped before the game ended. */
   #cutShort = 0;
+  /** With `#highest`, the range of the searcher's scores. */
+  #lowest = 1;
+  #highest = 0;
 
-  /** @param {Judge<State>} judge @param {number} player @param {number} skill @param {number} seed */
-  constructor(judge, player, skill, seed) {
+  /**
+   * @param {Problem<State, Action>} problem
+   * @param {number} reach How many ticks a simulation may run beyond the tree.
+   * @param {boolean} guided The judge scores a simulation that has not ended.
+   */
+  constructor(problem, reach, guided) {
+    const { judge, player, seed } = problem;
     const { game, personality } = judge;
-    const { nodes, depth, seconds, rollout, sims } = personality.options;
-    this.sims = sims || nodes || (seconds ? 0 : DEFAULT_SIMS);
-    this.budget = new Budget(this.sims, seconds, skill);
+    this.#problem = problem;
     this.#game = game;
     this.#judge = judge;
     this.#player = player;
     this.#options = personality.options;
-    if (defines(game, "features")) this.#reach = personality.hasTaste ? rollout : depth || Infinity;
+    this.#reach = reach;
+    this.#guided = guided;
     this.#tick = new Tick(game, new Rng(seed, SEAT_ORDER));
     this.#chance = new Rng(seed, CHANCE);
     this.#rng = new Rng(seed, FIRST_BOT + game.players);
     this.#rollout = randomSeats(Array.from({ length: game.players }, (_, seat) => new Rng(seed, FIRST_BOT + seat)));
   }
 
+  /** It is blind, and no simulation reached the end of the game. */
+  get endless() {
+    return this.#cutShort === this.done && this.#lowest === this.#highest;
+  }
+
   /**
-   * @param {State} state @param {readonly (Action | null)[]} actions
-   * @returns {Work<Candidate<Action>[]>} The best first, each with its visits as its value.
+   * Play simulations. It gives up if the first `patience` of them are endless.
+   * @param {number} sims @returns {Work<Mcts<State, Action>>}
    */
-  *run(state, actions) {
-    // A low level would otherwise pick among the few actions that it had tried.
-    const limit = Math.max(this.budget.nodes, Math.min(2 * actions.length, this.sims));
-    for (let done = 1; done <= limit && !this.blind; done++) {
+  *run(sims, patience = Infinity) {
+    const { state, actions, budget } = this.#problem;
+    const alone = this.#judge.isAlone();
+    do {
       this.#simulate(state);
-      this.blind = !this.#options.depth && this.#cutShort === done && done >= BLIND_AFTER;
+      this.done++;
       yield;
-      if (this.budget.isOutOfTime()) break;
-    }
+    } while (this.done < sims && !budget.isOutOfTime() && !(this.done >= patience && this.endless));
+    // Equal scores from real endings are an answer, unless a lone side has only ever lost.
+    this.blind = this.#lowest === this.#highest && (this.#cutShort > 0 || (this.#highest === 0 && alone));
     const identities = actions.map(identityOf);
-    return this.#root.children
-      .filter(({ seat, visits, identity }) => seat === this.#player && visits && identities.includes(identity))
-      .sort((a, b) => b.visits - a.visits || b.reward / b.visits - a.reward / a.visits)
-      .map(({ identity, visits }) => ({ action: actions[identities.indexOf(identity)], value: visits }));
+    const children = this.#root.children
+      .filter(({ seat, visits }) => seat === this.#player && visits)
+      .sort((a, b) => b.visits - a.visits || b.reward / b.visits - a.reward / a.visits);
+    for (const { identity, visits, reward } of children) {
+      const index = identities.indexOf(identity);
+      if (index >= 0 && !this.tried.has(index)) this.tried.set(index, { index, visits, mean: reward / visits });
+    }
+    return this;
   }
 
   /** @param {State} root */
@@ -117,6 +141,9 @@ export class Mcts {
       count = tick.open(state);
     }
     const values = this.#score(state, count);
+    if (count > 0) this.#cutShort++;
+    this.#lowest = Math.min(this.#lowest, values[this.#player]);
+    this.#highest = Math.max(this.#highest, values[this.#player]);
     for (const node of this.#path) {
       node.visits++;
       node.reward += values[node.seat];
@@ -221,13 +248,12 @@ export class Mcts {
   #score(state, count) {
     const [game, judge] = [this.#game, this.#judge];
     const sides = (judge.sides = game.teams(state));
-    if (count > 0 && this.#reach < Infinity) {
+    if (count > 0 && this.#guided) {
       const worths = judge.worths(state);
       return sides.map((_, seat) => judge.prospect(worths, seat));
     }
     const scores = count === OVER ? game.outcome(state) : game.stalled(state);
-    if (scores) return sides.map((_, seat) => judge.sideMean(scores, seat));
-    if (count > 0) this.#cutShort++;
+    if (scores) return sides.map((_, seat) => judge.result(scores, seat));
     return sides.map(() => (game.players > 1 ? 1 / game.players : 0));
   }
 }

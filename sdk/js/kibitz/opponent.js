@@ -1,18 +1,18 @@
 // A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
 
-import { WAIT, defines } from "./game.js";
-import { Lookahead } from "./lookahead.js";
-import { Mcts } from "./mcts.js";
+import { WAIT } from "./game.js";
+import { Looker } from "./looker.js";
+import { MctsBot } from "./mcts-bot.js";
 import { Personality } from "./personality.js";
 import { Rng } from "./rng.js";
-import { FIRMEST, Judge, meanOf } from "./thinking.js";
+import { signOfSecrets } from "./secrets.js";
+import { Budget, Judge, meanOf } from "./thinking.js";
 
 /** @import { Game } from "./game.js" */
-/** @import { Budget, Candidate, Work } from "./thinking.js" */
+/** @import { Candidate, Work } from "./thinking.js" */
 
 /** How far a bot of skill 0 misjudges an action, in standard deviations of the actions' values. */
 const MOST_MISJUDGEMENT = 2.5;
-const LONGEST_REST = 1024;
 
 /**
  * It remembers its strategy, so make one for each seat of each game.
@@ -31,9 +31,8 @@ export class Opponent {
   #rng;
   #turns = 0;
   #newTurn = true;
-  /** Where no simulation ends, MCTS plays at random for a while, and for longer each time. */
-  #resting = 0;
-  #rest = 1;
+  /** @type {Looker<State, Action> | MctsBot<State, Action>} */
+  #bot;
   /** @type {Budget | null} */
   #budget = null;
   #busy = false;
@@ -45,19 +44,28 @@ export class Opponent {
    */
   constructor(game, personality, { level, rng } = {}) {
     if (!game.copyable) throw new Error("An opponent must copy states to look ahead. Add copy(state).");
-    if (game.hidden && !defines(game, "redeal")) throw new Error("An opponent would see the secrets. Add redeal().");
+    const sign = signOfSecrets(game);
+    if (sign) {
+      throw new Error(`An opponent could see this game's secrets: ${sign}. Add redeal(), or set hidden to false if nothing is secret.`);
+    }
     const { levels, options } = (this.#personality = new Personality(personality));
     this.#skill = level === undefined ? options.skill : levels[level - 1];
     if (this.#skill === undefined) {
       throw new RangeError(`There is no level ${level}: this personality has ${levels.length}. \`kibitz calibrate\` makes them.`);
     }
     this.#game = game;
+    this.#bot = this.#personality.search === "mcts" ? new MctsBot() : new Looker();
     this.#rng = rng ?? new Rng(Math.floor(Math.random() * 2 ** 53));
   }
 
   /** How many levels of difficulty its personality has. */
   get levels() {
     return this.#personality.levels.length;
+  }
+
+  /** How many moves mcts has chosen at random, since its simulations told it nothing. */
+  get blindMoves() {
+    return this.#bot instanceof MctsBot ? this.#bot.blindMoves : 0;
   }
 
   /**
@@ -128,31 +136,10 @@ export class Opponent {
     if (search === "alphabeta" && new Set(judge.sides).size > 2) {
       throw new Error("alphabeta plays at most two sides. Use mcts or beam.");
     }
-    if (this.#resting > 0 || actions.length === 1) {
-      this.#resting = Math.max(this.#resting - 1, 0);
-      return rng.choice(actions);
-    }
-    const seed = rng.randrange(1 << 30);
-    if (search !== "mcts") {
-      /** @type {Lookahead<State, Action>} */
-      const lookahead = new Lookahead(judge, seat, this.#skill);
-      this.#budget = lookahead.budget;
-      const found = yield* lookahead.run(view, actions, seed);
-      /** @param {number} tilt */
-      const lead = (tilt) => (Math.abs(tilt) > FIRMEST ? tilt * Infinity : judge.leadOf(tilt + 0.5));
-      return this.#misjudged(found.map(({ action, value }) => ({ action, value: lead(value - 0.5) })));
-    }
-    /** @type {Mcts<State, Action>} */
-    const mcts = new Mcts(judge, seat, this.#skill, seed);
-    this.#budget = mcts.budget;
-    const found = yield* mcts.run(view, actions);
-    this.#rest = mcts.blind ? Math.min(2 * this.#rest, LONGEST_REST) : 1;
-    this.#resting = mcts.blind ? this.#rest : 0;
-    if (mcts.blind || found.length === 0) return rng.choice(actions);
-    if (!game.simultaneous(view)) return this.#misjudged(found);
-    // A fixed choice could be read, so mix the good ones.
-    const good = found.filter(({ value }) => 2 * value >= found[0].value);
-    return rng.choices(good, good.map(({ value }) => value))[0].action;
+    if (actions.length === 1) return rng.choice(actions);
+    const budget = (this.#budget = new Budget(this.#skill));
+    const problem = { judge, state: view, player: seat, actions, budget, seed: rng.randrange(1 << 30) };
+    return this.#misjudged(yield* this.#bot.search(problem, rng));
   }
 
   /**

@@ -12,6 +12,18 @@ import { toText } from "./values.js";
  */
 
 /**
+ * All that one decision is about. Its state is the bot's own copy, with the secrets redealt.
+ * @template State, Action
+ * @typedef {object} Problem
+ * @property {Judge<State>} judge
+ * @property {State} state
+ * @property {number} player
+ * @property {(Action | null)[]} actions
+ * @property {Budget} budget
+ * @property {number} seed
+ */
+
+/**
  * Work that yields whenever it may be paused.
  * @template T
  * @typedef {Generator<void, T, void>} Work
@@ -23,18 +35,29 @@ export const FIRMEST = 0.499;
 const HUGE = 1e15;
 const LEAST_SHARE = 1e-3;
 
+/** A score closer than this to 1 is 1. */
+const ROUNDING = 1e-6;
+
 /** When a search must stop. Below a skill of 1, it has less of each budget. */
 export class Budget {
+  nodes = Infinity;
+  deadline = Infinity;
+
+  /** @param {number} skill */
+  constructor(skill) {
+    this.skill = skill;
+  }
+
   /**
-   * A limit of 0 is none.
-   * @param {number} nodes @param {number} seconds @param {number} skill
+   * Set the limits at full skill. A limit of 0 is none.
+   * @param {number} nodes @param {number} seconds
    */
-  constructor(nodes, seconds, skill) {
-    const share = LEAST_SHARE ** (1 - skill);
+  limit(nodes, seconds) {
+    const share = LEAST_SHARE ** (1 - this.skill);
     // The slack is for runtimes that disagree on a power's last bit.
-    this.nodes = nodes ? Math.ceil(nodes * share - 1e-6) : Infinity;
+    if (nodes) this.nodes = Math.ceil(nodes * share - 1e-6);
     const allowed = seconds ? Math.max(seconds * share, Math.min(seconds, 0.02)) : Infinity;
-    this.deadline = performance.now() + 1000 * allowed;
+    this.deadline = Math.min(this.deadline, performance.now() + 1000 * allowed);
   }
 
   isOutOfTime() {
@@ -102,6 +125,19 @@ export class Judge {
   leadOf(prospect) {
     const tilt = Math.max(-0.9999, Math.min(0.9999, (prospect - 0.5) / FIRMEST));
     return (this.personality.scale * tilt) / (1 - Math.abs(tilt));
+  }
+
+  /** Whether all seats are on one side, as in a solo or co-operative game. */
+  isAlone() {
+    return new Set(this.sides).size === 1;
+  }
+
+  /**
+   * The mean score of the seat's side in a game that has ended.
+   * @param {readonly number[]} scores @param {number} seat
+   */
+  result(scores, seat) {
+    return this.sideMean(scores.map((score) => (score > 1 - ROUNDING ? 1 : Math.max(score, 0))), seat);
   }
 
   /**

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self, TypeAlias
 
 from kibitz.bots.builtin import BOTS
+from kibitz.bots.mcts_bot import MctsBot
 from kibitz.bots.searcher import Decision, Searcher, Thinker
 from kibitz.rules.errors import InputError, suggest
 from kibitz.rules.game import WAIT, Game
@@ -126,6 +127,11 @@ class PersonalityBot(Thinker):
 
     def __str__(self) -> str:
         return self.personality.name
+
+    @property
+    def blind_moves(self) -> int:
+        """As `MctsBot` counts them. Other searches make none."""
+        return self._searcher.blind_moves if isinstance(self._searcher, MctsBot) else 0
 
     def prepare(self, game: Game[Any, Any]) -> None:
         self._searcher.prepare(game)

@@ -9,13 +9,20 @@ if TYPE_CHECKING:
     from kibitz import Evolution, Ladder, Match, Thought
 
 _MOST_TRAITS = 4
+_BLIND = (
+    "It chose at random, because all of its simulations scored the same: they did not finish the "
+    "game, or never scored. Give the game features() that tell the moves apart, or try more or "
+    "longer simulations with --bot mcts:sims=1000,depth=5000."
+)
 
 
 def print_thought(thought: "Thought") -> None:
     """Print the position, the choice and the reasons."""
     output.verbatim(thought.shown + "\n\n")
     output.line(f"Seat {thought.seat} plays: {thought.action}", "bold")
-    if thought.value is not None:
+    if thought.blind:
+        output.line(_BLIND, "yellow")
+    elif thought.value is not None:
         kind = "Its score with best play is exactly" if thought.exact else "It expects to score"
         depth = f"{counted(thought.depth, 'action')} ahead, " * (thought.depth > 0)
         effort = f"{depth}{counted(thought.nodes, 'node')}, {thought.seconds:.2f} s"

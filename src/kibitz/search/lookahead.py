@@ -1,15 +1,19 @@
 """Drives the look-ahead kernel: iterative deepening, secrets, budgets and memory."""
 
 import dataclasses
+import itertools
+import math
 import time
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game, defines
 from kibitz.rules.rng import Rng
+from kibitz.search.banking import NEARLY_WON
 from kibitz.search.engine import Engine, Interpreter
 from kibitz.search.judging import Judge, lead_of
 from kibitz.search.lookahead_kernel import (
@@ -31,6 +35,7 @@ _FIRST_ENTRIES, _FIRST_STACK = 1 << 12, 1 << 10
 _MOST_ENTRIES = {True: 1 << 22, False: 1 << 18}
 """By whether the game is flat, so that it is the same compiled and interpreted."""
 
+_ENTRY_BYTES = 64
 _SLICE_SECONDS = 0.002
 _WHOLE_DEPTH = 2
 """A beam looks at every first action to this depth, since a set-up gains nothing by itself."""
@@ -46,6 +51,11 @@ class Method:
     """How many redeals of the secrets are searched."""
     enough: float | None = None
     every_value: bool = False
+    ceiling: float = 1.0
+    """The most that an unfinished position can be worth."""
+    least_bank: float = math.inf
+    """If one action ends the game with at least this score and another plays on, the search stops
+    after its first look, and the result `may_bank`."""
 
 
 class Lookahead:
@@ -79,16 +89,18 @@ class Lookahead:
         self._reset(game, len(actions))
         taste.instruct(self._engine, self._judge, game, state)
         look.player, look.seed = player, seed
-        look.width, look.samples = method.width, method.samples
+        look.width, look.samples, look.ceiling = method.width, method.samples, method.ceiling
         look.every_value = method.every_value or worlds > 1 or method.width > 0
         root, order = self._engine.load(state), Rng(seed).sample(actions, len(actions))
-        standing = [Candidate(action, 0.5) for action in order]
+        standing = [Candidate(action, method.ceiling * 0.5) for action in order]
         result = Result(standing[:1], 0)
         provable = not secrets and len(set(sides_of(game, state))) <= 2
         for depth in range(1, min(budget.depth or MOST_DEPTH, MOST_DEPTH) + 1):
             narrow = method.width if depth > _WHOLE_DEPTH else 0
             tried = [each.action for each in standing[: narrow or None]]
             values, worst, solid, whole = self._iterate(root, tried, depth, worlds, budget)
+            if depth == 1 and whole and (choice := self._choice_to_bank(tried, values, method)):
+                return Result(choice, look.nodes, 1, may_bank=True)
             refuted = False
             # Cut short, it still holds if the last best came first, and others had only to beat it.
             if values and (whole or depth == 1 or not look.every_value):
@@ -109,6 +121,18 @@ class Lookahead:
             if not (whole and (look.horizons or refuted)):
                 break
         return dataclasses.replace(result, nodes=look.nodes)
+
+    def _choice_to_bank(
+        self, actions: Sequence[Any], values: list[float], method: Method
+    ) -> list[Candidate]:
+        """The best ending and then all that play on, or nothing if there is no such choice."""
+        ends = self._look.ends[: len(values)]
+        if all(ends) or not any(ends):
+            return []
+        found = [*map(Candidate, actions, values)]
+        bank = max(itertools.compress(found, ends), key=lambda each: each.value)
+        onward = [each for each, ended in zip(found, ends, strict=True) if not ended]
+        return [bank, *onward] if method.least_bank <= bank.value < NEARLY_WON else []
 
     def _iterate(
         self, root: Any, actions: Sequence[Any], depth: int, worlds: int, budget: Budget
@@ -170,11 +194,14 @@ class Lookahead:
 
     def _size_stack(self, room: int) -> None:
         """Memory is kept between searches, but the room is not, so that no result depends on it."""
-        for name in (*STACK_FIELDS, "worst") if room > self._stack else ():
+        for name in (*STACK_FIELDS, "worst", "ends") if room > self._stack else ():
             self._engine.enlarge(self._look, name, self._stack, room)
         self._look.stack_room, self._stack = room, max(room, self._stack)
 
     def _size_table(self, kept: int, entries: int) -> None:
+        if entries > _FIRST_ENTRIES:  # twice over, since the old table lives until the new is full
+            keys = self._positions.key_bytes() * entries // self._entries
+            MEMORY_LIMIT.reserve(self, 2 * (entries * _ENTRY_BYTES + keys))
         self._positions.set_key_room(entries)
         for name in TABLE_FIELDS if entries != self._entries else ():
             self._engine.enlarge(self._look, name, kept, entries)

@@ -13,9 +13,10 @@ from typing import Any, Self
 
 from kibitz.rules.game import WAIT
 from kibitz.rules.positions import Positions
-from kibitz.rules.rng import MASK, Rng, mix
-from kibitz.rules.slots import Slots, require_state
+from kibitz.rules.rng import Rng
+from kibitz.rules.slots import Slots
 from kibitz.search.judging import FIRMEST, Judge
+from kibitz.search.sampling import load_dice, play_action
 from kibitz.search.ticks import STUCK, Tick, open_tick
 
 PAUSED, DONE, CRAMPED = range(3)
@@ -88,6 +89,8 @@ class Look:
     """For the root, each action's value."""
     worst: list[float]
     """For the root, each action's worst sample."""
+    ends: list[int]
+    """For the root, whether each action has ended the game in every sample."""
     values: list[float]
     notes: list[int]
     player: int = 0
@@ -96,6 +99,8 @@ class Look:
     samples: int = 1
     every_value: bool = False
     """The root's actions all get their true values, where only the best needs one."""
+    ceiling: float = 1.0
+    """The most that an unfinished position can be worth."""
     stack_room: int = 0
     table_is_final: bool = False
     """When it is full, the search goes on without adding to it."""
@@ -111,7 +116,7 @@ class Look:
     def of(cls, players: int) -> Self:
         """A workspace whose lists are still to be given room."""
         frames = [Frame() for _ in range(MOST_PLIES)]
-        return cls(frames, Tick.of(players), Rng(), [], [], [], [], [], [])
+        return cls(frames, Tick.of(players), Rng(), [], [], [], [], [], [], [])
 
 
 def run_lookahead(
@@ -157,6 +162,8 @@ def _open_root(
     _begin(frame, 0.0, 1.0)
     for index in range(frame.count):
         look.ranks[index], look.worst[index] = UNSEEN, 1.0
+        if world == 0:
+            look.ends[index] = 1
 
 
 def _begin(frame: Frame, alpha: float, beta: float) -> None:
@@ -173,7 +180,7 @@ def _descend(rules: Slots, look: Look, judge: Judge, positions: Positions, frame
     child, state = look.frames[ply + 1], positions.state(ply)
     while True:
         if frame.samples:
-            _load_dice(chance, look.seed + frame.luck, frame.sample, frame.samples)
+            load_dice(chance, look.seed + frame.luck, frame.sample, frame.samples)
         before = chance._a, chance._b
         after = _step(rules, look, frame, positions.copy(rules, state, ply + 1), action)
         if frame.samples or (chance._a == before[0] and chance._b == before[1]):
@@ -184,6 +191,8 @@ def _descend(rules: Slots, look: Look, judge: Judge, positions: Positions, frame
     scores = rules.outcome(after)
     if scores is not None:
         return judge.result(rules.players, scores, look.player)
+    if ply == 0:
+        look.ends[frame.index] = 0
     waits = action == WAIT and not frame.together
     child.depth = frame.depth - 1
     if child.depth == 0 or ply + 2 == MOST_PLIES:
@@ -197,38 +206,14 @@ def _descend(rules: Slots, look: Look, judge: Judge, positions: Positions, frame
 
 
 def _step(rules: Slots, look: Look, frame: Frame, state: Any, action: Any) -> Any:
-    """Apply the frame's seat's action, with random ones for all who choose along with it."""
-    tick, count = look.tick, 1
-    if frame.together:
-        count = open_tick(rules, tick, state)
-        for index in range(count):
-            options = tick.offers[tick.seats[index]]
-            drawn = tick.seats[index] != frame.seat and len(options) > 1
-            tick.picks[index] = options[look.chance._below(len(options)) if drawn else 0]
-    for index in range(count):
-        seat = tick.seats[index] if frame.together else frame.seat
-        pick = action if seat == frame.seat else tick.picks[index]
-        if pick != WAIT:
-            state = rules.apply(state, seat, pick, look.chance)
-            require_state(state, "apply")
-    return state
-
-
-def _load_dice(rng: Rng, seed: int, sample: int, samples: int) -> None:
-    """All actions meet the same samples, whose first draws are spread evenly: twelve samples of a
-    die show each face twice. For that, the generator's output function is run backwards."""
-    rng._a = mix(mix(seed & MASK) + sample)
-    rng._c = mix(rng._a)
-    rng._d = mix(rng._c)
-    first = ((sample << 32) + mix(seed & MASK)) // samples * 0x38E38E39 & MASK
-    rng._b = -((first >> 7 | first << 25) & MASK) * 0x33333333 & MASK
+    return play_action(rules, look.tick, state, frame.seat, action, frame.together, look.chance)
 
 
 def _estimate(rules: Slots, look: Look, judge: Judge, state: Any) -> float:
     if not rules.has_features:
-        return 0.5
+        return look.ceiling * 0.5
     judge.weigh(rules, state, look.player)
-    return judge.prospect(rules.players, look.player)
+    return look.ceiling * judge.prospect(rules.players, look.player)
 
 
 def _open(
@@ -247,7 +232,9 @@ def _open(
     asked = open_tick(rules, tick, state)
     if asked <= STUCK:
         scores = rules.stalled(state)
-        return 0.5 if scores is None else judge.result(rules.players, scores, look.player)
+        if scores is None:
+            return look.ceiling * 0.5
+        return judge.result(rules.players, scores, look.player)
     frame.solid = frame.certain = tick.order._a == order[0] and tick.order._b == order[1]
     frame.together = asked > 1 and tick.together
     frame.seat = _next_seat(look, frame, asked)

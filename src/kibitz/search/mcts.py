@@ -4,6 +4,7 @@ import weakref
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.game import Game
 from kibitz.search.engine import Engine
 from kibitz.search.mcts_kernel import (
@@ -16,7 +17,7 @@ from kibitz.search.mcts_kernel import (
     Tree,
     run_search,
 )
-from kibitz.search.thinking import LISTENERS, Budget, Candidate, Result, Taste
+from kibitz.search.thinking import LISTENERS, Budget, Candidate, Result, Taste, is_alone
 
 MOST_NODES = 1 << 22
 """Past this the tree stops growing and simulations go on, which bounds a search's memory."""
@@ -24,7 +25,10 @@ MOST_NODES = 1 << 22
 HORIZON = 1000
 """How many ticks a simulation may run before it is scored by `stalled`, or as even."""
 
-_BLIND_AFTER = 4
+NO_LIMIT = 1 << 62
+
+_NODE_BYTES = 400
+"""At most, for an interpreted node with its action."""
 
 
 @dataclass
@@ -54,11 +58,13 @@ def simulate(
     budget: Budget,
     exploration: float,
     guide: Taste | None,
-    reach: int,
+    reach: int | None,
+    patience: int = NO_LIMIT,
 ) -> Result:
     """Search until the budget is spent. `width` is how many actions the player has.
 
-    With a `guide`, that judges each simulation `reach` ticks after it has left the tree.
+    A simulation stops `reach` ticks after it has left the tree, where a `guide` judges it. The
+    search gives up if its first `patience` simulations are `endless`.
     """
     players = game.players
     if engine not in _workspaces:
@@ -66,31 +72,43 @@ def simulate(
         _workspaces[engine] = _Workspace(engine.build(search), engine.build(tree))
     space = _workspaces[engine]
     search, tree = space.search, space.tree
-    search.player, search.done, search.cut_short = player, 0, 0
-    search.horizon, search.reach = budget.depth or HORIZON, reach if guide else NO_REACH
+    search.player, search.done, search.guided = player, 0, guide is not None
+    search.horizon, search.reach = budget.depth or HORIZON, NO_REACH if reach is None else reach
     if guide:
         guide.instruct(engine, engine.inside(search.judge), game, state)
     tree.curiosity = exploration * exploration
     _make_room(engine, space, max(FIRST_SIZE, 4 * width * players))
-    root, limit = engine.load(state), budget.nodes or 1 << 62
-    blind, listener = False, LISTENERS[-1]
+    root, limit = engine.load(state), budget.nodes or NO_LIMIT
+    listener = LISTENERS[-1]
     timed = budget.seconds or len(LISTENERS) > 1
-    while not blind and search.done < limit and not (search.done and budget.is_out_of_time()):
-        # Small steps at first, and against a clock, so that neither test comes late.
-        step = search.done // 32 + 1 if timed else limit if search.done else _BLIND_AFTER
-        search.wanted = min(limit, search.done + step)
+    while search.done < limit and not (search.done and budget.is_out_of_time()):
+        # Small steps against a clock, so that it is not read late.
+        step = search.done // 32 + 1 if timed else limit
+        search.wanted = min(
+            limit, search.done + step, limit if search.done >= patience else patience
+        )
         engine.run(run_search, search, tree, root, seed)
         if tree.size * 2 >= tree.capacity and tree.capacity < MOST_NODES:
             _make_room(engine, space, 2 * tree.capacity)
-        blind = not budget.depth and search.cut_short == search.done >= _BLIND_AFTER
+        if search.done >= patience and _is_endless(search):
+            break
         if len(LISTENERS) > 1 and (ranking := _candidates(tree, player)):
             listener.offer(ranking[0].action)
-    return Result(_candidates(tree, player), search.done, blind=blind)
+    # Equal scores from real endings are an answer, unless a lone side has only ever lost.
+    blind = search.lowest == search.highest and (
+        search.cut_short > 0 or (search.highest == 0 and is_alone(game, state))
+    )
+    return Result(_candidates(tree, player), search.done, blind=blind, endless=_is_endless(search))
+
+
+def _is_endless(search: Search) -> bool:
+    return search.cut_short == search.done and search.lowest == search.highest
 
 
 def _make_room(engine: Engine, space: _Workspace, capacity: int) -> None:
     """Memory is kept between searches, but `capacity` is not, so that no result depends on it."""
     if capacity > space.allocated:
+        MEMORY_LIMIT.reserve(space, capacity * _NODE_BYTES)
         for name in GROWING_FIELDS:
             engine.enlarge(space.tree, name, space.allocated, capacity)
         space.allocated = capacity

@@ -181,11 +181,16 @@ class Search:
     horizon: int = 0
     """How many ticks a simulation may run."""
     reach: int = NO_REACH
-    """With a guide: after this many ticks beyond the tree, the judge scores a simulation."""
+    """How many ticks a simulation may run beyond the tree."""
+    guided: bool = False
+    """The judge scores a simulation that has not ended."""
     wanted: int = 0
     done: int = 0
     cut_short: int = 0
-    """How many simulations met the horizon with no outcome."""
+    """How many simulations were stopped before the game ended."""
+    lowest: float = 0.0
+    """With `highest`, the range of the searcher's scores."""
+    highest: float = 0.0
 
     @classmethod
     def of(cls, players: int) -> tuple[Self, Tree]:
@@ -201,6 +206,7 @@ def run_search(rules: Slots, search: Search, tree: Tree, root: Any, seed: int) -
     """Run simulations until the slice is over or the tree wants room. Returns the ticks played."""
     if search.done == 0:
         tree.size, tree.first[ROOT] = 1, NONE
+        search.cut_short, search.lowest, search.highest = 0, 1.0, 0.0
         search.chance._seed(seed, CHANCE)
         search.tick.order._seed(seed, SEAT_ORDER)
         tree.rng._seed(seed, FIRST_BOT + rules.players)
@@ -245,6 +251,9 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
             ticks += rules.roll_out(state, chance, tick.order, rollout, horizon - ticks)
         count = open_tick(rules, tick, state)
     _score(rules, search, state, count)
+    search.cut_short += count > 0
+    search.lowest = min(search.lowest, search.values[search.player])
+    search.highest = max(search.highest, search.values[search.player])
     for index in range(tree.depth):
         node = tree.path[index]
         tree.visits[node] += 1
@@ -268,7 +277,7 @@ def _begin_with(tick: Tick, count: int, player: int) -> int:
 def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
     """Set each seat's value: the mean score of its side, or an even share if nobody can tell."""
     players = rules.players
-    if count > 0 and search.reach != NO_REACH:
+    if count > 0 and search.guided:
         search.judge.see_teams(rules, state)
         search.judge.weigh(rules, state, -1)
         for seat in range(players):
@@ -276,7 +285,6 @@ def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
         return
     scores = rules.outcome(state) if count == OVER else rules.stalled(state)
     if scores is None:
-        search.cut_short += count > 0
         for seat in range(players):
             search.values[seat] = 1 / players if players > 1 else 0.0
         return

@@ -78,6 +78,8 @@ class Candidate:
     visits: int = 0
     at_most: bool = False
     """The value is only an upper bound, since a better action had been found."""
+    loses: bool = False
+    """MCTS has seen that it loses at once, or to the next reply."""
 
 
 @dataclass(frozen=True)
@@ -92,13 +94,22 @@ class Result:
     sure_gain: bool = False
     """The best action was good enough to end the search."""
     blind: bool = False
-    """No simulation reached an outcome, so the search gave up."""
+    """The simulations gave nothing to tell the actions apart by, so the choice is a random one."""
+    endless: bool = False
+    """It is blind, and no simulation reached the end of the game."""
+    may_bank: bool = False
+    """It stopped at a choice between an ending, which is its first candidate, and playing on."""
 
 
 def sides_of(game: Game[Any, Any], state: Any) -> list[int]:
     """Each seat's side, numbered in the order of their first seats."""
     teams = list(game.teams(state))
     return [*map(list(dict.fromkeys(teams)).index, teams)]
+
+
+def is_alone(game: Game[Any, Any], state: Any) -> bool:
+    """Whether all seats are on one side, as in a solo or co-operative game."""
+    return len(set(game.teams(state))) == 1
 
 
 _names: dict[int, tuple[Game[Any, Any], list[str]]] = {}

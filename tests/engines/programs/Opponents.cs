@@ -9,12 +9,13 @@ using Kibitz;
 
 public static class Opponents
 {
-    const int Step = 0, Roll = 1, Hit = 2, Show = 3;
+    const int Step = 0, Roll = 1, Hit = 2, Show = 3, Bank = 4, Cap = 7;
 
     class Field
     {
         public int[] Points, Hands;
         public int Turn, Clock;
+        public bool Banked;
     }
 
     /// <summary>A class that equals only itself, so that opponents must compare actions by their contents.</summary>
@@ -28,10 +29,12 @@ public static class Opponents
     // The twins of melee.py.
     class Bare : Game<Field, Move>
     {
-        public int players = 2, sides = 2, die = 0, goal = 12, length = 20, applied;
+        public int players = 2, sides = 2, die = 0, goal = 12, length = 20, stake = 0, applied;
         public bool brawl = false;
 
         public override int Players => players;
+
+        public override bool? Hidden => false;
 
         public override Field Setup(Rng rng) =>
             new() { Points = new int[players], Hands = new int[players].Select(_ => rng.RandRange(4)).ToArray() };
@@ -47,6 +50,7 @@ public static class Opponents
             var moves = new List<Move> { new(Step, 1), new(Step, 2), new(Hit, 1), new(Opponents.Show, 0) };
             if (player != state.Turn) return state.Clock % 7 is 3 or 5 ? new[] { moves[0], moves[2] } : new Move[0];
             if (die > 0) moves.Add(new(Roll, die));
+            if (stake > 0) moves.Add(new(Bank, 0));
             return state.Clock % 9 == 8 ? moves.Take(1) : moves.Concat(moves.Take(state.Points[player] % 2));
         }
 
@@ -56,6 +60,8 @@ public static class Opponents
             if (move.Kind == Hit) points[after] = Math.Max(0, points[after] - move.Size - hands[player] % 2);
             else if (move.Kind == Opponents.Show) (points[player], hands[player]) = (points[player] + hands[player], (hands[player] + hands[after] + 1) % 4);
             else points[player] += move.Kind == Roll ? rng.RandRange(move.Size) : move.Size;
+            state.Banked |= move.Kind == Bank;
+            if (stake > 0) points[player] = Math.Min(points[player], Cap);
             if (player == state.Turn && (move.Kind, move.Size) != (Step, 1)) state.Turn = after;
             state.Clock++;
             applied++;
@@ -63,7 +69,8 @@ public static class Opponents
         }
 
         public override double[] Outcome(Field state) =>
-            state.Points.Max() < goal ? null : state.Points.Select(points => points >= goal ? 1.0 : 0).ToArray();
+            state.Banked ? state.Points.Select(points => (double)points / stake).ToArray()
+            : state.Points.Max() < goal ? null : state.Points.Select(points => points >= goal ? 1.0 : 0).ToArray();
 
         public override double[] Stalled(Field state) =>
             state.Clock < length || length % 2 == 1 ? null : state.Points.Select(points => (double)points / goal).ToArray();
@@ -86,6 +93,27 @@ public static class Opponents
             state.Hands = state.Hands.Select((hand, seat) => seat == player ? hand : rng.RandRange(4)).ToArray();
             return state;
         }
+    }
+
+    /// <summary>It has no Redeal, and secret says what it keeps from seat 1.</summary>
+    class Shy : Game<(int Clock, int Card, int Die), int>
+    {
+        public string secret = "";
+
+        public override (int Clock, int Card, int Die) Setup(Rng rng) => (0, secret == "deal" ? rng.RandRange(9) : 0, 0);
+
+        public override IEnumerable<int> Actions((int Clock, int Card, int Die) state, int player) =>
+            state.Clock % 2 == player ? new[] { 1, 2 } : new int[0];
+
+        public override (int Clock, int Card, int Die) Apply((int Clock, int Card, int Die) state, int player, int action, Rng rng) =>
+            state.Clock == 30 && secret != "choice" ? (31, rng.RandRange(9), action)
+            : state.Clock == 4 && secret == "choice" ? (5, action, 0)
+            : (state.Clock + 1, state.Card, action);
+
+        public override double[] Outcome((int Clock, int Card, int Die) state) => state.Clock < 40 ? null : new[] { 1.0, 0 };
+
+        public override string Show((int Clock, int Card, int Die) state, int player) =>
+            $"{state.Clock} {state.Die} {(player == 0 || secret == "" ? state.Card : 0)}";
     }
 
     class Seat
@@ -119,6 +147,7 @@ public static class Opponents
                 Console.WriteLine(Json.Write(each.kind switch
                 {
                     "Joust" => Play(new Joust(), each),
+                    "Shy" => Play(Json.As<Shy>(each.numbers), each),
                     "Bare" => Play(Json.As<Bare>(each.numbers), each),
                     "Open" => Play(Json.As<Open>(each.numbers), each),
                     _ => Play(Json.As<Secret>(each.numbers), each),
@@ -160,6 +189,6 @@ public static class Opponents
             });
             for (int index = 0; index < acting; index++) state = game.Apply(state, tick.Seats[index], tick.Picks[index], chance);
         }
-        return new { moves, pauses, (game as Bare)?.applied };
+        return new { moves, pauses, (game as Bare)?.applied, blind = cpus.Select(cpu => cpu.BlindMoves).ToArray() };
     }
 }

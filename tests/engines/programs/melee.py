@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import kibitz
 
-STEP, ROLL, HIT, SHOW = range(4)
+STEP, ROLL, HIT, SHOW, BANK = range(5)
+CAP = 7
 
 
 @dataclass
@@ -14,6 +15,7 @@ class Field:
     hands: list[int]
     turn: int = 0
     clock: int = 0
+    banked: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Bare(kibitz.Game):
     """Seats also interrupt, race to act, and choose together."""
     goal: int = 12
     length: int = 20
+    stake: int = 0
+    """If above 0, a seat may end the game, and each seat scores its points out of so many."""
+    hidden = False
     applied: ClassVar[int] = 0
     """Equal counts show that two searches took the same steps, even where no move differs."""
 
@@ -41,6 +46,8 @@ class Bare(kibitz.Game):
             moves = [(STEP, 1), (STEP, 2), (HIT, 1), (SHOW, 0)]
             if self.die:
                 moves.append((ROLL, self.die))
+            if self.stake:
+                moves.append((BANK, 0))
             return moves[:1] if state.clock % 9 == 8 else moves + moves[: state.points[player] % 2]
         if not self.brawl:
             return []
@@ -57,6 +64,9 @@ class Bare(kibitz.Game):
             state.hands[player] = (state.hands[player] + state.hands[after] + 1) % 4
         else:
             points[player] += rng.randrange(size) if kind == ROLL else size
+        state.banked |= kind == BANK
+        if self.stake:
+            points[player] = min(points[player], CAP)
         if player == state.turn and action != (STEP, 1):
             state.turn = after
         state.clock += 1
@@ -64,6 +74,8 @@ class Bare(kibitz.Game):
         return state
 
     def outcome(self, state):
+        if state.banked:
+            return [points / self.stake for points in state.points]
         if max(state.points) < self.goal:
             return None
         return [float(points >= self.goal) for points in state.points]
@@ -77,7 +89,7 @@ class Bare(kibitz.Game):
         return [seat % self.sides for seat in range(self.players)]
 
     def copy(self, state):
-        return Field(state.points[:], state.hands[:], state.turn, state.clock)
+        return Field(state.points[:], state.hands[:], state.turn, state.clock, state.banked)
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,8 @@ class Open(Bare):
 
 @dataclass(frozen=True)
 class Secret(Open):
+    hidden = True
+
     def redeal(self, state, player, rng):
         for seat in range(self.players):
             if seat != player:

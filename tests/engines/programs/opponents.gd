@@ -7,7 +7,8 @@ const Opponent := preload("res://addons/kibitz/opponent.gd")
 const Rng := preload("res://addons/kibitz/rng.gd")
 const Tick := preload("res://addons/kibitz/tick.gd")
 
-enum { STEP, ROLL, HIT, SHOW }
+enum { STEP, ROLL, HIT, SHOW, BANK }
+const CAP := 7
 
 
 # The twins of melee.py.
@@ -19,12 +20,16 @@ class Bare:
 	var brawl: bool
 	var goal: int
 	var length: int
+	var stake: int
 	var applied := 0
+
+	func _init() -> void:
+		hidden = false
 
 	func setup(rng: Rng) -> Dictionary:
 		var points := range(players).map(func(_seat: int) -> int: return 0)
 		var hands := points.map(func(_seat: int) -> int: return rng.randrange(4))
-		return {points = points, hands = hands, turn = 0, clock = 0}
+		return {points = points, hands = hands, turn = 0, clock = 0, banked = false}
 
 	func simultaneous(state: Dictionary) -> bool:
 		return brawl and state.clock % 7 == 5
@@ -36,6 +41,8 @@ class Bare:
 			var moves := [[STEP, 1], [STEP, 2], [HIT, 1], [SHOW, 0]]
 			if die:
 				moves.append([ROLL, die])
+			if stake:
+				moves.append([BANK, 0])
 			if state.clock % 9 == 8:
 				return moves.slice(0, 1)
 			return moves + moves.slice(0, state.points[player] % 2)
@@ -52,6 +59,9 @@ class Bare:
 			state.hands[player] = (state.hands[player] + state.hands[after] + 1) % 4
 		else:
 			state.points[player] += rng.randrange(action[1]) if action[0] == ROLL else action[1]
+		state.banked = state.banked or action[0] == BANK
+		if stake:
+			state.points[player] = mini(state.points[player], CAP)
 		if player == state.turn and action != [STEP, 1]:
 			state.turn = after
 		state.clock += 1
@@ -59,6 +69,8 @@ class Bare:
 		return state
 
 	func outcome(state: Dictionary) -> Variant:
+		if state.banked:
+			return state.points.map(func(points: int) -> float: return float(points) / stake)
 		if state.points.max() < goal:
 			return null
 		return state.points.map(func(points: int) -> int: return int(points >= goal))
@@ -96,6 +108,32 @@ class Secret:
 		return state
 
 
+# It has no redeal, and `secret` says what it keeps from seat 1.
+class Shy:
+	extends "res://addons/kibitz/game.gd"
+
+	var secret: String
+
+	func setup(rng: Rng) -> Array:
+		return [0, rng.randrange(9) if secret == "deal" else 0, 0]  # clock, card, die
+
+	func actions(state: Array, player: int) -> Array:
+		return [1, 2] if state[0] % 2 == player else []
+
+	func apply(state: Array, _player: int, action: int, rng: Rng) -> Array:
+		if state[0] == 30 and secret != "choice":
+			return [31, rng.randrange(9), action]
+		if state[0] == 4 and secret == "choice":
+			return [5, action, 0]
+		return [state[0] + 1, state[1], action]
+
+	func outcome(state: Array) -> Variant:
+		return null if state[0] < 40 else [1, 0]
+
+	func show(state: Array, player: int) -> String:
+		return str(state if player == 0 or not secret else [state[0], state[2]])
+
+
 var _to_hurry: Array[Opponent] = []
 
 
@@ -114,7 +152,8 @@ func _process(_delta: float) -> bool:
 
 
 func _play(case: Dictionary) -> Dictionary:
-	var game: Rules = {"Bare": Bare, "Open": Open, "Secret": Secret, "Joust": Joust}[case.kind].new()
+	var kinds := {"Bare": Bare, "Open": Open, "Secret": Secret, "Shy": Shy, "Joust": Joust}
+	var game: Rules = kinds[case.kind].new()
 	for name: String in case.numbers:
 		game.set(name, case.numbers[name])
 	var cpus: Array[Opponent] = []
@@ -142,7 +181,8 @@ func _play(case: Dictionary) -> Dictionary:
 			state = game.apply(state, seat, picks[seat], chance)
 		count = tick.open(state)
 	var pauses := Engine.get_process_frames() - first_frame
-	return {"moves": moves, "pauses": pauses, "applied": game.get("applied")}
+	var blind := cpus.map(func(cpu: Opponent) -> int: return cpu.blind_moves)
+	return {"moves": moves, "pauses": pauses, "applied": game.get("applied"), "blind": blind}
 
 
 func _ask(cpu: Opponent, state: Variant, seat: int, mode: String) -> Variant:

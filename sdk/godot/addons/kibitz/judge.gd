@@ -7,6 +7,8 @@ const _Personality := preload("personality.gd")
 ## How far from even a judgement can be.
 const FIRMEST := 0.499
 const _HUGE := 1e15
+## A score closer than this to 1 is 1.
+const _ROUNDING := 1e-6
 
 var game: _Game
 var personality: _Personality
@@ -59,6 +61,22 @@ func prospect(totals: Array, seat: int) -> float:
 func lead_of(score: float) -> float:
 	var tilt := clampf((score - 0.5) / FIRMEST, -0.9999, 0.9999)
 	return personality.scale * tilt / (1 - absf(tilt))
+
+
+## It is 1 in a solo or co-operative game.
+func count_sides() -> int:
+	var seen := {}
+	for side: Variant in sides:
+		seen[side] = true
+	return seen.size()
+
+
+## The mean score of the seat's side in a game that has ended.
+func result(scores: Array, seat: int) -> float:
+	var rounded := []
+	for score: float in scores:
+		rounded.append(1.0 if score > 1 - _ROUNDING else maxf(score, 0))
+	return side_mean(rounded, seat)
 
 
 ## The mean of the scores or worths of the seat's side.

@@ -8,23 +8,33 @@ const _Candidate := preload("candidate.gd")
 const _Frame := preload("lookahead_frame.gd")
 const _Game := preload("game.gd")
 const _Judge := preload("judge.gd")
+const _Problem := preload("problem.gd")
 const _Rng := preload("rng.gd")
+const _Sampling := preload("sampling.gd")
 const _Tick := preload("tick.gd")
+const _Walker := preload("walker.gd")
 
 const _DEFAULT_NODES := 10_000
 const _MOST_DEPTH := 100
 const _MOST_ENTRIES := 1 << 18
 ## A beam looks at every first action to this depth, since a set-up gains nothing by itself.
 const _WHOLE_DEPTH := 2
+## A stuck bot wanders: it picks any action that it does not see to lose within this depth.
+const _WANDERING_DEPTH := 2
 # Nearer the horizon than these, the table and the ranking of actions cost more than they save.
 const _TABLE_DEPTH := 2
 const _RANKING_DEPTH := 3
 
+## It stopped at a choice between an ending, which is its first candidate, and playing on.
+var may_bank := false
+var most_depth: int
+
 var _game: _Game
+var _state: Variant
+var _ceiling: float
 var _judge: _Judge
 var _player: int
 var _budget: _Budget
-var _depth: int
 var _width: int
 var _worlds: int
 ## The first actions all get their true values, where only the best needs one.
@@ -40,42 +50,54 @@ var _table: Dictionary[String, _Frame._Entry] = {}
 var _killers := {}
 
 
-func _init(judge: _Judge, player: int, skill: float, budget: _Budget, has_secrets: bool) -> void:
+## [param ceiling] is the most that an unfinished position can be worth.
+func _init(problem: _Problem, stuck: bool, ceiling: float) -> void:
+	var judge := problem.judge
 	var options := judge.personality.options
 	var nodes: float = options.nodes
 	_game = judge.game
 	_judge = judge
-	_player = player
-	_budget = budget
+	_state = problem.state
+	_player = problem.player
+	_budget = problem.budget
+	_seed = problem.number
+	_ceiling = ceiling
 	_width = options.get("width", 0)
-	_depth = 1 if judge.personality.search == "greedy" else options.depth
-	if not (nodes or _depth or options.seconds):
+	most_depth = 1 if judge.personality.search == "greedy" else options.depth
+	if not (nodes or most_depth or options.seconds):
 		nodes = _DEFAULT_NODES
-		_depth = 3 if _width else 0
+		most_depth = 3 if _width else 0
 	if not (nodes or options.seconds):
-		_depth = 1 + int(skill * (_depth - 1) + 0.5)
-	budget.limit(nodes, options.seconds)
-	_depth = mini(_depth, _MOST_DEPTH) if _depth else _MOST_DEPTH
-	_worlds = options.redeals if has_secrets else 1
-	_every_value = skill < 1 or _worlds > 1 or _width > 0
+		most_depth = 1 + int(problem.skill * (most_depth - 1) + 0.5)
+	if stuck:
+		most_depth = mini(most_depth, _WANDERING_DEPTH) if most_depth else _WANDERING_DEPTH
+	_budget.limit(nodes, options.seconds)
+	most_depth = mini(most_depth, _MOST_DEPTH) if most_depth else _MOST_DEPTH
+	_worlds = options.redeals if problem.has_redeal else 1
+	_every_value = problem.skill < 1 or stuck or _worlds > 1 or _width > 0
 	_tick = _Tick.new(_game, _Rng.new())
 
 
 ## Search one action deeper each time, until the budget is spent or the answer is sure. Returns
-## candidates, the best first.
-func run(state: Variant, actions: Array, number: int) -> Array:
+## candidates, the best first. If one action ends the game with [param least_bank] or more and
+## another plays on, it stops there.
+func run(actions: Array, least_bank: float) -> Array:
+	var state: Variant = _state
 	var enough: float = _judge.personality.options.enough
 	var lead := _judge.lead(_judge.worths(state), _player) if enough else 0.0
 	var standing := []
-	for action: Variant in _Rng.new(number).sample(actions, actions.size()):
-		standing.append(_Candidate.new(action, 0.5))
+	for action: Variant in _Rng.new(_seed).sample(actions, actions.size()):
+		standing.append(_Candidate.new(action, _ceiling * 0.5))
 	var result := standing.slice(0, 1)
-	_seed = number
-	for depth in range(1, _depth + 1):
+	for depth in range(1, most_depth + 1):
 		var tried := standing.slice(0, _width) if _width and depth > _WHOLE_DEPTH else standing
 		var roots: Array[_Frame] = []
 		var whole := await _iterate(state, tried, depth, roots)
 		var fresh := _averaged(roots)
+		var choice := _choice_to_bank(fresh, roots, least_bank) if depth == 1 and whole else []
+		if choice:
+			may_bank = true
+			return choice
 		var refuted := false
 		# Cut short, it still holds if the last best came first, and others had only to beat it.
 		if fresh and (whole or depth == 1 or not _every_value):
@@ -131,6 +153,22 @@ static func _averaged(roots: Array[_Frame]) -> Array:
 	return fresh
 
 
+## The best ending and then all that play on, or nothing if there is no such choice.
+static func _choice_to_bank(ranked: Array, roots: Array[_Frame], least_bank: float) -> Array:
+	var bank: _Candidate
+	var onward := []
+	onward.resize(ranked.size())
+	for each: _Candidate in ranked:
+		if roots.any(func(root: _Frame) -> bool: return not root.ends[each.origin]):
+			onward[each.origin] = each
+		elif bank == null:
+			bank = each
+	onward = onward.filter(func(each: Variant) -> bool: return each != null)
+	if bank and onward and bank.value >= least_bank and bank.value < _Walker.NEARLY_WON:
+		return [bank] + onward
+	return []
+
+
 ## Returns whether it was finished.
 func _search(frame: _Frame, most_nodes: float) -> bool:
 	while _nodes < most_nodes and not _budget.is_out_of_time():
@@ -160,11 +198,13 @@ func _descend(frame: _Frame) -> _Frame:
 			var samples: int = _judge.personality.options.samples
 			frame.samples = maxi(mini(2, samples), samples >> mini(frame.luck, 8))
 	if frame.samples:
-		_load_dice(_seed + frame.luck, frame.sample, frame.samples)
+		_Sampling.load_dice(_chance, _seed + frame.luck, frame.sample, frame.samples)
 		after = _step(frame, action)
 	_nodes += 1
 	var child := _Frame.new(after, frame.ply + 1, frame.depth - 1)
 	var scores: Variant = _game.outcome(after)
+	if scores == null and frame.ply == 0:
+		frame.ends[frame.index] = false
 	if scores != null or child.depth == 0:
 		child.best = _value_of(after, scores)
 		child.solid = scores != null
@@ -182,32 +222,13 @@ func _descend(frame: _Frame) -> _Frame:
 ## A copy of the frame's state after this action, and random ones for all who choose along with it.
 func _step(frame: _Frame, action: Variant) -> Variant:
 	var state: Variant = _game.copy(frame.state)
-	if not frame.together:
-		return state if action == null else _game.apply(state, frame.seat, action, _chance)
-	var pick := func(seat: int, options: Array) -> Variant:
-		if seat == frame.seat:
-			return action
-		return _chance.choice(options) if options.size() > 1 else options[0]
-	for index in _tick.poll(_tick.open(state), pick):
-		state = _game.apply(state, _tick.seats[index], _tick.picks[index], _chance)
-	return state
-
-
-## All actions meet the same samples, whose first draws are spread evenly: twelve samples of a die
-## show each face twice. For that, the generator's output function is run backwards.
-func _load_dice(number: int, sample: int, samples: int) -> void:
-	const MASK := 0xFFFFFFFF
-	var a := _Rng.mix(_Rng.mix(number) + sample)
-	@warning_ignore("integer_division")
-	var first := ((sample << 32) + _Rng.mix(number)) / samples * 0x38E38E39 & MASK
-	var b := -((first >> 7 | first << 25) & MASK) * 0x33333333 & MASK
-	_chance.set_words([a, b, _Rng.mix(a), _Rng.mix(_Rng.mix(a))])
+	return _Sampling.play_action(_tick, state, frame.seat, action, frame.together, _chance)
 
 
 func _value_of(state: Variant, scores: Variant) -> float:
 	if scores != null:
-		return _judge.side_mean(scores, _player)
-	return _judge.prospect(_judge.worths(state), _player)
+		return _judge.result(scores, _player)
+	return _ceiling * _judge.prospect(_judge.worths(state), _player)
 
 
 ## List the frame's options, unless the table or the lack of any action settles it.
@@ -216,7 +237,7 @@ func _open(frame: _Frame) -> void:
 	var asked := _tick.open(frame.state)
 	if asked <= _Tick.STUCK:
 		var scores: Variant = _game.stalled(frame.state)
-		frame.best = 0.5 if scores == null else _judge.side_mean(scores, _player)
+		frame.best = _ceiling * 0.5 if scores == null else _judge.result(scores, _player)
 		return
 	frame.certain = _tick.order.words() == before
 	frame.solid = frame.certain

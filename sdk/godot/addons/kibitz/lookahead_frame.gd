@@ -32,6 +32,8 @@ var luck := 0
 var options: Array[_Candidate] = []
 ## At the root, each option's worst sample.
 var worst: PackedFloat64Array
+## At the root, whether each option has ended the game in every sample.
+var ends: Array[bool] = []
 var index := 0
 var alpha := 0.0
 var beta := 1.0
@@ -73,6 +75,8 @@ func begin(actions: Array) -> void:
 	if ply == 0:
 		worst.resize(actions.size())
 		worst.fill(1.0)
+		ends.resize(actions.size())
+		ends.fill(true)
 
 
 ## Take what the table knows. Returns whether that settles the value.

@@ -4,19 +4,18 @@ extends RefCounted
 ## The tree holds sequences of (seat, action), not states. Each simulation starts from a fresh
 ## redeal and draws its own chance, so one node averages over all that the searcher cannot know.
 
-const _Budget := preload("budget.gd")
 const _Candidate := preload("candidate.gd")
 const _Game := preload("game.gd")
 const _Judge := preload("judge.gd")
+const _Problem := preload("problem.gd")
 const _Rng := preload("rng.gd")
 const _Tick := preload("tick.gd")
 
-const _DEFAULT_SIMS := 100
+const NO_REACH := 1 << 40
+
 const _HORIZON := 1000
-const _NO_REACH := 1 << 40
 const _MOST_DEPTH := 256
 const _MOST_NODES := 1 << 22
-const _BLIND_AFTER := 4
 ## Seats that choose together would otherwise fall into step and try only a few pairs of actions.
 const _JOINT_NOISE := 0.15
 
@@ -32,17 +31,21 @@ class _Branch:
 	var children: Array[_Branch] = []
 
 
-## No simulation reached an outcome, so the search gave up.
-var blind := false
+## The simulations gave nothing to tell the actions apart by.
+var blind := true
+## How many simulations it has played.
+var done := 0
+## With [member visits], what it learnt of the actions that it tried: by their index, the best first.
+var means := {}
+var visits := {}
 
+var _problem: _Problem
 var _game: _Game
 var _judge: _Judge
 var _player: int
-var _budget: _Budget
-var _sims: float
 var _depth: int
-## After this many ticks beyond the tree, the judge scores a simulation.
-var _reach := _NO_REACH
+var _reach: int
+var _guided: bool
 var _curiosity: float
 var _tick: _Tick
 var _chance: _Rng
@@ -55,27 +58,26 @@ var _path: Array[_Branch] = []
 ## The simulation has reached something new, and goes on at random.
 var _leaving := false
 var _noisy := false
+## How many simulations were stopped before the game ended.
 var _cut_short := 0
+## With [member _highest], the range of the searcher's scores.
+var _lowest := 1.0
+var _highest := 0.0
 
 
-func _init(judge: _Judge, player: int, budget: _Budget, has_features: bool) -> void:
-	var options := judge.personality.options
-	_game = judge.game
-	_judge = judge
-	_player = player
-	_budget = budget
-	_sims = options.sims if options.sims else options.nodes
-	if not (_sims or options.seconds):
-		_sims = _DEFAULT_SIMS
-	budget.limit(_sims, options.seconds)
+## A simulation may run [param reach] ticks beyond the tree. If it is [param guided], the judge
+## scores one that has not ended.
+func _init(problem: _Problem, reach: int, guided: bool) -> void:
+	var options := problem.judge.personality.options
+	var number := problem.number
+	_problem = problem
+	_judge = problem.judge
+	_game = _judge.game
+	_player = problem.player
 	_depth = options.depth
+	_reach = reach
+	_guided = guided
 	_curiosity = options.exploration * options.exploration
-	if has_features and (judge.personality.has_taste() or _depth):
-		_reach = options.rollout if judge.personality.has_taste() else _depth
-
-
-## Returns candidates, the best first, each with its visits as its value.
-func run(state: Variant, actions: Array, number: int) -> Array:
 	_tick = _Tick.new(_game, _Rng.new(number, _Rng.SEAT_ORDER))
 	_chance = _Rng.new(number, _Rng.CHANCE)
 	_rng = _Rng.new(number, _Rng.FIRST_BOT + _game.players)
@@ -83,31 +85,44 @@ func run(state: Variant, actions: Array, number: int) -> Array:
 	for seat in _game.players:
 		streams.append(_Rng.new(number, _Rng.FIRST_BOT + seat))
 	_rollout = _Tick.random_seats(streams)
-	# A low level would otherwise pick among the few actions that it had tried.
-	var limit := maxf(_budget.nodes, minf(2 * actions.size(), _sims))
-	var done := 0
-	while done < limit and not blind and not (done and _budget.is_out_of_time()):
-		_simulate(state)
+
+
+## Play simulations. It gives up if the first [param patience] of them are endless.
+func run(sims: float, patience: float) -> void:
+	var budget := _problem.budget
+	var alone := _judge.count_sides() == 1
+	while done < sims and not (done and budget.is_out_of_time()):
+		_simulate(_problem.state)
 		done += 1
-		blind = not _depth and _cut_short == done and done >= _BLIND_AFTER
-		if _budget.needs_pause():
-			await _budget.pause()
-	return _candidates(actions)
+		if budget.needs_pause():
+			await budget.pause()
+		if done >= patience and is_endless():
+			break
+	# Equal scores from real endings are an answer, unless a lone side has only ever lost.
+	blind = _lowest == _highest and (_cut_short > 0 or (_highest == 0 and alone))
+	_rank_children()
 
 
-func _candidates(actions: Array) -> Array:
-	var identities := actions.map(_Candidate.identity_of)
+## Whether it is blind, and no simulation reached the end of the game.
+func is_endless() -> bool:
+	return _cut_short == done and _lowest == _highest
+
+
+func _rank_children() -> void:
+	var identities := _problem.actions.map(_Candidate.identity_of)
 	var found := []
-	for place in _root.children.size():
-		var child := _root.children[place]
-		if child.seat == _player and child.visits and child.identity in identities:
-			var action: Variant = actions[identities.find(child.identity)]
-			found.append(_Candidate.new(action, child.reward / child.visits, place))
+	for child in _root.children:
+		var index := identities.find(child.identity)
+		if child.seat == _player and child.visits and index >= 0:
+			found.append(_Candidate.new(child, child.reward / child.visits, index))
 	_Candidate.rank(found)  # which settles ties between visits
-	for candidate: _Candidate in found:
-		candidate.value = _root.children[candidate.origin].visits
+	for each: _Candidate in found:
+		each.value = each.action.visits
 	_Candidate.rank(found)
-	return found
+	for each: _Candidate in found:
+		if each.origin not in means:
+			means[each.origin] = each.action.reward / each.value
+			visits[each.origin] = each.value
 
 
 func _simulate(root: Variant) -> void:
@@ -130,6 +145,9 @@ func _simulate(root: Variant) -> void:
 			state = _game.apply(state, _tick.seats[index], _tick.picks[index], _chance)
 		count = _tick.open(state)
 	var values := _score(state, count)
+	_cut_short += int(count > 0)
+	_lowest = minf(_lowest, values[_player])
+	_highest = maxf(_highest, values[_player])
 	for node in _path:
 		node.visits += 1
 		node.reward += values[node.seat]
@@ -222,12 +240,11 @@ func _add(seat: int, identity: Variant) -> int:
 func _score(state: Variant, count: int) -> Array:
 	var seats := range(_game.players)
 	_judge.sides = _game.teams(state)
-	if count > 0 and _reach != _NO_REACH:
+	if count > 0 and _guided:
 		var worths := _judge.worths(state)
 		return seats.map(func(seat: int) -> float: return _judge.prospect(worths, seat))
 	var scores: Variant = _game.outcome(state) if count == _Tick.OVER else _game.stalled(state)
 	if scores != null:
-		return seats.map(func(seat: int) -> float: return _judge.side_mean(scores, seat))
-	_cut_short += int(count > 0)
+		return seats.map(func(seat: int) -> float: return _judge.result(scores, seat))
 	seats.fill(1.0 / _game.players if _game.players > 1 else 0.0)
 	return seats

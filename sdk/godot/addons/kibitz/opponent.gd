@@ -12,15 +12,16 @@ const _Budget := preload("budget.gd")
 const _Candidate := preload("candidate.gd")
 const _Game := preload("game.gd")
 const _Judge := preload("judge.gd")
-const _Lookahead := preload("lookahead.gd")
-const _Mcts := preload("mcts.gd")
+const _Looker := preload("looker.gd")
+const _MctsBot := preload("mcts_bot.gd")
 const _Personality := preload("personality.gd")
+const _Problem := preload("problem.gd")
 const _Rng := preload("rng.gd")
+const _Secrets := preload("secrets.gd")
 const _Tick := preload("tick.gd")
 
 ## How far a bot of skill 0 misjudges an action, in standard deviations of the actions' values.
 const _MOST_MISJUDGEMENT := 2.5
-const _LONGEST_REST := 1024
 
 ## Why it cannot play, if it cannot. That is also pushed as an error.
 var error := ""
@@ -30,18 +31,21 @@ var strategy := ""
 var levels: int:
 	get:
 		return _personality.levels.size()
+## How many moves mcts has chosen at random, since its simulations told it nothing.
+var blind_moves: int:
+	get:
+		return _mcts.blind_moves
 
 var _game: _Game
 var _personality: _Personality
 var _skill: float
 var _rng: _Rng
-var _has_secrets: bool
+var _has_redeal: bool
 var _has_features: bool
 var _turns := 0
 var _new_turn := true
-## Where no simulation ends, MCTS plays at random for a while, and for longer each time.
-var _resting := 0
-var _rest := 1
+var _mcts := _MctsBot.new()
+var _looker := _Looker.new()
 ## That of the decision under way.
 var _budget: _Budget
 
@@ -52,14 +56,16 @@ func _init(game: _Game, personality: Variant, level := 0, rng: _Rng = null) -> v
 	_game = game
 	_personality = _Personality.new(personality)
 	_rng = rng if rng else _Rng.new(randi() << 30 | randi())
-	_has_secrets = game._defines("redeal")
+	_has_redeal = game._defines("redeal")
 	_has_features = game._defines("features")
+	var secret := _Secrets.new(game).find_sign() if game.copyable else ""
 	if _personality.problem:
 		error = _personality.problem
 	elif not game.copyable:
 		error = "An opponent must copy states to look ahead. Add copy(state)."
-	elif game.hidden and not _has_secrets:
-		error = "An opponent would see the secrets. Add redeal()."
+	elif secret:
+		error = "An opponent could see this game's secrets: %s." % secret
+		error += " Add redeal(), or set hidden to false if nothing is secret."
 	elif level < 0 or level > levels:
 		error = "There is no level %d: this personality has %d." % [level, levels]
 		error += " `kibitz calibrate` makes them."
@@ -78,8 +84,7 @@ func think(state: Variant, seat: int, slice := 0.005) -> Variant:
 	if actions.is_empty():
 		return _fail("Seat %d has no actions to choose from." % seat)
 	var view: Variant = _game.redeal(_game.copy(state), seat, _rng)
-	var sides := _game.teams(view)
-	if _personality.search == "alphabeta" and _count_different(sides) > 2:
+	if _personality.search == "alphabeta" and _judge_of(view).count_sides() > 2:
 		return _fail("alphabeta plays at most two sides. Use mcts or beam.")
 	var plans := not _personality.strategies.is_empty()
 	if plans and _new_turn:
@@ -110,39 +115,31 @@ func hurry() -> void:
 
 
 func _search(view: Variant, seat: int, actions: Array) -> Variant:
-	if _resting or actions.size() == 1:
-		_resting = maxi(_resting - 1, 0)
+	if actions.size() == 1:
 		return _rng.choice(actions)
-	var judge := _Judge.new(_game, view, _personality, strategy)
-	var number := _rng.randrange(1 << 30)
+	var problem := _Problem.new()
+	problem.judge = _judge_of(view)
+	problem.state = view
+	problem.player = seat
+	problem.actions = actions
+	problem.budget = _budget
+	problem.skill = _skill
+	problem.number = _rng.randrange(1 << 30)
+	problem.has_redeal = _has_redeal
+	problem.has_features = _has_features
 	if _personality.search == "mcts":
-		var mcts := _Mcts.new(judge, seat, _budget, _has_features)
-		var visited := await mcts.run(view, actions, number)
-		_rest = mini(2 * _rest, _LONGEST_REST) if mcts.blind else 1
-		_resting = _rest if mcts.blind else 0
-		if mcts.blind or visited.is_empty():
-			return _rng.choice(actions)
-		return _mixed(visited) if _game.simultaneous(view) else _misjudged(visited)
-	var lookahead := _Lookahead.new(judge, seat, _skill, _budget, _has_secrets)
-	var found := await lookahead.run(view, actions, number)
-	for candidate: _Candidate in found:
-		var tilt := candidate.value - 0.5
-		candidate.value = tilt * INF if absf(tilt) > _Judge.FIRMEST else judge.lead_of(tilt + 0.5)
-	return _misjudged(found)
+		return _misjudged(await _mcts.search(problem, _rng))
+	return _misjudged(await _looker.search(problem, _rng))
 
 
-## A fixed choice could be read by those who choose along with it, so this mixes the good ones.
-func _mixed(visited: Array) -> Variant:
-	var good := visited.filter(
-		func(each: _Candidate) -> bool: return 2 * each.value >= visited[0].value
-	)
-	return _rng.choices(good, _values_of(good))[0].action
+func _judge_of(view: Variant) -> _Judge:
+	return _Judge.new(_game, view, _personality, strategy)
 
 
 ## The action that seems best through noise. So it errs mostly between near equals, and never
 ## misses a win or walks into a loss that it has seen.
 func _misjudged(candidates: Array) -> Variant:
-	var values := _values_of(candidates)
+	var values := candidates.map(func(each: _Candidate) -> float: return each.value)
 	var open := values.filter(is_finite)
 	if _skill == 1 or open.size() < 2:
 		return candidates[0].action
@@ -168,22 +165,11 @@ func _ends_turn(view: Variant, seat: int, action: Variant) -> bool:
 	return false
 
 
-static func _values_of(candidates: Array) -> Array:
-	return candidates.map(func(each: _Candidate) -> float: return each.value)
-
-
 static func _mean_of(values: Array) -> float:
 	var total := 0.0
 	for value: float in values:
 		total += value
 	return total / values.size()
-
-
-static func _count_different(items: Array) -> int:
-	var seen := {}
-	for item: Variant in items:
-		seen[item] = true
-	return seen.size()
 
 
 static func _fail(message: String) -> Variant:

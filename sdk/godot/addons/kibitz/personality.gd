@@ -3,6 +3,8 @@ extends RefCounted
 ##
 ## A curve is an array of values at even steps from the start of a game to its end.
 
+const _Json := preload("json.gd")
+
 const _VERSION := 1
 const _SCALE := 20.0
 ## Each search's options, with their defaults. A budget of 0 sets no limit.
@@ -104,12 +106,13 @@ static func _at(curve: Array, progress: float) -> float:
 
 
 func _read(path: String) -> Variant:
-	var json := JSON.new()
 	if not FileAccess.file_exists(path):
 		_refuse("there is no file %s" % path)
-	elif json.parse(FileAccess.get_file_as_string(path)) != OK:
+		return null
+	var data: Variant = _Json.parse(FileAccess.get_file_as_string(path))
+	if data == null:
 		_refuse("%s is not JSON" % path)
-	return json.data
+	return data
 
 
 func _read_search(text: String) -> void:
