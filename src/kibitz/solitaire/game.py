@@ -15,6 +15,8 @@ from kibitz.solitaire.plan import STOCK, plan_of
 from kibitz.solitaire.rules import Rules
 from kibitz.solitaire.tactics import Tactics
 
+_NEARNESS_WEIGHT = 5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Solitaire(Rules, Tactics, Modelled, FromRuleFile):
@@ -43,22 +45,41 @@ class Solitaire(Rules, Tactics, Modelled, FromRuleFile):
         return model_for(self, self, state)
 
     def features(self, state: Layout, player: int) -> dict[str, float]:
-        """What shapes a layout, whether the player can see it or not."""
-        piles = [state.cards_of(pile) for pile in range(self.plan.pile_count)]
+        """What shapes a layout, whether the player can see it or not.
 
-        def cards_on(rank: int) -> int:
-            return sum(
-                depth
-                for cards in piles
-                for depth, card in enumerate(cards)
-                if (card & FACE) >> 2 == rank
-            )
+        The last is far the largest, so that a bot which weighs them all alike heads for a win.
+        """
+        aces, kings = self.cards_on(state, 0), self.cards_on(state, self.ranks - 1)
+        moves, nearness = 0, -_NEARNESS_WEIGHT * self.solver_distance(state)
+        for _ in self.actions(state, player):
+            moves += 1
+        if not self.stock:
+            return {
+                "cards on aces": aces,
+                "cards on kings": kings,
+                "moves on offer": moves,
+                "nearness to a win": nearness,
+            }
+        undealt = 0
+        for card in state.cards_of(STOCK):
+            undealt += card & FACE < 4
+        return {
+            "cards on aces": aces,
+            "cards on kings": kings,
+            "moves on offer": moves,
+            "aces in the stock": undealt,
+            "nearness to a win": nearness,
+        }
 
-        features = {"cards on aces": cards_on(0), "cards on kings": cards_on(self.ranks - 1)}
-        features["moves on offer"] = sum(1 for _ in self.actions(state, player))
-        if self.stock:
-            features["aces in the stock"] = sum(card & FACE < 4 for card in state.cards_of(STOCK))
-        return {name: float(value) for name, value in features.items()}
+    def cards_on(self, state: Layout, rank: int) -> int:
+        """How many cards lie on those of this rank in the piles."""
+        total = 0
+        for pile in range(self.plan.pile_count):
+            card, depth = state.top[pile], 0
+            while card >= 0:
+                total += depth * ((card & FACE) >> 2 == rank)
+                card, depth = state.under[card], depth + 1
+        return total
 
     def progress(self, state: Layout) -> float:
         return 1 - state.left / self.card_count()
