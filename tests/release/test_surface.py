@@ -22,7 +22,11 @@ def test_nothing_that_was_released_is_gone_or_changed():
 
 
 def test_nothing_is_public_by_accident():
-    assert surface.present() == surface.pinned(), "If it is meant, run tests/release/surface.py."
+    present, pinned = (
+        {name: sorted(parts) for name, parts in each.items()}  # keywords have no order
+        for each in (surface.present(), surface.pinned())
+    )
+    assert present == pinned, "If it is meant, run tests/release/surface.py."
 
 
 @pytest.mark.parametrize(

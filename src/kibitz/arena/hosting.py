@@ -200,6 +200,8 @@ def profile_of(worker: Worker, ticket: Ticket) -> Profile:
     try:
         return Profile(**worker.call(f"{__name__}:describe_game", ticket=vars(ticket)))
     except WorkerLostError as loss:
+        if loss.memory or loss.hung:
+            raise InputError(f"While loading the game: {loss.explanation}") from None
         raise InputError(
             f"The process died, with exit code {loss.exit_code}, while it loaded the game. Look at "
             f"the code that runs when the game's file is imported.\n{loss.stderr[-1000:]}".strip()

@@ -166,7 +166,12 @@ class StoredRun:
             while part.other_workers and wanted and not (part.is_complete or dispatcher.gave_up):
                 time.sleep(BATCH_SECONDS)
                 save([])
-        if dispatcher.unexplained_deaths and not dispatcher.gave_up:
+        if leak := dispatcher.out_of_memory:
+            self.notes.append(
+                f"{leak.explanation} No single game took that much, so look for something that is "
+                "kept from one game to the next. The worker was replaced, and no game was lost."
+            )
+        elif dispatcher.unexplained_deaths and not dispatcher.gave_up:
             self.notes.append(
                 f"{dispatcher.unexplained_deaths} worker processes died. Their games went through "
                 "on a second try, so the rules are not blamed."
@@ -228,10 +233,9 @@ class StoredRun:
 
 
 def _refuse_death(number: int, loss: WorkerLostError) -> Row:
-    code = "" if loss.exit_code is None else f", with exit code {loss.exit_code}"
     raise InputError(
-        f"Two worker processes died on the same game{code}. If memory was not short, "
-        f"`kibitz playtest` can tell why.\n{loss.stderr[-1000:]}".strip()
+        f"{loss.explanation} Two workers were lost on the same game. "
+        "`kibitz playtest` gives a replay."
     )
 
 

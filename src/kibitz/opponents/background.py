@@ -57,7 +57,7 @@ class Thinking(Future[Any]):
     def _settle(self, reply: Future[Any]) -> None:
         error = reply.exception()
         if isinstance(error, WorkerLostError):
-            error = InputError(f"The opponent's process died, with exit code {error.exit_code}.")
+            error = InputError(f"The opponent's process was lost. {error.explanation}")
         with contextlib.suppress(InvalidStateError):  # it was hurried or cancelled
             self.set_exception(error) if error else self.set_result(self._actions[reply.result()])
 

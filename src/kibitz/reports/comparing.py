@@ -79,6 +79,8 @@ def compare(
     *,
     games: int | None = None,
     bots: Iterable[str | Bot | type[Bot]] = (),
+    max_actions: int | None = None,
+    hang_seconds: float | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     deals: str | os.PathLike[str] | None = None,
@@ -93,7 +95,8 @@ def compare(
 
     Or give a game and the rule numbers to change, and it plays both versions on the same seeds.
     """
-    require_positive(games=games)
+    limits = {"games": games or GAMES, "max_actions": max_actions, "hang_seconds": hang_seconds}
+    require_positive(games=games, max_actions=max_actions, hang_seconds=hang_seconds)
     require_confidence(confidence)
     if not isinstance(after, Mapping):
         if games or bots or settings or deals or seed is not None:
@@ -106,7 +109,7 @@ def compare(
     versions = settings, {**(settings or {}), **after}
     tickets = [Ticket.of(pack(before), numbers, interpreted) for numbers in versions]
     venue = Venue(workers, db, False, on_progress, cluster)
-    summaries, lanes = play_paired(tickets, games or GAMES, bots, seed, deals, venue, confidence)
+    summaries, lanes = play_paired(tickets, limits, bots, seed, deals, venue, confidence)
     return compare_summaries(summaries[0], summaries[1], confidence, lanes)
 
 

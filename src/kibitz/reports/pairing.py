@@ -22,7 +22,7 @@ _LANES = 50
 
 def play_paired(
     tickets: list[Ticket],
-    games: int,
+    limits: dict[str, Any],
     bots: Iterable[str | Bot | type[Bot]],
     seed: int | None,
     deals: str | os.PathLike[str] | None,
@@ -35,7 +35,7 @@ def play_paired(
     with started(1) as (worker,):  # so that a slip in a name shows at once
         profile_of(worker, tickets[-1])
     for ticket in tickets:
-        request = Request.of(ticket, {"games": games}, seed, code, deals)
+        request = Request.of(ticket, limits, seed, code, deals)
         report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence)
         if report.status == "interrupted":
             raise KeyboardInterrupt
