@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.bridge.engine_files import EngineFile
 
 APP = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>{}
@@ -44,6 +45,18 @@ def test_a_godot_project_keeps_its_settings_and_has_its_class_names_scanned():
     ours, fresh = (kibitz.new(folder, engine="godot").read_text() for folder in (".", "fresh"))
     assert "\nbuild = " in ours and "\nbuild = " not in fresh
     assert Path("project.godot").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("engine", "data"),
+    [("godot", "cards/rare/axe.tres"), ("godot", "cards.json"), ("js", "src/rules/cards.ts")],
+)
+def test_the_projects_data_is_a_part_of_its_rules(engine, data):
+    write({"project.godot": "", data: "1"})
+    game = kibitz.new(".", engine=engine)
+    before = EngineFile.read(game).digest
+    write({data: "2"})
+    assert EngineFile.read(game).digest != before
 
 
 def test_the_csharp_compiles_at_unitys_level_beside_common_names_and_records(compile_csharp):

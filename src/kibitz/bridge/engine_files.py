@@ -74,7 +74,7 @@ class EngineFile:
             raise refusal("numbers", "write [numbers], then lines of name = 7.")
         files = {path}
         for pattern in patterns:
-            if not (found := set(_matches(path.parent, pattern))):
+            if not (found := set(matches(path.parent, pattern))):
                 raise refusal("files", f"no file matches '{pattern}'.")
             files |= found
         if not (patterns or build):
@@ -122,7 +122,7 @@ def _split(line: str) -> list[str]:
     return [*program, *lexer]
 
 
-def _matches(folder: Path, pattern: str) -> Iterator[Path]:
+def matches(folder: Path, pattern: str) -> Iterator[Path]:
     """A wildcard does not reach hidden files, or the folders that builds and installs fill."""
     parts = (folder / pattern.replace("\\", "/")).parts
     fixed = next((n for n, part in enumerate(parts) if "*" in part and part not in folder.parts), 0)

@@ -1,10 +1,12 @@
 """`kibitz.new`: a game to start from."""
 
+import json
 import os
 import re
 import sys
 from pathlib import Path
 
+from kibitz.bridge.engine_files import matches
 from kibitz.loading.dotnet_projects import CsharpLayout
 from kibitz.rules.errors import InputError, suggest
 
@@ -13,6 +15,8 @@ _LIBRARIES = {"godot": "addons/kibitz", "csharp": "Kibitz", "js": "kibitz"}
 """Where each engine's SDK lies, beside its example."""
 
 _GAME_FILE = "kibitz.toml"
+_GODOT_DATA = ("*.tres", "*.json", "*.csv")
+_SOURCE_FOLDERS = ("src", "lib", "data")
 
 
 def new(
@@ -62,6 +66,7 @@ def _new_engine_game(folder: Path, engine: str) -> Path:
         _fit_godot_project(folder, files)
     elif not _is_empty(folder):  # it would set how editors check every script in the folder
         del files["jsconfig.json"]
+        _list_files(files, [name for name in _SOURCE_FOLDERS if _holds(folder / name, "*.*")])
     taken = [folder / name for name in files if os.path.lexists(folder / name)]
     if taken or not _is_empty(folder / library):
         raise InputError(f"{[*taken, folder / library][0]} already exists. Name another folder.")
@@ -78,6 +83,10 @@ def _fit_godot_project(folder: Path, files: dict[str, bytes]) -> None:
         del files[settings.name]
         # Its scripts may well use class_name.
         files[_GAME_FILE] = files[_GAME_FILE].replace(b"# build =", b"build =")
+        tops = [each for each in folder.glob("[!.]*") if each.is_dir() and each.name != "addons"]
+        _list_files(files, [each.name for kind in _GODOT_DATA for each in folder.glob(kind)])
+        data = [(top, kind) for top in sorted(tops) for kind in _GODOT_DATA if _holds(top, kind)]
+        _list_files(files, [f"{top.name}/**/{kind}" for top, kind in data])
         return
     outer = next(
         (each for each in folder.resolve().parents if (each / settings.name).is_file()), None
@@ -87,6 +96,18 @@ def _fit_godot_project(folder: Path, files: dict[str, bytes]) -> None:
             f"A new project in {folder} would hide its files from the Godot project in {outer}. "
             "Name that project's own folder, or a new one."
         )
+
+
+def _list_files(files: dict[str, bytes], patterns: list[str]) -> None:
+    """Add to the game file's `files`, where a change makes another version of the rules."""
+    more = "".join(f", {json.dumps(each, ensure_ascii=False)}" for each in patterns).encode()
+    files[_GAME_FILE] = re.sub(
+        rb"(?m)^files = \[.*(?=\])", lambda line: line[0] + more, files[_GAME_FILE]
+    )
+
+
+def _holds(folder: Path, pattern: str) -> bool:
+    return folder.is_dir() and any(matches(folder, f"**/{pattern}"))
 
 
 def _is_empty(folder: Path) -> bool:
