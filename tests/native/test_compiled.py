@@ -23,6 +23,9 @@ pytest.importorskip("numba", reason="compiling needs Numba")
         ("flat:Skirmish", {"games": 6, "bots": ["mcts:sims=40"]}),
         ("flat:Subclassed", {"games": 50}),
         ("flat:Counting", {"games": 300, "settings": {"fault": 1}}),
+        ("flat:Counting", {"games": 100, "settings": {"fault": 3}}),
+        ("flat:Counting", {"games": 100, "settings": {"fault": 5}}),
+        ("flat:Counting", {"games": 2, "settings": {"fault": 5}, "bots": ["mcts:sims=30"]}),
         ("flat:Counting", {"games": 4, "settings": {"choices": 5000}}),
         ("flat:Counting", {"games": 1, "settings": {"choices": 5000}, "bots": ["mcts:sims=5"]}),
     ],
@@ -83,9 +86,8 @@ def test_a_compiled_failure_gets_a_real_traceback(game, line_of, bot, fault, kin
     assert kibitz.replay(finding.replay, game=game("flat:Counting")).error.kind == kind
 
 
-@pytest.mark.parametrize("fault", [3, 4, 5], ids=["float in an int", "slice", "overflow"])
-def test_a_silent_difference_is_found(game, fault):
-    spec, settings = game("flat:Counting"), {"fault": fault}
+def test_a_silent_difference_is_found(game):
+    spec, settings = game("flat:Counting"), {"fault": 4}
     (checked,) = [f for f in kibitz.check(spec, settings=settings).findings if f.kind != "crash"]
     assert "In apply() of" in checked.message and "state.total is" in checked.message
     findings = kibitz.playtest(spec, games=50, settings=settings, workers=1).findings

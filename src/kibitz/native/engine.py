@@ -17,7 +17,7 @@ from kibitz.native.linker import OWN_CODE
 from kibitz.native.positions import NativePositions
 from kibitz.native.sinks import Buffer, Names, Scales, Texts
 from kibitz.native.slots import BLANK, CompiledRulesError, NativeSlots
-from kibitz.rules.flat import FlatGame, state_class
+from kibitz.rules.flat import DoesNotFitError, FlatGame, state_class
 from kibitz.rules.game import Game
 from kibitz.rules.slots import PLAY
 from kibitz.rules.text import field_types
@@ -37,14 +37,14 @@ class CompiledEngine:
     """The compiled counterpart of `search.engine.Interpreter`, which documents its methods."""
 
     compiled = True
-    failure: Any = (CompiledRulesError, OverflowError, MemoryError)
+    failure: Any = (CompiledRulesError, DoesNotFitError, OverflowError, MemoryError)
 
     def __init__(self, game: FlatGame[Any], work: str = "playing") -> None:
         program = compile_game(game, work)
         self._layout, self._numbers_layout = program.state, program.numbers
         self._roll_out = program.roll_out
         self._numbers = program.numbers.array(game)
-        self._memory = self._layout.array(state_class(type(game))()).repeat(BLANK + 1)
+        self._memory = self._layout.exactly(state_class(type(game))()).repeat(BLANK + 1)
         self._grow = _CALLBACK(self._grow_buffer)
         buffer = functools.partial(Buffer, ctypes.cast(self._grow, ctypes.c_void_p).value or 0)
         texts = Texts(buffer(), buffer())
@@ -76,10 +76,10 @@ class CompiledEngine:
                 layout_of(getattr(game, name), kinds.get(name)) == member
                 for name, member in layout.members.items()
             )
-        except NotFlatError:
+            if fits:
+                self._numbers[...] = layout.array(game)
+        except (NotFlatError, DoesNotFitError):
             return False
-        if fits:
-            self._numbers[...] = layout.array(game)
         return fits
 
     def positions(self, numbered: bool = False) -> Any:
@@ -106,8 +106,8 @@ class CompiledEngine:
 
     def load(self, state: Any) -> int:
         try:
-            self._memory[PLAY] = self._layout.pack(state)
-        except (OverflowError, TypeError, ValueError) as error:
+            self._memory[PLAY] = self._layout.exactly(state)
+        except (TypeError, ValueError) as error:
             raise CompiledRulesError from error
         return int(self._memory.ctypes.data + PLAY * self._memory.itemsize)
 

@@ -16,6 +16,11 @@ overload_method = functools.partial(extending.overload_method, strict=False)
 _I64 = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
 
+DOES_NOT_FIT = ir.IntType(32)(-100)
+"""A status of our own in Numba's calling convention. Its callers pass it up like an exception."""
+
+RAISED, OVERFLOWED = -1, -2
+
 
 def pointer_to(kind: Any) -> Any:
     """A compiled function that turns an address into a struct or record of this type."""
@@ -47,7 +52,7 @@ def call(
 
 @intrinsic
 def call_door(_: Any, door: Any, slots: Any, state: Any, seat: Any, action: Any, extra: Any) -> Any:
-    """Call the compiled function at an address, as Numba itself would. Gives -1 if it raised."""
+    """Call the compiled function at an address, as Numba would, or give RAISED or OVERFLOWED."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         words, convention = signature.args[1:], context.call_conv
@@ -56,7 +61,9 @@ def call_door(_: Any, door: Any, slots: Any, state: Any, seat: Any, action: Any,
         status, result = convention.call_function(
             builder, callee, types.int64, words, arguments[1:]
         )
-        return builder.select(status.is_ok, result, _I64(-1))
+        overflowed = builder.icmp_signed("==", status.code, DOES_NOT_FIT)
+        failure = builder.select(overflowed, _I64(OVERFLOWED), _I64(RAISED))
+        return builder.select(status.is_ok, result, failure)
 
     return types.int64(*[types.int64] * 6), generate
 
@@ -181,6 +188,14 @@ def all_of(items: Any) -> bool:
     return True
 
 
+def sum_of(items: Any, start: Any = 0) -> Any:
+    """`sum`, compiled as the user's own code so that it cannot wrap."""
+    total = start
+    for item in items:
+        total = total + item
+    return total
+
+
 def to_float(number: Any) -> Any:
     """`float`, which Numba does not define for a bool."""
     return 1.0 * number
@@ -202,5 +217,5 @@ def _index(items: Any, wanted: Any) -> Any:
     return lambda items, wanted: list(items).index(wanted)
 
 
-BUILTINS = {"any": any_of, "all": all_of, "float": to_float}
+BUILTINS = {"any": any_of, "all": all_of, "sum": sum_of, "float": to_float}
 """What a user's compiled rules get in place of these built-ins."""

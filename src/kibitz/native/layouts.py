@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kibitz.rules.flat import DoesNotFitError
 from kibitz.rules.tables import Table
 from kibitz.rules.text import field_types
 
@@ -46,7 +47,25 @@ class Layout:
 
     def array(self, value: Any) -> Any:
         """The value as a NumPy array."""
-        return np.array(self.pack(value), self.item)
+        try:
+            return np.array(self.pack(value), self.item)
+        except OverflowError:
+            raise DoesNotFitError from None
+
+    def exactly(self, state: Any) -> Any:
+        """A state as a NumPy array, unless that would cut a fraction or wrap an integer."""
+        stored = self.array(state)
+        if not self._holds(stored, state):
+            raise DoesNotFitError
+        return stored
+
+    def _holds(self, stored: Any, value: Any) -> bool:
+        if self.owner is None:
+            return self.item.kind not in "ib" or np.array_equal(stored, value)
+        if stored.shape:
+            return all(map(self._holds, stored, value))
+        parts = self.members.items()
+        return all(member._holds(stored[name], getattr(value, name)) for name, member in parts)
 
 
 def record_of(owner: type, members: dict[str, Layout]) -> Layout:
@@ -59,7 +78,7 @@ def record_of(owner: type, members: dict[str, Layout]) -> Layout:
 
 
 def layout_of(value: Any, annotation: Any = None) -> Layout:
-    """The layout that holds `value`. Numbers are 64 bits wide, so that none wraps unnoticed."""
+    """The layout that holds `value`. Numbers are 64 bits wide."""
     return _common_layout([value], annotation)
 
 

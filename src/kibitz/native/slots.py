@@ -7,10 +7,18 @@ once for all games. A state is the address of its slot.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.native.intrinsics import address_of, as_floats, call_door, copy_bytes, words_at
+from kibitz.native.intrinsics import (
+    OVERFLOWED,
+    address_of,
+    as_floats,
+    call_door,
+    copy_bytes,
+    words_at,
+)
 from kibitz.native.linker import OWN_CODE
 from kibitz.native.sinks import Buffer, Names, Scales
 from kibitz.native.spans import span
+from kibitz.rules.flat import DoesNotFitError
 from kibitz.rules.rng import Rng
 from kibitz.rules.scores import rounded
 from kibitz.rules.slots import PLAY, SLOT_COUNT
@@ -69,7 +77,7 @@ class NativeSlots:
         """Call one rule. A negative result means that it failed."""
         result = call_door(door, address_of(self), state, seat, action, extra)
         if result < 0:
-            raise CompiledRulesError
+            _fail(result)
         return result
 
     def copy(self, state: int, slot: int) -> int:
@@ -143,9 +151,10 @@ class NativeSlots:
 
     def read_metrics(self, state: int, row: int) -> None:
         self.metrics.row, count = row, self.metrics.buffer.count
-        if call_door(self.has_metrics, address_of(self), state, 0, 0, 0) <= 0:
+        result = call_door(self.has_metrics, address_of(self), state, 0, 0, 0)
+        if result <= 0:
             self.metrics.buffer.count = count
-            raise CompiledRulesError
+            _fail(result)
 
     def key(self, state: int) -> Any:
         """The game's key, or else the whole state, as words."""
@@ -202,6 +211,12 @@ class NativeSlots:
         if len(labels) != self.players:
             raise CompiledRulesError
         return labels
+
+
+def _fail(result: int) -> None:
+    if result == OVERFLOWED:
+        raise DoesNotFitError
+    raise CompiledRulesError
 
 
 def _listed(actions: Any) -> Any:

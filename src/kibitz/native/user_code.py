@@ -16,12 +16,13 @@ from kibitz.native.cache import digest
 from kibitz.native.intrinsics import BUILTINS
 from kibitz.native.layouts import NotFlatError, layout_of
 from kibitz.native.linker import OWN_CODE, clone
+from kibitz.native.overflow import CheckedCompiler
 from kibitz.native.reach import names_in
 from kibitz.native.rewriting import INTO, SUPER, rewrite
 from kibitz.rules.piles import shuffle_together
 from kibitz.rules.tables import Table
 
-OPTIONS = {"boundscheck": True}
+OPTIONS: dict[str, Any] = {"boundscheck": True, "pipeline_class": CheckedCompiler}
 
 _KNOWN_TO_NUMBA = ("builtins", "math", "numpy", "operator")
 
@@ -69,6 +70,8 @@ class UserCode:
         module = compile(ast.Module([definition], []), origin.__code__.co_filename, "exec")
         code = next(part for part in module.co_consts if isinstance(part, CodeType))
         options = OPTIONS | {"forceinline": bool(key[1])}  # a sink's one caller is its door
+        if not key[1] and _returns_a_shift(definition):
+            options["inline"] = "always"
         self._material.append(ast.dump(definition))
         self._clones[key] = clone(code, options)
         return self._clones[key]
@@ -108,6 +111,24 @@ class UserCode:
                 rest = [other for other in used if other != name]
                 setattr(namespace, name, self._value(getattr(holder, name), rest))
         return namespace
+
+
+def _returns_a_shift(definition: ast.FunctionDef) -> bool:
+    """Whether it is a small function such as `return board << 8`, whose caller may do the masking.
+
+    A wrapped number cannot leave a function (see `overflow.py`), so such a one is inlined.
+    """
+    nodes = [*ast.walk(definition)]
+    if any(isinstance(node, ast.For | ast.While | ast.ListComp | ast.Call) for node in nodes):
+        return False
+    results = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    shifted = [
+        part.left
+        for result in results
+        for part in ast.walk(result)
+        if isinstance(part, ast.BinOp) and isinstance(part.op, ast.LShift)
+    ]
+    return any(isinstance(each, ast.Name) for each in shifted)
 
 
 def _constant(value: Any) -> Any:

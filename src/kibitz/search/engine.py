@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol, TypeVar
 
-from kibitz.rules.flat import FlatGame
+from kibitz.rules.flat import DoesNotFitError, FlatGame
 from kibitz.rules.game import Game
 from kibitz.rules.positions import Positions
 from kibitz.rules.slots import Slots, label
@@ -175,5 +175,5 @@ def _compile(game: Game[Any, Any], work: str) -> Engine | None:
 
     try:
         return CompiledEngine(game, work)
-    except NoSourceError:
+    except (NoSourceError, DoesNotFitError):
         return None

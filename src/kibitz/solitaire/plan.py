@@ -119,7 +119,7 @@ class Plan:
         spent = 0 if self.may_return else self.kin(one_below)
         if self.falling:
             return spent
-        two_below = one_below << 4 | ACES
+        two_below = (one_below << 4 | ACES) & (1 << 58) - 1  # leaves room for one more shift
         return spent | self.kin(two_below) & self.kin(self.kin(two_below << 4 | ACES))
 
 
