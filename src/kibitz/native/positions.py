@@ -1,7 +1,7 @@
 """The operations of `rules/positions.py`, for compiled play.
 
-A key is kept as 128 bits, in an open-addressed table. A key of one or two words is mixed one to
-one, so it stays exact. A longer one is hashed, and among a billion positions the chance that any
+A key is kept as 128 bits, in an open-addressed table. Keys of one or two words are mixed one to
+one, so they stay exact. Longer ones are hashed, and among a billion positions the chance that any
 two collide is below one in 10**20.
 """
 
@@ -50,7 +50,8 @@ class Cells:
     def keep(self, rules: NativeSlots, state: int, place: int) -> None:
         words = rules.key(state)
         count = len(words)
-        first, second = np.uint64(count) + _ODD, _OTHER_ODD
+        first = _stir(np.uint64(count) + _ODD)  # so that no word can make up for another length
+        second = _stir(first)
         for index in range(0, count, 2):  # three Feistel rounds for each two words
             first ^= np.uint64(words[index])
             second ^= np.uint64(words[index + 1] if index + 1 < count else 0)
@@ -116,6 +117,7 @@ class NativePositions:
     """The part that the caller of a kernel sees."""
 
     kind = Cells
+    overlooked = False
 
     def __init__(self, slot_size: int, engine: Any, numbered: bool) -> None:
         engine.prepare(move_keys, Cells, Cells)
@@ -123,7 +125,7 @@ class NativePositions:
         self.cells = structs.build(Cells([], self._stride, [], _KEY_WORDS + numbered))
         self.clear()
 
-    def clear(self) -> None:
+    def clear(self, exact: bool = False) -> None:
         self._new_table(_FIRST_CAPACITY, _FIRST_CAPACITY // 2)
         self.cells.key_count = 0
 

@@ -1,6 +1,7 @@
 """The default `copy`: what `copy.deepcopy` gives, several times faster.
 
 An object that a state holds twice is still one object in the copy, because rules rely on that.
+A bare `object()` is a marker that rules compare with `is`, so it is not copied.
 """
 
 import copy
@@ -121,4 +122,4 @@ class _Copiers(dict[type, Callable[[Any, Memo], Any]]):
         return copier
 
 
-_COPIERS = _Copiers({list: _copy_list, dict: _copy_dict, set: _copy_set})
+_COPIERS = _Copiers({list: _copy_list, dict: _copy_dict, set: _copy_set, object: _share})

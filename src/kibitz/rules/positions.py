@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from kibitz.rules.errors import ContractError
+from kibitz.rules.keys import DeepKey
 from kibitz.rules.parts import ATOMS, attributes, contents, is_atom, is_ordinary
 from kibitz.rules.slots import Slots, require_state
 
@@ -18,23 +19,30 @@ _FIRST_KEYS = 1000
 
 
 class Positions:
-    """Numbered places for states, and the exact keys of all that have been seen."""
+    """Numbered places for states, and the keys of all that have been seen.
 
-    def __init__(self) -> None:
+    Unless it is `exact`, `add` and `shares` go by the content of a default key, and not by its
+    details. Those seldom matter, and can multiply the positions: ten names have millions of orders.
+    """
+
+    def __init__(self, exact: bool = False) -> None:
+        self.exact = exact
+        self.overlooked = False
+        """Whether `add` has taken a position for another whose details differ."""
         self.kind, self.cells = Positions, self
         """What kernels take."""
         self.key_room = _FIRST_KEYS
         self.key_count = 0
         self._states: dict[int, Any] = {}
         self._noted: dict[int, Hashable] = {}
-        self._seen: dict[Hashable, int] = {}
+        self._seen: dict[Hashable, Any] = {}
         self._state_bytes = self._key_bytes = self._latest = 0
 
     # For the caller of a kernel
 
-    def clear(self) -> None:
+    def clear(self, exact: bool = False) -> None:
         """Forget everything."""
-        self.__init__()  # type: ignore[misc]
+        self.__init__(exact)  # type: ignore[misc]
 
     def bytes_a_place(self) -> int:
         """The memory that one kept state takes."""
@@ -88,14 +96,16 @@ class Positions:
 
     def add(self, place: int) -> bool:
         """Add the position at this place to those seen. Returns whether it is new."""
+        key, details = self._parts(place)
         try:
-            self._seen[self._noted[place]] = 0
+            if self._seen.setdefault(key, details) != details:
+                self.overlooked = True
         except TypeError as error:
             raise ContractError("key", f"must be hashable ({error}). Use tuples.") from None
         new, self.key_count = len(self._seen) > self.key_count, len(self._seen)
         return new
 
-    def entry(self, place: int) -> int:
+    def entry(self, place: int) -> Any:
         """The position's number, which is new if it is. -1 if there is no room for it."""
         if self.key_count >= self.key_room:
             return self._seen.get(self._noted[place], -1)
@@ -105,7 +115,11 @@ class Positions:
 
     def shares(self, place: int, other: "Positions") -> bool:
         """Whether the position at this place has been added to the other store."""
-        return self._noted[place] in other._seen
+        return self._parts(place)[0] in other._seen
+
+    def _parts(self, place: int) -> tuple[Hashable, Hashable]:
+        key = self._noted[place]
+        return key if type(key) is DeepKey and not self.exact else (key, None)
 
 
 def _size(value: Any) -> int:

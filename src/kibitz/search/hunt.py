@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.errors import ContractError
 from kibitz.rules.rng import Rng, words_of
 from kibitz.search.engine import SLICE, Engine
@@ -39,6 +40,8 @@ class Manner:
     leash: int = 0
     watching: bool = False
     seed: int = 0
+    exact: bool = False
+    """See `Positions`."""
 
 
 class Hunt:
@@ -60,6 +63,11 @@ class Hunt:
         """How many different positions it has reached."""
         return self._search.nodes
 
+    @property
+    def overlooked(self) -> bool:
+        """Whether it has skipped a position for one that differs in details, so proves no loss."""
+        return bool(self._positions.overlooked)
+
     def begin(
         self, root: Any, manner: Manner, most_bytes: int, guide: "Hunt | None" = None
     ) -> None:
@@ -72,7 +80,7 @@ class Hunt:
         generator = self._engine.inside(search.rng)
         generator._a, generator._b, generator._c, generator._d = words_of(rng)
         self._root, self._most_bytes, self._guide = root, most_bytes, guide or self
-        self._positions.clear()
+        self._positions.clear(manner.exact)
         if search.room != _FIRST_ROOM:
             self._resize_nodes(0, _FIRST_ROOM)
         if self._frontier.room != _FIRST_ROOM:
@@ -94,6 +102,8 @@ class Hunt:
             slices += 1
             if status == PAUSED and not slices % _WEIGHING and self._spare(self._frontier.used) < 0:
                 return CRAMPED  # plain states can grow while no list does
+            if status == PAUSED and MEMORY_LIMIT.is_near():  # sizes are only estimates
+                return CRAMPED
         return status
 
     def line(self, node: int | None = None) -> list[Any]:

@@ -3,6 +3,9 @@
 One search runs to the end, since only that can prove a loss. Between its rounds, *scouts* start
 afresh in other manners, since a search that took a wrong turn early may never get back. Rounds are
 counted in nodes, so the same limit on nodes gives the same result on every machine.
+
+The searches first overlook details such as a dict's order. If they did so and found no win, they
+start again and overlook nothing.
 """
 
 import functools
@@ -10,7 +13,7 @@ import itertools
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from kibitz.rules.flat import FlatGame
@@ -26,7 +29,7 @@ MEMORY = 1000
 """Megabytes for one process, unless the user says otherwise."""
 
 OVERHEAD = {True: 400, False: 100}
-"""Megabytes that a process needs beside its searches, compiled and interpreted."""
+"""Megabytes that a process needs beside its searches, for a flat game and for a plain one."""
 
 _FIRST_ROUND, _GROWTH = 1500, 1.15
 _SCOUT_MEMORY = 0.15
@@ -58,6 +61,9 @@ class Result:
     """The solver's moves, if it won."""
     limit: str | None = None
     """The limit that made it unknown."""
+    positions: int = 0
+    """If it lost, how many different ones can be reached."""
+    overlooked: bool = False
 
 
 class Solver:
@@ -77,18 +83,29 @@ class Solver:
     def decide(self, game: Game[Any, Any], state: Any, limits: Limits) -> Result:
         """Search from a state in which the game is not over."""
         deadline = time.perf_counter() + (limits.seconds or math.inf)
-        root, memory, most = self.engine.load(state), self._bytes(limits), limits.nodes or 1 << 62
-        main, scout, scouted = self._main, self._scout, 0
-        quick = defines(game, "solver_quick_moves")
-        main.begin(root, _MAIN, int(memory * (1 - _SCOUT_MEMORY)))
+        root, quick = self.engine.load(state), defines(game, "solver_quick_moves")
+        result = self._decide(root, quick, limits, deadline, exact=False, scouted=0)
+        if result.verdict == "unsolvable" and result.overlooked:
+            result = self._decide(root, quick, limits, deadline, exact=True, scouted=result.nodes)
+        if result.limit == "memory":
+            self.forget()
+        return result
+
+    def _decide(
+        self, root: Any, quick: bool, limits: Limits, deadline: float, exact: bool, scouted: int
+    ) -> Result:
+        """`scouted` counts the nodes of all searches but the main one."""
+        main, scout = self._main, self._scout
+        memory, most = self._bytes(limits), limits.nodes or 1 << 62
+        main.begin(root, replace(_MAIN, exact=exact), int(memory * (1 - _SCOUT_MEMORY)))
         for size, scout_size, manner in _rounds():
             status = main.advance(min(main.nodes + size, most - scouted), deadline)
             if status in (WON, EXHAUSTED):
                 return _ended(main, status, main.nodes + scouted)
             if status != CRAMPED and main.nodes + scouted < most:
                 narrow = quick and manner.seed % 2 == 0
-                manner = Manner(narrow, manner.noise, manner.haste, seed=manner.seed)
-                scout.begin(root, manner, int(memory * _SCOUT_MEMORY))
+                scouting = replace(manner, quick=narrow, exact=exact)
+                scout.begin(root, scouting, int(memory * _SCOUT_MEMORY))
                 ending = scout.advance(min(scout_size, most - scouted - main.nodes), deadline)
                 scouted += scout.nodes
                 if ending == WON or (ending == EXHAUSTED and not narrow):
@@ -124,8 +141,13 @@ class Solver:
                 break
         return line
 
+    def forget(self) -> None:
+        """Give back the memory of the last searches."""
+        for hunt in (self._main, self._scout):
+            hunt.begin(None, Manner(), 0)
+
     def _bytes(self, limits: Limits) -> int:
-        spare = limits.memory - OVERHEAD[self.engine.compiled]
+        spare = limits.memory - OVERHEAD[self.engine.compiled or isinstance(self.game, FlatGame)]
         return max(spare, limits.memory // 20) * 1_000_000
 
 
@@ -139,7 +161,9 @@ def _rounds() -> Iterator[tuple[int, int, Manner]]:
 
 
 def _ended(hunt: Hunt, status: int, nodes: int) -> Result:
-    return Result("solvable", nodes, hunt.line()) if status == WON else Result("unsolvable", nodes)
+    if status == WON:
+        return Result("solvable", nodes, hunt.line())
+    return Result("unsolvable", nodes, positions=hunt.nodes, overlooked=hunt.overlooked)
 
 
 _solvers: dict[tuple[type, bool], Solver] = {}
