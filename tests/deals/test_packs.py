@@ -56,7 +56,8 @@ def test_a_pack_is_the_same_on_two_workers_and_after_a_resume(klondike):
             raise KeyboardInterrupt
 
     stopped = pack("klondike", count=3000, on_progress=interrupt)
-    assert (stopped.status, stopped.file, list(Path().glob("*pack*"))) == ("interrupted", None, [])
+    assert (stopped.status, stopped.file) == ("interrupted", "pack.partial.jsonl")
+    assert len(lines(stopped.file)) == stopped.count > 0 and not Path("pack.jsonl").exists()
     with sqlite3.connect(".kibitz/kibitz.db") as db:
         db.execute("DELETE FROM batches WHERE start <= 20 AND stop > 20")
     assert pack("klondike", count=60, resume=True, workers=2).run == stopped.run
@@ -82,14 +83,14 @@ def swap_cards(entry):
 )
 def test_a_tampered_line_is_named(packed, tamper, words):
     tamper(packed[4])
-    save(packed[:6])
+    save(packed)
     (finding,) = kibitz.verify("pack.jsonl").findings
     assert (finding.severity, finding.where) == ("error", "pack.jsonl, line 5")
     assert words in finding.message
 
 
 def test_a_duplicate_is_named(packed):
-    save([*packed[:3], packed[1] | {"id": "again"}])
+    save([*packed[:3], packed[1] | {"id": "again"}, *packed[3:]])
     (finding,) = kibitz.verify("pack.jsonl").findings
     assert finding.where == "pack.jsonl, line 4" and "same deal as line 2" in finding.message
 
@@ -105,9 +106,69 @@ def test_a_line_that_is_not_of_a_pack_is_refused(packed, change, words):
 
 
 def test_a_pack_survives_another_programs_saving(packed):
-    entries = [dict(sorted(entry.items())) | {"id": "a", "note": 1} for entry in packed[:3]]
+    entries = [dict(sorted(entry.items())) | {"id": "a", "note": 1} for entry in packed[::-1]]
     Path("pack.jsonl").write_text("\r\n".join(map(json.dumps, entries)), "utf-16", newline="")
-    assert kibitz.verify("pack.jsonl").verified == 3
+    assert kibitz.verify("pack.jsonl") == kibitz.Verification(60, 60, {}, [])
+
+
+@pytest.mark.parametrize(
+    ("kept", "missing"), [([0], 4), ([0, 1, 2, 3], 1), ([1, 2, 3, 4], 1), ([0, 1, 1, 4, 4], 2)]
+)
+def test_a_pack_that_has_lost_lines_does_not_verify(game, kept, missing):
+    pack(game("solo:Jumps"), deals=[{"from": start} for start in range(0, 10, 2)])
+    save([lines()[index] for index in kept], "cut.jsonl")
+    result = kibitz.verify("cut.jsonl", game=game("solo:Jumps"))
+    finding = result.findings[0]
+    assert (finding.kind, finding.severity) == ("missing-deals", "error")
+    assert finding.message.startswith(f"{missing} of") and result.verified < result.count
+
+
+def test_whole_packs_may_be_joined_and_a_part_packed_again(game):
+    spec = game("solo:Jumps")
+    pack(spec, "first.jsonl", deals=[{"from": 0}, {"from": 2}])
+    pack(spec, "second.jsonl", deals=[{"from": 4}, {"from": 6}])
+    save(lines("first.jsonl") + lines("second.jsonl"))
+    assert kibitz.verify("pack.jsonl", game=spec) == kibitz.Verification(4, 4, {}, [])
+    save(lines()[1:3])
+    assert kibitz.verify("pack.jsonl", game=spec).count == 4
+    pack(spec, "part.jsonl", deals="pack.jsonl")
+    assert kibitz.verify("part.jsonl", game=spec) == kibitz.Verification(2, 2, {}, [])
+
+
+def test_a_run_that_falls_short_leaves_the_last_pack_and_keeps_its_deals(game):
+    spec, deals = game("solo:Jumps"), [{"from": start} for start in range(8)]
+    pack(spec, deals=deals, count=4)
+    good = Path("pack.jsonl").read_bytes()
+    files = [pack(spec, deals=deals[:given], count=4).file for given in (6, 2)]
+    assert files == ["pack.partial.jsonl", "pack.partial-2.jsonl"]
+    assert [len(lines(file)) for file in files] == [3, 1]
+    assert Path("pack.jsonl").read_bytes() == good
+
+
+def test_a_pack_holds_no_path_of_this_computer(game):
+    spec, level = game("solo:FromFile"), Path("levels", "one.txt").resolve()
+    level.parent.mkdir()
+    level.write_text("4")
+    pack(spec, deals=[{"from": 0}], settings={"level": str(level)})
+    assert lines()[0]["settings"] == {"level": "levels/one.txt"}
+    assert Path(spec).parent.name not in Path("pack.jsonl").read_text()
+    assert kibitz.verify("pack.jsonl", game=spec).findings == []
+    with pytest.raises(kibitz.InputError, match="a path of this computer"):
+        pack(spec, deals=[{"from": 0, "source": str(level)}], settings={"level": str(level)})
+
+
+def test_every_command_plays_a_packs_deals_with_their_rule_numbers(game):
+    spec, given = game("solo:Misled"), {"deals": "pack.jsonl"}
+    pack(spec, deals=[{"from": 1}, {"from": 3}], settings={"goal": 27})
+    assert {each.verdict for each in kibitz.solve(spec, workers=1, **given)} == {"solvable"}
+    assert {each.name: each.wrong for each in kibitz.shortcuts(spec, workers=1, **given)} == {
+        "odd is good": 0,
+        "quick moves": 2,
+    }
+    assert kibitz.hint(spec, moves=["2", "-2"], **given).verdict == "solvable"
+    assert "value=27" in kibitz.tutorial(spec, **given).steps[-1].shown
+    pack(spec, "again.jsonl", **given)
+    assert [entry["settings"] for entry in lines("again.jsonl")] == [{"goal": 27}] * 2
 
 
 def test_a_pack_never_chooses_code_to_run(game):
@@ -179,7 +240,10 @@ def test_the_rating_bots_cannot_see_secrets(game):
 
 def test_no_other_file_is_replaced(packed):
     Path("notes.txt").write_text("mine")
-    for options in ({"out": "notes.txt"}, {"deals": "pack.jsonl"}):
+    Path("about.txt").write_text('{"format": "kibitz-pack"} is what a line holds')
+    save([entry | {"title": "mine"} for entry in packed], "titled.jsonl")
+    outs = [{"out": out} for out in ("notes.txt", "about.txt", "titled.jsonl")]
+    for options in (*outs, {"deals": "pack.jsonl"}):
         with pytest.raises(kibitz.InputError, match="--out"):
             pack("klondike", **options)
     assert (Path("notes.txt").read_text(), lines()) == ("mine", packed)

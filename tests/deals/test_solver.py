@@ -73,6 +73,11 @@ def test_a_limit_gives_unknown(game, name, limit, options):
     assert limit != "nodes" or 5000 <= found.nodes < 5010
 
 
+def test_rules_that_eat_memory_are_stopped_at_the_cap(game):
+    with pytest.raises(kibitz.InputError, match="more than 300 MB of memory"):
+        solve(game("solo:Glutton"), memory=300, hang_seconds=60)
+
+
 def test_compiled_memory_is_limited_too():
     (found,) = solve("spider", memory=420, seconds=200)
     assert (found.verdict, found.limit) == ("unknown", "memory")
@@ -89,7 +94,7 @@ def test_compiled_memory_is_limited_too():
         ("Hangs", "solo-hang", "hang"),
         ("SameWords", "same-words", "calls two actions 'jump'"),
         ("ListKey", "list-key", "must be hashable"),
-        ("Overflows", None, "compiled rules play differently"),
+        ("KeepsAView", None, "compiled rules play differently"),
         ("Cheats", "cheats", r"actions\(\) does not list"),
     ],
 )

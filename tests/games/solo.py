@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import kibitz
 
@@ -37,6 +38,14 @@ class Jumps(kibitz.Game):
         return [1.0] if state.value == self.goal else None
 
 
+@dataclass(frozen=True)
+class FromFile(Jumps):
+    level: str = ""
+
+    def start(self, deal, rng):
+        return Count(deal["from"] + int(Path(self.level).read_text()))
+
+
 class Dice(Jumps):
     def apply(self, state, player, action, rng):  # dice
         state.value += rng.choice([action, 0])
@@ -58,6 +67,13 @@ class Crashes(Jumps):
 class Hangs(Jumps):
     def apply(self, state, player, action, rng):
         while True:  # solo-hang
+            pass
+
+
+class Glutton(Jumps):
+    def apply(self, state, player, action, rng):
+        hoard = [b"." * 10_000_000 + bytes([step]) for step in range(40)]
+        while hoard:
             pass
 
 
@@ -245,8 +261,12 @@ class Swaps(OnlySetup):
         return state
 
 
-class Overflows(Slide):
-    def outcome(self, state):
-        return (
-            (1.0,) if (state.gap + 1) << 61 == (1 << 61) * 4 and (state.gap + 1) << 61 > 0 else None
-        )
+class KeepsAView(Slide):
+    """Compiled, the slice is a view of the cells, so it never differs from them."""
+
+    def apply(self, state, player, action, rng):
+        before = state.cells[:6]
+        state.cells[state.gap], state.cells[action] = state.cells[action], 5
+        if before[action] != 5:
+            state.gap = action
+        return state

@@ -8,6 +8,7 @@ import kibitz
 from kibitz.cli.options import (
     CONFIDENCE,
     FOUND,
+    HANG_SECONDS,
     INTERRUPTED,
     RULES,
     STORED,
@@ -43,6 +44,7 @@ _MANY = {
     "shuffle": text(
         "Whose seeds they are: microsoft, dotnet, dotnet-shuffle or godot.", "--shuffle", "NAME"
     ),
+    "hang_seconds": HANG_SECONDS,
     **STORED,
 }
 _VARY = texts("Draw a rule number afresh for each deal, as in cells=1..3.", "--vary", "NAME=VALUES")
@@ -120,19 +122,22 @@ def pack(
 
 
 @app.command()
+@passing(hang_seconds=HANG_SECONDS)
 def verify(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A pack.")],
+    *,
     game: NamedGame = None,
     workers: Workers = None,
     fail_on: Failing = FailOn.ERROR,
     json: Json = False,
     db: Unused = None,
+    **given: Any,
 ) -> None:
     """Play every proof in a pack again, with no search."""
     from kibitz.cli import deal_output, output
 
     with output.progress_bar("deals") as on_progress:
-        result = kibitz.verify(file, game=game, workers=workers, on_progress=on_progress)
+        result = kibitz.verify(file, game=game, workers=workers, on_progress=on_progress, **given)
     output.print_json(result.to_json()) if json else deal_output.print_verification(result)
     exit_by(result.findings, fail_on)
 
@@ -168,6 +173,7 @@ def tutorial(
     count=whole("How many deals. Default: all given, or 200."),
     confidence=CONFIDENCE,
     **_SEARCH,
+    hang_seconds=HANG_SECONDS,
     **STORED,
 )
 def shortcuts(game: Game, *, json: Json = False, **given: Any) -> None:

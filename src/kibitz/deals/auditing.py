@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from kibitz.deals.proving import NoChance, replay_line
+from kibitz.arena.stray_chance import global_chance
+from kibitz.deals.proving import replay_line, require_no_global_chance
+from kibitz.deals.walks import NoChance
 from kibitz.rules.game import Game, defines
-from kibitz.rules.models import model_of
+from kibitz.rules.models import Model, model_of
 from kibitz.rules.slots import Slots, label
 from kibitz.search.hunt import Manner
-from kibitz.search.solver import Limits, solver_for
+from kibitz.search.solver import Limits, Solver, solver_for
 from kibitz.search.solver_kernel import EXHAUSTED, play
 
 QUICK = "quick moves"
@@ -24,7 +26,20 @@ def audit_shortcuts(
     if game.outcome(state) is not None:
         return []
     model = model_of(game, state)
-    solver, rules = solver_for(model.game, interpreted), Slots(model.game)
+    solver, before = solver_for(model.game, interpreted), global_chance()
+    try:
+        verdicts = _audit(game, state, model, solver, limits)
+    except solver.engine.failure:
+        solver.forget()
+        return audit_shortcuts(game, state, limits, True)
+    require_no_global_chance(before)
+    return verdicts
+
+
+def _audit(
+    game: Game[Any, Any], state: Any, model: Model, solver: Solver, limits: Limits
+) -> list[tuple[str, bool, str]]:
+    rules = Slots(model.game)
     calls: list[tuple[str, bool, list[Any], Any]] = []
     if defines(model.game, "solver_quick_moves"):
         status, _ = solver.search_once(model.root, Manner(quick=True), limits)
@@ -41,6 +56,6 @@ def audit_shortcuts(
     for name, won, line, position in calls:
         result = solver.decide(model.game, position, limits)
         if result.verdict == "solvable":
-            replay_line(game, state, *model.in_full(line + result.line))
+            replay_line(game, game.copy(state), *model.in_full(line + result.line))
         verdicts.append((name, won, str(result.verdict)))
     return verdicts

@@ -1,21 +1,23 @@
 """`kibitz.hint` and `kibitz.tutorial`: help with one deal. Both run in the caller's process."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import require_start
-from kibitz.deals.pack_files import FORMAT, require_pack_line, settings_of
-from kibitz.deals.proving import Walk, attempt, first_state, require_solo
+from kibitz.deals.pack_files import require_pack_line
+from kibitz.deals.proving import attempt, require_solo
 from kibitz.deals.running import limits_of
 from kibitz.deals.solve import SECONDS
 from kibitz.deals.sources import Source
+from kibitz.deals.walks import Walk
 from kibitz.loading.games import GameSource, load_game
-from kibitz.rules.deals import DealLine, read_deal_lines
+from kibitz.rules.deals import PACK_FORMAT, DealLine, read_deal_lines
 from kibitz.rules.errors import InputError
 from kibitz.rules.game import Game
 from kibitz.rules.snapshots import snapshot
@@ -95,18 +97,19 @@ def hint(
     """
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     if state is None:
-        loaded, line, state, plan = _opening(game, settings, deals, id, seed)
+        loaded, line, start, plan = _opening(game, settings, deals, id, seed)
     else:
         loaded, line, plan = load_game(game, settings), DealLine(1, None, "the position"), None
         require_solo(loaded)
+        start = functools.partial(loaded.copy, state)
     with blaming(loaded, line.where):
-        walk = Walk(loaded, loaded.copy(state))
+        walk = Walk(loaded, start())
         for text in [moves] if isinstance(moves, str) else moves:
             action = walk.named(text)
-            _, plan = _plan(walk, _EARLIER, interpreted, plan)
+            _, plan = _plan(walk, start, _EARLIER, interpreted, plan)
             walk.play(action)
             plan = plan[1:] if plan[:1] == walk.texts[-1:] else None
-        verdict, plan = _plan(walk, limits, interpreted, plan)
+        verdict, plan = _plan(walk, start, limits, interpreted, plan)
         return Hint(verdict, plan[0] if plan else None, plan, loaded.show(walk.state, 0))
 
 
@@ -124,15 +127,15 @@ def tutorial(
 ) -> Tutorial:
     """One deal's solution as numbered steps. A deal from a pack keeps the pack's own proof."""
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
-    loaded, line, state, plan = _opening(game, settings, deals, id, seed)
+    loaded, line, start, plan = _opening(game, settings, deals, id, seed)
     with blaming(loaded, line.where):
-        walk, steps = Walk(loaded, state), []
-        verdict, plan = _plan(walk, limits, interpreted, plan)
+        walk, steps = Walk(loaded, start()), []
+        verdict, plan = _plan(walk, start, limits, interpreted, plan)
         if verdict == "unsolvable":
             raise InputError("this deal cannot be won. Pick another with --id.")
         if verdict == "unknown":
             raise InputError("no win was found in time. Give more --seconds, or another --id.")
-        shown = loaded.show(state, 0)
+        shown = loaded.show(walk.state, 0)
         for number, text in enumerate(plan, start=1):
             action = walk.named(text)
             words, data = text, snapshot(action)
@@ -144,11 +147,16 @@ def tutorial(
 
 
 def _plan(
-    walk: Walk, limits: Limits, interpreted: bool, known: list[str] | None
+    walk: Walk, start: Callable[[], Any], limits: Limits, interpreted: bool, known: list[str] | None
 ) -> tuple[Verdict, list[str]]:
     if known:
         return "solvable", known
-    found = attempt(walk.game, walk.state, limits, interpreted)
+    made = [*walk.texts]
+
+    def restart() -> Any:
+        return Walk(walk.game, start()).follow(made).state
+
+    found = attempt(walk.game, restart, limits, interpreted)
     return found.result.verdict, found.proof() if found.result.verdict == "solvable" else []
 
 
@@ -158,13 +166,13 @@ def _opening(
     deals: str | os.PathLike[str] | None,
     wanted: Any,
     seed: int,
-) -> tuple[Game[Any, Any], DealLine, Any, list[str] | None]:
-    """The game, a deal, its first position, and the deal's own proof if it has one that wins."""
+) -> tuple[Game[Any, Any], DealLine, Callable[[], Any], list[str] | None]:
+    """The game, a deal, what makes its first position, and its own proof if that wins."""
     line = _find(read_deal_lines(Path(deals)), wanted, deals) if deals else None
-    entry = line.entry if line and line.entry.get("format") == FORMAT else {}
+    entry = line.entry if line and line.entry.get("format") == PACK_FORMAT else {}
     if line and entry:
         require_pack_line(line)
-    loaded = load_game(game, {**(settings_of(line) if line else {}), **(settings or {})})
+    loaded = load_game(game, {**(line.settings if line else {}), **(settings or {})})
     require_solo(loaded)
     require_start(loaded, line is not None)
     if line is None and not (str(wanted or 1).isdecimal() and int(wanted or 1) > 0):
@@ -172,15 +180,13 @@ def _opening(
     source, number = Source(seed), 0 if line else int(wanted or 1) - 1
     with blaming(loaded, line.where if line else f"deal {number + 1}"):
         line = line or source.line(loaded, number)
-        dealt = line.deal is not None
-        state = first_state(loaded, line.deal) if dealt else loaded.setup(source.rng(number))
-        walk = Walk(loaded, loaded.copy(state))
+        start = functools.partial(source.first_state, loaded, line, number)
+        walk = Walk(loaded, start())
         try:
-            for text in entry.get("moves", ()):
-                walk.play(walk.named(text))
+            walk.follow(entry.get("moves", ()))
         except InputError:  # it was proved for other rule numbers
-            return loaded, line, state, None
-        return loaded, line, state, walk.texts if walk.is_won() else None
+            return loaded, line, start, None
+        return loaded, line, start, walk.texts if walk.is_won() else None
 
 
 def _find(lines: list[DealLine], wanted: Any, file: object) -> DealLine:

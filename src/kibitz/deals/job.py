@@ -13,20 +13,24 @@ from kibitz.arena.hosting import HANG_SECONDS, Host, host, require_start
 from kibitz.arena.stored import Row, rows_of
 from kibitz.deals import difficulty, variations
 from kibitz.deals.auditing import audit_shortcuts
-from kibitz.deals.pack_files import settings_of
 from kibitz.deals.proving import Attempt, attempt, first_state, require_solo
 from kibitz.deals.sources import Source
 from kibitz.loading.games import load_game
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.deals import DealLine
 from kibitz.rules.errors import InputError
+from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game, defines
 from kibitz.rules.models import model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text
-from kibitz.search.solver import Limits, solver_for
+from kibitz.search.solver import OVERHEAD, Limits, solver_for
 
 _MOST_SHOWN = 20
 """Of `winnability`'s wins, which are all checked, only those among the first deals are kept."""
+
+_LEAST_ROOM = 150
+"""The megabytes that a worker may take beyond its overhead, however low `--memory` is."""
 
 _MOST_REMEMBERED = 500
 _proved: dict[str, Row] = {}
@@ -42,6 +46,7 @@ class Brief:
     limits: dict[str, Any]
     vary: variations.Choices = field(default_factory=dict)
     for_all: list[dict[str, str]] = field(default_factory=list)
+    hang_seconds: float = HANG_SECONDS
 
 
 class Desk:
@@ -52,16 +57,12 @@ class Desk:
         self.host: Host = host(self.brief.ticket)
         self.source, self.limits = Source(**self.brief.source), Limits(**self.brief.limits)
         self.interpreted: bool = self.brief.ticket["interpreted"]
+        least = OVERHEAD[isinstance(self.host.game, FlatGame)] + _LEAST_ROOM
+        MEMORY_LIMIT.cap(max(self.limits.memory, least))
 
     def game(self, changes: dict[str, str]) -> Game[Any, Any]:
         """The game with some more of its rule numbers changed."""
         return variant(json.dumps(self.brief.ticket), json.dumps(changes))
-
-    def start(self, game: Game[Any, Any], line: DealLine, number: int) -> Any:
-        """The first position of a deal."""
-        if line.deal is None:
-            return game.setup(self.source.rng(number))
-        return first_state(game, line.deal)
 
     def opening(self, number: int) -> tuple[Game[Any, Any], DealLine, Row, Row]:
         """A deal's game and line, its rule numbers, and those of them that were drawn for it.
@@ -73,7 +74,7 @@ class Desk:
         with blaming(game := self.game(drawn | first), f"deal {number + 1}"):
             line = self.source.line(game, number)
         given = self.brief.ticket["settings"]
-        changes = {name: v for name, v in settings_of(line).items() if name not in given} | drawn
+        changes = {name: v for name, v in line.settings.items() if name not in given} | drawn
         with blaming(game, line.where):
             return self.game(changes | first), line, changes, drawn
 
@@ -105,11 +106,11 @@ def prepare(brief: dict[str, Any]) -> None:
         )
     for changes in (*variations.samples(desk.brief.vary), *desk.brief.for_all[::-1]):
         require_solo(desk.game(changes))
-    with desk.host.watching(HANG_SECONDS):
+    with desk.host.watching(desk.brief.hang_seconds):
         for number in range(source.size if source.is_given else 1):
             game, line, _, _ = desk.opening(number)
             with blaming(game, line.where):
-                state = desk.start(game, line, number)
+                state = desk.source.first_state(game, line, number)
     solver_for(model_of(game, state).game, desk.interpreted)
     if packs:
         solver_for(game, desk.interpreted).greedy.wins(state, 0, 0)
@@ -118,13 +119,14 @@ def prepare(brief: dict[str, Any]) -> None:
 def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> dict[str, Any]:
     """A `Job`'s function."""
     desk = Desk(brief)
-    with desk.host.watching(HANG_SECONDS):
+    with desk.host.watching(desk.brief.hang_seconds):
         return rows_of(start, stop, careful, desk.row)
 
 
 def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
     began = time.perf_counter()
-    found = attempt(game, desk.start(game, line, number), desk.limits, desk.interpreted)
+    start = functools.partial(desk.source.first_state, game, line, number)
+    found = attempt(game, start, desk.limits, desk.interpreted)
     result = found.result
     solves = desk.brief.task == "solve"
     shown = solves or number < _MOST_SHOWN
@@ -136,23 +138,23 @@ def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied
 
 
 def _pack(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
-    state = desk.start(game, line, number)
+    state = desk.source.first_state(game, line, number)
     row: Row = {"identity": identity(state), "features": _features(game, state)}
     known = json.dumps([row["identity"], varied])
     if known not in _proved:  # a game with a few levels deals them over and over
         if len(_proved) >= _MOST_REMEMBERED:
             _proved.clear()
-        _proved[known] = _prove(desk, line, state, varied, Rng(int(row["identity"], 16)))
+        _proved[known] = _prove(desk, line, varied, Rng(int(row["identity"], 16)))
     return row | _proved[known] | {"deal": line.deal}
 
 
-def _prove(desk: Desk, line: DealLine, state: Any, varied: Row, rng: Rng) -> Row:
+def _prove(desk: Desk, line: DealLine, varied: Row, rng: Rng) -> Row:
     row: Row = {"nodes": 0}
     attempts: list[tuple[Row, Attempt]] = []
     for changes in desk.brief.for_all or [{}]:
         game = desk.game(varied | changes)
-        state = first_state(game, line.deal) if attempts else state
-        found = attempt(game, state, desk.limits, desk.interpreted)
+        start = functools.partial(first_state, game, line.deal)
+        found = attempt(game, start, desk.limits, desk.interpreted)
         row |= {"verdict": found.result.verdict, "nodes": row["nodes"] + found.result.nodes}
         if row["verdict"] != "solvable":
             return row
@@ -168,7 +170,7 @@ def _prove(desk: Desk, line: DealLine, state: Any, varied: Row, rng: Rng) -> Row
 
 
 def _audit(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
-    state = desk.start(game, line, number)
+    state = desk.source.first_state(game, line, number)
     return {"calls": audit_shortcuts(game, state, desk.limits, desk.interpreted)}
 
 

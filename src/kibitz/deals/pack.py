@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, StoredRun, Venue
 from kibitz.deals.bias import Shift
 from kibitz.deals.difficulty import LEVELS, Level
-from kibitz.deals.pack_files import PackWriter
+from kibitz.deals.pack_writer import PackWriter, portable
 from kibitz.deals.running import Request, limits_of
 from kibitz.deals.selection import PATIENCE, Selection
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
@@ -36,7 +37,7 @@ class Pack:
     status: str
     """It is "done", "short" if too few deals were found, or "interrupted" after Ctrl-C."""
     file: str | None
-    """None if nothing was written."""
+    """Where the deals are. None if there are none."""
     count: int
     tried: int
     unsolvable: int
@@ -74,6 +75,7 @@ def pack(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
@@ -95,8 +97,18 @@ def pack(
         raise InputError(f"The pack would replace its own deals, {out}. Name another --out.")
     count = count or (COUNT if source.size == UNLIMITED else None)
     limits = limits_of(seconds, nodes, memory, nodes=NODES)
+    settings = {name: portable(value) for name, value in (settings or {}).items()}
     request = Request(
-        "pack", game, settings, interpreted, source, limits, source.size, varied, every(fixed)
+        "pack",
+        game,
+        settings,
+        interpreted,
+        source,
+        limits,
+        source.size,
+        varied,
+        every(fixed),
+        hang_seconds,
     )
 
     def keep(row: Row, level: Level) -> None:
@@ -118,10 +130,9 @@ def pack(
         with contextlib.suppress(KeyboardInterrupt):
             request.feed(run, take, show)
         selection.settle()
-        written = run.status == "done" and selection.fates["kept"] > 0
-        if written:
-            writer.keep()
-        result = _report(run, selection, os.fspath(out) if written else None, count, request)
+        status = _status(run, selection, count)
+        file = _save(writer, os.fspath(out), status, run) if selection.fates["kept"] else None
+        result = _report(run, selection, status, file, request)
         run.finish(result.to_json())
     return result
 
@@ -144,14 +155,29 @@ def _entry(row: Row, level: Level, run: StoredRun, game: GameSource) -> dict[str
     }
 
 
+def _status(run: StoredRun, selection: Selection, count: int | None) -> str:
+    kept, ran_out = selection.fates["kept"], selection.drought < PATIENCE
+    if run.status != "done" or kept >= (count or 1):
+        return run.status
+    reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
+    run.notes.append(f"Only {kept:,} of {count or 1:,} were found: {reason}.")
+    return "short"
+
+
+def _save(writer: PackWriter, out: str, status: str, run: StoredRun) -> str:
+    """Write the deals, and return the file's name. Only a full pack replaces another."""
+    if status == "done" or (status == "short" and not writer.would_replace()):
+        writer.save(aside=False)
+        return out
+    if writer.would_replace():
+        run.notes.append(f"{Path(out).name} is as it was, since this run did not fill a pack.")
+    return os.fspath(writer.save(aside=True))
+
+
 def _report(
-    run: StoredRun, selection: Selection, file: str | None, count: int | None, request: Request
+    run: StoredRun, selection: Selection, status: str, file: str | None, request: Request
 ) -> Pack:
-    fates, status = selection.fates, run.status
-    if status == "done" and fates["kept"] < (count or 1):
-        status, ran_out = "short", selection.drought < PATIENCE
-        reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
-        run.notes.append(f"Only {fates['kept']:,} of {count or 1:,} were found: {reason}.")
+    fates = selection.fates
     if fates["unknown"] > fates.total() / 10:
         run.notes.append("Many deals were dropped as unknown. More --nodes keeps more hard ones.")
     if selection.bot_wins < fates["kept"] / 4:

@@ -1,21 +1,22 @@
 """The pack format: a deals file whose lines also hold proofs. See `docs/deals.md`."""
 
-import contextlib
 import hashlib
 import json
-import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from kibitz.rules.deals import DealLine, read_deal_lines
+from kibitz.rules.deals import PACK_FORMAT, DealLine, read_deal_lines
 from kibitz.rules.errors import InputError
 
-FORMAT, VERSION = "kibitz-pack", 1
+VERSION = 1
+CONTENTS = "pack_contents"
 
 _FIELDS: dict[str, Any] = {"moves": list, "settings": dict, "also": list, "difficulty": str}
 _FIELDS |= {"rating": int | float, "game": str, "bundled": bool, "digest": str, "checksum": str}
 _SUMMED = ("deal", "moves", "settings", "also", "difficulty", "rating", "game", "digest")
+_KEYS = {*_FIELDS, "id", "deal", "bot_wins", "nodes", "format", "version", CONTENTS}
 
 
 def checksum(entry: dict[str, Any]) -> str:
@@ -34,12 +35,6 @@ def proofs_of(entry: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"settings": entry["settings"], "moves": entry["moves"]}, *entry["also"]]
 
 
-def settings_of(line: DealLine) -> dict[str, Any]:
-    """The rule numbers for which a line was proved, if it is from a pack."""
-    settings = line.entry.get("settings") if line.entry.get("format") == FORMAT else None
-    return settings if isinstance(settings, dict) else {}
-
-
 def read_pack(path: Path) -> list[DealLine]:
     """A pack's lines, each with the fields of its version."""
     lines = read_deal_lines(path)
@@ -51,7 +46,7 @@ def read_pack(path: Path) -> list[DealLine]:
 def require_pack_line(line: DealLine) -> None:
     """Refuse a line that `pack` cannot have written."""
     entry = line.entry
-    if entry.get("format") != FORMAT:
+    if entry.get("format") != PACK_FORMAT:
         raise InputError(f"{line.where}: this is a deal with no proof. `kibitz pack` writes packs.")
     if entry.get("version") != VERSION:
         raise InputError(
@@ -61,10 +56,19 @@ def require_pack_line(line: DealLine) -> None:
     wrong = [name for name, kind in _FIELDS.items() if not isinstance(entry.get(name), kind)]
     if not wrong and not all(map(_is_proof, proofs_of(entry))):
         wrong = ["moves"]
+    if CONTENTS in entry and not _is_contents(entry[CONTENTS]):
+        wrong.append(CONTENTS)
     if wrong:
         raise InputError(
             f"{line.where}: '{wrong[0]}' is missing or of the wrong type. Make the pack again."
         )
+
+
+def _is_contents(contents: Any) -> bool:
+    match contents:
+        case {"deals": int() | float() as count, "digest": str()}:  # Godot saves 5 as 5.0
+            return 0 < count < 1 << 40
+    return False
 
 
 def _is_proof(proof: Any) -> bool:
@@ -76,47 +80,26 @@ def _is_proof(proof: Any) -> bool:
     )
 
 
-class PackWriter:
-    """Writes beside the file, which is replaced only by `keep`."""
-
-    def __init__(self, path: Path) -> None:
-        if path.exists() and not (path.is_file() and _may_replace(path)):
-            raise InputError(f"{path} exists and is not a pack. Name another file with --out.")
-        self._path, self._draft = path, path.with_name(f".{path.name}.{os.getpid()}.part")
-        with self._reporting():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._draft.open("w", encoding="utf-8", newline="\n")
-
-    def add(self, entry: dict[str, Any]) -> None:
-        """Write one line."""
-        whole = entry | {"format": FORMAT, "version": VERSION, "checksum": checksum(entry)}
-        with self._reporting():
-            self._file.write(json.dumps(whole, separators=(",", ":")) + "\n")
-
-    def keep(self) -> None:
-        """Make the lines so far the pack."""
-        with self._reporting():
-            self._file.close()
-            self._draft.replace(self._path)
-
-    def close(self) -> None:
-        """Drop what was not kept."""
-        with contextlib.suppress(OSError):
-            self._file.close()
-        self._draft.unlink(missing_ok=True)
-
-    @contextlib.contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {self._path}: {error.strerror}. Mend that, and add --resume."
-            ) from None
+def contents_of(checksums: Collection[str]) -> dict[str, Any]:
+    """What each line says of its whole pack, so that a pack cannot lose a line unnoticed."""
+    digest = hashlib.sha256(" ".join(sorted(checksums)).encode()).hexdigest()[:16]
+    return {"deals": len(checksums), "digest": digest}
 
 
-def _may_replace(path: Path) -> bool:
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        first = file.readline()
-        return not first or FORMAT.encode() in first
-    return False
+def missing_from(lines: list[DealLine]) -> int:
+    """How many deals are missing. A file may hold several packs, in any order."""
+    packs: dict[tuple[int, str], set[str]] = defaultdict(set)
+    for line in lines:
+        if contents := line.entry.get(CONTENTS):
+            packs[int(contents["deals"]), contents["digest"]].add(line.entry["checksum"])
+    return sum(
+        max(count - len(checksums), 1)
+        for (count, digest), checksums in packs.items()
+        if contents_of(checksums) != {"deals": count, "digest": digest}
+    )
+
+
+def is_untouched_pack(path: Path) -> bool:
+    """Whether the file holds nothing but what `pack` wrote."""
+    entries = [line.entry for line in read_pack(path)]
+    return all(each.keys() <= _KEYS and checksum(each) == each["checksum"] for each in entries)

@@ -1,33 +1,21 @@
-"""From a position to a verdict, with every win played through on the plain rules."""
+"""From a position to a verdict. A win is played through on the plain rules, a loss is tested."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from kibitz.arena import loop
 from kibitz.arena.stray_chance import global_chance
-from kibitz.rules.errors import ContractError, InputError, suggest
-from kibitz.rules.game import WAIT, FromRuleFile, Game
+from kibitz.deals.losses import Loss
+from kibitz.deals.outside import Outside
+from kibitz.deals.walks import NoChance, Walk
+from kibitz.rules.errors import ContractError, InputError
+from kibitz.rules.game import FromRuleFile, Game
 from kibitz.rules.models import Model, model_of
-from kibitz.rules.rng import Rng
 from kibitz.rules.scores import is_win
-from kibitz.rules.slots import Slots, require_scores, require_state
-from kibitz.search.hunt import chance_error
+from kibitz.rules.slots import Slots, require_scores
 from kibitz.search.solver import Limits, Result, solver_for
-
-_SPOT_CHECKS, _SPOT_LIMITS = 5, Limits(nodes=3000)
-_spot_checks: Counter[type] = Counter()
-
-
-class NoChance(Rng):
-    """A generator for a method that must not draw."""
-
-    def __init__(self, method: str) -> None:
-        self._method = method
-
-    def _next(self) -> int:
-        raise chance_error(self._method)
 
 
 @dataclass
@@ -40,57 +28,56 @@ class Attempt:
     limits: Limits
     interpreted: bool
     result: Result
+    restart: Callable[[], Any]
 
     def proof(self, shorten: bool = True) -> list[str]:
         """The win, checked, as the texts of single actions."""
         model, line = self.model.in_full(self.result.line)
         if line and shorten:
             solver = solver_for(model.game, self.interpreted)
-            line = solver.shorten(model.root, line, self.limits)
-        return replay_line(self.game, self.state, model, line)
+            try:
+                line = solver.shorten(model.root, line, self.limits)
+            except solver.engine.failure:
+                line = solver_for(model.game, True).shorten(model.root, line, self.limits)
+        return replay_line(self.game, self.restart(), model, line)
 
 
-def attempt(game: Game[Any, Any], state: Any, limits: Limits, interpreted: bool) -> Attempt:
-    """Search from a position."""
+def attempt(
+    game: Game[Any, Any], restart: Callable[[], Any], limits: Limits, interpreted: bool
+) -> Attempt:
+    """Search from the position that `restart` makes, anew at each call and without `copy`."""
+    state = restart()
     model = model_of(game, state)
     if (scores := game.outcome(state)) is not None:
         require_scores(scores, 1)
         result = Result("solvable" if is_win(scores[0]) else "unsolvable", 1)
-        return Attempt(game, state, model, limits, interpreted, result)
+        return Attempt(game, state, model, limits, interpreted, result, restart)
     solver, before = solver_for(model.game, interpreted), global_chance()
     try:
+        outside, began = Outside(game), time.perf_counter()
         result = solver.decide(model.game, model.root, limits)
-    except solver.engine.failure:  # interpreted, the same search raises the user's own error
-        return attempt(game, state, limits, True)
+        require_no_global_chance(before)
+        if result.verdict == "unsolvable" and not isinstance(game, FromRuleFile):
+            loss = Loss(game, state, restart, outside, solver, limits, result)
+            result = loss.tested(time.perf_counter() - began)
+    except solver.engine.failure:  # interpreted, numbers have no limit and errors have a traceback
+        solver.forget()
+        return attempt(game, restart, limits, True)
+    return Attempt(game, state, model, limits, interpreted, result, restart)
+
+
+def require_no_global_chance(before: Any) -> None:
+    """Refuse rules that have used a global generator since it had this `global_chance`."""
     if global_chance() != before:
         raise InputError(
             "The rules draw from the global `random`, so no list of moves can prove a win. "
             "`kibitz check` finds the line."
         )
-    if result.verdict == "unsolvable" and solver.engine.compiled:
-        _spot_check(game, model)
-    return Attempt(game, state, model, limits, interpreted, result)
-
-
-def _spot_check(game: Game[Any, Any], model: Model) -> None:
-    """A win is played again on the plain rules, but a loss rests on the compiled ones alone."""
-    if isinstance(game, FromRuleFile) or _spot_checks[type(game)] >= _SPOT_CHECKS:
-        return
-    first, second = (
-        solver_for(model.game, way).decide(model.game, model.root, _SPOT_LIMITS)
-        for way in (False, True)
-    )
-    if (first.verdict, first.nodes) != (second.verdict, second.nodes):
-        raise InputError(
-            "The compiled rules play differently from the interpreted ones, as when a number "
-            "passes 63 bits. `kibitz check` finds where. Or solve with --interpreted."
-        )
-    _spot_checks[type(game)] += 1
 
 
 def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[Any]) -> list[str]:
-    """Play the solver's moves, allowing only what `actions` lists, and require a win."""
-    walk = Walk(game, game.copy(start))
+    """Play the solver's moves on `start`, allowing only what `actions` lists. They must win."""
+    walk = Walk(game, start)
     for move in line:
         for action in list(model.steps(walk.state, move)):
             if action not in (actions := walk.actions()):
@@ -106,7 +93,9 @@ def replay_line(game: Game[Any, Any], start: Any, model: Model, line: Sequence[A
             walk.play(action)
     if not walk.is_won():
         raise ContractError(
-            "apply", "led the search to a win, but not when played again. Run `kibitz check`."
+            "apply",
+            "led the search to a win, but not when played again. Keep all that changes "
+            "during play in the state, and run `kibitz check`.",
         )
     return walk.texts
 
@@ -117,47 +106,6 @@ def _require_own_text(game: Game[Any, Any], state: Any, action: Any, actions: li
         raise ContractError(
             "describe", f"calls two actions '{text}'. A proof is their texts, so make them differ."
         )
-
-
-@dataclass
-class Walk:
-    """One game, played by the plain rules."""
-
-    game: Game[Any, Any]
-    state: Any
-    texts: list[str] = field(default_factory=list)
-    _chance: Rng = field(default_factory=lambda: NoChance("apply"))
-
-    def actions(self) -> list[Any]:
-        """What the player may do. Nothing, if the game is over or stuck."""
-        if self.game.outcome(self.state) is not None:
-            return []
-        actions = list(self.game.actions(self.state, 0))
-        return [] if WAIT in actions else actions
-
-    def named(self, text: str) -> Any:
-        """The action with this text. An error says why there is none."""
-        by_text = {self.game.describe(self.state, 0, a): a for a in self.actions()}
-        if text not in by_text:
-            alike = [each for each in by_text if each.casefold() == text.strip().casefold()]
-            if len(alike) != 1:
-                hint = suggest(text, by_text) if by_text else "The game is over by then."
-                raise InputError(f"move {len(self.texts) + 1}, '{text}', is not allowed. {hint}")
-            (text,) = alike
-        return by_text[text]
-
-    def play(self, action: Any) -> None:
-        """Apply an action."""
-        self.texts.append(self.game.describe(self.state, 0, action))
-        self.state = self.game.apply(self.state, 0, action, self._chance)
-        require_state(self.state, "apply")
-
-    def is_won(self) -> bool:
-        """Whether the game has ended in a win."""
-        scores = self.game.outcome(self.state)
-        if scores is None and not self.actions():
-            scores = self.game.stalled(self.state)
-        return scores is not None and is_win(scores[0])
 
 
 def first_state(game: Game[Any, Any], deal: Any) -> Any:

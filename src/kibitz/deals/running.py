@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.arena.hosting import Ticket
+from kibitz.arena.hosting import HANG_SECONDS, Ticket
 from kibitz.arena.stored import Row, StoredRun, Venue, opened
 from kibitz.deals.sources import Source
 from kibitz.deals.variations import Choices
@@ -41,10 +41,12 @@ class Request:
     """The most deals to try."""
     vary: Choices = field(default_factory=dict)
     for_all: list[dict[str, str]] = field(default_factory=list)
+    hang_seconds: float = HANG_SECONDS
 
     @contextlib.contextmanager
     def open(self, venue: Venue) -> Iterator[StoredRun]:
         """The run for it."""
+        require_positive(hang_seconds=self.hang_seconds)
         several = {*self.vary, *(name for changes in self.for_all for name in changes)}
         for name in several & {*(self.settings or ())}:
             raise InputError(f"{name} is given one value with --set, and several too. Drop one.")
@@ -63,4 +65,5 @@ class Request:
     def _brief(self) -> Row:
         ticket = Ticket.of(pack(self.game), self.settings, self.interpreted)
         brief: Row = {"task": self.task, "ticket": vars(ticket), "source": vars(self.source)}
+        brief["hang_seconds"] = self.hang_seconds
         return brief | {"limits": vars(self.limits), "vary": self.vary, "for_all": self.for_all}

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, Venue
 from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Source
@@ -46,6 +47,7 @@ def shortcuts(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
@@ -76,7 +78,9 @@ def shortcuts(
         venue.show("Testing shortcuts", tried, tried / total)
 
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
-    request = Request("shortcuts", game, settings, interpreted, source, limits, total)
+    request = Request(
+        "shortcuts", game, settings, interpreted, source, limits, total, hang_seconds=hang_seconds
+    )
     with request.open(venue) as run:
         request.feed(run, take, show)
         records = [_record(*call, verdicts[call], confidence) for call in sorted(verdicts)]

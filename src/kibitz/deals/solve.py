@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, Venue
 from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
@@ -48,6 +49,7 @@ def solve(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
@@ -81,7 +83,9 @@ def solve(
     def show() -> None:
         venue.show("Solving", len(solutions), len(solutions) / total)
 
-    request = Request("solve", game, settings, interpreted, source, limits, total)
+    request = Request(
+        "solve", game, settings, interpreted, source, limits, total, hang_seconds=hang_seconds
+    )
     with request.open(venue) as run:
         request.feed(run, take, show)
         run.finish(Counter(solution.verdict for solution in solutions))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from kibitz.deals.pack_files import settings_of
+from kibitz.deals.proving import first_state
 from kibitz.deals.seed_files import Word, listed_seeds, read_seeds
 from kibitz.deals.shuffles import SHUFFLES
 from kibitz.rules.deals import DealLine, read_deal_lines
@@ -57,7 +57,7 @@ class Source:
             return cls(seed, size, shuffle=shuffle, spans=spans, digest=_digest([shuffle, spans]))
         if isinstance(deals, str | os.PathLike):
             lines = read_deal_lines(Path(deals))
-            digest = _digest([[line.id, line.deal, settings_of(line)] for line in lines])
+            digest = _digest([[line.id, line.deal, line.settings] for line in lines])
             return cls(seed, len(lines), file=os.fspath(deals), digest=digest)
         if deals is None:
             return cls(seed)
@@ -85,6 +85,10 @@ class Source:
             number -= last - first + 1
         deal = game.deal(SHUFFLES[self.shuffle](first + number))
         return DealLine(first + number, as_stored(deal), f"seed {first + number}")
+
+    def first_state(self, game: Game[Any, Any], line: DealLine, number: int) -> Any:
+        """The first position of one of the deals."""
+        return game.setup(self.rng(number)) if line.deal is None else first_state(game, line.deal)
 
     def rng(self, number: int, purpose: str = "deal") -> Rng:
         """A generator that depends only on the seed, the deal's number and the purpose."""

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from kibitz.rules.errors import InputError
 from kibitz.rules.rng import Rng
+from kibitz.rules.text import split_list
 
 Values: TypeAlias = Mapping[str, str | Iterable[Any]]
 
@@ -25,7 +26,7 @@ def parse_choices(values: Values | None) -> Choices:
         if not isinstance(given, str):
             choices[name] = [[str(value) for value in given]]
         elif "," in given:  # each of a list may itself have parts
-            choices[name] = [[value for word in given.split(",") for value in _expanded(word)]]
+            choices[name] = [[value for word in split_list(given) for value in _expanded(word)]]
         else:
             choices[name] = [_expanded(part) for part in given.split("/")]
         choices[name] = [list(dict.fromkeys(part)) for part in choices[name]]

@@ -12,8 +12,9 @@ from typing import Any
 from kibitz.arena.blaming import blaming
 from kibitz.arena.hosting import HANG_SECONDS, Ticket, host, profile_of
 from kibitz.deals.job import identity, variant
-from kibitz.deals.pack_files import checksum, proofs_of, read_pack
-from kibitz.deals.proving import Walk, first_state, require_solo
+from kibitz.deals.pack_files import checksum, missing_from, proofs_of, read_pack
+from kibitz.deals.proving import first_state, require_solo
+from kibitz.deals.walks import Walk
 from kibitz.loading import parcels
 from kibitz.loading.games import GameSource, named_game
 from kibitz.rules.deals import DealLine
@@ -32,11 +33,12 @@ class Verification:
     """Whether a pack can be trusted."""
 
     count: int
+    """How many deals it should hold."""
     verified: int
     settings: dict[str, list[Any]]
     """The values that the proofs give to each rule number that is not the game's own."""
     findings: list[Finding]
-    """An error for each bad line, and a warning if the rules have changed."""
+    """An error for each bad line and for missing ones, and a warning if the rules have changed."""
 
     def to_json(self) -> dict[str, Any]:
         """What `kibitz verify --json` prints."""
@@ -47,11 +49,12 @@ def verify(
     file: str | os.PathLike[str],
     *,
     game: GameSource | None = None,
+    hang_seconds: float = HANG_SECONDS,
     workers: int | None = None,
     on_progress: OnProgress | None = None,
 ) -> Verification:
     """Check each line of a pack. Any game but a bundled one must be given."""
-    require_positive(workers=workers)
+    require_positive(workers=workers, hang_seconds=hang_seconds)
     lines = read_pack(Path(file))
     made_for = Counter(_rules_of(line) for line in lines).most_common(1)[0][0]
     name, bundled, digest = made_for
@@ -65,11 +68,11 @@ def verify(
             on_progress("Verifying", len(checked), len(checked) / len(lines))
 
     def on_death(number: int, loss: WorkerLostError) -> dict[str, Any]:
-        raise InputError(f"{lines[number].where}: playing this line ends the process.")
+        raise InputError(f"{lines[number].where}: {loss.explanation}")
 
     with started(min(workers or core_count(), len(lines) // _LINES_A_WORKER + 1)) as pool:
         changed = profile_of(pool[0], ticket).digest != digest
-        arguments = {"ticket": vars(ticket), "file": os.fspath(file)}
+        arguments = {"ticket": vars(ticket), "file": os.fspath(file), "seconds": hang_seconds}
         job = Job(f"{__name__}:check_lines", arguments, on_death)
         Dispatcher(LocalCrew(pool), job, [range(len(lines))]).run(save)
     findings, firsts = [], dict[str, DealLine]()
@@ -79,12 +82,14 @@ def verify(
             problem = f"this is the same deal as {first.where.rpartition(', ')[2]}. Remove one."
         if problem:
             findings.append(_finding(line, problem[0].upper() + problem[1:]))
-    verified = len(lines) - len(findings)
+    verified, missing = len(lines) - len(findings), missing_from(lines)
+    if missing:
+        findings.insert(0, _incomplete(Path(file), missing))
     if changed:
         outcome = "" if findings else " Every proof still wins, but the ratings may be off."
         message = f"These rules are not the ones that the pack was made with.{outcome}"
         findings.append(Finding(kind="rules-changed", severity="warning", message=message))
-    return Verification(len(lines), verified, _settings_in(lines), findings)
+    return Verification(len(lines) + missing, verified, _settings_in(lines), findings)
 
 
 def _settings_in(lines: list[DealLine]) -> dict[str, list[Any]]:
@@ -107,6 +112,15 @@ def _paper_problem(line: DealLine, made_for: tuple[str, bool, str]) -> str | Non
     return None
 
 
+def _incomplete(file: Path, missing: int) -> Finding:
+    message = (
+        f"{missing:,} of the pack's deals {'is' if missing == 1 else 'are'} missing, as when a "
+        "copy is cut short. Copy or make it again. If you removed them on purpose, make a whole "
+        f"pack of the rest with `kibitz pack GAME --deals {file.name} --out NEW`."
+    )
+    return Finding(kind="missing-deals", severity="error", message=message, where=str(file))
+
+
 def _finding(line: DealLine, message: str) -> Finding:
     return Finding(
         kind="bad-deal", severity="error", subject=str(line.id), message=message, where=line.where
@@ -116,11 +130,13 @@ def _finding(line: DealLine, message: str) -> Finding:
 _pack_of = functools.cache(read_pack)
 
 
-def check_lines(start: int, stop: int, careful: bool, ticket: dict[str, Any], file: str) -> Any:
+def check_lines(
+    start: int, stop: int, careful: bool, ticket: dict[str, Any], file: str, seconds: float
+) -> Any:
     """In a worker: a `Job`'s function."""
     loaded, results = host(ticket), []
     require_solo(loaded.game)
-    with loaded.watching(HANG_SECONDS):
+    with loaded.watching(seconds):
         for number in range(start, stop):
             BLACK_BOX.progress[0] = number
             try:
@@ -137,8 +153,6 @@ def _check(ticket_json: str, line: DealLine) -> dict[str, Any]:
         game = variant(ticket_json, json.dumps(proof["settings"]))
         walk = Walk(game, first_state(game, line.deal))
         identities.append(identity(walk.state))
-        for text in proof["moves"]:
-            walk.play(walk.named(text))
-        if not walk.is_won():
+        if not walk.follow(proof["moves"]).is_won():
             raise InputError(f"its {len(walk.texts)} moves do not win. Make the pack again.")
     return {"problem": None, "identity": identities[0]}

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, Venue
 from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Seeds, Source
@@ -64,6 +65,7 @@ def winnability(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
+    hang_seconds: float = HANG_SECONDS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
@@ -102,8 +104,9 @@ def winnability(
         venue.show("Solving", verdicts.total(), max(by_width, verdicts.total() / total))
 
     limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
+    varied = parse_choices(vary)
     request = Request(
-        "winnability", game, settings, interpreted, source, limits, total, parse_choices(vary)
+        "winnability", game, settings, interpreted, source, limits, total, varied, [], hang_seconds
     )
     with request.open(venue) as run:
         with contextlib.suppress(KeyboardInterrupt):
