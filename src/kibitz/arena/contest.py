@@ -52,6 +52,7 @@ class Brief:
     opening: int = 0
     deals: str | None = None
     hang_seconds: float = HANG_SECONDS
+    max_actions: int = MAX_ACTIONS
 
 
 def entrant(personality: Personality, skill: float | None = None) -> Row:
@@ -118,7 +119,7 @@ class Contest:
         self, seated: list[int], seed: int, line: DealLine, trail: loop.Trail
     ) -> list[float] | None:
         players = self.game.players
-        bout, ledger = loop.Bout.of(players, MAX_ACTIONS), Ledger.of(1, players)
+        bout, ledger = loop.Bout.of(players, self.brief.max_actions), Ledger.of(1, players)
         streams = RandomSeats.of(players)
         bout.begin(seed, players, streams)
         state, loaded = self._first_state(bout.chance, line), self.host.variant(line.settings)

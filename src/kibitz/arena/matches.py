@@ -69,6 +69,7 @@ def match(
     games: int | None = None,
     until_clear: bool = False,
     opening: int = 0,
+    max_actions: int | None = None,
     hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -103,7 +104,9 @@ def match(
         file,
         hang_seconds or HANG_SECONDS,
     )
-    options = {"bots": names, "seed": seed, "opening": opening}
+    require_positive(max_actions=max_actions)
+    brief = dataclasses.replace(brief, max_actions=max_actions or brief.max_actions)
+    options = {"bots": names, "seed": seed, "opening": opening, "max_actions": max_actions}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     wanted = games or (MOST_GAMES if until_clear else GAMES)
     with opened("match", ticket, venue, wanted) as run:
@@ -177,7 +180,7 @@ def notes_on(standings: Standings) -> list[str]:
     if standings.unfinished:
         notes.append(
             f"{standings.unfinished:,} games got stuck or never ended, and are left out. "
-            "`kibitz playtest` shows how."
+            "`kibitz playtest` shows how. If they are only long, raise --max-actions."
         )
     if len(standings.digests) < standings.blocks / 2:
         notes.append(

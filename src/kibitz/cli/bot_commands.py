@@ -9,6 +9,7 @@ from kibitz.cli.options import (
     CONFIDENCE,
     HANG_SECONDS,
     INTERRUPTED,
+    MAX_ACTIONS,
     RULES,
     STORED,
     Game,
@@ -29,6 +30,7 @@ _BOT_HELP = "mcts, alphabeta, beam, greedy or random with options, a personality
 _BOT = text(f"{_BOT_HELP} Default: the game's own.", "--bot", "BOT")
 _TUNING = {
     "opening": whole("Random actions to begin with. Default: a few if the game has no chance."),
+    "max_actions": MAX_ACTIONS,
     "hang_seconds": HANG_SECONDS,
     "confidence": CONFIDENCE,
     **RULES,
@@ -77,6 +79,7 @@ def think(
     games=whole("Games in all. Default: 200."),
     until_clear=switch("Stop once the order is sure, or at --games or 10,000.", "--until-clear"),
     opening=whole("Begin each game with this many random actions. Default: 0."),
+    max_actions=MAX_ACTIONS,
     hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,

@@ -7,6 +7,7 @@ import typer
 import kibitz
 from kibitz.cli.options import (
     HANG_SECONDS,
+    MAX_ACTIONS,
     RULES,
     Failing,
     FailOn,
@@ -20,7 +21,6 @@ from kibitz.cli.options import (
     whole,
 )
 from kibitz.cli.passing import passing
-from kibitz.cli.playtest_commands import MAX_ACTIONS
 from kibitz.rules.errors import InputError
 
 app = typer.Typer()

@@ -84,6 +84,7 @@ Unused = Annotated[str | None, typer.Option(hidden=True)]
 
 CONFIDENCE = number("Of intervals and verdicts. Default: 0.95.", "P")
 HANG_SECONDS = number("A rule that runs this long is a hang. Default: 5.", "S")
+MAX_ACTIONS = whole("Cut a game off at this length. Default: 10000.")
 CLUSTER = text("Play on this scheduler's workers.", "--cluster", "ADDRESS")
 
 RULES = {

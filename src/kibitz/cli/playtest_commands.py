@@ -11,6 +11,7 @@ from kibitz.cli.options import (
     FOUND,
     HANG_SECONDS,
     INTERRUPTED,
+    MAX_ACTIONS,
     RULES,
     STORED,
     Db,
@@ -38,7 +39,6 @@ _BOTS = texts(
     "--bot",
     "BOT",
 )
-MAX_ACTIONS = whole("Cut a game off at this length. Default: 10000.")
 _GOALS = texts("Such as seats=48..52%, turns=8..12 or no-overpowered.", "--goal", "GOAL")
 _COST = text("Judge tags against this column, or none. Default: one like cost.", "--cost", "COLUMN")
 
@@ -178,6 +178,7 @@ def compare(
     always=texts("What the side takes whenever it is on offer.", "--always", "TEXT"),
     bot=text("Who plays every seat. Default: random.", "--bot", "BOT"),
     games=whole("Play this many seeds. Default: 2000."),
+    max_actions=MAX_ACTIONS,
     hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
     **RULES,

@@ -57,6 +57,7 @@ def restrict(
     always: Iterable[str] = (),
     bot: str | Bot | type[Bot] = "random",
     games: int = 2000,
+    max_actions: int | None = None,
     hang_seconds: float | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -74,13 +75,18 @@ def restrict(
 
     `never` and `always` are tags or actions' texts, in which `*` stands for anything.
     """
-    require_positive(games=games, hang_seconds=hang_seconds)
+    require_positive(games=games, max_actions=max_actions, hang_seconds=hang_seconds)
     require_confidence(confidence)
     restriction = vars(Restriction(listed(never), listed(always)))
     if not any(restriction.values()):
         raise InputError("Say what the side never or always does, as in --never 'card:Jab'.")
     ticket, code = Ticket.of(pack(game), settings, interpreted), {"bots": [bot]}
-    options = {"games": games, "hang_seconds": hang_seconds, **restriction}
+    options = {
+        "games": games,
+        "max_actions": max_actions,
+        "hang_seconds": hang_seconds,
+        **restriction,
+    }
     request = Request.of(ticket, options, seed, code, deals)
     request = request.completed(DEFAULTS | request.given)
     venue = Venue(workers, db, resume, on_progress, cluster, name)
@@ -92,7 +98,9 @@ def restrict(
         runner.show = lambda doing, played, _: run.venue.show(
             "Playing", played, runner.asides[-1].counts["roots",] / games
         )
-        step = Step(DEFAULTS["max_actions"], [([RESTRICTED], EVERY_ROOT)], restriction=restriction)
+        step = Step(
+            request.given["max_actions"], [([RESTRICTED], EVERY_ROOT)], restriction=restriction
+        )
         try:
             sums = runner.experiment(stage, JOB, step=vars(step)).counts
         except GaveUpError:

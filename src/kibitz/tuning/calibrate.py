@@ -63,6 +63,7 @@ def calibrate(
     levels: int = 5,
     games: int = 200,
     opening: int | None = None,
+    max_actions: int | None = None,
     hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -85,6 +86,7 @@ def calibrate(
     if not 2 <= levels <= 20:
         raise InputError(f"levels must be from 2 to 20, not {levels}.")
     options = {"levels": levels, "games": games, "seed": seed, "opening": opening}
+    options |= {"max_actions": max_actions}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     ticket = Ticket.of(pack(game), settings, interpreted)
     with trials_of(

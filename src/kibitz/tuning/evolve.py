@@ -80,6 +80,7 @@ def evolve(
     final_games: int = 400,
     minutes: float | None = None,
     opening: int | None = None,
+    max_actions: int | None = None,
     hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -108,6 +109,7 @@ def evolve(
     began = time.monotonic()
     options = {"method": method, "generations": generations, "population": population, "seed": seed}
     options |= {"games": games, "final_games": final_games, "minutes": minutes, "opening": opening}
+    options |= {"max_actions": max_actions}
     venue = Venue(workers, db, resume, on_progress, cluster, name)
     ticket = Ticket.of(pack(game), settings, interpreted)
     with trials_of("evolve", ticket, bot or "", deals, out, options, venue, hang_seconds) as trials:

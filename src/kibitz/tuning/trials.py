@@ -91,9 +91,10 @@ def trials_of(
     """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
     if out is not None:
         require_room_for(Path(out))
-    require_positive(hang_seconds=hang_seconds)
+    require_positive(hang_seconds=hang_seconds, max_actions=options["max_actions"])
     file = os.fspath(deals) if deals else None
     brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, 0, file, hang_seconds or HANG_SECONDS)
+    brief = replace(brief, max_actions=options["max_actions"] or brief.max_actions)
     prepare = f"{contest.__name__}:prepare_tuning"
     with opened(kind, ticket, venue) as run:
         run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])
