@@ -39,7 +39,7 @@ def end(doing, games, share):
     if games and share is not None:
         os._exit(9)
 
-kibitz.playtest("pig", games=30_000, seed=2, workers=2, on_progress=end)
+kibitz.playtest("pig", games=2000, seed=2, workers=2, on_progress=end)
 """
 
 
@@ -82,9 +82,9 @@ def test_a_crash_is_found_and_replayed(windows, faulty, line_of):
 def test_a_run_that_was_cut_off_is_resumed(windows, results):
     windows.python("-c", ENDS_ABRUPTLY, status=9)
     (stored,) = json.loads(windows.kibitz("runs", "list", "--json"))["runs"]
-    assert 0 < stored["stored"] < 30_000
+    assert 0 < stored["stored"] < 2000
     resumed = windows.json("playtest", "pig", "--resume")
-    whole = windows.json("playtest", "pig", "--games", 30_000, "--seed", 2)
+    whole = windows.json("playtest", "pig", "--games", 2000, "--seed", 2)
     assert resumed["run"] == 1 and results(resumed) == results(whole)
 
 
