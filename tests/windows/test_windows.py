@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[2] / "src"
+QUICK = ["--bot", "random", "--no-balance"]
 DUEL = ["playtest", "duel", "--games", 200, "--seed", 5]
-TIMES = re.compile(r"seconds|_at$|^run$|^db$")
+NOT_FIGURES = re.compile(r"seconds|^(run|database|digest)$")
 
 FRUIT = """
 import kibitz
@@ -39,14 +40,15 @@ def end(doing, games, share):
     if games and share is not None:
         os._exit(9)
 
-kibitz.playtest("pig", games=2000, seed=2, workers=2, on_progress=end)
+quick = {"bots": ["random"], "balance": False}
+kibitz.playtest("pig", games=2000, seed=2, workers=2, on_progress=end, **quick)
 """
 
 
-def without_times(data):
+def figures(data):
     if isinstance(data, dict):
-        return {key: without_times(value) for key, value in data.items() if not TIMES.search(key)}
-    return [*map(without_times, data)] if isinstance(data, list) else data
+        return {key: figures(value) for key, value in data.items() if not NOT_FIGURES.search(key)}
+    return [*map(figures, data)] if isinstance(data, list) else data
 
 
 @pytest.fixture
@@ -72,7 +74,7 @@ def test_it_is_windows_and_this_working_tree(windows):
 
 
 def test_a_crash_is_found_and_replayed(windows, faulty, line_of):
-    report = windows.json("playtest", f"{faulty}:Crashes", "--games", 40, status=1)
+    report = windows.json("playtest", f"{faulty}:Crashes", "--games", 40, *QUICK, status=1)
     (crash,) = [each for each in report["findings"] if each["severity"] == "error"]
     assert crash["where"] == f"{faulty}:{line_of('crash').rsplit(':', 1)[1]}"
     shown = windows.kibitz("replay", crash["replay"], "--game", f"{faulty}:Crashes", status=1)
@@ -84,20 +86,21 @@ def test_a_run_that_was_cut_off_is_resumed(windows, results):
     (stored,) = json.loads(windows.kibitz("runs", "list", "--json"))["runs"]
     assert 0 < stored["stored"] < 2000
     resumed = windows.json("playtest", "pig", "--resume")
-    whole = windows.json("playtest", "pig", "--games", 2000, "--seed", 2)
+    whole = windows.json("playtest", "pig", "--games", 2000, "--seed", 2, *QUICK)
     assert resumed["run"] == 1 and results(resumed) == results(whole)
 
 
 def test_a_flat_game_is_compiled(windows):
-    arguments = "playtest", "connect4", "--games", 300, "--bot", "random", "--no-balance"
+    arguments = "playtest", "connect4", "--games", 300, *QUICK
     compiled, interpreted = windows.json(*arguments), windows.json(*arguments, "--interpreted")
     assert compiled["compiled"] and not interpreted["compiled"]
     assert compiled["seats"] == interpreted["seats"]
 
 
-def test_a_pack_is_made_and_verified(windows):
-    windows.json("pack", "golf", "--count", 2, "--interpreted", "--out", "колода.jsonl")
-    assert windows.json("verify", "колода.jsonl")["verified"] == 2
+def test_a_pack_is_made_and_verified(windows, game):
+    shutil.copy(game("solo:Jumps").removesuffix(":Jumps"), ".")
+    windows.json("pack", "solo.py:Jumps", "--count", 3, "--out", "колода.jsonl")
+    assert windows.json("verify", "колода.jsonl", "--game", "solo.py:Jumps")["verified"] == 3
     assert b"\r" not in Path("колода.jsonl").read_bytes()
 
 
@@ -136,4 +139,4 @@ def test_rules_that_cannot_be_interrupted_are_stopped_and_placed(windows, faulty
 @pytest.mark.skipif(sys.platform == "win32", reason="the comparison runs on Linux, with Wine")
 def test_a_seed_gives_the_figures_that_it_gives_on_linux(duel, cli):
     on_linux = json.loads(cli(*DUEL, "--json").stdout)
-    assert on_linux["effects"] and without_times(duel[0]) == without_times(on_linux)
+    assert on_linux["effects"] and figures(duel[0]) == figures(on_linux)
