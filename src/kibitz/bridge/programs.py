@@ -53,6 +53,8 @@ class Program:
         """End it and its children now. Any thread may call this, any number of times."""
         if self._running.acquire(blocking=False):
             keeper.end_family(self.process.pid)
+            with contextlib.suppress(OSError):  # Windows' way to end a family can fail
+                self.process.kill()
             _tell_keeper(f"-{self.process.pid}")
 
     def last_words(self, seconds: float = _PARTING_SECONDS) -> tuple[int | None, str]:
