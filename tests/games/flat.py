@@ -173,8 +173,8 @@ class Counting(kibitz.FlatGame[Count]):
         elif self.fault == 3:
             state.total = state.total / 2
         elif self.fault == 4:
-            before = state.cells[:2]
-            state.cells[0] += 1
+            before = state.cells
+            state.cells = [1, 0, 0, 0]
             state.total += before[0]
         elif self.fault == 5:
             state.total = state.total**30 % 1000

@@ -262,10 +262,11 @@ class Swaps(OnlySetup):
 
 
 class KeepsAView(Slide):
-    """Compiled, the slice is a view of the cells, so it never differs from them."""
+    """Compiled, `before` is the same cells as the field, so it never differs from it."""
 
     def apply(self, state, player, action, rng):
-        before = state.cells[:6]
+        before = state.cells
+        state.cells = list(before)
         state.cells[state.gap], state.cells[action] = state.cells[action], 5
         if before[action] != 5:
             state.gap = action

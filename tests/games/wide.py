@@ -13,6 +13,7 @@ WORD = (1 << 64) - 1
 class Vault:
     small: list[int] = kibitz.array(2, bits=8)
     middle: list[int] = kibitz.array(2, bits=32)
+    rows: list[list[int]] = kibitz.array(2, 2)
     big: int = 0
     steps: int = 0
     open: bool = False
@@ -88,6 +89,12 @@ class Hoard(kibitz.FlatGame[Vault]):
             return (big << 2 & -8) > 0
         if way == 14:
             return big << 3 >> 61 & 31 == 16
+        if way == 101:
+            before = state.middle[:]
+            state.middle[0] = 7
+            state.rows[0][0] = 1
+            state.rows[0], state.rows[1] = state.rows[1], state.rows[0]
+            return before[0] == 0 and state.rows[0][0] == 0 and state.rows[1][0] == 1
         mixed = 0
         for shift in range(8):
             mixed ^= shifted(big * 0x5851F42D4C957F2D + 1, shift)

@@ -8,7 +8,7 @@ from kibitz.search.solver import Limits, solver_for
 
 pytest.importorskip("numba", reason="compiling needs Numba")
 
-WAYS, MASKED = range(15), 100
+WAYS, MASKED, SLICED = range(15), 100, 101
 
 
 def compiled_verdict(game, way):
@@ -28,6 +28,10 @@ def test_a_number_that_does_not_fit_sends_the_search_to_the_interpreter(game):
 
 def test_wrapping_that_is_masked_off_stays_compiled(game):
     assert compiled_verdict(game, MASKED) == "solvable"
+
+
+def test_a_slice_is_a_copy_and_rows_can_be_swapped(game):
+    assert compiled_verdict(game, SLICED) == "solvable"
 
 
 @pytest.mark.parametrize("field", [{"small": [300, 0]}, {"big": 1 << 70}, {"big": 0.5}])

@@ -151,7 +151,9 @@ def hint(
 ) -> None:
     """Give a move that keeps a game winnable, if there is one."""
     from kibitz.cli import deal_output, output
+    from kibitz.search.solver import cap_process
 
+    cap_process(given.get("memory"), flat=True)
     result = kibitz.hint(game, **given)
     output.print_json(result.to_json()) if json else deal_output.print_hint(result)
 
@@ -163,7 +165,9 @@ def tutorial(
 ) -> None:
     """Print one deal's solution as numbered steps."""
     from kibitz.cli import deal_output, output
+    from kibitz.search.solver import cap_process
 
+    cap_process(given.get("memory"), flat=True)
     result = kibitz.tutorial(game, **given)
     output.print_json(result.to_json()) if json else deal_output.print_tutorial(result)
 

@@ -16,7 +16,6 @@ from kibitz.deals.auditing import audit_shortcuts
 from kibitz.deals.proving import Attempt, attempt, first_state, require_solo
 from kibitz.deals.sources import Source
 from kibitz.loading.games import load_game
-from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.deals import DealLine
 from kibitz.rules.errors import InputError
 from kibitz.rules.flat import FlatGame
@@ -24,13 +23,10 @@ from kibitz.rules.game import Game, defines
 from kibitz.rules.models import model_of
 from kibitz.rules.rng import Rng
 from kibitz.rules.snapshots import as_text
-from kibitz.search.solver import OVERHEAD, Limits, solver_for
+from kibitz.search.solver import Limits, cap_process, solver_for
 
 _MOST_SHOWN = 20
 """Of `winnability`'s wins, which are all checked, only those among the first deals are kept."""
-
-_LEAST_ROOM = 150
-"""The megabytes that a worker may take beyond its overhead, however low `--memory` is."""
 
 _MOST_REMEMBERED = 500
 _proved: dict[str, Row] = {}
@@ -57,8 +53,7 @@ class Desk:
         self.host: Host = host(self.brief.ticket)
         self.source, self.limits = Source(**self.brief.source), Limits(**self.brief.limits)
         self.interpreted: bool = self.brief.ticket["interpreted"]
-        least = OVERHEAD[isinstance(self.host.game, FlatGame)] + _LEAST_ROOM
-        MEMORY_LIMIT.cap(max(self.limits.memory, least))
+        cap_process(self.limits.memory, isinstance(self.host.game, FlatGame))
 
     def game(self, changes: dict[str, str]) -> Game[Any, Any]:
         """The game with some more of its rule numbers changed."""

@@ -19,15 +19,14 @@ from kibitz.rules.rng import Rng
 from kibitz.search.engine import Interpreter
 from kibitz.search.hunt import Manner
 from kibitz.search.solver import OVERHEAD, Limits, Result, Solver, solver_for
-from kibitz.search.solver_kernel import WON
+from kibitz.search.solver_kernel import EXHAUSTED, WON
 
 _THOROUGH_LOSSES, _THOROUGH_SECONDS = 5, 2.0
 _BRIEF_SHARE = 0.1
 """Of the search's own time, for each test of a later loss."""
 
 _RANDOM_GAMES, _RANDOM_STEPS, _LONGEST_GAME = 200, 3000, 300
-_COMPARED = Limits(nodes=3000)
-_UNAIDED_NODES, _UNAIDED_MEGABYTES = 10_000, 50
+_UNAIDED_NODES, _SPARE_MEGABYTES = 10_000, 50
 
 _tested: Counter[type] = Counter()
 
@@ -67,11 +66,17 @@ class Loss:
         return self.result
 
     def _compare_compiled(self) -> None:
-        ends = []
-        for solver in (self.solver, solver_for(self.game, interpreted=True)):
-            status, hunt = solver.search_once(self.state, Manner(), _COMPARED)
-            ends.append((status, hunt.nodes))
-        if ends[0] != ends[1]:
+        """Search interpreted for as long as is affordable, and then as far compiled."""
+        limits = Limits(_THOROUGH_SECONDS, memory=OVERHEAD[True] + _SPARE_MEGABYTES)
+        status, plain = solver_for(self.game, True).search_once(self.state, Manner(), limits)
+        nodes = plain.nodes + (status == EXHAUSTED)
+        _, compiled = self.solver.search_once(self.state, Manner(), Limits(nodes=nodes))
+        last = plain.nodes - 1
+        if (
+            status == WON
+            or compiled.nodes != plain.nodes
+            or compiled.line(last) != plain.line(last)
+        ):
             raise _compiled_differs()
 
     def _search_again(self) -> None:
@@ -124,7 +129,7 @@ class Loss:
     def _search_unaided(self, seconds: float) -> list[Any] | None:
         """A win that short searches find with every action and the default key, if any."""
         solver = Solver(Interpreter(_Unaided(self.game)))
-        memory = OVERHEAD[False] + _UNAIDED_MEGABYTES
+        memory = OVERHEAD[False] + _SPARE_MEGABYTES
         limits = Limits(seconds / 2, _UNAIDED_NODES, memory)
         broad = Manner(leash=1, exact=True)  # it is its own guide, so it never strays
         for manner in (broad, replace(broad, leash=0)):

@@ -130,7 +130,7 @@ def pack(
         with contextlib.suppress(KeyboardInterrupt):
             request.feed(run, take, show)
         selection.settle()
-        status = _status(run, selection, count)
+        status = _status(run, selection, source, count)
         file = _save(writer, os.fspath(out), status, run) if selection.fates["kept"] else None
         result = _report(run, selection, status, file, request)
         run.finish(result.to_json())
@@ -155,8 +155,8 @@ def _entry(row: Row, level: Level, run: StoredRun, game: GameSource) -> dict[str
     }
 
 
-def _status(run: StoredRun, selection: Selection, count: int | None) -> str:
-    kept, ran_out = selection.fates["kept"], selection.drought < PATIENCE
+def _status(run: StoredRun, selection: Selection, source: Source, count: int | None) -> str:
+    kept, ran_out = selection.fates["kept"], source.size < UNLIMITED
     if run.status != "done" or kept >= (count or 1):
         return run.status
     reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"

@@ -172,6 +172,18 @@ def _as_text(value: Any) -> Any:
     return (lambda value: str(value)) if _is_text(value)(value) else (lambda value: "")
 
 
+def detached(value: Any) -> Any:
+    """A copy of a row of numbers, and anything else as it is. Only compiled code calls it."""
+
+
+@overload(detached, jit_options={"forceinline": True})
+def _detached(value: Any) -> Any:
+    is_row = isinstance(value, types.Array) and value.ndim == 1
+    if is_row and isinstance(value.dtype, types.Number):
+        return lambda value: value.copy()
+    return lambda value: value
+
+
 def any_of(items: Any) -> bool:
     """`any`, for compiled code."""
     for item in items:  # noqa: SIM110

@@ -9,6 +9,7 @@ OUT = "_kibitz_out"
 SUPER = "_kibitz_super_"
 INTO = "_kibitz_into_"
 KEY = "put_key"
+DETACHED = "_kibitz_detached"
 
 LOOP_FUEL = 50_000_000
 """A compiled loop cannot be interrupted, so one call may go round `while` loops only this often.
@@ -85,6 +86,10 @@ def _code(origin: Any, template: str, **parts: ast.expr) -> list[Any]:
     return statements
 
 
+def _detached(value: ast.expr) -> Any:
+    return _code(value, f"{DETACHED}(VALUE)", VALUE=value)[0].value
+
+
 class _Simplify(ast.NodeTransformer):
     """A failure is played again interpreted, so compiled code needs no messages."""
 
@@ -104,9 +109,20 @@ class _Simplify(ast.NodeTransformer):
         return ast.copy_location(ast.Assign([node.target], self.visit(node.value)), node)
 
     def visit_Assign(self, node: ast.Assign) -> Any:
-        """A list that is assigned to a field fills the field's cells."""
+        """A list that is assigned to a field fills the field's cells.
+
+        Numba's slices and rows are views, so those that must keep their values are copied.
+        """
         self.generic_visit(node)
         match node.targets, node.value:
+            case [ast.Name()], ast.Subscript(slice=ast.Slice()):
+                node.value = _detached(node.value)
+            case [ast.Tuple(elts=targets)], ast.Tuple(elts=values) if len(targets) == len(values):
+                for index, (target, value) in enumerate(zip(targets, values, strict=True)):
+                    sliced = isinstance(getattr(value, "slice", None), ast.Slice)
+                    swapped = isinstance(value, ast.Attribute | ast.Subscript)
+                    if sliced or (swapped and not isinstance(target, ast.Name)):
+                        values[index] = _detached(value)
             case [ast.Attribute() as field], (
                 ast.List()
                 | ast.ListComp()

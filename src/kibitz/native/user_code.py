@@ -13,12 +13,12 @@ import numpy as np
 from numba import extending, literal_unroll, types
 
 from kibitz.native.cache import digest
-from kibitz.native.intrinsics import BUILTINS
+from kibitz.native.intrinsics import BUILTINS, detached
 from kibitz.native.layouts import NotFlatError, layout_of
 from kibitz.native.linker import OWN_CODE, clone
 from kibitz.native.overflow import CheckedCompiler
 from kibitz.native.reach import names_in
-from kibitz.native.rewriting import INTO, SUPER, rewrite
+from kibitz.native.rewriting import DETACHED, INTO, SUPER, rewrite
 from kibitz.rules.piles import shuffle_together
 from kibitz.rules.tables import Table
 
@@ -60,6 +60,7 @@ class UserCode:
             linked = {name: self._value(scope[name], used) for name in used if name in scope}
             for name in (name for name in used if name.startswith(INTO)):
                 linked[name] = self.function(self._generators[name.removeprefix(INTO)], put)
+            linked[DETACHED] = detached
             for twin in twins:
                 twin.__globals__.update(linked | {each.__name__: each for each in twins[1:]})
         return self._clones[function, put]

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
+from kibitz.processes.memory import MEMORY_LIMIT
 from kibitz.rules.flat import FlatGame
 from kibitz.rules.game import Game, defines
 from kibitz.search.engine import Engine, solving_engine
@@ -30,6 +31,9 @@ MEMORY = 1000
 
 OVERHEAD = {True: 400, False: 100}
 """Megabytes that a process needs beside its searches, for a flat game and for a plain one."""
+
+_LEAST_ROOM = 150
+"""Megabytes that a process may take beyond that, however low the user's limit is."""
 
 _FIRST_ROUND, _GROWTH = 1500, 1.15
 _SCOUT_MEMORY = 0.15
@@ -164,6 +168,11 @@ def _ended(hunt: Hunt, status: int, nodes: int) -> Result:
     if status == WON:
         return Result("solvable", nodes, hunt.line())
     return Result("unsolvable", nodes, positions=hunt.nodes, overlooked=hunt.overlooked)
+
+
+def cap_process(megabytes: int | None, flat: bool) -> None:
+    """Hold this whole process, and so the rules too, to the solver's limit on memory."""
+    MEMORY_LIMIT.cap(max(megabytes or MEMORY, OVERHEAD[flat] + _LEAST_ROOM))
 
 
 _solvers: dict[tuple[type, bool], Solver] = {}
