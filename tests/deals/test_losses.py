@@ -94,6 +94,11 @@ def test_a_cache_or_a_tally_outside_the_state_is_allowed(game):
     assert kibitz.hint(game("lookalikes:Dark")).verdict == "unsolvable"
 
 
+@pytest.mark.parametrize(("price", "verdict"), [(9, "unsolvable"), (14, "solvable")])
+def test_a_loop_may_keep_its_board_in_a_global(game, price, verdict):
+    assert kibitz.hint(game("lookalikes:Coins"), settings={"price": price}).verdict == verdict
+
+
 @pytest.mark.parametrize("parts", [7, 9], ids=["under", "over"])
 def test_a_rounding_error_from_1_is_a_win(game, parts):
     spec, settings = game("lookalikes:Shares"), {"parts": parts}

@@ -172,6 +172,24 @@ class Dark(Corridor):
         return False
 
 
+PURSE = {}
+
+
+@dataclass(frozen=True)
+class Coins(kibitz.LoopGame):
+    """A loop that keeps its board in a global."""
+
+    price: int = 9
+    players = 1
+    hidden = False
+
+    def play(self, ask):
+        PURSE["paid"] = 0
+        for _ in range(4):
+            PURSE["paid"] += int(ask(0, ["2", "4"]))
+        return [float(PURSE["paid"] == self.price)]
+
+
 @dataclass(frozen=True)
 class Shares(Solo):
     """Each of `parts` steps adds an equal share of the score, but for what is `lacking`."""

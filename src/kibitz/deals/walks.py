@@ -16,6 +16,7 @@ class NoChance(Rng):
     """A generator for a method that must not draw."""
 
     def __init__(self, method: str) -> None:
+        super().__init__()
         self._method = method
 
     def _next(self) -> int:
