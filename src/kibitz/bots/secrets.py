@@ -54,7 +54,7 @@ def sign_of_secrets(game: Game[Any, Any]) -> str | None:
     if game.hidden is False or defines(game, "redeal"):
         return None
     if game.hidden:
-        return "`hidden` is true, and there is no redeal()"
+        return "its `hidden` is true, as it is by default for a LoopGame or a `playerView`"
     if type(game) is not game.__class__:  # a stand-in, for a game that has passed already
         return None
     if id(game) not in _signs:

@@ -7,6 +7,7 @@ from typing import Any
 from kibitz.arena.faults import FAILURES
 from kibitz.arena.hosting import Ticket, checked_deals, host
 from kibitz.bots.secrets import WAYS_OUT, sign_of_secrets
+from kibitz.bridge.engine_game import EngineGame
 from kibitz.experiments.costs import Tables, tables_of
 from kibitz.rules.errors import InputError
 from kibitz.rules.findings import Finding
@@ -80,9 +81,10 @@ def secrets_here(ticket: dict[str, Any], seconds: float) -> dict[str, Any] | Non
     loaded = host(ticket)
     with loaded.watching(seconds):
         sign = sign_of_secrets(game := loaded.game)
+    declared = bool(game.hidden) and not isinstance(game, EngineGame)  # an SDK may have set it
     places = [place_of(getattr(game, name, None)) for name in ("setup", "deal", "reset", "start")]
     where = place_of(game.show) if "show()" in (sign or "") else next(filter(None, places), None)
-    return {"sign": sign, "where": where, "declared": bool(game.hidden)} if sign else None
+    return {"sign": sign, "where": where, "declared": declared} if sign else None
 
 
 @dataclass(frozen=True)
