@@ -105,11 +105,11 @@ class Positions:
         new, self.key_count = len(self._seen) > self.key_count, len(self._seen)
         return new
 
-    def entry(self, place: int) -> Any:
+    def entry(self, place: int) -> int:
         """The position's number, which is new if it is. -1 if there is no room for it."""
         if self.key_count >= self.key_room:
-            return self._seen.get(self._noted[place], -1)
-        number = self._seen.setdefault(self._noted[place], self.key_count)
+            return int(self._seen.get(self._noted[place], -1))
+        number: int = self._seen.setdefault(self._noted[place], self.key_count)
         self.key_count = len(self._seen)
         return number
 
