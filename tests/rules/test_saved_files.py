@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import kibitz
 from kibitz.bots.personality_files import read_personality
 from kibitz.bridge.engine_files import EngineFile
-from kibitz.deals.pack_files import PackWriter, checksum, read_pack
+from kibitz.deals.pack_files import checksum, read_pack
+from kibitz.deals.pack_writer import PackWriter
 from kibitz.rules.deals import read_deal_lines
 from kibitz.rules.replays import Recording, Script, Step
 from kibitz.solitaire.rule_files import read_rules
@@ -32,7 +33,7 @@ ENGINE = {"command": ["node", "règles.js"], "transport": "tcp", "numbers": {"lu
 def written_pack():
     with contextlib.closing(PackWriter(Path("clean"))) as writer:
         writer.add(PROOF)
-        writer.keep()
+        writer.save(aside=False)
     return json.loads(Path("clean").read_text())
 
 

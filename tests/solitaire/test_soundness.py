@@ -119,7 +119,7 @@ def compare(family, seed):
         if not game.outcome(state) and (actions := list(game.actions(state, 0))):
             state = game.apply(state, 0, rng.choice(actions), rng)
     if truth := brute_force(game, state):
-        found = attempt(game, state, Limits(), interpreted=False)
+        found = attempt(game, lambda: game.copy(state), Limits(), interpreted=False)
         assert found.result.verdict == truth, (seed, game)
         if truth == "solvable":
             found.proof()  # raises unless the plain rules allow every action
