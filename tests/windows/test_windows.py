@@ -97,6 +97,11 @@ def test_a_flat_game_is_compiled(windows):
     assert compiled["seats"] == interpreted["seats"]
 
 
+def test_numpy_can_multiply_matrices_of_the_size_that_weighing_many_tags_needs(windows):
+    code = "import numpy; coins = numpy.ones((200, 28)); print((coins.T @ coins.copy()).sum())"
+    assert float(windows.python("-c", code)) == 200 * 28 * 28
+
+
 def test_a_pack_is_made_and_verified(windows, game):
     shutil.copy(game("solo:Jumps").removesuffix(":Jumps"), ".")
     windows.json("pack", "solo.py:Jumps", "--count", 3, "--out", "колода.jsonl")

@@ -16,6 +16,7 @@ def end_family(pid: int) -> None:
             import subprocess
 
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
+            os.kill(pid, 9)  # in case that failed. On Windows this is no signal.
         else:
             os.killpg(pid, 9)
 
