@@ -165,7 +165,8 @@ def test_a_loop_that_only_a_bot_keeps_up_is_shortened_to_that_loop():
 
 
 def test_searching_bots_get_through_an_endless_game(game):
-    report = kibitz.playtest(game("faulty:Race"), games=1, bots=["mcts"], settings={"goal": 10**9})
+    endless = {"settings": {"goal": 10**9}, "max_actions": 3000}
+    report = kibitz.playtest(game("faulty:Race"), games=1, bots=["mcts"], **endless)
     assert only_error(report).kind == "endless"
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,8 +87,8 @@ class MctsBot(Searcher):
     ) -> Result:
         if budget.nodes and self.skill < 1:  # or it would pick among the few that it tried
             budget.nodes = max(budget.nodes, min(2 * len(actions), self._budget(game).nodes or 0))
-        endings = endings_for(engine, game.players)
-        scores = endings.scores(state, player, actions, seed)
+        endings, root = endings_for(engine, game.players), engine.load(state)
+        scores = endings.scores(root, player, actions, seed)
         best = max(scores)
         order = self._worth_trying(game, state, player, actions, scores, budget, seed)
         if not order:
@@ -96,7 +96,11 @@ class MctsBot(Searcher):
             return Result([ending], len(actions), 1, exact=best == 1)
         if best > 0:  # an ending is in sight, so whole simulations have something to tell
             self._next_try = 0
-        result = self._simulate(engine, game, state, player, len(actions), budget, seed)
+        search = functools.partial(
+            mcts.simulate, game=game, state=state, player=player, seed=seed, width=len(actions),
+            exploration=self.exploration, root=root,
+        )  # fmt: skip
+        result = self._simulate(search, engine, game, len(actions), budget)
         ranked = _ranked(result, actions, order, scores, seed)
         losing = {index for index in order if scores[index] == 0}
         if not game.simultaneous(state):
@@ -131,23 +135,17 @@ class MctsBot(Searcher):
 
     def _simulate(
         self,
+        search: Callable[..., Result],
         engine: Engine,
         game: Game[Any, Any],
-        state: Any,
-        player: int,
         width: int,
         budget: Budget,
-        seed: int,
     ) -> Result:
         """Play whole simulations. Where those tell nothing, play short ones for features to judge.
 
         So that an endless game does not take hours, whole ones are then tried less and less often,
         and the short ones get fewer.
         """
-        search = functools.partial(
-            mcts.simulate, game=game, state=state, player=player, seed=seed, width=width,
-            exploration=self.exploration,
-        )  # fmt: skip
         taste, streak = self.taste or Taste(), self._streak
         if self._is_guided(game):
             reach = self.rollout if self.taste else None
@@ -169,7 +167,8 @@ class MctsBot(Searcher):
                 full = sims or DEFAULT_SIMS
                 sims = max(min(full, width), full * _FULL_STREAK // streak)
             short = Budget(sims, None, budget.seconds, budget.began)
-            result = search(self._judging_engine(engine, game), budget=short, guide=taste, reach=0)
+            judging = self._judging_engine(engine, game)
+            result = search(judging, budget=short, guide=taste, reach=0, root=None)
         self._streak, self._next_try = streak + 1, next_try
         return result
 

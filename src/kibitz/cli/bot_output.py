@@ -27,6 +27,10 @@ def print_thought(thought: "Thought") -> None:
         depth = f"{counted(thought.depth, 'action')} ahead, " * (thought.depth > 0)
         effort = f"{depth}{counted(thought.nodes, 'node')}, {thought.seconds:.2f} s"
         output.line(f"{kind} {thought.value:.0%} ({effort}).")
+    if not (thought.exact or thought.blind) and any(each.traits for each in thought.options):
+        output.line(
+            "It rates unfinished games by their features, so that is only a rough guess.", "dim"
+        )
     if thought.sure_gain:
         output.line("That gain is sure and good enough, so it looked no further.")
     if thought.options and thought.options[0].action != thought.action:

@@ -131,8 +131,8 @@ class Endings:
         engine.prepare(score_endings, Trials, int, int)
         engine.prepare(find_winning_reply, Trials, int, int)
 
-    def scores(self, state: Any, player: int, actions: Sequence[Any], seed: int) -> list[float]:
-        """Begin a decision. Returns what each action scores at once, or GOES_ON."""
+    def scores(self, root: Any, player: int, actions: Sequence[Any], seed: int) -> list[float]:
+        """Begin a decision at a loaded state. Returns each action's score at once, or GOES_ON."""
         work, count = self._work, len(actions)
         if count > self._room:
             for name in ("actions", "scores"):
@@ -141,8 +141,8 @@ class Endings:
         work.player, work.seed, cells = player, seed, work.actions
         for index, action in enumerate(actions):
             cells[index] = action
-        self._root = self._engine.load(state)
-        self._engine.run(score_endings, work, self._root, count)
+        self._root = root
+        self._engine.run(score_endings, work, root, count)
         return work.scores[:count]
 
     def losing(self, order: Sequence[int], trials: int) -> int:

@@ -60,11 +60,13 @@ def simulate(
     guide: Taste | None,
     reach: int | None,
     patience: int = NO_LIMIT,
+    root: Any = None,
 ) -> Result:
     """Search until the budget is spent. `width` is how many actions the player has.
 
     A simulation stops `reach` ticks after it has left the tree, where a `guide` judges it. The
-    search gives up if its first `patience` simulations are `endless`.
+    search gives up if its first `patience` simulations are `endless`. `root` is the state as the
+    engine has loaded it, if it has.
     """
     players = game.players
     if engine not in _workspaces:
@@ -78,7 +80,7 @@ def simulate(
         guide.instruct(engine, engine.inside(search.judge), game, state)
     tree.curiosity = exploration * exploration
     _make_room(engine, space, max(FIRST_SIZE, 4 * width * players))
-    root, limit = engine.load(state), budget.nodes or NO_LIMIT
+    root, limit = engine.load(state) if root is None else root, budget.nodes or NO_LIMIT
     listener = LISTENERS[-1]
     timed = budget.seconds or len(LISTENERS) > 1
     while search.done < limit and not (search.done and budget.is_out_of_time()):
