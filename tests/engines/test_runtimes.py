@@ -75,7 +75,7 @@ def test_a_pack_is_the_twins(engine, runtime, pack_file):
     kibitz.pack(game, count=12, out="ours.jsonl", vary={"bonus": "0..1"}, workers=1)
     ours, twins = (
         [
-            json.loads(line) | {"digest": "", "checksum": ""}
+            json.loads(line) | {"digest": "", "checksum": "", "pack_contents": ""}
             for line in path.read_text().splitlines()
         ]
         for path in (Path("ours.jsonl"), pack_file)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, StoredRun, Venue
 from kibitz.deals.bias import Shift
 from kibitz.deals.difficulty import LEVELS, Level
@@ -75,7 +74,7 @@ def pack(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,

@@ -41,7 +41,7 @@ class Request:
     """The most deals to try."""
     vary: Choices = field(default_factory=dict)
     for_all: list[dict[str, str]] = field(default_factory=list)
-    hang_seconds: float = HANG_SECONDS
+    hang_seconds: float | None = None
 
     @contextlib.contextmanager
     def open(self, venue: Venue) -> Iterator[StoredRun]:
@@ -65,5 +65,5 @@ class Request:
     def _brief(self) -> Row:
         ticket = Ticket.of(pack(self.game), self.settings, self.interpreted)
         brief: Row = {"task": self.task, "ticket": vars(ticket), "source": vars(self.source)}
-        brief["hang_seconds"] = self.hang_seconds
+        brief["hang_seconds"] = self.hang_seconds or HANG_SECONDS
         return brief | {"limits": vars(self.limits), "vary": self.vary, "for_all": self.for_all}

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.arena.hosting import HANG_SECONDS
 from kibitz.arena.stored import Row, Venue
 from kibitz.deals.running import Request, limits_of
 from kibitz.deals.sources import UNLIMITED, Deals, Source
@@ -47,7 +46,7 @@ def shortcuts(
     seconds: float | None = None,
     nodes: int | None = None,
     memory: int | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,

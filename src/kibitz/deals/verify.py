@@ -49,7 +49,7 @@ def verify(
     file: str | os.PathLike[str],
     *,
     game: GameSource | None = None,
-    hang_seconds: float = HANG_SECONDS,
+    hang_seconds: float | None = None,
     workers: int | None = None,
     on_progress: OnProgress | None = None,
 ) -> Verification:
@@ -72,7 +72,11 @@ def verify(
 
     with started(min(workers or core_count(), len(lines) // _LINES_A_WORKER + 1)) as pool:
         changed = profile_of(pool[0], ticket).digest != digest
-        arguments = {"ticket": vars(ticket), "file": os.fspath(file), "seconds": hang_seconds}
+        arguments = {
+            "ticket": vars(ticket),
+            "file": os.fspath(file),
+            "seconds": hang_seconds or HANG_SECONDS,
+        }
         job = Job(f"{__name__}:check_lines", arguments, on_death)
         Dispatcher(LocalCrew(pool), job, [range(len(lines))]).run(save)
     findings, firsts = [], dict[str, DealLine]()
