@@ -108,15 +108,16 @@ class Channel:
 
     def write(self, data: Any) -> None:
         """Send a line. If the other side is gone, the next read tells."""
-        with contextlib.suppress(OSError):
-            self._writer.write(f"{_encode(data)}\n".encode())
+        line = f"{_encode(data)}\n".encode()
+        with contextlib.suppress(OSError, ValueError):
+            self._writer.write(line)
             self._writer.flush()
 
     def read(self) -> bytes:
         """The next line, or nothing if the other side is gone."""
         try:
             line = self._reader.readline(MOST_BYTES + 1)
-        except OSError:
+        except (OSError, ValueError):  # the second, if another thread has closed the channel
             return b""
         if len(line) > MOST_BYTES:
             raise ProtocolError(f"sent a line of more than {MOST_BYTES >> 20} MB, the limit")
