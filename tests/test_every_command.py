@@ -63,10 +63,13 @@ COMMANDS = [
 ]
 FOR_ONE_PLAYER = {"solve", "winnability", "shortcuts", "hint", "pack", "tutorial"}
 
+PROGRAM = get_command(app)
+"""Building this takes longer than most of the commands, so it is built once."""
+
 
 def test_the_list_has_every_command_that_concerns_a_game():
     others = {"new", "dashboard", "scheduler", "worker"}
-    assert {line.split()[0] for line in COMMANDS} == get_command(app).commands.keys() - others
+    assert {line.split()[0] for line in COMMANDS} == PROGRAM.commands.keys() - others
 
 
 @pytest.fixture
@@ -85,6 +88,7 @@ def run(monkeypatch, capsys):
             main()
         return stopped.value.code, "".join(capsys.readouterr())
 
+    monkeypatch.setattr("typer.main.get_command", lambda app: PROGRAM)
     monkeypatch.setattr(Server, "wait", ask_once)
     monkeypatch.setattr("kibitz.opponents.serving._POLL_SECONDS", 0.01)
     monkeypatch.setattr("kibitz.checking.check._AUDITED_STATES", 0)
