@@ -22,13 +22,13 @@ import psutil
 from measuring import compare, rate, stored_playtest
 
 import kibitz
-from kibitz.arena.hosting import Ticket
-from kibitz.arena.stored import Venue, opened
 from kibitz.runs import batches
-from kibitz.runs.cluster import lodging
-from kibitz.runs.cluster.access import Door
-from kibitz.runs.stages import Stage
+from kibitz.runs.cluster import mirror
+from kibitz.runs.cluster.access import Scheduler
+from kibitz.runs.phases import Stage
 from kibitz.runs.store import Store
+from kibitz.simulate.run import Venue, opened
+from kibitz.simulate.spec import GameSpec
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "runs"))
 import servers
@@ -110,7 +110,7 @@ def crowd(scheduler, postgres):
         try:
             scheduler.wait_for("joined", times=joined + COMPUTERS)
             venue = Venue(None, postgres.new_database(), False, None, scheduler.address, "crowd")
-            with opened("crowd", Ticket("pig"), venue) as run:
+            with opened("crowd", GameSpec("pig"), venue) as run:
                 run.begin({})
                 job, began = batches.Job("", {}, print, merge="pretended"), time.monotonic()
                 before = processor_seconds(scheduler, postgres)
@@ -131,7 +131,7 @@ async def pretend(address):
     # They share one process here, which their self-monitoring would fill.
     quiet = {"worker.profile.enabled": False, "admin.tick.interval": "2s"}
     dask.config.set({f"distributed.{name}": value for name, value in quiet.items()})
-    door, data, busy = Door(address), json.loads(Path("batch.json").read_text()), []
+    door, data, busy = Scheduler(address), json.loads(Path("batch.json").read_text()), []
 
     def sleep(wanted, address, run, call, more):
         if not more:  # a greeting
@@ -143,7 +143,7 @@ async def pretend(address):
         batch = {"start": more["start"], "stop": more["stop"], "data": data}
         return json.dumps({"result": [batch, seconds]})
 
-    lodging._perform = sleep
+    mirror._perform = sleep
     options = {"host": "tls://127.0.0.1", "dashboard_address": "127.0.0.1:0", "nthreads": CORES}
     for _ in range(COMPUTERS):
         await Worker(door.address, security=door.security, memory_limit=0, **options)

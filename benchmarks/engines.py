@@ -17,7 +17,7 @@ import psutil
 from measuring import compare, one_core, rate, stored_playtest
 
 import kibitz
-from kibitz.bridge.engine_game import EngineGame
+from kibitz.backends.engine.game import EngineGame
 
 LOOPS = Path(__file__).with_name("bare_loops")
 MEMORY_GAMES, MEMORY_PARTS = 100_000, 10

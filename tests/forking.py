@@ -26,15 +26,19 @@ SERVERS = "KIBITZ_TEST_SERVERS"
 """The variable that names the folder of the servers' sockets, one for each hash seed."""
 
 # No bundled game, since a game's digest comes from watching it load.
-FOR_WORKERS = ["kibitz.checking.check", "kibitz.solitaire.rule_files", "importlib.metadata"]
+FOR_WORKERS = [
+    "kibitz.jobs.check.check",
+    "kibitz.backends.solitaire.rule_files",
+    "importlib.metadata",
+]
 FOR_ALL = [
     *FOR_WORKERS,
     "kibitz.cli.main",
     "kibitz.cli.summary",
-    "kibitz.deals.pack",
-    "kibitz.opponents.think",
-    "kibitz.playtesting.job",
-    "kibitz.playtesting.playtest",
+    "kibitz.jobs.puzzles.pack",
+    "kibitz.jobs.play.think",
+    "kibitz.simulate.root_games",
+    "kibitz.jobs.playtest.playtest",
     "kibitz.runs.store",
     "sqlalchemy.dialects.sqlite",
 ]
@@ -110,7 +114,7 @@ class Forked:
 
 
 class ForkingSubprocess:
-    """Stands in for the `subprocess` module in `kibitz.runs.pool`."""
+    """Stands in for the `subprocess` module in `kibitz.runs.workers`."""
 
     Popen, PIPE = Forked, subprocess.PIPE
 
@@ -137,9 +141,9 @@ def preload():
     for name in FOR_ALL if usual else FOR_WORKERS:
         importlib.import_module(name)
     if usual and importlib.util.find_spec("numba"):
-        engine = importlib.import_module("kibitz.native.engine")
+        engine = importlib.import_module("kibitz.backends.compiled.kernels")
         engine.numba.njit("i8(i8)")(lambda number: number + 1)  # Numba loads the rest of itself
-    importlib.import_module("kibitz.runs.pool").subprocess = ForkingSubprocess
+    importlib.import_module("kibitz.runs.workers").subprocess = ForkingSubprocess
     gc.freeze()
     gc.enable()
 

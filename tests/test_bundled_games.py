@@ -4,8 +4,8 @@ from functools import cache
 import pytest
 
 import kibitz
-from kibitz.checking import check
-from kibitz.loading.games import bundled_games
+from kibitz.backends.loading import bundled_games
+from kibitz.jobs.check import check
 
 
 @pytest.mark.parametrize("name", sorted(bundled_games()))
@@ -22,7 +22,7 @@ def test_the_contract(name, monkeypatch):
     checked = kibitz.check(name)
     assert checked.findings == [] and checked.states > 500
     # A playtest would audit again the very games that the check has audited.
-    monkeypatch.setattr("kibitz.playtesting.evidence._AUDITED_ACTIONS", 2)
+    monkeypatch.setattr("kibitz.jobs.playtest.errors._AUDITED_ACTIONS", 2)
     length = 60 if name == "crates" else 300  # random play seldom ends it, so its playouts are long
     for players in ({"bots": ["random", "mcts:sims=4"]}, {"testers": ["all"], "ticks": 20}):
         report = kibitz.playtest(name, games=4, workers=1, max_actions=length, **players)

@@ -12,12 +12,12 @@ import pytest
 from typer.main import get_command
 
 import kibitz
+from kibitz.backends.loading import bundled_games
 from kibitz.bots.builtin import BOTS
 from kibitz.cli.main import app, main
-from kibitz.loading.games import bundled_games
-from kibitz.opponents.serving import Server
-from kibitz.rules.game import defines
-from kibitz.rules.replays import Recording, Script
+from kibitz.formats.replays import Recording, Script
+from kibitz.game.contract import defines
+from kibitz.jobs.play.serve import Server
 
 SMALL = {
     "duel": "life=3",
@@ -90,9 +90,9 @@ def run(monkeypatch, capsys):
 
     monkeypatch.setattr("typer.main.get_command", lambda app: PROGRAM)
     monkeypatch.setattr(Server, "wait", ask_once)
-    monkeypatch.setattr("kibitz.opponents.serving._POLL_SECONDS", 0.01)
-    monkeypatch.setattr("kibitz.checking.check._AUDITED_STATES", 0)
-    monkeypatch.setattr("kibitz.checking.check._AUDITED_ACTIONS", 2)
+    monkeypatch.setattr("kibitz.jobs.play.serve._POLL_SECONDS", 0.01)
+    monkeypatch.setattr("kibitz.jobs.check.check._AUDITED_STATES", 0)
+    monkeypatch.setattr("kibitz.jobs.check.check._AUDITED_ACTIONS", 2)
     return run
 
 

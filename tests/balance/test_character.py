@@ -3,12 +3,12 @@ from dataclasses import dataclass
 import pytest
 
 import kibitz
-from kibitz.experiments.effects import Effect, Effects
-from kibitz.experiments.wording import findings_of
-from kibitz.playtesting.character import Observations, character_of
-from kibitz.playtesting.habits import FIRST, Habit
-from kibitz.playtesting.plan import Stage
-from kibitz.playtesting.totals import Totals
+from kibitz.jobs.playtest.character import Observations, character_of
+from kibitz.jobs.playtest.habits import FIRST, Habit
+from kibitz.jobs.playtest.plan import Stage
+from kibitz.jobs.playtest.tags.effects import Effect, Effects
+from kibitz.jobs.playtest.tags.wording import findings_of
+from kibitz.simulate.totals import Totals
 from kibitz.stats import Estimate, Moments
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import kibitz
-from kibitz.tuning.dials import dials_of
+from kibitz.jobs.balance.variables import variables_of
 
 QUICK = {"rounds": 2}
 
@@ -139,10 +139,10 @@ def test_balance_says_when_nothing_works_or_nothing_is_needed():
 def test_ranges_of_rule_numbers():
     numbers = {"life": 20, "odds": 0.5, "mode": "a", "cards.Jab.damage": 2, "cards.Jab.draw": 0}
     numbers |= {"cards.Jab.kind": "blast"}
-    life, odds, mode = dials_of({"life": "18..21", "odds": "0..1", "mode": "b,c"}, numbers)
+    life, odds, mode = variables_of({"life": "18..21", "odds": "0..1", "mode": "b,c"}, numbers)
     assert life.values == [18, 19, 20, 21] and mode.values == ["a", "b", "c"]
     assert odds.values[:3] == [0, 0.01, 0.02] and odds.values[odds.now] == 0.5
-    (jab,) = dials_of(["cards.Jab"], numbers)
+    (jab,) = variables_of(["cards.Jab"], numbers)
     assert (jab.name, jab.values) == ("cards.Jab.damage", [0, 1, 2, 3, 4])
     for vary, message in [
         ({"lif": "1..2"}, "Did you mean 'life'"),
@@ -150,4 +150,4 @@ def test_ranges_of_rule_numbers():
         ([], "--vary"),
     ]:
         with pytest.raises(kibitz.InputError, match=message):
-            dials_of(vary, numbers)
+            variables_of(vary, numbers)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import pytest
 
 import kibitz
-from kibitz.experiments.costs import entries_of, tables_of
-from kibitz.experiments.sums import Sums
-from kibitz.experiments.usual import usual_worths
-from kibitz.playtesting.plan import Stage
-from kibitz.playtesting.studying import Study
+from kibitz.jobs.playtest.plan import Stage
+from kibitz.jobs.playtest.tags.costs import entries_of, tables_of
+from kibitz.jobs.playtest.tags.study import Study
+from kibitz.jobs.playtest.tags.sums import Sums
+from kibitz.jobs.playtest.tags.usual import usual_worths
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {

@@ -6,7 +6,7 @@ import pytest
 
 import kibitz
 from kibitz import Rng
-from kibitz.arena.seats import ask
+from kibitz.simulate.seats import ask
 
 LOOKERS = ["greedy", "beam", "alphabeta:nodes=300"]
 
@@ -24,7 +24,7 @@ class Fishing(kibitz.Game):
     """Seats take turns to catch fish, until one sells and so ends the game for all."""
 
     players: int = 1
-    crew: bool = False
+    pool: bool = False
     hold: int = 3
     price: float = 0.05
     storms: bool = False
@@ -52,7 +52,7 @@ class Fishing(kibitz.Game):
         return [fish * self.price for fish in state.fish] if state.sold else None
 
     def teams(self, state):
-        return [0] * self.players if self.crew else range(self.players)
+        return [0] * self.players if self.pool else range(self.players)
 
     def copy(self, state):
         return state
@@ -87,7 +87,7 @@ def play(game, bot, seed=0):
     [
         (Counted(), (0.15, 4)),
         (Counted(hold=9, price=0.1), (0.9, 10)),
-        (Counted(players=2, crew=True), (0.15, 7)),
+        (Counted(players=2, pool=True), (0.15, 7)),
         (Counted(players=2), (0.15, 6)),
         (Vain(), (0.15, 4)),
     ],

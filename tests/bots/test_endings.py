@@ -6,7 +6,7 @@ import pytest
 
 import kibitz
 from kibitz import Rng
-from kibitz.arena.seats import ask
+from kibitz.simulate.seats import ask
 
 
 def choices(game, bot, **position):

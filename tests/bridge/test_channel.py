@@ -1,6 +1,6 @@
 import io
 
-from kibitz.bridge.channel import Channel
+from kibitz.backends.engine.channel import Channel
 
 
 def test_a_channel_that_another_thread_closed_reads_as_a_hang_up():

@@ -8,12 +8,12 @@ import pytest
 from greenlet import greenlet
 
 import kibitz
-from kibitz.arena.following import follow
-from kibitz.arena.hosting import Ticket
-from kibitz.rules.errors import ContractError
-from kibitz.rules.replays import Script
-from kibitz.rules.rng import words_of
-from kibitz.runs.pool import started
+from kibitz.formats.replays import Script
+from kibitz.game.errors import ContractError
+from kibitz.game.rng import words_of
+from kibitz.runs.workers import started
+from kibitz.simulate.playback import follow
+from kibitz.simulate.spec import GameSpec
 
 
 def loop(play, **members):
@@ -133,7 +133,7 @@ def test_a_game_that_is_sent_to_workers_by_value_keeps_its_file_in_tracebacks():
 
 def test_a_long_game_is_no_hang(game):
     with started(1) as (worker,):
-        playback = follow(worker, Ticket(game("loops:Slow")), Script(0, 100, play_on=0), 0.3)
+        playback = follow(worker, GameSpec(game("loops:Slow")), Script(0, 100, play_on=0), 0.3)
     assert playback.fault is None and playback.outcome == [1, 0]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import kibitz
-from kibitz.rules.game import defines
+from kibitz.game.contract import defines
 
 pytest.importorskip("pyspiel")
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import kibitz
-from kibitz.deals.proving import attempt
+from kibitz.jobs.puzzles.proving import attempt
 from kibitz.search.solver import Limits
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz import InputError
-from kibitz.deals.sources import Source
+from kibitz.jobs.puzzles.sources import Source
 
 
 def seeds_in(content, name="mes graines é.csv"):

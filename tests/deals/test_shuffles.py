@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.deals.shuffles import SHUFFLES
+from kibitz.jobs.puzzles.shuffles import SHUFFLES
 
 # The deck 0 to 51 as .NET 10 and Godot 4.6 shuffle it, by seed.
 DECKS = json.loads(Path(__file__).with_name("engine_shuffles.json").read_text())

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.backends.engine.errors import EngineError
 from kibitz.bots.secrets import sign_of_secrets
-from kibitz.bridge.errors import EngineError
 
 PACKAGE = Path(__file__).parents[2] / ".tools" / "node" / "node_modules" / "boardgame.io"
 

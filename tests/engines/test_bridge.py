@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import kibitz
-from kibitz.bridge.errors import EngineError
+from kibitz.backends.engine.errors import EngineError
 
 NIM = [sys.executable, "-S", str(Path(__file__).parent / "programs" / "nim.py")]
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 import kibitz
-from kibitz.checking.basics import copies_are_separate
-from kibitz.checking.samples import Samples
+from kibitz.jobs.check.basics import copies_are_separate
+from kibitz.jobs.check.samples import Samples
 
 each_runtime = pytest.mark.parametrize("runtime", ["node", "godot", "csharp"])
 

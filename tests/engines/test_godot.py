@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import kibitz
-from kibitz.deals.shuffles import Godot
+from kibitz.jobs.puzzles.shuffles import Godot
 
 
 @pytest.fixture(scope="module")

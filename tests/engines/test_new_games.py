@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.bridge.engine_files import EngineFile
+from kibitz.backends.engine.game_files import EngineFile
 
 APP = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>{}

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.arena.seats import ask
 from kibitz.bots.personality import Personality, PersonalityBot, Strategy
 from kibitz.bots.personality_files import read_personality, write_personality
-from kibitz.rules.rng import FIRST_BOT, SEAT_ORDER, stream
-from kibitz.rules.slots import Slots
+from kibitz.game.rng import FIRST_BOT, SEAT_ORDER, stream
+from kibitz.game.slots import Slots
 from kibitz.search.ticks import Tick, open_tick, poll
+from kibitz.simulate.seats import ask
 
 MELEE = Path(__file__).parent / "programs" / "melee.py"
 TWINS = Path(__file__).parents[2] / "sdk" / "python"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.arena.seats import ask
+from kibitz.simulate.seats import ask
 
 PROGRAMS = Path(__file__).parent / "programs"
 

@@ -13,11 +13,11 @@ import pytest
 
 pytest.importorskip("numba", reason="compiling needs Numba")
 
-from kibitz.native import cache, structs
-from kibitz.native.linker import OWN_CODE, OwnCode
-from kibitz.native.sinks import Buffer
-from kibitz.native.slots import NativeSlots
-from kibitz.rules import rng
+from kibitz.backends.compiled import cache, structs
+from kibitz.backends.compiled.linker import OWN_CODE, OwnCode
+from kibitz.backends.compiled.sinks import Buffer
+from kibitz.backends.compiled.slots import NativeSlots
+from kibitz.game import rng
 from kibitz.search import mcts_kernel, solver_kernel
 from kibitz.search.mcts_kernel import Search, Tree, run_search
 
@@ -41,7 +41,9 @@ def test_every_function_and_number_that_the_linker_takes_is_in_the_digest(monkey
     monkeypatch.setattr(structs, "_kinds", structs._kinds.__wrapped__)
     monkeypatch.setattr(structs, "numba_type", structs.numba_type.__wrapped__)
     monkeypatch.setattr(structs, "add_method", lambda *_: None)
-    monkeypatch.setattr("kibitz.native.linker.extending.register_jitable", lambda **_: id)
+    monkeypatch.setattr(
+        "kibitz.backends.compiled.linker.extending.register_jitable", lambda **_: id
+    )
     linker.function(roots[0])
     for kind in roots[1:]:
         structs.numba_type(kind)
@@ -93,7 +95,7 @@ def test_a_constant_counts_when_it_is_named_through_its_module(monkeypatch):
 
 
 def test_the_digest_is_the_same_in_another_process():
-    code = "from kibitz.native.slots import *; from kibitz.search.mcts_kernel import *;"
+    code = "from kibitz.backends.compiled.slots import *; from kibitz.search.mcts_kernel import *;"
     code += "print(OWN_CODE.digest(run_search, NativeSlots, Search, Tree))"
     other = subprocess.check_output(
         [sys.executable, "-c", code], text=True, env=os.environ | {"PYTHONHASHSEED": "5"}
@@ -106,7 +108,9 @@ def test_overloads_name_nothing_from_outside_the_compilers_folder():
     for file in ("intrinsics.py", "key_parts.py", "spans.py"):
         tree = ast.parse(Path(inspect.getfile(structs)).with_name(file).read_text())
         homes = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-        assert all(h.startswith("kibitz.native.") for h in homes if h.startswith("kibitz")), file
+        assert all(
+            h.startswith("kibitz.backends.compiled.") for h in homes if h.startswith("kibitz")
+        ), file
 
 
 def test_of_two_that_need_the_same_code_one_compiles_and_the_other_waits(tmp_path):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import kibitz
+from kibitz.backends.kernels import SLICE, Interpreter, kernels_for
 from kibitz.search import mcts
-from kibitz.search.engine import SLICE, Interpreter, engine_for
 from kibitz.search.thinking import Budget
 
 pytest.importorskip("numba", reason="compiling needs Numba")
@@ -62,12 +62,12 @@ def search(engine, game, sims):
 
 def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():
     game = kibitz.load_game("connect4")
-    assert search(engine_for(game), game, 5000) == search(Interpreter(game), game, 5000)
+    assert search(kernels_for(game), game, 5000) == search(Interpreter(game), game, 5000)
 
 
 def test_a_kernel_returns_after_each_slice(monkeypatch):
     game = kibitz.load_game("connect4")
-    engine, ticks = engine_for(game), []
+    engine, ticks = kernels_for(game), []
     run = engine.run
     monkeypatch.setattr(engine, "run", lambda *arguments: ticks.append(run(*arguments)))
     assert search(engine, game, 50_000).nodes == 50_000
@@ -162,7 +162,9 @@ def test_the_cache_sees_every_edit_but_no_rule_number(tmp_path, monkeypatch):
     Path("helper.py").write_text(HELPER.replace("return ", "return 1 - "))
     assert score() == 0.75
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
-    code = "import kibitz.search.engine as e; e.engine_for(kibitz.load_game('once.py', SETTINGS))"
+    code = (
+        "import kibitz.backends.kernels as e; e.engine_for(kibitz.load_game('once.py', SETTINGS))"
+    )
     code = code.replace("SETTINGS", "{'scale': 0.5}")
     log = subprocess.check_output([sys.executable, "-c", f"import kibitz; {code}"], text=True)
     assert "data loaded" in log and "data saved" not in log

@@ -3,7 +3,7 @@
 import pytest
 
 import kibitz
-from kibitz.rules.flat import DoesNotFitError
+from kibitz.game.flat import DoesNotFitError
 from kibitz.search.solver import Limits, solver_for
 
 pytest.importorskip("numba", reason="compiling needs Numba")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.rules.replays import Recording, Script, Step
+from kibitz.formats.replays import Recording, Script, Step
 
 
 def test_the_command_explains_a_decision(cli):

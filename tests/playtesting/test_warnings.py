@@ -1,12 +1,12 @@
 import pytest
 
 import kibitz
-from kibitz.arena.hosting import Ticket, profile_of
-from kibitz.playtesting import verdicts
-from kibitz.playtesting.plan import Brief, Stage
-from kibitz.playtesting.survey import survey
-from kibitz.playtesting.totals import Totals
-from kibitz.runs.pool import started
+from kibitz.jobs.playtest import verdicts
+from kibitz.jobs.playtest.plan import Brief, Stage
+from kibitz.jobs.playtest.survey import survey
+from kibitz.runs.workers import started
+from kibitz.simulate.spec import GameSpec, info_of
+from kibitz.simulate.totals import Totals
 
 
 @pytest.mark.parametrize(
@@ -45,15 +45,15 @@ def test_a_few_games_give_no_verdict(game):
 )
 def test_a_symmetric_game_seldom_raises_a_warning(game, name, player, games):
     """The steps of `playtest`, on one worker, because starting 100 would take minutes."""
-    ticket, stage = Ticket(game(name)), Stage(0, [player], [player], explores=player == "all")
+    ticket, stage = GameSpec(game(name)), Stage(0, [player], [player], explores=player == "all")
     alarms = 0
     with started(1) as (worker,):
-        profile, facts = profile_of(worker, ticket), survey(worker, ticket, 5)
+        profile, facts = info_of(worker, ticket), survey(worker, ticket, 5)
         for seed in range(100):
             who = stage.players, stage.explores, stage.first_seed(seed)
             brief = Brief(vars(ticket), profile.digest, *who, 10, 4, 1000, 5)
             task = {"names": [], "start": 0, "stop": games, "careful": False}
-            batch = worker.call("kibitz.playtesting.job:play_batch", brief=vars(brief), **task)
+            batch = worker.call("kibitz.simulate.root_games:play_batch", brief=vars(brief), **task)
             totals = Totals.from_json(batch["data"])
             assert not totals.examples and not totals.suspects
             found = verdicts.advantages([(stage, totals)], profile.players, facts, 0.95)

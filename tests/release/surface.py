@@ -12,7 +12,7 @@ import typer
 import kibitz
 from kibitz.bots.builtin import BOTS
 from kibitz.cli.main import app
-from kibitz.playtesting.testers import TESTERS
+from kibitz.simulate.testers import TESTERS
 from kibitz.web import api
 
 PINNED = Path(__file__).with_name("surface.txt")

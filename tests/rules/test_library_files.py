@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.rules import tracebacks
-from kibitz.rules.tracebacks import is_library
+from kibitz.game import tracebacks
+from kibitz.game.tracebacks import is_library
 
 
 @pytest.fixture

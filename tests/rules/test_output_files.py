@@ -4,8 +4,8 @@ import contextlib
 
 import pytest
 
-from kibitz.rules.errors import InputError
-from kibitz.rules.output_files import Draft, OutputFile
+from kibitz.formats.output_files import Draft, OutputFile
+from kibitz.game.errors import InputError
 
 
 @pytest.fixture

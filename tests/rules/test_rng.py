@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from kibitz import Rng
-from kibitz.rules.rng import from_words, stream
+from kibitz.game.rng import from_words, stream
 
 
 def test_the_generator_is_xoshiro128_star_star():

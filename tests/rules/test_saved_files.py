@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kibitz
+from kibitz.backends.engine.game_files import EngineFile
+from kibitz.backends.solitaire.rule_files import read_rules
 from kibitz.bots.personality_files import read_personality
-from kibitz.bridge.engine_files import EngineFile
-from kibitz.deals.pack_files import checksum, read_pack
-from kibitz.deals.pack_writer import PackWriter
-from kibitz.rules.deals import read_deal_lines
-from kibitz.rules.replays import Recording, Script, Step
-from kibitz.solitaire.rule_files import read_rules
+from kibitz.formats.deals import read_deal_lines
+from kibitz.formats.pack_writer import PackWriter
+from kibitz.formats.packs import checksum, read_pack
+from kibitz.formats.replays import Recording, Script, Step
 
 PROOF = {"id": "é", "deal": {"piles": [[1], [2]]}, "moves": ["a"], "settings": {}, "also": []}
 PROOF |= {"difficulty": "easy", "rating": 1.0, "game": "x", "bundled": False, "digest": "0"}

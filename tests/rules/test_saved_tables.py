@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kibitz import InputError, read_table
-from kibitz.rules import sheets
+from kibitz.formats import sheets
 
 
 @dataclass(frozen=True)

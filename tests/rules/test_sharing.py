@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.rules.sharing import shareable
+from kibitz.formats.sharing import shareable
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from kibitz import InputError, Table, read_table
-from kibitz.rules.settings import notes_on_tables, rule_numbers, split_setting, with_settings
+from kibitz.game.settings import notes_on_tables, rule_numbers, split_setting, with_settings
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, make_dataclass
 import pytest
 
 from kibitz import InputError, load_game, read_table
-from kibitz.rules.settings import rule_numbers, with_settings
+from kibitz.game.settings import rule_numbers, with_settings
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 import kibitz
-from kibitz.processes import stopwatch
-from kibitz.processes.memory import MEGABYTE, MemoryLimit
+from kibitz.runs import stopwatch
+from kibitz.runs.memory import MEGABYTE, MemoryLimit
 
 PYTHON_GAME = """
 import kibitz
@@ -125,7 +125,7 @@ def test_an_engines_child_counts_towards_its_memory(monkeypatch):
 
 
 def test_what_a_search_declares_is_not_held_against_the_rules(small_limit):
-    declares = "from kibitz.processes import memory; memory.MEMORY_LIMIT.reserve(os, 4 * 10**8)"
+    declares = "from kibitz.runs import memory; memory.MEMORY_LIMIT.reserve(os, 4 * 10**8)"
     grows = "tree = b'#' * 310_000_000; long_call(0.2)"
     assert errors_of(written(PYTHON_GAME, *FIRST_TIME_ONLY, declares, grows)) == []
 

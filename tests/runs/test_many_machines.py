@@ -20,7 +20,7 @@ from servers import KIBITZ, PASSWORD, kill_family, wait_until
 import kibitz
 from kibitz.runs.cluster.certificates import make_certificate
 from kibitz.runs.cluster.serving import schedule
-from kibitz.runs.keeping import list_runs
+from kibitz.runs.managing import list_runs
 
 VOYAGE, GAMES = "game/voyage.py:Voyage", 400
 
@@ -226,7 +226,7 @@ def test_a_scheduler_that_dies_as_the_client_joins_gets_only_an_error(monkeypatc
         with server, server.accept()[0] as link:
             link.send(b"?")
 
-    monkeypatch.setattr("kibitz.runs.cluster.crew._JOINING_SECONDS", 0.3)
+    monkeypatch.setattr("kibitz.runs.cluster.pool._JOINING_SECONDS", 0.3)
     server = socket.create_server(("127.0.0.1", 0))
     threading.Thread(target=answer_once, daemon=True).start()
     with pytest.raises(kibitz.InputError, match="it does not answer"):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.runs import pool
+from kibitz.runs import workers
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_worker_that_dies_once_costs_no_game_and_blames_nobody(results):
 
 def test_rules_may_print_what_the_console_cannot(as_users_run_it, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    with pool.started(1) as (worker,):
+    with workers.started(1) as (worker,):
         assert worker.call("pprint:pprint", object="♥") is None
 
 

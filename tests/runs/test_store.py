@@ -19,12 +19,12 @@ from hypothesis import strategies as some
 from servers import PASSWORD, free_port
 
 from kibitz import InputError
-from kibitz.runs import revisions, schema, stages
+from kibitz.runs import phases, revisions, schema
 from kibitz.runs.batches import Batch
-from kibitz.runs.keeping import copy_run, delete_run, list_runs
 from kibitz.runs.locations import locate
+from kibitz.runs.managing import copy_run, delete_run, list_runs
+from kibitz.runs.phases import Stage
 from kibitz.runs.spans import Spans
-from kibitz.runs.stages import Stage
 from kibitz.runs.store import NoDatabaseError, Store
 
 HEADING = {"kind": "test", "subject": "Pig", "digest": "", "numbers": {"cap": math.inf}, "plan": {}}
@@ -83,7 +83,7 @@ def test_claims_keep_computers_apart_until_they_lapse(store, monkeypatch):
     assert second.exchange([], 30, 4)[1] == [range(30, 60)] and second.other_workers == 8
     first.close()
     assert third.exchange([], 40, 1)[1] == [range(30), range(60, 70)]
-    monkeypatch.setattr(stages, "LEASE", datetime.timedelta(0))
+    monkeypatch.setattr(phases, "LEASE", datetime.timedelta(0))
     assert third.exchange([], 35, 1)[1] == [range(30, 60), range(70, 75)]
 
 

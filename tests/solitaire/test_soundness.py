@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.deals.proving import attempt
+from kibitz.jobs.puzzles.proving import attempt
 from kibitz.search.solver import Limits
 
 MOST_STATES = 4000

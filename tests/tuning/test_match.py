@@ -4,7 +4,7 @@ import math
 import pytest
 
 import kibitz
-from kibitz.arena.ratings import Standings
+from kibitz.jobs.training.ratings import Standings
 
 
 @pytest.fixture

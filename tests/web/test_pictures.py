@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import pytest
 
 import kibitz
-from kibitz.arena.seats import view_of
-from kibitz.loading.games import bundled_games
-from kibitz.opponents.table import Table
+from kibitz.backends.loading import bundled_games
+from kibitz.jobs.play.stepping import SteppedGame
+from kibitz.simulate.seats import view_of
 from kibitz.web.games.pictures import picture
 
 
@@ -21,7 +21,7 @@ def words_in(drawn):
 @pytest.mark.parametrize("name", sorted(bundled_games()))
 def test_a_bundled_drawing_keeps_secrets_and_can_be_clicked(name):
     game, rng = kibitz.load_game(name), kibitz.Rng(1)
-    table, clicks = Table(game, 3), 0
+    table, clicks = SteppedGame(game, 3), 0
     table.deal(None)
     for _ in range(25):
         if not (asked := table.asked()):

@@ -12,9 +12,9 @@ import httpx
 import pytest
 
 import kibitz
-from kibitz.reports import grouping
-from kibitz.reports.comparing import compare_summaries
-from kibitz.reports.library import Library
+from kibitz.jobs.reports import grouping
+from kibitz.jobs.reports.compare import compare_summaries
+from kibitz.jobs.reports.library import Library
 from kibitz.runs.schema import replays, runs
 from kibitz.runs.store import Store
 

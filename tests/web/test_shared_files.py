@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 import kibitz
-from kibitz.rules.errors import InputError
-from kibitz.rules.replays import Recording, free_replay_path
+from kibitz.formats.replays import Recording, free_replay_path
+from kibitz.game.errors import InputError
 
 GAME = """
 import json

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from kibitz.rules.game import Game
-from kibitz.rules.rng import Rng
+from kibitz.game.contract import Game
+from kibitz.game.rng import Rng
 
 Action = TypeVar("Action")
 

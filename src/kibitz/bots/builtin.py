@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.bots.bot import Action, Bot
-from kibitz.bots.lookers import AlphaBetaBot, BeamBot, GreedyBot
+from kibitz.bots.lookahead_bots import AlphaBetaBot, BeamBot, GreedyBot
 from kibitz.bots.mcts_bot import MctsBot
-from kibitz.rules.game import Game
-from kibitz.rules.rng import Rng
+from kibitz.game.contract import Game
+from kibitz.game.rng import Rng
 
 
 @dataclass

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.backends.kernels import Interpreter, Kernels, kernels_for
 from kibitz.bots.searcher import Searcher
-from kibitz.rules.errors import InputError, require_positive
-from kibitz.rules.game import Game, defines
-from kibitz.rules.rng import Rng
+from kibitz.game.contract import Game, defines
+from kibitz.game.errors import InputError, require_positive
+from kibitz.game.rng import Rng
 from kibitz.search import mcts
 from kibitz.search.banking import NEARLY_WON, SLACK, Banker, Walker
 from kibitz.search.endings import GOES_ON, SAMPLED_WIN, endings_for
-from kibitz.search.engine import Engine, Interpreter, engine_for
 from kibitz.search.thinking import Budget, Candidate, Result, Taste, is_alone
 
 DEFAULT_SIMS = 100
@@ -59,14 +59,14 @@ class MctsBot(Searcher):
         """For how many decisions in a row whole simulations have told it nothing."""
         self._next_try = 0
         """The streak at which it plays whole simulations again."""
-        self._interpreter: Engine | None = None
+        self._interpreter: Kernels | None = None
         """For a flat game whose features do not compile."""
 
-    def _engine(self, game: Game[Any, Any]) -> Engine:
-        engine = engine_for(game, "thinking" if self._is_guided(game) else "playing")
-        mcts.prepare(engine)
-        endings_for(engine, game.players)
-        return engine
+    def _kernels(self, game: Game[Any, Any]) -> Kernels:
+        kernels = kernels_for(game, "thinking" if self._is_guided(game) else "playing")
+        mcts.prepare(kernels)
+        endings_for(kernels, game.players)
+        return kernels
 
     def _is_guided(self, game: Game[Any, Any]) -> bool:
         return bool(self.taste or self.depth) and defines(game, "features")
@@ -77,7 +77,7 @@ class MctsBot(Searcher):
 
     def _search(
         self,
-        engine: Engine,
+        kernels: Kernels,
         game: Game[Any, Any],
         state: Any,
         player: int,
@@ -87,7 +87,7 @@ class MctsBot(Searcher):
     ) -> Result:
         if budget.nodes and self.skill < 1:  # or it would pick among the few that it tried
             budget.nodes = max(budget.nodes, min(2 * len(actions), self._budget(game).nodes or 0))
-        endings, root = endings_for(engine, game.players), engine.load(state)
+        endings, root = endings_for(kernels, game.players), kernels.load(state)
         scores = endings.scores(root, player, actions, seed)
         best = max(scores)
         order = self._worth_trying(game, state, player, actions, scores, budget, seed)
@@ -100,7 +100,7 @@ class MctsBot(Searcher):
             mcts.simulate, game=game, state=state, player=player, seed=seed, width=len(actions),
             exploration=self.exploration, root=root,
         )  # fmt: skip
-        result = self._simulate(search, engine, game, len(actions), budget)
+        result = self._simulate(search, kernels, game, len(actions), budget)
         ranked = _ranked(result, actions, order, scores, seed)
         losing = {index for index in order if scores[index] == 0}
         if not game.simultaneous(state):
@@ -136,7 +136,7 @@ class MctsBot(Searcher):
     def _simulate(
         self,
         search: Callable[..., Result],
-        engine: Engine,
+        kernels: Kernels,
         game: Game[Any, Any],
         width: int,
         budget: Budget,
@@ -149,13 +149,13 @@ class MctsBot(Searcher):
         taste, streak = self.taste or Taste(), self._streak
         if self._is_guided(game):
             reach = self.rollout if self.taste else None
-            return search(engine, budget=budget, guide=taste, reach=reach)
+            return search(kernels, budget=budget, guide=taste, reach=reach)
         has_features = defines(game, "features")
         patient = bool(budget.depth) or (streak < _PATIENT_STREAK and not has_features)
         result, next_try = Result([], 0, blind=True), self._next_try
         if streak >= next_try:
             patience = mcts.NO_LIMIT if patient else max(_LEAST_PATIENCE, width)
-            result = search(engine, budget=budget, guide=None, reach=None, patience=patience)
+            result = search(kernels, budget=budget, guide=None, reach=None, patience=patience)
             if not result.blind:
                 self._streak = self._next_try = 0
                 return result
@@ -167,17 +167,17 @@ class MctsBot(Searcher):
                 full = sims or DEFAULT_SIMS
                 sims = max(min(full, width), full * _FULL_STREAK // streak)
             short = Budget(sims, None, budget.seconds, budget.began)
-            judging = self._judging_engine(engine, game)
+            judging = self._judging_engine(kernels, game)
             result = search(judging, budget=short, guide=taste, reach=0, root=None)
         self._streak, self._next_try = streak + 1, next_try
         return result
 
-    def _judging_engine(self, engine: Engine, game: Game[Any, Any]) -> Engine:
+    def _judging_engine(self, kernels: Kernels, game: Game[Any, Any]) -> Kernels:
         """One that has the game's features, which playing does not need and so did not compile."""
-        if not engine.compiled:
-            return engine
+        if not kernels.compiled:
+            return kernels
         try:
-            judging = self._interpreter or engine_for(game, "thinking")
+            judging = self._interpreter or kernels_for(game, "thinking")
         except InputError:
             judging = self._interpreter = Interpreter(game)
         mcts.prepare(judging)

@@ -8,11 +8,11 @@ from typing import Any, Self, TypeAlias
 from kibitz.bots.builtin import BOTS
 from kibitz.bots.mcts_bot import MctsBot
 from kibitz.bots.searcher import Decision, Searcher, Thinker
-from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.game import WAIT, Game
-from kibitz.rules.rng import Rng
-from kibitz.rules.slots import features_of
-from kibitz.rules.text import parse_options
+from kibitz.game.contract import WAIT, Game
+from kibitz.game.errors import InputError, suggest
+from kibitz.game.rng import Rng
+from kibitz.game.slots import features_of
+from kibitz.game.values import parse_options
 from kibitz.search.thinking import SCALE, Taste
 
 Curve: TypeAlias = tuple[float, ...]

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.bots.personality import Personality, Strategy, Weights
-from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.output_files import OutputFile
-from kibitz.rules.text import field_types, parse_value
-from kibitz.rules.toml_files import TomlFile
+from kibitz.formats.output_files import OutputFile
+from kibitz.formats.toml_files import TomlFile
+from kibitz.game.errors import InputError, suggest
+from kibitz.game.values import field_types, parse_value
 
 VERSION = 1
 SUFFIXES = (".toml", ".json")

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.backends.kernels import Interpreter, Kernels
 from kibitz.bots.bot import Action, Bot
 from kibitz.bots.secrets import require_fair
-from kibitz.rules.errors import InputError, require_positive
-from kibitz.rules.flat import DoesNotFitError
-from kibitz.rules.game import Game
-from kibitz.rules.rng import Rng
-from kibitz.search.engine import Engine, Interpreter
+from kibitz.game.contract import Game
+from kibitz.game.errors import InputError, require_positive
+from kibitz.game.flat import DoesNotFitError
+from kibitz.game.rng import Rng
 from kibitz.search.lookahead import mean_of
 from kibitz.search.thinking import Budget, Candidate, Result, Taste
 
@@ -81,11 +81,11 @@ class Searcher(Thinker):
         require_fair(game)
         if len(actions) == 1 and not explain:
             return Decision(rng.choice(actions), Result([], 0), 0.0, self.taste)
-        seed, engine = rng.randrange(1 << 30), self._engine(game)
+        seed, kernels = rng.randrange(1 << 30), self._kernels(game)
         budget = self._scaled(self._budget(game))
         try:
-            result = self._search(engine, game, state, player, actions, budget, seed)
-        except engine.failure as failure:
+            result = self._search(kernels, game, state, player, actions, budget, seed)
+        except kernels.failure as failure:
             # Interpreted, the search raises the user's error with its traceback.
             budget.began = time.perf_counter()
             result = self._search(Interpreter(game), game, state, player, actions, budget, seed)
@@ -98,7 +98,7 @@ class Searcher(Thinker):
 
     def prepare(self, game: Game[Any, Any]) -> None:
         require_fair(game)
-        self._engine(game)
+        self._kernels(game)
 
     def _scaled(self, budget: Budget) -> Budget:
         share = _LEAST_SHARE ** (1 - self.skill)
@@ -124,7 +124,7 @@ class Searcher(Thinker):
         return self.taste
 
     @abstractmethod
-    def _engine(self, game: Game[Any, Any]) -> Engine: ...
+    def _kernels(self, game: Game[Any, Any]) -> Kernels: ...
 
     @abstractmethod
     def _budget(self, game: Game[Any, Any]) -> Budget: ...
@@ -132,7 +132,7 @@ class Searcher(Thinker):
     @abstractmethod
     def _search(
         self,
-        engine: Engine,
+        kernels: Kernels,
         game: Game[Any, Any],
         state: Any,
         player: int,

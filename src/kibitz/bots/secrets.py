@@ -11,12 +11,12 @@ import time
 from collections.abc import Iterator, MutableSequence, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from kibitz.rules.errors import InputError
-from kibitz.rules.game import WAIT, Game, defines
-from kibitz.rules.paths import differing_parts, part_at, path_text, with_part
-from kibitz.rules.rng import Rng, words_of
-from kibitz.rules.slots import Slots
-from kibitz.rules.snapshots import as_text
+from kibitz.game.contract import WAIT, Game, defines
+from kibitz.game.errors import InputError
+from kibitz.game.paths import differing_parts, part_at, path_text, with_part
+from kibitz.game.rng import Rng, words_of
+from kibitz.game.slots import Slots
+from kibitz.game.snapshots import as_text
 from kibitz.runs.watchdog import Stuck
 from kibitz.search.ticks import RandomSeats, Tick, open_tick, poll
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from kibitz.cli import output
-from kibitz.experiments.wording import FLAGGED, points
+from kibitz.jobs.playtest.tags.wording import FLAGGED, points
 from kibitz.stats import Estimate
 
 if TYPE_CHECKING:
     from kibitz import Balance, Comparison, Playtest, Restricted
-    from kibitz.playtesting.goals import GoalResult
-    from kibitz.reports.comparing import Change, Version
+    from kibitz.jobs.playtest.goals import GoalResult
+    from kibitz.jobs.reports.compare import Change, Version
 
 _MOST_TAGS, _MOST_CHANGES = 24, 30
 _COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
 from kibitz.cli.output import counted, print_notes, print_table, title
-from kibitz.loading.games import is_bundled
 
 if TYPE_CHECKING:
     from kibitz import Hint, Pack, Shortcut, Solution, Tutorial, Verification, Winnability
-    from kibitz.deals.bias import Shift
+    from kibitz.jobs.puzzles.bias import Shift
 
 _COLOURS = {"solvable": "green", "unsolvable": "red", "unknown": "yellow"}
 _MOST_FINDINGS = _MOST_LISTED = 20

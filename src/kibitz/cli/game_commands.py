@@ -21,7 +21,7 @@ from kibitz.cli.options import (
     whole,
 )
 from kibitz.cli.passing import passing
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 app = typer.Typer()
 
@@ -89,7 +89,7 @@ def replay(
     result = kibitz.replay(file, game=game, **given)
     output.print_json(result.to_json()) if json else output.print_replay(result, file, game)
     if not result.fits:
-        from kibitz.arena.replaying import NO_TEST
+        from kibitz.jobs.play.replay import NO_TEST
 
         raise InputError(f"{result.refused} {NO_TEST}")
     exit_by([result.error] if result.error else [], fail_on)

@@ -17,7 +17,7 @@ from kibitz.cli import (
     web_commands,
 )
 from kibitz.cli.options import BAD_INPUT
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 _WITHOUT_WORKERS = {"think", "play", "serve", "ship", "hint", "tutorial"}
 

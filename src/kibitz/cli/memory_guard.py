@@ -7,9 +7,9 @@ import time
 import traceback
 
 from kibitz.cli.options import BAD_INPUT
-from kibitz.processes.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
-from kibitz.processes.stopwatch import TICK_SECONDS, ProcessWatch
-from kibitz.rules.tracebacks import is_kibitz, is_library, place
+from kibitz.game.tracebacks import is_kibitz, is_library, place
+from kibitz.runs.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
+from kibitz.runs.stopwatch import TICK_SECONDS, ProcessWatch
 
 
 def start() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import kibitz
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -126,19 +126,19 @@ def pairs(
 
 
 def _split_by_name(entry: str, game: str) -> tuple[str, str | None]:
-    from kibitz.rules.settings import split_setting
+    from kibitz.game.settings import split_setting
 
     return split_setting(entry, _rule_names(game))
 
 
 @functools.cache
 def _rule_names(game: str) -> list[str]:
-    from kibitz.arena.hosting import Ticket, profile_of
-    from kibitz.loading.parcels import pack
-    from kibitz.runs.pool import started
+    from kibitz.runs.sources import pack
+    from kibitz.runs.workers import started
+    from kibitz.simulate.spec import GameSpec, info_of
 
     with started(1) as (worker,):
-        return [*profile_of(worker, Ticket(pack(game))).numbers]
+        return [*info_of(worker, GameSpec(pack(game))).numbers]
 
 
 def exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:

@@ -17,7 +17,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from kibitz.rules.errors import STOPPED
+from kibitz.game.errors import STOPPED
 
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay

@@ -30,7 +30,7 @@ from kibitz.cli.options import (
 )
 from kibitz.cli.passing import passing
 from kibitz.cli.web_commands import write_report
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 app = typer.Typer()
 

@@ -56,9 +56,9 @@ def worker(
 def list_runs(db: Db = None, json: Json = False) -> None:
     """List the stored runs, newest first."""
     from kibitz.cli import output
-    from kibitz.runs import keeping
+    from kibitz.runs import managing
 
-    found = keeping.list_runs(db=db)
+    found = managing.list_runs(db=db)
     if json:
         output.print_json({"runs": [run.to_json() for run in found]})
     elif found:
@@ -93,9 +93,9 @@ def copy_run(
 ) -> None:
     """Copy a run to another database."""
     from kibitz.cli import output
-    from kibitz.runs import keeping
+    from kibitz.runs import managing
 
-    copy = keeping.copy_run(run, to=to, db=db, name=name)
+    copy = managing.copy_run(run, to=to, db=db, name=name)
     output.print_json(copy.to_json()) if json else output.line(f"The copy is run {copy.id} there.")
 
 
@@ -108,8 +108,8 @@ def delete_run(
 ) -> None:
     """Delete a run for good."""
     from kibitz.cli import output
-    from kibitz.runs import keeping
+    from kibitz.runs import managing
 
-    gone = keeping.delete_run(run, db=db, force=force)
+    gone = managing.delete_run(run, db=db, force=force)
     words = f"Deleted run {gone.id}, `kibitz {gone.kind}` on {gone.game}."
     output.print_json(gone.to_json()) if json else output.line(words)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from rich.table import Table
 
+from kibitz.backends.loading import is_bundled
 from kibitz.cli import balance_output, output
-from kibitz.loading.games import is_bundled
-from kibitz.playtesting.report import Playtest, Spread, StageFigures
+from kibitz.jobs.playtest.report import Playtest, Spread, StageFigures
 from kibitz.stats import Estimate
 
 _MOST_ROWS = 24

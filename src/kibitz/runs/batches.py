@@ -15,11 +15,11 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.rules.errors import InputError
-from kibitz.runs.crews import Crew, MachineLostError
+from kibitz.game.errors import InputError
 from kibitz.runs.files_read import FILES_READ
-from kibitz.runs.pool import POLL_SECONDS, WorkerLostError
+from kibitz.runs.pools import MachineLostError, Pool
 from kibitz.runs.worker import BLACK_BOX, resolve
+from kibitz.runs.workers import POLL_SECONDS, WorkerLostError
 
 BATCH_SECONDS = 0.25
 MOST_ITEMS = 50_000
@@ -97,7 +97,7 @@ def batch_seconds(workers: int, age: float = 0.0) -> float:
 class Dispatcher:
     """Runs one job until its items or its time run out."""
 
-    def __init__(self, crew: Crew, job: Job, todo: Iterable[range] = ()) -> None:
+    def __init__(self, pool: Pool, job: Job, todo: Iterable[range] = ()) -> None:
         self.gave_up = False
         self.unexplained_deaths = 0
         """Workers that died, whose work then went through on a second try."""
@@ -105,8 +105,8 @@ class Dispatcher:
         """The last worker that was ended for memory which no one item took."""
         self.other_workers = 0
         """Those that other computers give to the same run."""
-        self._crew, self._job = crew, job
-        self._call = crew.caller(
+        self._pool, self._job = pool, job
+        self._call = pool.caller(
             f"{__name__}:make_batch", job=[job.function, job.merge], arguments=job.arguments
         )
         self._todo: list[_Task] = []
@@ -122,7 +122,7 @@ class Dispatcher:
         """How many more items it should have in hand, so that no worker has to wait for some."""
         if self.gave_up or self._stopped or time.monotonic() >= self._deadline:
             return 0
-        return max(0, (self._crew.room + self._crew.size) * self._size - self._left())
+        return max(0, (self._pool.room + self._pool.size) * self._size - self._left())
 
     def extend(self, todo: Iterable[range]) -> None:
         """Add items. `save` may call this."""
@@ -143,12 +143,12 @@ class Dispatcher:
         self._deadline = math.inf if seconds is None else self._began + seconds
         finished: list[Batch] = []
         # Hangs are timed as the workers have lived it, or a busy computer would cut one short.
-        age, overtime = self._crew.stopwatch(), None
+        age, overtime = self._pool.stopwatch(), None
         try:
             while True:
                 if not overtime and time.monotonic() > self._deadline:
-                    overtime = self._crew.stopwatch()
-                self.gave_up = self._wasted / self._crew.size > max(PATIENCE, age() / 2)
+                    overtime = self._pool.stopwatch()
+                self.gave_up = self._wasted / self._pool.size > max(PATIENCE, age() / 2)
                 self._hand_out()
                 save(finished)  # after handing out, so that no worker waits for the database
                 self._hand_out()
@@ -158,7 +158,7 @@ class Dispatcher:
                     return
                 finished = [batch for call in self._answered() if (batch := self._collect(call))]
         finally:
-            self._crew.abandon(self._running)
+            self._pool.abandon(self._running)
 
     def stop(self) -> None:
         """From within `save`: drop all that is left, and make `run` return."""
@@ -172,7 +172,7 @@ class Dispatcher:
 
     def _pace(self) -> float:
         now = time.monotonic()
-        wanted = batch_seconds(self._crew.size + self.other_workers, now - self._began)
+        wanted = batch_seconds(self._pool.size + self.other_workers, now - self._began)
         return max(BATCH_SECONDS, min(wanted, (self._deadline - now) / 3))
 
     def _hand_out(self) -> None:
@@ -181,19 +181,19 @@ class Dispatcher:
         if time.monotonic() >= self._deadline:
             suspects = sorted(task for task in self._todo if task.careful)[:1]
             self._todo = sorted(suspects + [task for task in self._todo if task.alone])
-        room = self._crew.room
+        room = self._pool.room
         if not self._sized:  # or a large crew's first batches would be a flood of tiny ones
             room = min(room, int(BATCHES_A_SECOND * (1 + time.monotonic() - self._began)))
         for _ in range(room - len(self._running)):
             if not self._todo or (self._todo[0].alone and self._running):
                 return
-            fair_share = max(self._size // 8, self._left() // self._crew.room, 1)
+            fair_share = max(self._size // 8, self._left() // self._pool.room, 1)
             task = heapq.heappop(self._todo)
             stop = min(task.stop, task.start + min(self._size, fair_share))
             self._put_back(task.part(stop, task.stop))
             span = {"start": task.start, "stop": stop, "careful": task.careful}
             future = self._call(**span, seconds=self._pace())
-            self._running[future] = task.part(task.start, stop), self._crew.stopwatch()
+            self._running[future] = task.part(task.start, stop), self._pool.stopwatch()
             future.add_done_callback(self._answers.put)
             if task.alone:
                 return
@@ -233,7 +233,7 @@ class Dispatcher:
         if loss.items is None:
             self.unexplained_deaths += 1
             self._wasted += PATIENCE / 10
-            if self._wasted > PATIENCE * self._crew.size:
+            if self._wasted > PATIENCE * self._pool.size:
                 raise InputError(f"Workers keep dying before they start. {loss.explanation}")
             self._put_back(task)
             return None

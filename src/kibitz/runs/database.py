@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sql
 
-from kibitz.processes.stopwatch import Stopwatch
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 from kibitz.runs import schema
 from kibitz.runs.locations import Db, Location, locate
-from kibitz.runs.pool import OUTAGE_SECONDS
 from kibitz.runs.revisions import bring_up_to_date, revision_of
+from kibitz.runs.stopwatch import Stopwatch
+from kibitz.runs.workers import OUTAGE_SECONDS
 
 T = TypeVar("T")
 

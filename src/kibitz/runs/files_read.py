@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from kibitz.rules.tracebacks import is_kibitz, is_library
+from kibitz.game.tracebacks import is_kibitz, is_library
 
 CHANGED = "changed"
 """In place of a digest, for a file that one worker has read in two versions."""

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import sqlalchemy as sql
 
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 Db: TypeAlias = str | os.PathLike[str] | None
 

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import Any
 
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 
 @functools.cache

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sql
 
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 from kibitz.runs import schema
 
 _MIGRATIONS = "kibitz.runs:migrations"

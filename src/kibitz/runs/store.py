@@ -12,8 +12,8 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from kibitz.rules.errors import InputError, suggest
-from kibitz.rules.replays import free_replay_path
+from kibitz.formats.replays import free_replay_path
+from kibitz.game.errors import InputError, suggest
 from kibitz.runs.database import Database, NoDatabaseError
 from kibitz.runs.locations import DEFAULT_PATH, Db
 from kibitz.runs.schema import batches, decisions, replays, results, runs
@@ -53,7 +53,7 @@ class RunInfo:
 
 
 class Store(Database):
-    """Reads and writes runs. Their batches are written by `runs/stages.py`."""
+    """Reads and writes runs. Their batches are written by `runs/phases.py`."""
 
     def __init__(self, db: Db, read_only: bool = False) -> None:
         super().__init__(db, read_only)

@@ -18,7 +18,7 @@ from itertools import takewhile
 from types import CodeType, FrameType
 from typing import NamedTuple
 
-from kibitz.rules.pauses import PAUSES
+from kibitz.game.pauses import PAUSES
 from kibitz.runs.black_box import CLOCK, DEADLINE, WAITING
 from kibitz.runs.worker import BLACK_BOX
 

@@ -12,10 +12,10 @@ import traceback
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from kibitz.processes.memory import MEMORY_LIMIT
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 from kibitz.runs import last_stack
 from kibitz.runs.black_box import MEMORY, PID, STDERR_FILE, BlackBox
+from kibitz.runs.memory import MEMORY_LIMIT
 
 BLACK_BOX = BlackBox()
 

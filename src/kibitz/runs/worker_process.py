@@ -10,10 +10,8 @@ from pathlib import Path
 from traceback import FrameSummary
 from typing import Any
 
-from kibitz.processes.memory import MEGABYTE, exceeded
-from kibitz.processes.stopwatch import ProcessWatch
-from kibitz.rules.errors import InputError
-from kibitz.rules.tracebacks import is_kibitz, is_library, place
+from kibitz.game.errors import InputError
+from kibitz.game.tracebacks import is_kibitz, is_library, place
 from kibitz.runs.black_box import (
     CLOCK,
     DEADLINE,
@@ -25,6 +23,8 @@ from kibitz.runs.black_box import (
     BlackBox,
 )
 from kibitz.runs.last_stack import frames_in
+from kibitz.runs.memory import MEGABYTE, exceeded
+from kibitz.runs.stopwatch import ProcessWatch
 
 _DUMP_SECONDS = 2.0
 

@@ -8,9 +8,9 @@ That is rare, so it is plain Python and no kernel.
 from collections.abc import Sequence
 from typing import Any
 
-from kibitz.rules.game import Game
-from kibitz.rules.rng import SEAT_ORDER, Rng
-from kibitz.search.engine import Interpreter
+from kibitz.backends.kernels import Interpreter
+from kibitz.game.contract import Game
+from kibitz.game.rng import SEAT_ORDER, Rng
 from kibitz.search.judging import Judge
 from kibitz.search.sampling import load_dice, play_action, position_of
 from kibitz.search.thinking import Budget, Taste

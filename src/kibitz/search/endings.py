@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.rules.rng import SEAT_ORDER, Rng
-from kibitz.rules.slots import SIMULATION, Slots, require_state
-from kibitz.search.engine import Engine
+from kibitz.backends.kernels import Kernels
+from kibitz.game.rng import SEAT_ORDER, Rng
+from kibitz.game.slots import SIMULATION, Slots, require_state
 from kibitz.search.judging import Judge
 from kibitz.search.sampling import load_dice, play_action, position_of
 from kibitz.search.ticks import OVER, Tick, open_tick
@@ -124,25 +124,25 @@ def _try(rules: Slots, work: Trials, root: Any, index: int, reply: int, sample: 
 class Endings:
     """Runs the kernels for one engine."""
 
-    def __init__(self, engine: Engine, players: int) -> None:
+    def __init__(self, kernels: Kernels, players: int) -> None:
         judge = Judge(list(range(players)), [0.0] * players)
-        self._engine, self._room = weakref.proxy(engine), 0
-        self._work = engine.build(Trials(Tick.of(players), Rng(), judge, [], []))
-        engine.prepare(score_endings, Trials, int, int)
-        engine.prepare(find_winning_reply, Trials, int, int)
+        self._kernels, self._room = weakref.proxy(kernels), 0
+        self._work = kernels.build(Trials(Tick.of(players), Rng(), judge, [], []))
+        kernels.prepare(score_endings, Trials, int, int)
+        kernels.prepare(find_winning_reply, Trials, int, int)
 
     def scores(self, root: Any, player: int, actions: Sequence[Any], seed: int) -> list[float]:
         """Begin a decision at a loaded state. Returns each action's score at once, or GOES_ON."""
         work, count = self._work, len(actions)
         if count > self._room:
             for name in ("actions", "scores"):
-                self._engine.enlarge(work, name, 0, count)
+                self._kernels.enlarge(work, name, 0, count)
             self._room = count
         work.player, work.seed, cells = player, seed, work.actions
         for index, action in enumerate(actions):
             cells[index] = action
         self._root = root
-        self._engine.run(score_endings, work, root, count)
+        self._kernels.run(score_endings, work, root, count)
         return work.scores[:count]
 
     def losing(self, order: Sequence[int], trials: int) -> int:
@@ -150,16 +150,16 @@ class Endings:
         work = self._work
         work.left = trials
         for place, index in enumerate(order):
-            if not self._engine.run(find_winning_reply, work, self._root, index):
+            if not self._kernels.run(find_winning_reply, work, self._root, index):
                 return place
         return len(order)
 
 
-_endings: weakref.WeakKeyDictionary[Engine, Endings] = weakref.WeakKeyDictionary()
+_endings: weakref.WeakKeyDictionary[Kernels, Endings] = weakref.WeakKeyDictionary()
 
 
-def endings_for(engine: Engine, players: int) -> Endings:
+def endings_for(kernels: Kernels, players: int) -> Endings:
     """The engine's workspace, made and compiled on first use."""
-    if engine not in _endings:
-        _endings[engine] = Endings(engine, players)
-    return _endings[engine]
+    if kernels not in _endings:
+        _endings[kernels] = Endings(kernels, players)
+    return _endings[kernels]

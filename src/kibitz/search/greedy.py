@@ -7,11 +7,11 @@ not return to a position, and with no distance to go by it plays at random.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.positions import Positions
-from kibitz.rules.rng import CHANCE, Rng
-from kibitz.rules.slots import Slots, listed
-from kibitz.search.engine import Engine
+from kibitz.backends.kernels import Kernels
+from kibitz.game.contract import WAIT
+from kibitz.game.positions import Positions
+from kibitz.game.rng import CHANCE, Rng
+from kibitz.game.slots import Slots, listed
 from kibitz.search.solver_kernel import is_won
 
 _MOST_ACTIONS, _MOST_TURNS = 256, 2000
@@ -77,14 +77,14 @@ def _score(rules: Slots, state: Any) -> int:
 class Greedy:
     """Runs the kernel."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self._positions = engine, engine.positions()
-        self._work = engine.build(Choosing(Rng(), [0] * _MOST_ACTIONS))
+    def __init__(self, kernels: Kernels) -> None:
+        self._kernels, self._positions = kernels, kernels.positions()
+        self._work = kernels.build(Choosing(Rng(), [0] * _MOST_ACTIONS))
         self._positions.add_places(0, _PLACES)
-        engine.prepare(play_greedily, Choosing, self._positions.kind, int, int, int)
+        kernels.prepare(play_greedily, Choosing, self._positions.kind, int, int, int)
 
     def wins(self, state: Any, turns: int, seed: int) -> bool:
         """Whether it wins from this state within so many actions."""
         self._positions.clear()
-        arguments = self._positions.cells, self._engine.load(state), min(turns, _MOST_TURNS), seed
-        return bool(self._engine.run(play_greedily, self._work, *arguments))
+        arguments = self._positions.cells, self._kernels.load(state), min(turns, _MOST_TURNS), seed
+        return bool(self._kernels.run(play_greedily, self._work, *arguments))

@@ -5,10 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.processes.memory import MEMORY_LIMIT
-from kibitz.rules.errors import ContractError
-from kibitz.rules.rng import Rng, words_of
-from kibitz.search.engine import SLICE, Engine
+from kibitz.backends.kernels import SLICE, Kernels
+from kibitz.game.errors import ContractError
+from kibitz.game.rng import Rng, words_of
+from kibitz.runs.memory import MEMORY_LIMIT
 from kibitz.search.solver_kernel import (
     BUCKETS,
     CRAMPED,
@@ -47,16 +47,16 @@ class Manner:
 class Hunt:
     """A search that can be paused, and begun again on another position."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, kernels: Kernels) -> None:
+        self._kernels = kernels
         self._search = self._new_search()
-        self._frontier = engine.build(Frontier([0] * BUCKETS, [], [], [], []))
-        self._positions = engine.positions()
+        self._frontier = kernels.build(Frontier([0] * BUCKETS, [], [], [], []))
+        self._positions = kernels.positions()
         cells = self._positions.kind  # compiled now, or the time would count against a deal
-        engine.prepare(run_solver, Search, Frontier, cells, cells, int)
+        kernels.prepare(run_solver, Search, Frontier, cells, cells, int)
         self._root: Any = None
         self._guide, self._most_bytes = self, 0
-        self._node_bytes = len(NODE_FIELDS) * _WORD if engine.compiled else _INTERPRETED_NODE_BYTES
+        self._node_bytes = len(NODE_FIELDS) * _WORD if kernels.compiled else _INTERPRETED_NODE_BYTES
 
     @property
     def nodes(self) -> int:
@@ -77,7 +77,7 @@ class Hunt:
         search, rng = self._search, Rng(manner.seed)
         search.quick, search.noise, search.haste = manner.quick, manner.noise, manner.haste
         search.leash, search.watching, search.nodes = manner.leash, manner.watching, 0
-        generator = self._engine.inside(search.rng)
+        generator = self._kernels.inside(search.rng)
         generator._a, generator._b, generator._c, generator._d = words_of(rng)
         self._root, self._most_bytes, self._guide = root, most_bytes, guide or self
         self._positions.clear(manner.exact)
@@ -91,10 +91,10 @@ class Hunt:
         search, status, slices = self._search, PAUSED, 0
         search.until = until
         while status == PAUSED and search.nodes < until and time.perf_counter() < deadline:
-            search.fuel = SLICE if self._engine.compiled else _INTERPRETED_SLICE
+            search.fuel = SLICE if self._kernels.compiled else _INTERPRETED_SLICE
             stores = self._positions.cells, self._guide._positions.cells
-            status = self._engine.run(run_solver, search, self._frontier, *stores, self._root)
-            if words_of(self._engine.inside(search.chance)) != _UNTOUCHED:
+            status = self._kernels.run(run_solver, search, self._frontier, *stores, self._root)
+            if words_of(self._kernels.inside(search.chance)) != _UNTOUCHED:
                 self._search = self._new_search()
                 raise chance_error("apply")
             if status == CRAMPED and self._make_room():
@@ -117,7 +117,7 @@ class Hunt:
 
     def sightings(self) -> dict[str, list[Any]]:
         """For each shortcut that a watching search met, the moves to where it first applied."""
-        nodes = self._engine.by_tag(self._search, "sightings")
+        nodes = self._kernels.by_tag(self._search, "sightings")
         return {name: self.line(node - 1) for name, node in nodes.items()}
 
     def trace(self, root: Any, line: list[Any]) -> None:
@@ -131,10 +131,10 @@ class Hunt:
         for node, move in enumerate(line, start=1):
             search.move[node] = move
         search.nodes = search.needed
-        self._engine.run(trace, search, self._positions.cells, root)
+        self._kernels.run(trace, search, self._positions.cells, root)
 
     def _new_search(self) -> Search:
-        return self._engine.build(Search([], [], Rng(), Rng(), defaultdict(int)))
+        return self._kernels.build(Search([], [], Rng(), Rng(), defaultdict(int)))
 
     def _make_room(self) -> bool:
         """Grow whatever is full. While a list is copied, the old and the new both count."""
@@ -161,19 +161,19 @@ class Hunt:
 
     def _larger(self, room: int, spare: int, lists: int) -> int:
         """A new size for lists that are copied one by one, or 0 if there is too little memory."""
-        copy = room // lists if self._engine.compiled else 0  # interpreted, states are not copied
-        more = min(room * (3 if room < 1 << 18 and self._engine.compiled else 1), spare - copy)
+        copy = room // lists if self._kernels.compiled else 0  # interpreted, states are not copied
+        more = min(room * (3 if room < 1 << 18 and self._kernels.compiled else 1), spare - copy)
         more = min(more, spare // 2)  # the table needs its share
         return room + more if more > room // 16 else 0
 
     def _resize_nodes(self, kept: int, room: int) -> None:
         for name in NODE_FIELDS:
-            self._engine.enlarge(self._search, name, kept, room)
+            self._kernels.enlarge(self._search, name, kept, room)
         self._search.room = room
 
     def _resize_places(self, kept: int, room: int) -> None:
         for name in PLACE_FIELDS:
-            self._engine.enlarge(self._frontier, name, kept, room)
+            self._kernels.enlarge(self._frontier, name, kept, room)
         self._positions.add_places(kept, room)
         self._frontier.room = room
 

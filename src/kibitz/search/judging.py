@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kibitz.rules.slots import Slots, require_scores
+from kibitz.game.slots import Slots, require_scores
 
 FIRMEST = 0.499
 """How far from even a judgement can be."""

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.processes.memory import MEMORY_LIMIT
-from kibitz.rules.flat import FlatGame
-from kibitz.rules.game import Game, defines
-from kibitz.rules.rng import Rng
+from kibitz.backends.kernels import Interpreter, Kernels
+from kibitz.game.contract import Game, defines
+from kibitz.game.flat import FlatGame
+from kibitz.game.rng import Rng
+from kibitz.runs.memory import MEMORY_LIMIT
 from kibitz.search.banking import NEARLY_WON
-from kibitz.search.engine import Engine, Interpreter
 from kibitz.search.judging import Judge, lead_of
 from kibitz.search.lookahead_kernel import (
     CRAMPED,
@@ -61,16 +61,16 @@ class Method:
 class Lookahead:
     """The workspaces for one engine."""
 
-    def __init__(self, engine: Engine, players: int) -> None:
-        self._engine = weakref.proxy(engine)
-        self._look, self._judge = engine.build(Look.of(players)), engine.build(Judge.of(players))
-        self._frames = [engine.inside(frame) for frame in self._look.frames[:MOST_PLIES]]
+    def __init__(self, kernels: Kernels, players: int) -> None:
+        self._kernels = weakref.proxy(kernels)
+        self._look, self._judge = kernels.build(Look.of(players)), kernels.build(Judge.of(players))
+        self._frames = [kernels.inside(frame) for frame in self._look.frames[:MOST_PLIES]]
         self._root = self._frames[0]
-        self._positions = engine.positions(numbered=True)
+        self._positions = kernels.positions(numbered=True)
         self._positions.add_places(0, MOST_PLIES + 1)
         self._slice = 16
         self._most_entries = self._entries = self._stack = 0
-        engine.prepare(run_lookahead, Look, Judge, self._positions.kind, int, int)
+        kernels.prepare(run_lookahead, Look, Judge, self._positions.kind, int, int)
 
     def search(
         self,
@@ -87,11 +87,11 @@ class Lookahead:
         look, secrets = self._look, defines(game, "redeal")
         worlds = method.worlds if secrets else 1
         self._reset(game, len(actions))
-        taste.instruct(self._engine, self._judge, game, state)
+        taste.instruct(self._kernels, self._judge, game, state)
         look.player, look.seed = player, seed
         look.width, look.samples, look.ceiling = method.width, method.samples, method.ceiling
         look.every_value = method.every_value or worlds > 1 or method.width > 0
-        root, order = self._engine.load(state), Rng(seed).sample(actions, len(actions))
+        root, order = self._kernels.load(state), Rng(seed).sample(actions, len(actions))
         standing = [Candidate(action, method.ceiling * 0.5) for action in order]
         result = Result(standing[:1], 0)
         provable = not secrets and len(set(sides_of(game, state))) <= 2
@@ -164,7 +164,7 @@ class Lookahead:
         while True:
             look.until, began = min(most, look.nodes + self._slice), time.perf_counter()
             cells = self._positions.cells
-            status = self._engine.run(run_lookahead, look, self._judge, cells, root, world)
+            status = self._kernels.run(run_lookahead, look, self._judge, cells, root, world)
             if status == DONE:
                 return True
             if status == CRAMPED:
@@ -195,7 +195,7 @@ class Lookahead:
     def _size_stack(self, room: int) -> None:
         """Memory is kept between searches, but the room is not, so that no result depends on it."""
         for name in (*STACK_FIELDS, "worst", "ends") if room > self._stack else ():
-            self._engine.enlarge(self._look, name, self._stack, room)
+            self._kernels.enlarge(self._look, name, self._stack, room)
         self._look.stack_room, self._stack = room, max(room, self._stack)
 
     def _size_table(self, kept: int, entries: int) -> None:
@@ -204,7 +204,7 @@ class Lookahead:
             MEMORY_LIMIT.reserve(self, 2 * (entries * _ENTRY_BYTES + keys))
         self._positions.set_key_room(entries)
         for name in TABLE_FIELDS if entries != self._entries else ():
-            self._engine.enlarge(self._look, name, kept, entries)
+            self._kernels.enlarge(self._look, name, kept, entries)
         self._entries, self._look.table_is_final = entries, entries == self._most_entries
 
 
@@ -227,17 +227,17 @@ def _is_enough(
     """Whether an action whose worst sample has this value gains `enough` on the position."""
     if method.enough is None:
         return False
-    engine, judge = Interpreter(game), Judge.of(game.players)
-    taste.instruct(engine, judge, game, state)
-    judge.weigh(engine.rules, state, player)
+    kernels, judge = Interpreter(game), Judge.of(game.players)
+    taste.instruct(kernels, judge, game, state)
+    judge.weigh(kernels.rules, state, player)
     return lead_of(worst, taste.scale) - judge.lead(game.players, player) >= method.enough - 1e-9
 
 
-_lookaheads: weakref.WeakKeyDictionary[Engine, Lookahead] = weakref.WeakKeyDictionary()
+_lookaheads: weakref.WeakKeyDictionary[Kernels, Lookahead] = weakref.WeakKeyDictionary()
 
 
-def lookahead_for(engine: Engine, players: int) -> Lookahead:
+def lookahead_for(kernels: Kernels, players: int) -> Lookahead:
     """The engine's workspaces, made and compiled on first use."""
-    if engine not in _lookaheads:
-        _lookaheads[engine] = Lookahead(engine, players)
-    return _lookaheads[engine]
+    if kernels not in _lookaheads:
+        _lookaheads[kernels] = Lookahead(kernels, players)
+    return _lookaheads[kernels]

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.positions import Positions
-from kibitz.rules.rng import Rng
-from kibitz.rules.slots import Slots
+from kibitz.game.contract import WAIT
+from kibitz.game.positions import Positions
+from kibitz.game.rng import Rng
+from kibitz.game.slots import Slots
 from kibitz.search.judging import FIRMEST, Judge
 from kibitz.search.sampling import load_dice, play_action
 from kibitz.search.ticks import STUCK, Tick, open_tick

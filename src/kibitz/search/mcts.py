@@ -4,9 +4,9 @@ import weakref
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.processes.memory import MEMORY_LIMIT
-from kibitz.rules.game import Game
-from kibitz.search.engine import Engine
+from kibitz.backends.kernels import Kernels
+from kibitz.game.contract import Game
+from kibitz.runs.memory import MEMORY_LIMIT
 from kibitz.search.mcts_kernel import (
     FIRST_SIZE,
     GROWING_FIELDS,
@@ -38,17 +38,17 @@ class _Workspace:
     allocated: int = FIRST_SIZE
 
 
-_workspaces: weakref.WeakKeyDictionary[Engine, _Workspace] = weakref.WeakKeyDictionary()
+_workspaces: weakref.WeakKeyDictionary[Kernels, _Workspace] = weakref.WeakKeyDictionary()
 
 
-def prepare(engine: Engine) -> None:
+def prepare(kernels: Kernels) -> None:
     """Compile the kernel."""
-    engine.prepare(run_search, Search, Tree, int, int)
-    engine.prepare_roll_out()
+    kernels.prepare(run_search, Search, Tree, int, int)
+    kernels.prepare_roll_out()
 
 
 def simulate(
-    engine: Engine,
+    kernels: Kernels,
     game: Game[Any, Any],
     state: Any,
     player: int,
@@ -69,18 +69,18 @@ def simulate(
     engine has loaded it, if it has.
     """
     players = game.players
-    if engine not in _workspaces:
+    if kernels not in _workspaces:
         search, tree = Search.of(players)
-        _workspaces[engine] = _Workspace(engine.build(search), engine.build(tree))
-    space = _workspaces[engine]
+        _workspaces[kernels] = _Workspace(kernels.build(search), kernels.build(tree))
+    space = _workspaces[kernels]
     search, tree = space.search, space.tree
     search.player, search.done, search.guided = player, 0, guide is not None
     search.horizon, search.reach = budget.depth or HORIZON, NO_REACH if reach is None else reach
     if guide:
-        guide.instruct(engine, engine.inside(search.judge), game, state)
+        guide.instruct(kernels, kernels.inside(search.judge), game, state)
     tree.curiosity = exploration * exploration
-    _make_room(engine, space, max(FIRST_SIZE, 4 * width * players))
-    root, limit = engine.load(state) if root is None else root, budget.nodes or NO_LIMIT
+    _make_room(kernels, space, max(FIRST_SIZE, 4 * width * players))
+    root, limit = kernels.load(state) if root is None else root, budget.nodes or NO_LIMIT
     listener = LISTENERS[-1]
     timed = budget.seconds or len(LISTENERS) > 1
     while search.done < limit and not (search.done and budget.is_out_of_time()):
@@ -89,9 +89,9 @@ def simulate(
         search.wanted = min(
             limit, search.done + step, limit if search.done >= patience else patience
         )
-        engine.run(run_search, search, tree, root, seed)
+        kernels.run(run_search, search, tree, root, seed)
         if tree.size * 2 >= tree.capacity and tree.capacity < MOST_NODES:
-            _make_room(engine, space, 2 * tree.capacity)
+            _make_room(kernels, space, 2 * tree.capacity)
         if search.done >= patience and _is_endless(search):
             break
         if len(LISTENERS) > 1 and (ranking := _candidates(tree, player)):
@@ -107,12 +107,12 @@ def _is_endless(search: Search) -> bool:
     return search.cut_short == search.done and search.lowest == search.highest
 
 
-def _make_room(engine: Engine, space: _Workspace, capacity: int) -> None:
+def _make_room(kernels: Kernels, space: _Workspace, capacity: int) -> None:
     """Memory is kept between searches, but `capacity` is not, so that no result depends on it."""
     if capacity > space.allocated:
         MEMORY_LIMIT.reserve(space, capacity * _NODE_BYTES)
         for name in GROWING_FIELDS:
-            engine.enlarge(space.tree, name, space.allocated, capacity)
+            kernels.enlarge(space.tree, name, space.allocated, capacity)
         space.allocated = capacity
     space.tree.capacity = capacity
 

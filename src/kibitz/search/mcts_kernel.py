@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.rng import CHANCE, FIRST_BOT, SEAT_ORDER, Rng
-from kibitz.rules.slots import SIMULATION, Slots, require_scores
-from kibitz.search.engine import SLICE
+from kibitz.backends.kernels import SLICE
+from kibitz.game.contract import WAIT
+from kibitz.game.rng import CHANCE, FIRST_BOT, SEAT_ORDER, Rng
+from kibitz.game.slots import SIMULATION, Slots, require_scores
 from kibitz.search.judging import Judge
 from kibitz.search.ticks import OVER, RandomSeats, Tick, open_tick, poll
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.rng import MASK, Rng, mix
-from kibitz.rules.slots import Slots, require_state
+from kibitz.game.contract import WAIT
+from kibitz.game.rng import MASK, Rng, mix
+from kibitz.game.slots import Slots, require_state
 from kibitz.search.ticks import Tick, open_tick
 
 

@@ -16,10 +16,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
-from kibitz.processes.memory import MEMORY_LIMIT
-from kibitz.rules.flat import FlatGame
-from kibitz.rules.game import Game, defines
-from kibitz.search.engine import Engine, solving_engine
+from kibitz.backends.kernels import Kernels, solving_kernels
+from kibitz.game.contract import Game, defines
+from kibitz.game.flat import FlatGame
+from kibitz.runs.memory import MEMORY_LIMIT
 from kibitz.search.greedy import Greedy
 from kibitz.search.hunt import Hunt, Manner
 from kibitz.search.solver_kernel import CRAMPED, EXHAUSTED, WON
@@ -73,21 +73,21 @@ class Result:
 class Solver:
     """The searches for one class of game. It is for one thread at a time."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, kernels: Kernels) -> None:
+        self.kernels = kernels
         self.game: Game[Any, Any] | None = None
         """The one that the engine runs."""
-        self._main, self._scout = Hunt(engine), Hunt(engine)
+        self._main, self._scout = Hunt(kernels), Hunt(kernels)
 
     @functools.cached_property
     def greedy(self) -> Greedy:
         """A simple player of the same game."""
-        return Greedy(self.engine)
+        return Greedy(self.kernels)
 
     def decide(self, game: Game[Any, Any], state: Any, limits: Limits) -> Result:
         """Search from a state in which the game is not over."""
         deadline = time.perf_counter() + (limits.seconds or math.inf)
-        root, quick = self.engine.load(state), defines(game, "solver_quick_moves")
+        root, quick = self.kernels.load(state), defines(game, "solver_quick_moves")
         result = self._decide(root, quick, limits, deadline, exact=False, scouted=0)
         if result.verdict == "unsolvable" and result.overlooked:
             result = self._decide(root, quick, limits, deadline, exact=True, scouted=result.nodes)
@@ -123,13 +123,16 @@ class Solver:
 
     def search_once(self, state: Any, manner: Manner, limits: Limits) -> tuple[int, Hunt]:
         """One search in one manner, and how it ended."""
-        self._main.begin(self.engine.load(state), manner, self._bytes(limits))
+        self._main.begin(self.kernels.load(state), manner, self._bytes(limits))
         deadline = time.perf_counter() + (limits.seconds or math.inf)
         return self._main.advance(limits.nodes or 1 << 62, deadline), self._main
 
     def shorten(self, state: Any, line: list[Any], limits: Limits) -> list[Any]:
         """The shortest win that stays close to this one, and then close to that, and so on."""
-        root, deadline = self.engine.load(state), time.perf_counter() + (limits.seconds or math.inf)
+        root, deadline = (
+            self.kernels.load(state),
+            time.perf_counter() + (limits.seconds or math.inf),
+        )
         allowance = _SHORTENING_NODES[isinstance(self.game, FlatGame)]
         for leash in _LEASHES:
             while True:
@@ -151,7 +154,7 @@ class Solver:
             hunt.begin(None, Manner(), 0)
 
     def _bytes(self, limits: Limits) -> int:
-        spare = limits.memory - OVERHEAD[self.engine.compiled or isinstance(self.game, FlatGame)]
+        spare = limits.memory - OVERHEAD[self.kernels.compiled or isinstance(self.game, FlatGame)]
         return max(spare, limits.memory // 20) * 1_000_000
 
 
@@ -181,7 +184,7 @@ _solvers: dict[tuple[type, bool], Solver] = {}
 def solver_for(game: Game[Any, Any], interpreted: bool) -> Solver:
     """A solver that runs this game until the next call."""
     solver = _solvers.get((type(game), interpreted))
-    if not (solver and (solver.game is game or solver.engine.adopt(game))):
-        solver = _solvers[type(game), interpreted] = Solver(solving_engine(game, interpreted))
+    if not (solver and (solver.game is game or solver.kernels.adopt(game))):
+        solver = _solvers[type(game), interpreted] = Solver(solving_kernels(game, interpreted))
     solver.game = game
     return solver

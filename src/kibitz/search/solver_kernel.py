@@ -9,10 +9,10 @@ so an empty frontier proves that the moves on offer cannot win.
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.positions import Positions
-from kibitz.rules.rng import Rng
-from kibitz.rules.slots import PerTag, Slots, listed, require_scores, require_state
+from kibitz.game.contract import WAIT
+from kibitz.game.positions import Positions
+from kibitz.game.rng import Rng
+from kibitz.game.slots import PerTag, Slots, listed, require_scores, require_state
 
 PAUSED, WON, EXHAUSTED, CRAMPED = range(4)
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.rules.flat import FlatGame
-from kibitz.rules.game import Game
-from kibitz.rules.slots import features_of
-from kibitz.search.engine import Engine
+from kibitz.backends.kernels import Kernels
+from kibitz.game.contract import Game
+from kibitz.game.flat import FlatGame
+from kibitz.game.slots import features_of
 from kibitz.search.judging import Judge
 
 SCALE = 20.0
@@ -59,13 +59,13 @@ class Taste:
         """A feature's weight."""
         return self.weights.get(name, self.other)
 
-    def instruct(self, engine: Engine, judge: Judge, game: Game[Any, Any], state: Any) -> None:
+    def instruct(self, kernels: Kernels, judge: Judge, game: Game[Any, Any], state: Any) -> None:
         """Make an engine and a built judge go by this taste."""
         judge.rivalry, judge.scale = self.rivalry, self.scale
         for seat, side in enumerate(sides_of(game, state)):
             judge.sides[seat] = side
-        names = _feature_names(game, state) if engine.compiled else self.weights
-        engine.set_weights({name: self.weight(name) for name in names}, self.other)
+        names = _feature_names(game, state) if kernels.compiled else self.weights
+        kernels.set_weights({name: self.weight(name) for name in names}, self.other)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
-from kibitz.rules.game import WAIT
-from kibitz.rules.rng import Rng
-from kibitz.rules.slots import Slots, listed
+from kibitz.game.contract import WAIT
+from kibitz.game.rng import Rng
+from kibitz.game.slots import Slots, listed
 
 OVER, STUCK = -1, 0
 

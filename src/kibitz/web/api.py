@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import Response, StreamingResponse
 
-from kibitz.reports.tables import table_named, tables_of
-from kibitz.reports.writing import encoded
+from kibitz.jobs.reports.tables import table_named, tables_of
+from kibitz.jobs.reports.writing import encoded
 from kibitz.web.site import LARGEST_NUMBER, Here, Stored
 
 router = APIRouter(prefix="/api/v1")

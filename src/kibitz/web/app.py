@@ -5,9 +5,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, Response
 from starlette.exceptions import HTTPException
 
-from kibitz.reports.library import NotFoundError
-from kibitz.rules.errors import InputError
-from kibitz.rules.sharing import shareable
+from kibitz.formats.sharing import shareable
+from kibitz.game.errors import InputError
+from kibitz.jobs.reports.library import NotFoundError
 from kibitz.runs.store import NoDatabaseError
 from kibitz.web import api, pages
 from kibitz.web.games import routes

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
-from kibitz.reports.comparing import compare_summaries
-from kibitz.reports.library import Data, NotFoundError, Run
-from kibitz.reports.tables import tables_of
-from kibitz.reports.trends import rule_changes, versions_of
+from kibitz.jobs.reports.compare import compare_summaries
+from kibitz.jobs.reports.library import Data, NotFoundError, Run
+from kibitz.jobs.reports.tables import tables_of
+from kibitz.jobs.reports.trends import rule_changes, versions_of
 from kibitz.web.api import Maybe
 from kibitz.web.report import file_name, report_of
 from kibitz.web.site import Here, Stored, page
@@ -35,8 +35,8 @@ def run(site: Here, stored: Stored) -> HTMLResponse:
 
 @router.get("/runs/{run}/report")
 def report(site: Here, stored: Stored) -> Response:
-    with site.errands.turn:
-        text = report_of(site.library, site.shelf, stored)
+    with site.workers.turn:
+        text = report_of(site.library, site.game_list, stored)
     saved = {"Content-Disposition": f'attachment; filename="{file_name(stored)}"'}
     return HTMLResponse(text, headers=saved)
 

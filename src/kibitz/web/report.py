@@ -8,14 +8,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.loading.games import GameSource
-from kibitz.reports.library import Data, Library, Run
-from kibitz.rules.errors import InputError
-from kibitz.rules.output_files import OutputFile
-from kibitz.rules.saved_files import read_bytes
-from kibitz.rules.sharing import shareable
-from kibitz.web.games.films import Reel
-from kibitz.web.games.shelf import Shelf
+from kibitz.backends.loading import GameSource
+from kibitz.formats.output_files import OutputFile
+from kibitz.formats.sharing import shareable
+from kibitz.formats.text_files import read_bytes
+from kibitz.game.errors import InputError
+from kibitz.jobs.reports.library import Data, Library, Run
+from kibitz.web.games.game_list import GameList
+from kibitz.web.games.replay_viewer import Reel
 from kibitz.web.guard import POLICY
 from kibitz.web.panels import Table
 from kibitz.web.rendering import assets, render
@@ -64,7 +64,7 @@ def report(
             output = _unnamed_output(Path(file_name(found)))
         else:
             output = _output(path / file_name(found) if path.is_dir() else path)
-        output.write([report_of(library, Shelf([] if game is None else [game]), found)])
+        output.write([report_of(library, GameList([] if game is None else [game]), found)])
     return output.path
 
 
@@ -101,7 +101,7 @@ def file_name(run: Run) -> str:
     return f"{stem}-run-{run.id}.html".lstrip("-")
 
 
-def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
+def report_of(library: Library, game_list: GameList, run: Run) -> bytes:
     """The page of a run that has ended, with its replays inside it."""
     run.require_ended()
     view, items = view_of(library, run), playtests.items_of(run.summary.get("findings", []))
@@ -114,6 +114,6 @@ def report_of(library: Library, shelf: Shelf, run: Run) -> bytes:
     for key in keys:
         with contextlib.suppress(InputError):  # a damaged replay must not cost the whole report
             reel = Reel.of(library, run, key)
-            films[key] = shareable(reel.title), shareable(reel.film(shelf, _ADVICE))
+            films[key] = shareable(reel.title), shareable(reel.film(game_list, _ADVICE))
     baggage = Baggage({name: path.read_text("utf-8") for name, path in assets().items()}, films)
     return _with_checksum(render("run.html", run=run, view=view, items=items, report=baggage))

@@ -11,15 +11,15 @@ from typing import Any
 
 import uvicorn
 
-from kibitz.loading.games import GameSource
-from kibitz.reports.library import Library
-from kibitz.rules.deals import read_deals
-from kibitz.rules.errors import InputError
+from kibitz.backends.loading import GameSource
+from kibitz.formats.deals import read_deals
+from kibitz.game.errors import InputError
+from kibitz.jobs.reports.library import Library
 from kibitz.web.app import application
-from kibitz.web.errands import Errands
-from kibitz.web.games.shelf import Shelf
+from kibitz.web.games.game_list import GameList
 from kibitz.web.guard import Guard, is_loopback
 from kibitz.web.site import Site
+from kibitz.web.workers import Workers
 
 PORT = 8420
 
@@ -48,11 +48,15 @@ def dashboard(
     with (
         _listener(host, port) as listener,
         contextlib.closing(Library(db)) as library,
-        contextlib.closing(Errands()) as errands,
+        contextlib.closing(Workers()) as workers,
     ):
         library.runs(1)  # a file that is no database is refused now
         site = Site(
-            library, Shelf(games, settings), [*bots], os.fspath(deals) if deals else None, errands
+            library,
+            GameList(games, settings),
+            [*bots],
+            os.fspath(deals) if deals else None,
+            workers,
         )
         app = Guard(application(site), token, wide=not is_loopback(host))
         config = uvicorn.Config(

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from kibitz.reports import grouping
-from kibitz.reports.library import Library, Run
-from kibitz.web.errands import Errands
-from kibitz.web.games.shelf import Shelf
+from kibitz.jobs.reports import grouping
+from kibitz.jobs.reports.library import Library, Run
+from kibitz.web.games.game_list import GameList
 from kibitz.web.rendering import render
+from kibitz.web.workers import Workers
 
 LARGEST_NUMBER = (1 << 31) - 1
 """The most that every database takes as an integer."""
@@ -22,10 +22,10 @@ class Site:
     """The database, what was named at launch, and the workers."""
 
     library: Library
-    shelf: Shelf
+    game_list: GameList
     bots: list[str]
     deals: str | None
-    errands: Errands
+    workers: Workers
 
     def whole_grouping(
         self, run: Run, stage: int, name: str, field: str, by: str | None
@@ -40,7 +40,7 @@ class Site:
 @functools.lru_cache(maxsize=64)
 def _remembered(site: Site, games: int | None, **question: Any) -> grouping.Grouping:
     """A run that is resumed gains `games`, and so is grouped afresh."""
-    data = site.errands.once(grouping.group_all, db=site.library.db, **question)
+    data = site.workers.once(grouping.group_all, db=site.library.db, **question)
     return grouping.Grouping.from_json(data)
 
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 from kibitz.runs.cluster.certificates import certificate_path, security_of, tls_context
 
 _PORT = 8786
@@ -37,7 +37,7 @@ def address_of(host: str, port: int, scheme: str = "tls") -> str:
     return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
 
 
-class Door:
+class Scheduler:
     """A scheduler that has just answered, and how to get in."""
 
     def __init__(self, address: str, certificate: str | None = None) -> None:

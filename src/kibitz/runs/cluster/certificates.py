@@ -8,7 +8,7 @@ from typing import Any
 
 import platformdirs
 
-from kibitz.rules.errors import InputError
+from kibitz.game.errors import InputError
 
 _LIFE = datetime.timedelta(days=3650)
 

@@ -10,11 +10,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.rules.errors import InputError, require_positive
+from kibitz.game.errors import InputError, require_positive
 from kibitz.runs.cluster import access, certificates
-from kibitz.runs.cluster.access import Door
-from kibitz.runs.cluster.backstage import EventLoop, dask_silenced
-from kibitz.runs.pool import Worker, WorkerLostError, core_count
+from kibitz.runs.cluster.access import Scheduler
+from kibitz.runs.cluster.event_loop import EventLoop, dask_silenced
+from kibitz.runs.workers import Worker, WorkerLostError, core_count
 
 Say = Callable[[str], None]
 
@@ -89,7 +89,7 @@ def work(
 ) -> None:
     """Lend this computer's cores until interrupted. Whatever ends the Dask worker, it rejoins."""
     require_positive(workers=workers)
-    door, cores = Door(address, certificate), workers or core_count()
+    door, cores = Scheduler(address, certificate), workers or core_count()
     host = host and access.number_of(host)
     if host and not door.address.startswith("tls"):
         raise InputError("Without TLS a worker stays on loopback. Leave out --host.")
@@ -123,7 +123,7 @@ def join(
     scratch: str,
 ) -> None:
     """In a process of its own: start a Dask worker."""
-    door, tempfile.tempdir = Door(address, certificate), scratch
+    door, tempfile.tempdir = Scheduler(address, certificate), scratch
     _configure()
     import distributed
 

@@ -6,23 +6,23 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kibitz.arena.blaming import blaming
-from kibitz.arena.casting import bot_maker, default_bot
-from kibitz.arena.hosting import HANG_SECONDS, Host, codes_of, host
+from kibitz.backends.python.identity import title_of
 from kibitz.bots.bot import Bot
 from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import Thinker
 from kibitz.bots.secrets import sign_of_secrets
-from kibitz.loading.identity import title_of
-from kibitz.opponents.table import Table
-from kibitz.opponents.think import explained
-from kibitz.rules.errors import InputError
-from kibitz.rules.game import Game, defines
-from kibitz.rules.replays import Script
+from kibitz.formats.replays import Script
+from kibitz.game.contract import Game, defines
+from kibitz.game.errors import InputError
+from kibitz.jobs.play.stepping import SteppedGame
+from kibitz.jobs.play.think import explained
+from kibitz.simulate.bot_loading import bot_maker, default_bot
+from kibitz.simulate.rule_errors import reporting_errors
+from kibitz.simulate.spec import HANG_SECONDS, LoadedGame, codes_of, host
 from kibitz.web.games.parts import Data
 
 _OPTIONS_EXPLAINED = 5
-_ENGINES = ("kibitz.solitaire.", "kibitz.bridge.")
+_ENGINES = ("kibitz.backends.solitaire.", "kibitz.backends.engine.")
 
 
 def menu(ticket: Data, named_bots: list[str]) -> Data:
@@ -83,14 +83,14 @@ def listed(bot: str, ticket: Data, named_bots: list[str]) -> str:
 
 
 @contextlib.contextmanager
-def guarded(loaded: Host, bots: list[Bot], where: str) -> Iterator[None]:
+def guarded(loaded: LoadedGame, bots: list[Bot], where: str) -> Iterator[None]:
     """Within the block, a crash or a hang in the user's code is an InputError."""
     codes = [code for bot in bots for code in codes_of(type(bot))]
-    with blaming(loaded.game, where), loaded.watching(HANG_SECONDS, codes, hasty=False):
+    with reporting_errors(loaded.game, where), loaded.watching(HANG_SECONDS, codes, hasty=False):
         yield
 
 
-def decision(table: Table, bot: Bot, seat: int) -> tuple[Any, Data]:
+def decision(table: SteppedGame, bot: Bot, seat: int) -> tuple[Any, Data]:
     """A bot's action, and its reasons."""
     action, thought = explained(table, bot, seat, _OPTIONS_EXPLAINED)
     return action, {name: part for name, part in thought.to_json().items() if name != "shown"}
@@ -102,7 +102,7 @@ def opinion(ticket: Data, named_bots: list[str], bot: str, script: Data, move: i
     if not 0 < move <= len(steps.steps) or any(step.imagined for step in steps.steps[:move]):
         raise InputError("A bot can be asked only about a move of the real game.")
     player = bot_maker(listed(bot, ticket, named_bots), loaded.game)()
-    table = Table(loaded.game, 0)
+    table = SteppedGame(loaded.game, 0)
     if isinstance(player, Thinker):
         player.prepare(loaded.game)
     made = steps.steps[:move]

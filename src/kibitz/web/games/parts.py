@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any, get_args
 
-from kibitz.rules.drawing import Card, Colour, Counter, Grid, Pile, Row, Spread
+from kibitz.game.drawing import Card, Colour, Counter, Grid, Pile, Row, Spread
 
 Data = dict[str, Any]
 

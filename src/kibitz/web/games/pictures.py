@@ -4,12 +4,12 @@ import json
 from itertools import islice
 from typing import Any
 
-from kibitz.arena.seats import view_of
-from kibitz.bridge.loop_game import Moment
-from kibitz.rules.game import Game, defines
-from kibitz.rules.rng import Rng
-from kibitz.rules.snapshots import brief, differences, snapshot
-from kibitz.rules.tracebacks import explain
+from kibitz.backends.loop.game import Moment
+from kibitz.game.contract import Game, defines
+from kibitz.game.rng import Rng
+from kibitz.game.snapshots import brief, differences, snapshot
+from kibitz.game.tracebacks import explain
+from kibitz.simulate.seats import view_of
 from kibitz.web.games.parts import Data, row_data
 from kibitz.web.games.sketches import agreed, is_simple, sketch
 

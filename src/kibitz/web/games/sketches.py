@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from kibitz.rules.drawing import Card, Counter, Grid, Pile, Row, Spread
+from kibitz.game.drawing import Card, Counter, Grid, Pile, Row, Spread
 
 _MOST_ROWS, _MOST_ITEMS, _SHORT = 40, 200, 24
 _SECRET = Card(face_down=True)

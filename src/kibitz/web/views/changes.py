@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from kibitz.playtesting.readings import readings
-from kibitz.reports.library import Data, Run
-from kibitz.reports.trends import Version
+from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.reports.library import Data, Run
+from kibitz.jobs.reports.trends import Version
 from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Unit, View, counted
 from kibitz.web.views import experiments, playtests, stages
 

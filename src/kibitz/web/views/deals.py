@@ -6,10 +6,10 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from kibitz.arena.hosting import HANG_SECONDS
-from kibitz.deals.difficulty import LEVELS
-from kibitz.reports.library import DEAL_KINDS, Data, Library, NotFoundError, Run
-from kibitz.rules.replays import Recording, Script, Step
+from kibitz.formats.replays import Recording, Script, Step
+from kibitz.jobs.puzzles.difficulty import LEVELS
+from kibitz.jobs.reports.library import DEAL_KINDS, Data, Library, NotFoundError, Run
+from kibitz.simulate.spec import HANG_SECONDS
 from kibitz.stats import Moments, bounded_interval
 from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Tile, View, counted
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from kibitz.reports.library import Data
+from kibitz.jobs.reports.library import Data
 from kibitz.web.panels import Chart, Mark, Panel, Table, Tile, counted
 
 _FEWEST_GAMES = 10

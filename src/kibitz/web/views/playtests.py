@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.playtesting.game_rows import GAME_ROWS
-from kibitz.reports.library import Data, Run
+from kibitz.jobs.reports.library import Data, Run
+from kibitz.simulate.game_rows import GAME_ROWS
 from kibitz.web.panels import THIN, View, counted
 from kibitz.web.views import experiments, stages
 

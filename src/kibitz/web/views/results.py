@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kibitz.playtesting.game_rows import GAME_ROWS, SAMPLED_GAMES
-from kibitz.reports.grouping import Field, Grouping, Results
-from kibitz.reports.library import Data, Library, NotFoundError, Run
+from kibitz.jobs.reports.grouping import Field, Grouping, Results
+from kibitz.jobs.reports.library import Data, Library, NotFoundError, Run
+from kibitz.simulate.game_rows import GAME_ROWS, SAMPLED_GAMES
 from kibitz.web.panels import Chart, Mark, Panel, counted
 
 _MOST_SUGGESTED, _MOST_GROUPS_SUGGESTED = 6, 100

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kibitz.reports.library import DEAL_KINDS, Library, Run
+from kibitz.jobs.reports.library import DEAL_KINDS, Library, Run
 from kibitz.web.panels import View
 from kibitz.web.views import deals, playtests, tuning
 

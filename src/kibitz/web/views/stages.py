@@ -6,8 +6,8 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from kibitz.reports.grouping import even_edges
-from kibitz.reports.library import Data
+from kibitz.jobs.reports.grouping import even_edges
+from kibitz.jobs.reports.library import Data
 from kibitz.web.panels import THIN, Cell, Chart, Mark, Panel, Table, Tile, counted
 
 Sets = Mapping[str, Data]

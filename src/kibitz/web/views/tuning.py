@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from kibitz.bots.personality import Personality, at
-from kibitz.reports.library import Data, Run
+from kibitz.jobs.reports.library import Data, Run
 from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted
 from kibitz.web.views import experiments
 

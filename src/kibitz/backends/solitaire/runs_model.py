@@ -1,0 +1,198 @@
+"""A model of solitaires, such as Klondike, in which any part of an alternating run may move.
+
+There a run can always hop between the two cards that could hold it, so it does not matter which
+of them it is on. A position is just a few sets of cards, and whether a card is covered follows
+from counting: two red sevens in play, with one black six placed, leave either seven free.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kibitz.backends.solitaire.cards import EVEN_SLOTS, count_twins, lowest, other_colour
+from kibitz.backends.solitaire.outlook import Outlook
+from kibitz.backends.solitaire.plan import UNLIMITED, Plan
+from kibitz.backends.solitaire.tactics import SPACES_WIN
+from kibitz.game.flat import FlatGame
+from kibitz.game.rng import Rng
+
+# A move is a card's number plus where it goes, plus REDEAL if it takes one.
+CARD, WHERE, REDEAL = 63, 3 << 6, 1 << 8
+TO_FOUNDATION, TO_HOST, TO_SPACE, TO_CELL = (where << 6 for where in range(4))
+
+
+@dataclass
+class Sets:
+    """Cards that are buried under a `loose` card, or in the reserve, are in none of these."""
+
+    loose: int = 0
+    """Cards in play that lie where they were dealt, on a card that they are not built on."""
+    placed: int = 0
+    """Cards in play that are built on another."""
+    grounded: int = 0
+    """Cards in play at the bottom of a pile."""
+    cells: int = 0
+    founded: int = 0
+    stock: int = 0
+    """With the waste."""
+    reserve: int = 0
+    """Its top card."""
+    waiting: int = 0
+    """The cards, buried or not, that head a dealt run and have not moved."""
+    turned: int = 0
+    """How many cards are in the waste."""
+    passes: int = 0
+
+
+@dataclass(frozen=True)
+class Runs(FlatGame[Sets]):
+    """One deal. Each list is by card."""
+
+    plan: Plan
+    uncovers: list[int]
+    """The head of the run that comes into play when this card leaves, as a set."""
+    carries: list[int]
+    """The rest of that run."""
+    ahead: list[int]
+    """The set that is drawn before this card."""
+    bottoms: int
+    blockers: int
+    """The heads that were dealt above a card that must be founded sooner."""
+    multiples: int
+    """A bit for each multiple of the size of a draw."""
+    outlook: Outlook
+    players = 1
+
+    def actions(self, state: Sets, player: int) -> Iterator[int]:
+        safe = self.plan.safe(state.founded)
+        yield from self.moves_unless(state, safe, safe)
+
+    def solver_quick_moves(self, state: Sets) -> Iterator[int]:
+        """Found every card in play at once, and bring none back."""
+        yield from self.moves_unless(state, self.plan.deck, self.plan.safe(state.founded))
+
+    def moves_unless(self, state: Sets, forced: int, safe: int) -> Iterator[int]:
+        """A move that founds one of the `forced`, or else all moves, best first."""
+        plan, heads = self.plan, state.loose | state.grounded
+        if not self.outlook.allows(state.waiting, heads):
+            return
+        spare = count_twins(heads | state.placed) - other_colour(count_twins(state.placed) << 4)
+        free = ((spare | spare >> 1) & EVEN_SLOTS) * 3 & (heads | state.placed)
+        ready, singles = plan.ready(state.founded), state.cells | state.reserve
+        rises = ready & (free | singles)
+        if rises & forced:
+            yield lowest(rises & forced) | TO_FOUNDATION
+            return
+        fits = other_colour(((spare | spare >> 1) & EVEN_SLOTS) * 3) >> 4
+        fills = plan.fillers if heads.bit_count() < plan.pile_count else 0
+        parks = plan.deck if state.cells.bit_count() < plan.cell_count else 0
+        near, far = self.drawable(state, ready | fits | fills | parks)
+        drawn = near | far
+        spent = self.spent_in_stock(state, near & ready & safe)
+        if spent:
+            yield lowest(spent) | TO_FOUNDATION
+            return
+        # Where cards come back, founding one first loses nothing: it can go on from there.
+        stays = ~(rises | drawn & ready) if plan.may_return and forced == safe else -1
+        tops = state.founded & ~(state.founded >> 4) & ~forced if plan.may_return else 0
+        first, second = state.loose | state.reserve, state.cells | state.grounded & ~plan.kings
+        for cards, where in (
+            (rises & ~state.placed, TO_FOUNDATION),
+            ((first & stays | second) & fits, TO_HOST),
+            (first & stays & fills, TO_SPACE),
+            (drawn & ready, TO_FOUNDATION),
+            (drawn & stays & fits, TO_HOST),
+            (drawn & stays & fills, TO_SPACE),
+            (rises & state.placed, TO_FOUNDATION),
+            ((free | state.reserve | drawn | tops) & parks, TO_CELL),
+            ((state.placed | state.cells | tops) & fills, TO_SPACE),
+            (tops & fits, TO_HOST),
+        ):
+            rest = cards
+            while rest:
+                card = lowest(rest)
+                rest &= rest - 1
+                yield card | where | (far >> card & 1) * REDEAL
+
+    def drawable(self, state: Sets, wanted: int) -> tuple[int, int]:
+        """The wanted cards that can be drawn at no cost, and those that use up a redeal."""
+        near = far = 0
+        reach = self.multiples << state.turned | 1 << state.stock.bit_count()
+        reach |= self.multiples if state.passes == UNLIMITED else 0
+        again = self.multiples & ~reach if state.passes > 0 else 0
+        wanted &= state.stock
+        while wanted:
+            card = lowest(wanted)
+            wanted &= wanted - 1
+            position = (state.stock & self.ahead[card]).bit_count() + 1
+            near |= (reach >> position & 1) << card
+            far |= (again >> position & 1) << card
+        return near, far
+
+    def spent_in_stock(self, state: Sets, safe: int) -> int:
+        """Those of these safe cards whose going cannot change which others are drawn.
+
+        With unlimited redeals, that is any card if they are drawn singly. Otherwise it is only
+        the last of the stock, and only when the waste offers nothing that a redeal would not.
+        """
+        if not safe or state.passes != UNLIMITED or state.turned:
+            return 0
+        card = lowest(safe)
+        is_last = state.stock & ~self.ahead[card] == 1 << card
+        return 1 << card if is_last or self.plan.draw_size == 1 else 0
+
+    def apply(self, state: Sets, player: int, action: int, rng: Rng) -> Sets:
+        card, where = action & CARD, action & WHERE
+        bit = 1 << card
+        if state.stock & bit:
+            state.stock ^= bit
+            state.turned = (state.stock & self.ahead[card]).bit_count()
+            state.passes -= action >= REDEAL
+            aligned = self.multiples >> state.turned & 1 or state.turned == state.stock.bit_count()
+            if aligned and state.passes == UNLIMITED:  # as good as a stock that was just redealt
+                state.turned = 0
+        elif state.reserve & bit:
+            state.reserve = self.uncovers[card]
+        elif state.loose & bit:
+            state.loose ^= bit | self.uncovers[card] & ~self.bottoms
+            state.grounded |= self.uncovers[card] & self.bottoms
+            state.placed |= self.carries[card]
+        state.waiting &= ~bit
+        state.founded = state.founded & ~bit | bit * (where == TO_FOUNDATION)
+        state.placed = state.placed & ~bit | bit * (where == TO_HOST)
+        state.grounded = state.grounded & ~bit | bit * (where == TO_SPACE)
+        state.cells = state.cells & ~bit | bit * (where == TO_CELL)
+        if self.plan.fills and state.reserve and self.spaces(state):
+            state.grounded |= state.reserve
+            state.waiting ^= state.reserve
+            state.reserve = self.uncovers[lowest(state.reserve)]
+        return state
+
+    def spaces(self, state: Sets) -> int:
+        """How many piles are empty."""
+        return self.plan.pile_count - (state.loose | state.grounded).bit_count()
+
+    def outcome(self, state: Sets) -> tuple[float] | None:
+        return (1.0,) if state.founded == self.plan.deck else None
+
+    def key(self, state: Sets) -> tuple[int, ...]:
+        plan = self.plan
+        # A king in play that is not loose is grounded, whether or not it has ever moved.
+        unmoved = state.waiting & ~(state.grounded & plan.kings) | state.stock
+        first, second = unmoved | state.turned << 52, state.founded | state.passes + 1 << 52
+        if plan.cell_count or plan.fills or plan.fillers == plan.deck:
+            return first & ~state.grounded, second, state.grounded, state.cells
+        return first, second
+
+    def solver_distance(self, state: Sets) -> int:
+        """The weights come from a search over random deals of Klondike, Canfield and Converge."""
+        return (
+            3 * (self.plan.deck & ~state.founded).bit_count()
+            + 5 * (state.waiting & self.blockers).bit_count()
+            + 7 * (state.waiting & ~self.bottoms).bit_count()
+            + 5 * state.stock.bit_count()
+            + 2 * (state.cells | state.loose | state.grounded & ~self.plan.kings).bit_count()
+        )
+
+    def solver_shortcuts(self, state: Sets) -> Iterator[tuple[str, bool]]:
+        if self.plan.winning_spaces and self.spaces(state) >= self.plan.winning_spaces:
+            yield SPACES_WIN, True

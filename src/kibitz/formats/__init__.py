@@ -1,0 +1,1 @@
+"""Every file that users keep: tables, deals, packs and replays."""

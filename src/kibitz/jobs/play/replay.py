@@ -1,0 +1,140 @@
+"""`kibitz.replay`: run a recorded game again."""
+
+import dataclasses
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kibitz.backends.loading import GameSource, named_game
+from kibitz.formats.replays import Recording
+from kibitz.game.errors import require_positive
+from kibitz.game.findings import Finding
+from kibitz.runs.sources import pack
+from kibitz.runs.workers import started
+from kibitz.simulate.determinism import find_divergence
+from kibitz.simulate.endings import UNENDED
+from kibitz.simulate.playback import Playback, follow
+from kibitz.simulate.spec import GameSpec, info_of
+
+NO_TEST = (
+    "So this replay cannot show whether the error is fixed. Run a playtest: if that finds the "
+    "error, keep its new replay, and if not, delete this one."
+)
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step of a replay."""
+
+    seat: int
+    text: str
+    shown: str | None
+    """What `show` gave for that seat afterwards."""
+    imagined: bool
+    """It comes from a bot's look-ahead, with secrets and chance of the bot's own drawing."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A recorded game, as today's rules play it."""
+
+    start: str | None
+    """What `show` gave for seat 0 at the start."""
+    actions: list[Move]
+    afterwards: str | None
+    """How play went on after the recorded actions, if it did."""
+    outcome: list[float] | None
+    error: Finding | None
+    rules_changed: bool
+    refused: str | None
+    """Where today's rules turn away from the recording, if they do."""
+    fits: bool
+    """False if the rules turn away from the recording, so that it cannot reach its error."""
+
+    def assert_fixed(self) -> None:
+        """Fail a test if the error is still there, or the replay no longer reaches its place."""
+        __tracebackhide__ = True  # pytest then shows the user's line
+        if self.error:
+            moves = "".join(f"  seat {move.seat}: {move.text}\n" for move in self.actions[-20:])
+            detail = self.error.traceback or self.error.message
+            raise AssertionError(f"{self.error.kind} after these actions:\n{moves}{detail}")
+        if not self.fits:
+            raise AssertionError(f"{self.refused} {NO_TEST}")
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kibitz replay --json` prints."""
+        return dataclasses.asdict(self)
+
+
+def replay(
+    file: str | os.PathLike[str],
+    *,
+    game: GameSource | None = None,
+    max_actions: int | None = None,
+    hang_seconds: float | None = None,
+) -> Replay:
+    """Run a replay file again, in a worker process. Any game but a bundled one must be given."""
+    require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
+    recording = Recording.load(Path(file))
+    limit = max_actions or recording.script.max_actions
+    recording = dataclasses.replace(
+        recording,
+        hang_seconds=hang_seconds or recording.hang_seconds,
+        script=dataclasses.replace(recording.script, max_actions=limit),
+    )
+    return rerun(recording, named_game(game, recording.game, recording.bundled, f"{file} records"))
+
+
+def rerun(recording: Recording, game: GameSource, viewer: str | None = None) -> Replay:
+    """`viewer` names a function that takes the place of `show`, as `follow` describes."""
+    ticket = GameSpec(pack(game), recording.settings)
+    script, seconds = recording.script, recording.hang_seconds
+    with started(1) as (worker,):
+        changed = info_of(worker, ticket).digest != recording.digest
+        diverged = None
+        if recording.kind == "nondeterministic":  # first, since a process's first game may differ
+            diverged = find_divergence(worker, ticket, [(script, True)], seconds)
+        playback = follow(worker, ticket, script, seconds, views=True, viewer=viewer)
+    fault = diverged or playback.fault
+    if fault and fault.kind == "slow" != recording.kind:
+        fault = None
+    refused = None if fault else _departure(recording, playback)
+    afterwards = None
+    if script.repeat:
+        afterwards = f"The last {script.repeat} of these actions are then played again and again."
+    elif script.play_on is not None:
+        afterwards = "The seats then play on at random."
+    return Replay(
+        start=playback.views.get(0),
+        actions=_moves(playback),
+        afterwards=afterwards,
+        outcome=playback.outcome,
+        error=fault.finding() if fault else None,
+        rules_changed=changed,
+        refused=refused,
+        fits=not refused,
+    )
+
+
+def _moves(playback: Playback) -> list[Move]:
+    moves, imagined = [], False
+    for played, step in enumerate(playback.steps, start=1):
+        imagined |= step.imagined
+        text = "(redeals what it cannot see)" if step.redeal else step.text
+        moves.append(Move(step.seat, text, playback.views.get(played), imagined))
+    return moves
+
+
+def _departure(recording: Recording, playback: Playback) -> str | None:
+    """Why a playback without an error never came to the place of the recorded one."""
+    script, played = recording.script, len(playback.steps)
+    if recording.kind in UNENDED and playback.outcome is not None:
+        return None
+    if played < len(script.steps):
+        step = script.steps[played]
+        name = step.text or step.action
+        return f"Action {played + 1}, '{name}' by seat {step.seat}, is not allowed now."
+    if script.chance not in (None, playback.chance):
+        return "The rules now draw their chance in another way, which gives a different game."
+    return None

@@ -1,0 +1,100 @@
+"""From a stage's totals to its figures."""
+
+from collections import defaultdict
+
+from kibitz.jobs.playtest.plan import Stage
+from kibitz.jobs.playtest.report import (
+    GameFigures,
+    ResultFigures,
+    RoleFigures,
+    SeatFigures,
+    Spread,
+    StageFigures,
+    TagFigures,
+)
+from kibitz.simulate.totals import Key, Totals
+from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
+
+
+def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
+    """Every figure of a stage, with intervals at this confidence."""
+
+    def share(samples: Moments) -> Estimate:
+        return share_estimate(samples, confidence)
+
+    def shares(*prefix: str) -> dict[str, Estimate]:
+        return {name: share(samples) for (name,), samples in totals.family(*prefix).items()}
+
+    def spread(*key: str) -> Spread:
+        samples = totals.figures[key]
+        low, high = mean_interval(samples, confidence) or (None, None)
+        return Spread(samples.count, samples.mean, low, high, *totals.extremes[key])
+
+    def spreads(*prefix: str) -> dict[str, Spread]:
+        return {name: spread(*prefix, name) for (name,) in totals.family(*prefix)}
+
+    def labels(*prefix: str) -> dict[str, dict[str, Estimate]]:
+        return {
+            metric: {
+                label: share(Moments(every.count, some.total, some.squares))
+                for (label,), some in totals.family(*prefix, "label", metric).items()
+            }
+            for (metric,), every in totals.family(*prefix, "labelled").items()
+        }
+
+    def games_of(*prefix: str) -> GameFigures | None:
+        if (*prefix, "length") not in totals.figures:
+            return None
+        return GameFigures(spread(*prefix, "length"), spreads(*prefix, "metric"), labels(*prefix))
+
+    def of_role(role: str) -> RoleFigures:
+        seats = {seat: share(each) for (seat,), each in totals.family("role in seat", role).items()}
+        return RoleFigures(seats, games_of("played", role), games_of("won", role))
+
+    matchups: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for (role, rival), samples in totals.family("matchup").items():
+        matchups[role][rival] = share(samples)
+    finished = ("length",) in totals.figures
+    return StageFigures(
+        number=stage.number,
+        title=stage.title,
+        players=stage.names,
+        explores=stage.explores,
+        games=totals.counts["games",],
+        failed=totals.counts["failed",],
+        seats=[_seat(totals, seat, confidence) for (seat,) in totals.family("score")],
+        draws=share(totals.figures["draw",]) if finished else None,
+        length=spread("length") if finished else None,
+        lengths={length: games for (length,), games in totals.counted("length").items()},
+        bots=shares("bot"),
+        roles=shares("role"),
+        matchups=dict(matchups),
+        tags={tag: _tag(totals, tag, confidence) for tag, _, _ in totals.counted("tag")},
+        metrics=spreads("metric"),
+        labels=labels(),
+        results={
+            name: ResultFigures(count, spreads("result", name))
+            for (name,), count in totals.counted("result").items()
+        },
+        by_role={role: of_role(role) for (role,) in totals.family("role")},
+    )
+
+
+def _seat(totals: Totals, seat: int, confidence: float) -> SeatFigures:
+    score, wins, draws = (
+        totals.figures[key] for key in (("score", seat), ("win", seat), ("draw",))
+    )
+    low, high = bounded_interval(score, confidence)
+    return SeatFigures(seat, score.count, wins.mean, draws.mean, score.mean, low, high)
+
+
+def _tag(totals: Totals, tag: str, confidence: float) -> TagFigures:
+    def counts(measure: str) -> list[int]:
+        keys: list[Key] = [("tag", tag, name, measure) for name in ("offered", "used", "happened")]
+        return [totals.counts[key] for key in keys]
+
+    (offered, used, happened), games = counts("times"), counts("games")
+    rate = None
+    if games[0]:
+        rate = share_estimate(Moments.of_share(min(games[1], games[0]), games[0]), confidence)
+    return TagFigures(offered, used, happened, games[0], games[1], games[2], rate)

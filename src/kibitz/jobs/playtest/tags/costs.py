@@ -1,0 +1,116 @@
+"""Finds the row of a game's tables that each tag names, and its cost."""
+
+import dataclasses
+import inspect
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.game.contract import Game
+from kibitz.game.errors import InputError, suggest
+from kibitz.game.slots import label
+from kibitz.game.tables import Table
+from kibitz.jobs.playtest.tags.sums import group_of
+
+Cost = float | str | None
+Tables = dict[str, dict[str, dict[str, float | str]]]
+"""Cells by table, row and column."""
+
+NO_COST = "none"
+_COST_WORDS = "cost", "price", "mana", "tier", "level", "rarity"
+_MOST_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the game's tables say of a tag."""
+
+    row: str | None = None
+    """The start of its cells' dotted names, if they are rule numbers."""
+    cost: Cost = None
+    column: str | None = None
+
+
+def tables_of(game: Game[Any, Any]) -> Tables:
+    """The tables among a game's fields, then its class's attributes, then its file's constants."""
+    tables: Tables = {}
+    for holder in (game, *type(game).__mro__, inspect.getmodule(type(game))):
+        for name, value in [*getattr(holder, "__dict__", {}).items()]:
+            if not name.startswith("_") and (rows := _rows(name, value)):
+                tables.setdefault(name, rows)
+    return tables
+
+
+def _rows(name: str, value: Any) -> dict[str, dict[str, float | str]]:
+    if not isinstance(value, Table | Mapping | list | tuple) or len(value) > _MOST_ROWS:
+        return {}
+    if isinstance(value, Table):
+        value = dict(zip(value.names, value, strict=True))
+    listed = not isinstance(value, Mapping)
+    rows = {}
+    for key, row in enumerate(value) if listed else value.items():
+        if cells := _cells(name, row):
+            rows[label(cells.get("name", key) if listed else key)] = cells
+    return rows
+
+
+def _cells(table: str, row: Any) -> dict[str, float | str]:
+    if isinstance(row, int | float):  # as in COSTS = {"Jab": 1}
+        row = {table.lower().removesuffix("s"): row}
+    elif dataclasses.is_dataclass(row) and not isinstance(row, type):
+        row = {field.name: getattr(row, field.name) for field in dataclasses.fields(row)}
+    elif isinstance(row, tuple):
+        row = dict(zip(getattr(row, "_fields", ()), row, strict=False))
+    return {
+        str(column): float(cell) if isinstance(cell, int | float) else label(cell)
+        for column, cell in (row.items() if isinstance(row, Mapping) else ())
+        if isinstance(cell, str) or (isinstance(cell, int | float) and math.isfinite(cell))
+    }
+
+
+def require_column(tables: Tables, column: str | None) -> None:
+    """Refuse a `--cost` that no table has."""
+    columns = {name: 0 for rows in tables.values() for cells in rows.values() for name in cells}
+    if column not in (None, NO_COST, *columns):
+        hint = suggest(str(column), columns)
+        raise InputError(f"No table of the game has a column '{column}' for --cost. {hint}")
+
+
+def entries_of(
+    tags: Iterable[str], tables: Tables, numbers: Iterable[str], column: str | None
+) -> dict[str, Entry]:
+    """Each tag's entry. A group takes the table that names most of its tags, and has a cost."""
+    groups: dict[str, list[str]] = {}
+    for tag in tags:
+        groups.setdefault(group_of(tag), []).append(tag)
+    settable = {name.rpartition(".")[0] for name in numbers}
+    entries: dict[str, Entry] = {}
+    for members in groups.values():
+        fits = [_fit(members, name, rows, column, settable) for name, rows in tables.items()]
+        fits = [fit for fit in fits if 2 * len(fit) >= len(members)]
+        entries |= max(fits, key=_merit, default={})
+    return entries
+
+
+def _merit(fit: dict[str, Entry]) -> tuple[int, int]:
+    return sum(entry.cost is not None for entry in fit.values()), len(fit)
+
+
+def _fit(
+    tags: list[str], table: str, rows: dict[str, Any], column: str | None, settable: set[str]
+) -> dict[str, Entry]:
+    """A tag names a row by its name in any case, or by its position."""
+    names = {str(at): name for at, name in enumerate(rows)} | {name.lower(): name for name in rows}
+    named = {tag: names[key] for tag in tags if (key := tag.partition(":")[2].lower()) in names}
+    columns = [*dict.fromkeys(each for name in named.values() for each in rows[name])]
+    likely = [each for word in _COST_WORDS for each in columns if word == each.lower()]
+    likely += [each for each in columns if "cost" in each.lower()]
+    likely = [c for c in likely if not any(isinstance(rows[n].get(c), str) for n in named.values())]
+    likely.sort(key=lambda each: "cost" not in each.lower())
+    used = column if column in columns else None if column else next(iter(likely), None)
+    paths = {tag: f"{table}.{name}" for tag, name in named.items()}
+    return {
+        tag: Entry(paths[tag] if paths[tag] in settable else None, rows[name].get(used), used)
+        for tag, name in named.items()
+    }

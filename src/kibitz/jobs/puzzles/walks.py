@@ -1,0 +1,70 @@
+"""One game, played by the plain rules with no chance allowed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from kibitz.game.contract import WAIT, Game
+from kibitz.game.errors import InputError, suggest
+from kibitz.game.rng import Rng
+from kibitz.game.scores import is_win
+from kibitz.game.slots import require_state
+from kibitz.search.hunt import chance_error
+
+
+class NoChance(Rng):
+    """A generator for a method that must not draw."""
+
+    def __init__(self, method: str) -> None:
+        super().__init__()
+        self._method = method
+
+    def _next(self) -> int:
+        raise chance_error(self._method)
+
+
+@dataclass
+class Walk:
+    """One game, played by the plain rules."""
+
+    game: Game[Any, Any]
+    state: Any
+    texts: list[str] = field(default_factory=list)
+    _chance: Rng = field(default_factory=lambda: NoChance("apply"))
+
+    def actions(self) -> list[Any]:
+        """What the player may do. Nothing, if the game is over or stuck."""
+        if self.game.outcome(self.state) is not None:
+            return []
+        actions = list(self.game.actions(self.state, 0))
+        return [] if WAIT in actions else actions
+
+    def named(self, text: str) -> Any:
+        """The action with this text. An error says why there is none."""
+        by_text = {self.game.describe(self.state, 0, a): a for a in self.actions()}
+        if text not in by_text:
+            alike = [each for each in by_text if each.casefold() == text.strip().casefold()]
+            if len(alike) != 1:
+                hint = suggest(text, by_text) if by_text else "The game is over by then."
+                raise InputError(f"move {len(self.texts) + 1}, '{text}', is not allowed. {hint}")
+            (text,) = alike
+        return by_text[text]
+
+    def play(self, action: Any) -> None:
+        """Apply an action."""
+        self.texts.append(self.game.describe(self.state, 0, action))
+        self.state = self.game.apply(self.state, 0, action, self._chance)
+        require_state(self.state, "apply")
+
+    def follow(self, texts: Iterable[str]) -> Self:
+        """Play the actions with these texts."""
+        for text in texts:
+            self.play(self.named(text))
+        return self
+
+    def is_won(self) -> bool:
+        """Whether the game has ended in a win."""
+        scores = self.game.outcome(self.state)
+        if scores is None and not self.actions():
+            scores = self.game.stalled(self.state)
+        return scores is not None and is_win(scores[0])

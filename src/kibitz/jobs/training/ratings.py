@@ -1,0 +1,115 @@
+"""Scores and Elo from blocks of games."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.simulate.run import Row
+from kibitz.stats import SCALE, Moments, bounded_interval, z_score
+
+_ELO = 400 / math.log(10)
+_PRIOR_GAMES = 0.5
+"""Each pair that has met gets this much of a drawn game, so that a clean sweep has a rating."""
+
+Comparison = tuple[int, int, float, float]
+"""A bot, another, the weight of their meeting, and the first one's points from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """A mean score, and the interval in which the true one likely lies."""
+
+    score: float
+    low: float
+    high: float
+
+
+class Standings:
+    """Takes blocks in order. All games of one seed are one sample, since they share its luck."""
+
+    def __init__(self, bots: int, sharing: int) -> None:
+        self.games = self.unfinished = self.blocks = self.blind_moves = 0
+        self.played: Counter[int] = Counter()
+        self.digests: set[str] = set()
+        self._bots, self._sharing = bots, sharing
+        self._samples = [Moments()] * bots
+        self._round: dict[int, list[float]] = defaultdict(list)
+        self._results: Counter[tuple[Comparison, ...]] = Counter()
+        """How many blocks gave each set of results."""
+
+    def add(self, row: Row) -> None:
+        """Count a block. A game that got stuck or never ended is left out."""
+        games = [[*zip(g["bots"], g["scores"], strict=True)] for g in row["games"] if g["scores"]]
+        self.games, self.blocks = self.games + len(row["games"]), self.blocks + 1
+        self.unfinished += len(row["games"]) - len(games)
+        self.digests.add(row["digest"])
+        self.blind_moves += row.get("blind", 0)
+        for game in games:
+            self.played.update({bot for bot, _ in game})
+            for bot, score in game:
+                self._round[bot].append(score)
+        solo = all(len(game) == 1 for game in games)  # then bots meet by playing the same seed
+        tables = [[game[0] for game in games]] if solo else games
+        self._results[tuple(each for results in tables for each in _comparisons(results))] += 1
+        if self.blocks % self._sharing == 0:
+            for bot, scores in self._round.items():
+                old, mean = self._samples[bot], round(SCALE * sum(scores) / len(scores))
+                self._samples[bot] = Moments(old.count + 1, old.total + mean, old.squares + mean**2)
+            self._round.clear()
+
+    def score(self, bot: int, confidence: float) -> Score:
+        """A bot's mean score against all that it met."""
+        samples = self._samples[bot]
+        if not samples.count:
+            return Score(0.5, 0.0, 1.0)
+        return Score(samples.mean, *bounded_interval(samples, confidence))
+
+    def is_above(self, bot: int, other: int, confidence: float) -> bool:
+        """Whether one bot is surely the stronger. Scores gain from paired seeds, and Elo from
+        knowing who met whom, so either may be the first to tell."""
+        elos, gaps, _ = self.elos(confidence)
+        apart = self.score(bot, confidence).low > self.score(other, confidence).high
+        return apart or elos[bot] - elos[other] > gaps[bot][other] > 0
+
+    def elos(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
+        """Bradley-Terry ratings around 0, and how far each gap and each rating may be off."""
+        points, meetings = np.zeros((2, self._bots, self._bots))
+        for block, count in self._results.items():
+            for bot, other, weight, won in block:
+                meetings[bot, other] += count * weight
+                points[bot, other] += count * weight * won
+        prior = _PRIOR_GAMES * (meetings > 0)
+        points, meetings = points + prior / 2, meetings + prior
+        strengths = np.zeros(self._bots)
+        for _ in range(100):  # Newton's method, with steps held short enough not to overshoot
+            chances = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
+            spreads = meetings * chances * (1 - chances)
+            covariance = np.linalg.pinv(np.diag(spreads.sum(1)) - spreads, 1e-10)
+            step = covariance @ (points - meetings * chances).sum(1)
+            strengths += step / max(1.0, np.abs(step).max())
+            if np.abs(step).max() < 1e-9:
+                break
+        # The games of a block may all go one way, so the model's own spread can be too small.
+        scatter = np.zeros_like(covariance)
+        for block, count in self._results.items():
+            surprise = np.zeros(self._bots)
+            for bot, other, weight, won in block:
+                surprise[bot] += weight * (won - chances[bot, other])
+            scatter += count * np.outer(surprise, surprise)
+        both = np.array([covariance, covariance @ scatter @ covariance])
+        variances, reach = np.diagonal(both, axis1=1, axis2=2), z_score(confidence) * _ELO
+        gaps = np.abs(variances[:, :, None] + variances[:, None, :] - 2 * both).max(0)
+        elos, own = _ELO * (strengths - strengths.mean()), np.abs(variances).max(0)
+        return elos.tolist(), (reach * np.sqrt(gaps)).tolist(), (reach * np.sqrt(own)).tolist()
+
+
+def _comparisons(results: list[tuple[int, float]]) -> list[Comparison]:
+    """One game counts once, however many pairs of bots it holds."""
+    pairs = [(a, b) for a, b in itertools.permutations(results, 2) if a[0] != b[0]]
+    return [
+        (bot, other, 2 / len(pairs), (score > others) + (score == others) / 2)
+        for (bot, score), (other, others) in pairs
+    ]

@@ -1,1 +1,0 @@
-"""How much time and memory a process has used, and may use."""

@@ -1,0 +1,175 @@
+"""Worker processes, seen from the parent.
+
+They are started afresh, not forked, and never import the parent's main script.
+"""
+
+import contextlib
+import json
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from pathlib import Path
+from typing import Any
+
+from kibitz.game.errors import InputError
+from kibitz.game.tracebacks import innermost, is_kibitz, place
+from kibitz.runs import memory
+from kibitz.runs.black_box import BlackBox
+from kibitz.runs.stopwatch import TICK_SECONDS
+from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_process import WorkerLostError as WorkerLostError
+from kibitz.runs.worker_process import WorkerProcess
+
+POLL_SECONDS = 0.1
+"""Waits are this short, because on Windows a long one does not hear Ctrl-C."""
+
+OUTAGE_SECONDS = 180.0
+"""A run waits this long for a database or a cluster that it has lost."""
+
+_START = (
+    "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
+    "from kibitz.runs.worker import main; main(folder)"
+)
+
+
+class _Courier:
+    """A thread that makes calls in turn. Unlike an executor's, it holds up no program's exit."""
+
+    def __init__(self) -> None:
+        self._calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        self._calls.put((future, function, arguments))
+        return future
+
+    def shutdown(self) -> None:
+        self._calls.put(None)
+
+    def _run(self) -> None:
+        for future, function, arguments in iter(self._calls.get, None):
+            try:
+                result = function(*arguments)
+            except Exception as error:
+                future.set_exception(error)
+            else:
+                future.set_result(result)
+
+
+class Worker:
+    """One process, which is replaced whenever it is lost.
+
+    Python's string hashes, and so the order of its sets, are fixed by `hash_seed`. Its folder,
+    its `sys.path` and its limit in `megabytes` are this process's unless they are given.
+    """
+
+    def __init__(
+        self,
+        hash_seed: int = 0,
+        cwd: Path | None = None,
+        path: list[str] | None = None,
+        megabytes: int | None = None,
+    ) -> None:
+        self.seconds = 0.0
+        """A clock that stands still while a busy or suspended computer holds the process up."""
+        self._cwd, self._path = cwd, path
+        self._settings = {"PYTHONHASHSEED": str(hash_seed), "OPENBLAS_NUM_THREADS": "1"}
+        limit = memory.chosen_megabytes() if megabytes is None else megabytes
+        self._settings[memory.VARIABLE] = str(limit)
+        self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
+        self._thread, self._closed = _Courier(), threading.Event()
+        self._process = self._start()
+        threading.Thread(target=self._supervise, daemon=True).start()
+
+    def submit(self, function: str, **arguments: Any) -> Future[Any]:
+        """Call `module:function` in the worker. Arguments and result are JSON data."""
+        if self._process.popen.poll() is not None:
+            self._thread.submit(self._process.release)
+            self._process = self._start()
+        request = json.dumps({"function": function, "arguments": arguments}).encode()
+        return self._thread.submit(self._process.exchange, request)
+
+    def call(self, function: str, **arguments: Any) -> Any:
+        """`submit`, and wait for the result."""
+        return result_of(self.submit(function, **arguments))
+
+    def abandon(self) -> None:
+        """End the process and whatever it is doing. The next call starts another."""
+        self._process.popen.kill()
+        self._process.popen.wait()
+        self._thread.submit(self._process.release).result()
+
+    def close(self) -> None:
+        """End the process for good."""
+        self.abandon()
+        self._closed.set()
+        self._thread.shutdown()
+        self._folder.cleanup()
+
+    def _start(self) -> WorkerProcess:
+        # New files, since on Windows a killed process may keep the old ones mapped for a while.
+        folder, box = Path(tempfile.mkdtemp(dir=self._folder.name)), BlackBox()
+        box.create(folder)
+        popen = subprocess.Popen(
+            [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
+            cwd=self._cwd,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | self._settings,
+            # A group of its own, so that Ctrl-C reaches only the parent.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        return WorkerProcess(popen, folder, box)
+
+    def _supervise(self) -> None:
+        while not self._closed.wait(TICK_SECONDS):
+            used = self._process.inspect()
+            self.seconds += TICK_SECONDS if used is None else used
+
+
+def result_of(future: Future[Any]) -> Any:
+    """Wait for it, in a way that Ctrl-C can end."""
+    while not wait([future], POLL_SECONDS).done:
+        pass
+    return future.result()
+
+
+def call_all(workers: list[Worker], function: str, **arguments: Any) -> list[Any]:
+    """The results of one call in each worker, of those that survive it."""
+    futures = [worker.submit(function, **arguments) for worker in workers]
+    while wait(futures, POLL_SECONDS).not_done:
+        pass
+    lost = [error for f in futures if isinstance(error := f.exception(), WorkerLostError)]
+    if len(lost) == len(futures):
+        raise InputError(f"The workers died while loading your code. {lost[0].explanation}")
+    return [future.result() for future in futures if future.exception() not in lost]
+
+
+def core_count() -> int:
+    """How many cores this process may use."""
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def started(count: int, hash_seed: int = 0) -> Iterator[list[Worker]]:
+    """That many workers, none of which outlives the block."""
+    if BLACK_BOX.in_worker:  # each would load the same file, and start workers of its own
+        frames = [f for f in traceback.extract_stack() if not is_kibitz(f.filename)]
+        caller = innermost(frames)
+        raise InputError(
+            f"{place(caller.filename, caller.lineno) if caller else 'A file'}: this starts Kibitz "
+            'while Kibitz is loading the file. Put it under `if __name__ == "__main__":`.'
+        )
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(contextlib.closing(Worker(hash_seed))) for _ in range(count)]

@@ -1,0 +1,141 @@
+"""Tells a game that cannot end from one that is only slow to.
+
+A game that reaches the limit on actions is searched on from there. If any end turns up, the game
+was only slow.
+"""
+
+import contextlib
+import heapq
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from kibitz.game.contract import WAIT, Game
+from kibitz.game.rng import Rng, words_of
+from kibitz.game.slots import Slots
+from kibitz.game.snapshots import snapshot
+from kibitz.search.ticks import OVER, STUCK, Tick, open_tick, poll
+from kibitz.simulate import faults, loop
+from kibitz.simulate.faults import Fault
+
+UNENDED = "endless", "slow"
+"""The kinds of fault of a game that reached the limit on actions."""
+
+_MOST_VALUES = 60_000
+"""The search of states stops when it has looked at this many values inside them."""
+_MOST_ACTIONS = 40
+_SHORTEST_WALK, _RANDOM_WALKS, _FAVOURITE_WALKS = 2000, 2, 4
+
+
+def fault_of_ending(game: Game[Any, Any], ending: int, episode: loop.Episode) -> Fault:
+    """The fault of a game that stopped with no outcome."""
+    if ending == loop.ENDLESS and can_end(game, episode.last_state, episode.max_actions):
+        return slow(episode.max_actions)
+    return faults.of_ending(ending, episode)
+
+
+def slow(max_actions: int) -> Fault:
+    """The fault, only a warning, of a game that was cut off although it could have been ended."""
+    return Fault(
+        "slow",
+        "slow",
+        f"The game was still going after {max_actions:,} actions, though it could have been "
+        "finished. Such games are left out of the figures. To count them, raise --max-actions, "
+        "or score them in stalled().",
+    )
+
+
+def can_end(game: Game[Any, Any], state: Any, max_actions: int) -> bool:
+    """Whether a search finds an end. It goes by counts and not by time, so its answer repeats."""
+    with contextlib.suppress(Exception):
+        if getattr(game, "copyable", True) and (found := _search_states(game, state)) is not None:
+            return found
+    length = max(max_actions, _SHORTEST_WALK)
+    for seed, (pick, actions) in enumerate(_walks(length)):
+        with contextlib.suppress(Exception):
+            if _walk(game, game.copy(state), _Picker(pick), Rng(seed), actions):
+                return True
+    return False
+
+
+def _search_states(game: Game[Any, Any], start: Any) -> bool | None:
+    """Try every action, first from the states that hold a value not seen before.
+
+    Returns False if it has seen every state that can follow, and None if it cannot tell.
+    """
+    rules, tick, rng = Slots(game), Tick.of(game.players), Rng()
+    order, queue = itertools.count(1), [(False, 0, start)]
+    states, values, looked_at, complete = set[Any](), set[Any](), 0, True
+    while queue and looked_at < _MOST_VALUES:
+        state = heapq.heappop(queue)[-1]
+        if (count := open_tick(rules, tick, state)) <= 0:
+            if _is_end(game, state, count):
+                return True
+            continue
+        if count > 1 and tick.together:
+            return None
+        moves = [(s, action) for s, offer in enumerate(tick.offers) for action in offer]
+        complete &= len(moves) <= _MOST_ACTIONS
+        for seat, action in moves[:_MOST_ACTIONS]:
+            if action != WAIT:
+                after = game.apply(game.copy(state), seat, action, rng)
+                held = tuple(_values(snapshot(after), ""))
+                looked_at += len(held) + 10
+                if held not in states:
+                    heapq.heappush(queue, (values.issuperset(held), next(order), after))
+                    states.add(held)
+                    values.update(held)
+    return False if complete and not queue and words_of(rng) == words_of(Rng()) else None
+
+
+def _values(data: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(data, dict | list):
+        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _values(item, f"{path}/{step}")
+    else:
+        yield path, data
+
+
+Pick = Callable[[Sequence[Any]], Any]
+
+
+class _Picker:
+    def __init__(self, pick: Pick) -> None:
+        self._pick = pick
+
+    def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+        return self._pick(options)
+
+
+def _walks(length: int) -> Iterator[tuple[Pick, int]]:
+    """Ways to pick, and for how long. One that keeps to its favourites gets further than chance."""
+    rng = Rng()
+    for favour in (lambda options: options[0], lambda options: options[-1]):
+        yield _mostly(favour, rng), length
+    for _ in range(_FAVOURITE_WALKS):
+        yield _mostly(_favourite(rng), rng), length // 2
+    yield rng.choice, _RANDOM_WALKS * length
+
+
+def _favourite(rng: Rng) -> Pick:
+    liking: dict[str, float] = defaultdict(rng.random)
+    return lambda options: max(options, key=lambda action: liking[repr(action)])
+
+
+def _mostly(pick: Pick, rng: Rng) -> Pick:
+    return lambda options: rng.choice(options) if rng.random() < 0.05 else pick(options)
+
+
+def _walk(game: Game[Any, Any], state: Any, picker: _Picker, chance: Rng, ticks: int) -> bool:
+    rules, tick = Slots(game), Tick.of(game.players)
+    for _ in range(ticks):
+        if (count := open_tick(rules, tick, state)) <= 0:
+            return _is_end(game, state, count)
+        for index in range(poll(tick, count, state, picker)):
+            state = game.apply(state, tick.seats[index], tick.picks[index], chance)
+    return False
+
+
+def _is_end(game: Game[Any, Any], state: Any, count: int) -> bool:
+    return count == OVER or (count == STUCK and game.stalled(state) is not None)

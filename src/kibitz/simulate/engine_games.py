@@ -1,0 +1,148 @@
+"""Whole random games inside a user's engine, in the place of the kernel that plays them."""
+
+import dataclasses
+import functools
+import time
+from collections.abc import Callable
+from typing import Any
+
+from kibitz.backends.engine.errors import EngineError, EngineLostError
+from kibitz.backends.engine.game import EngineGame, malformed
+from kibitz.backends.kernels import Interpreter
+from kibitz.simulate import loop
+from kibitz.simulate.determinism import COMPILED_DIFFERS
+from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.simulator import Session
+
+_CALL_SECONDS = 0.05
+"""Calls grow until they take about this long, which is far from any limit on hangs."""
+
+_AUDITED_SECONDS = 0.1
+_FAILED = -1
+_DIFFERS = dataclasses.replace(
+    COMPILED_DIFFERS,
+    message="The same seed gave two different games. Take all chance from `rng`, and keep all "
+    "that changes in the state.",
+)
+
+
+class EngineGames(Interpreter):
+    """Runs `loop.play_random_games`, and nothing else."""
+
+    def __init__(self, session: Session, game: EngineGame) -> None:
+        super().__init__(game)
+        self.mismatch = _DIFFERS
+        """The fault for a game that goes another way when it is played step by step."""
+        self.worth_auditing = False
+        """Whether the last game was quick enough to play again step by step."""
+        self._session, self._game = session, game
+        self._size = 1
+        self._too_slow = False
+        self._death: EngineError | None = None
+        self._suspects_end = 0
+        """One of the games below this number took the engine with it."""
+
+    def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
+        """Play some games from `ledger.game` on, and stop at one that does not finish."""
+        episode, ledger, _, _, stop = arguments
+        first, ending, self.mismatch = ledger.game, None, _DIFFERS
+        while ending is None:
+            count = 1 if first < self._suspects_end else min(self._size, stop - first)
+            ending = self._step_through(ledger) if self._too_slow else self._try(ledger, count)
+        episode.length = ledger.lengths[ledger.rows - 1]
+        return ending
+
+    def _try(self, ledger: Ledger, count: int) -> int | None:
+        """How so many games ended, or None if they must be tried one at a time."""
+        began, first = time.monotonic(), ledger.game
+        if self._death and first >= self._suspects_end:  # no one game brought it back
+            return self._fail(self._death)
+        try:
+            figures = self._game.call(self._call(first, count))
+        except EngineLostError as error:
+            if count > 1:
+                self._size, self._suspects_end = 1, first + count
+                self._death = error if error.kind == "crash" else None
+                return None
+            if error.kind != "hang":
+                return self._fail(error)
+            # The limit is for one call of the rules, and a whole game may fairly take longer.
+            self._suspects_end, ending = 0, self._step_through(ledger)
+            self._too_slow = ending == loop.FINISHED
+            return ending
+        except EngineError as error:  # stray output, which any of the games may have made
+            self._size, self._suspects_end = 1, first + count
+            return None if count > 1 else self._fail(error)
+        try:
+            self._enter(figures, ledger, count)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise malformed("play", figures) from None
+        if ledger.game < first + count:
+            report = figures.get("error")
+            return self._fail(self._game.error("play", report) if report else None)
+        seconds_each = (time.monotonic() - began + 1e-6) / count
+        self._size = max(1, min(2 * count, int(_CALL_SECONDS / seconds_each)))
+        self.worth_auditing = seconds_each < _AUDITED_SECONDS
+        return loop.FINISHED
+
+    def _call(self, first: int, count: int) -> dict[str, Any]:
+        brief, deals = self._session.brief, self._session.deals
+        seed = (brief.first_seed + first + (1 << 63)) % (1 << 64) - (1 << 63)
+        call = {"call": "play", "seed": str(seed), "count": count, "max_actions": brief.max_actions}
+        if brief.deals:
+            numbers = range(first, first + min(count, len(deals)))
+            call["deals"] = [deals[number % len(deals)].deal for number in numbers]
+        return call
+
+    def _enter(self, figures: dict[str, Any], ledger: Ledger, most: int) -> None:
+        """Write the engine's figures as `loop.settle` would have."""
+        rules, first, count = self.rules, ledger.rows, len(figures["lengths"])
+        columns = {
+            "roots": (1, range(ledger.game, ledger.game + count)),
+            "weights": (1, [1.0] * count),
+            "lengths": (1, figures["lengths"]),
+            "scores": (rules.players, figures["scores"]),
+        }
+        if rules.has_roles:
+            columns["roles"] = rules.players, figures["roles"]
+        for name, (width, cells) in columns.items():
+            if count > most or len(cells) != count * width:
+                raise ValueError(name)
+            getattr(ledger, name)[first * width : (first + count) * width] = cells
+        if count and not (0 <= min(figures["scores"]) <= max(figures["scores"]) <= 1):
+            raise ValueError("scores")
+        for row in range(count if rules.has_metrics else 0):
+            rules.note_metrics(figures["metrics"][row], first + row)
+        for name in ("offered", "used", "happened"):
+            counts = getattr(ledger, name)
+            for tag, (times, games) in figures.get(name, {}).items():
+                counts.times[tag] += times
+                counts.games[tag] += games
+        ledger.rows += count
+        ledger.game += count
+
+    def _step_through(self, ledger: Ledger) -> int:
+        if self._session.play(ledger.game, self.rules, ledger, False).faults:
+            return self._fail(None)
+        ledger.game += 1
+        return loop.FINISHED
+
+    def _fail(self, error: EngineError | None) -> int:
+        """The caller plays the game again for a replay. If it then passes, that is a mismatch."""
+        self._death, self._suspects_end = None, 0
+        if error:
+            message = f"An error came once, and not again for the same seed: {error}"
+            self.mismatch = dataclasses.replace(_DIFFERS, message=message, traceback=error.trace)
+        return _FAILED
+
+
+@functools.cache
+def engine_games(session: Session) -> EngineGames | None:
+    """The stage's engine, if whole games can be left to it."""
+    game = session.game
+    fits = session.all_random and not session.observers and not session.varies
+    return (
+        EngineGames(session, game)
+        if fits and isinstance(game, EngineGame) and game.can("play")
+        else None
+    )

@@ -1,0 +1,267 @@
+"""Plays a script again, inside a worker."""
+
+import dataclasses
+import pkgutil
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from kibitz.formats.replays import Script, Step
+from kibitz.game.contract import WAIT, Game, defines
+from kibitz.game.rng import FIRST_BOT, from_words, stream, words_of
+from kibitz.game.slots import Slots, require_state
+from kibitz.game.snapshots import as_text
+from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.workers import Worker, WorkerLostError
+from kibitz.search.ticks import RandomSeats, poll
+from kibitz.simulate import faults, loop
+from kibitz.simulate.endings import UNENDED, fault_of_ending
+from kibitz.simulate.faults import FAILURES, Fault
+from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.spec import GameSpec, LoadedGame, host
+
+_NOT_FOUND = object()
+
+
+@dataclass
+class Playback:
+    """What happened when a script was followed."""
+
+    steps: list[Step] = field(default_factory=list)
+    """The script's steps that were played, with their texts."""
+    later: list[Step] = field(default_factory=list)
+    """The steps played after those, unless the game turned out endless."""
+    views: dict[int, str] = field(default_factory=dict)
+    """If asked for: what `show` gave, by the number of steps played."""
+    outcome: list[float] | None = None
+    fault: Fault | None = None
+    misfit: int | None = None
+    """The index of a step that the rules did not allow."""
+    chance: list[int] | None = None
+    """The state of the game's generator before the last step."""
+
+    def to_json(self) -> dict[str, Any]:
+        """The playback as data."""
+        lists = {name: [vars(step) for step in getattr(self, name)] for name in ("steps", "later")}
+        return vars(self) | lists | {"fault": self.fault and self.fault.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        """The playback that `to_json` wrote."""
+        parts: dict[str, Any] = {n: [Step(**step) for step in data[n]] for n in ("steps", "later")}
+        parts["views"] = {int(played): view for played, view in data["views"].items()}
+        parts["fault"] = data["fault"] and Fault.from_json(data["fault"])
+        return cls(**data | parts)
+
+
+class Follower:
+    """Follows one script, calling every rule that a playtest would.
+
+    A `lenient` one skips steps that are not allowed, or gives them to the seat that can take them.
+    One that is not `thorough` calls any game endless that reaches the limit on actions.
+    """
+
+    def __init__(
+        self, loaded: LoadedGame, script: Script, *, lenient: bool = False, thorough: bool = False
+    ) -> None:
+        self.playback = Playback()
+        self.episode = loop.Episode.of(loaded.game.players, script.max_actions)
+        self.on_state: Callable[[Any], None] = lambda state: None
+        """Called with each state between ticks, before the rules are asked about it."""
+        self.on_step: Callable[[Step], None] = lambda step: None
+        """Called before each of the script's steps is applied."""
+        self.trail: loop.Trail = []
+        """The actions played after the script's steps."""
+        self._host, self._script, self._lenient = loaded, script, lenient
+        self._game, self._rules = loaded.game, Slots(loaded.game)
+        self._ledger = Ledger.of(1, loaded.game.players)
+        self._queue = deque(script.steps)
+        self._repeating, self._thorough = False, thorough
+
+    def run(self) -> Playback:
+        """Play until the script, the game or the rules give out."""
+        try:
+            self._play()
+        except FAILURES as error:
+            self.playback.fault = faults.of_error(error, self._host)
+        if not self.playback.fault or self.playback.fault.kind not in UNENDED:
+            self.playback.later = faults.steps_of(self.trail)
+        return self.playback
+
+    def _play(self) -> None:
+        rules, episode, script, players = (
+            self._rules,
+            self.episode,
+            self._script,
+            self._game.players,
+        )
+        seats = RandomSeats.of(players)
+        episode.begin(script.seed, players, seats)
+        if script.play_on is not None:
+            seats.streams = [stream(script.play_on, FIRST_BOT + seat) for seat in range(players)]
+        state = loop.first_state(rules, episode.chance, script.deal)
+        while True:
+            if self._queue and self._queue[0].redeal:
+                state = self._redeal(state, self._queue.popleft())
+                continue
+            self.on_state(state)
+            count = loop.examine(rules, episode.tick, self._ledger, state)
+            if count <= 0 or episode.length >= episode.max_actions:
+                return self._settle(state, count)
+            if defines(self._game, "copy"):
+                require_state(self._game.copy(state), "copy")
+            if acting := self._take_steps(state):
+                state = loop.act(rules, episode, self._ledger, state, acting, None, None)
+            elif self._queue and self._queue[0].redeal:
+                continue
+            elif script.play_on is not None and self.playback.misfit is None:
+                acting = poll(episode.tick, count, state, seats)
+                state = loop.act(rules, episode, self._ledger, state, acting, self.trail, None)
+            else:
+                if any(step.imagined for step in script.steps):
+                    rules.stalled(state)  # a search would, at its horizon
+                return None
+
+    def _settle(self, state: Any, count: int) -> None:
+        ending = loop.settle(self._rules, self.episode, self._ledger, state, count, 1.0)
+        if ending == loop.FINISHED:
+            self._rules.teams(state)  # a search would
+            self.playback.outcome = [float(score) for score in self._ledger.scores]
+        elif self._thorough:
+            self.playback.fault = fault_of_ending(self._game, ending, self.episode)
+        else:
+            self.playback.fault = faults.of_ending(ending, self.episode)
+
+    def _redeal(self, state: Any, step: Step) -> Any:
+        self._announce(step)
+        state = self._game.redeal(state, step.seat, self.episode.chance)
+        require_state(state, "redeal")
+        return state
+
+    def _take_steps(self, state: Any) -> int:
+        """Make the script's next tick the picks. Returns how many there are, which may be none."""
+        tick, queue, acting = self.episode.tick, self._queue, 0
+        if not queue and self._script.repeat:
+            queue.extend(self._script.steps[-self._script.repeat :])
+            self._repeating = True
+        together = sum(map(bool, tick.offers)) > 1 and self._game.simultaneous(state)
+        while queue and not queue[0].redeal and (not acting or (together and queue[0].joint)):
+            step = queue.popleft()
+            seat, action = self._match(state, step, tick.seats[:acting])
+            if action is not _NOT_FOUND:
+                text = describe(self._game, state, seat, action)
+                self._announce(Step(seat, text, as_text(action), acting > 0, rng=step.rng))
+                tick.seats[acting], tick.picks[acting] = seat, action
+                acting += 1
+            elif self._repeating or not self._lenient:
+                self.playback.misfit = None if self._repeating else len(self.playback.steps)
+                queue.clear()
+                return 0
+        bound = [s for s, options in enumerate(tick.offers) if options and WAIT not in options]
+        if acting and together and not set(bound) <= set(tick.seats[:acting]):
+            self.playback.misfit = len(self.playback.steps) - 1
+            queue.clear()
+            return 0
+        return acting
+
+    def _match(self, state: Any, step: Step, taken: list[int]) -> tuple[int, Any]:
+        """The action that a step means: by value and text, else by text, else by value."""
+        offers = self.episode.tick.offers
+        for seat in [step.seat, *(range(len(offers)) if self._lenient else ())]:
+            if 0 <= seat < len(offers) and seat > max(taken, default=-1):
+                options = [action for action in offers[seat] if action != WAIT]
+                by_value = [action for action in options if as_text(action) == step.action][:1]
+                for action in [*by_value, *options] if step.text else []:
+                    if describe(self._game, state, seat, action) == step.text:
+                        return seat, action
+                if by_value:
+                    return seat, by_value[0]
+        return step.seat, _NOT_FOUND
+
+    def _announce(self, step: Step) -> None:
+        if step.rng:
+            self.episode.chance = from_words(step.rng)
+        if not self._repeating:
+            self.playback.steps.append(step)
+            self.playback.chance = words_of(self.episode.chance)
+            self.on_step(step)
+
+
+def describe(game: Game[Any, Any], state: Any, seat: int, action: Any) -> str:
+    """An action's text. A broken `describe` must not hide the error that is being shown."""
+    try:
+        return str(game.describe(state, seat, action))
+    except Exception:
+        return str(action)
+
+
+def _show(game: Game[Any, Any], state: Any, seat: int) -> str:
+    try:
+        return str(game.show(state, seat))
+    except Exception as error:
+        return f"(show() failed: {error!r})"
+
+
+def follow_here(
+    ticket: dict[str, Any],
+    script: dict[str, Any],
+    seconds: float,
+    lenient: bool,
+    views: bool,
+    viewer: str | None,
+    hasty: bool,
+) -> dict[str, Any]:
+    """In a worker: follow a script, with a journal of each step in case the process dies."""
+    loaded = host(ticket).variant(script.get("settings"))
+    follower = Follower(loaded, Script.from_json(script), lenient=lenient, thorough=not hasty)
+    playback = follower.playback
+
+    def note_view(state: Any) -> None:
+        if (played := len(playback.steps)) not in playback.views:
+            seat, left = playback.steps[-1].seat if played else 0, len(script["steps"]) - played
+            playback.views[played] = (
+                pkgutil.resolve_name(viewer)(loaded.game, state, left)
+                if viewer
+                else _show(loaded.game, state, seat)
+            )
+            BLACK_BOX.write([played, playback.views[played]])
+
+    follower.on_step = lambda step: BLACK_BOX.write(vars(step))
+    if views:
+        follower.on_state = note_view
+    with loaded.watching(seconds, hasty=hasty):
+        return follower.run().to_json()
+
+
+def follow(
+    worker: Worker,
+    ticket: GameSpec,
+    script: Script,
+    hang_seconds: float,
+    *,
+    lenient: bool = False,
+    views: bool = False,
+    viewer: str | None = None,
+    hasty: bool = False,
+) -> Playback:
+    """Have a worker follow a script. A fault comes with the script as it was played.
+
+    `viewer` is a `module:function` of (game, state, steps left) that stands in for `show`.
+    """
+    arguments = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
+    manner = {"lenient": lenient, "views": views, "viewer": viewer, "hasty": hasty}
+    try:
+        playback = Playback.from_json(worker.call(f"{__name__}:follow_here", **arguments, **manner))
+    except WorkerLostError as loss:
+        steps = [Step(**entry) for entry in loss.journal if isinstance(entry, dict)]
+        shown = {entry[0]: entry[1] for entry in loss.journal if isinstance(entry, list)}
+        playback = Playback(steps, views=shown, fault=faults.of_death(loss))
+    if playback.fault:
+        played = dataclasses.replace(script, steps=playback.steps, chance=playback.chance)
+        if playback.later:
+            played = dataclasses.replace(
+                script, steps=playback.steps + playback.later, play_on=None, chance=None
+            )
+        playback.fault = playback.fault.shown_by(played)
+    return playback

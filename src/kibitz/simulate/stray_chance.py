@@ -1,0 +1,64 @@
+"""Notices, and locates, a draw from the global generators of `random` and NumPy.
+
+Rules may use those if they first seed them from their `rng`. A draw is stray if it rests on what
+the generator held before the game began.
+"""
+
+import random
+import sys
+import time
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from kibitz.backends.loop.greenlets import seed_dice
+from kibitz.game.pauses import PAUSES
+from kibitz.game.tracebacks import is_kibitz, is_library, place
+
+_MOST_CHANGES, _SECONDS = 200, 1.0
+
+Change = tuple[str, Any]
+"""A line of the user's, and the state in which it left a generator."""
+
+
+def global_chance() -> tuple[Any, Any]:
+    """A value for each global generator, which changes whenever that is used."""
+    numpy = sys.modules.get("numpy.random")
+    _, words, position, *_ = numpy.get_state() if numpy else (None, [0], 0)
+    return random.getstate(), (words[0], position)
+
+
+def find_stray_chance(work: Callable[[], Any]) -> str | None:
+    """The first line of the user's code that draws from a global generator unseeded."""
+    pairs = zip(chance_changes(work, 1), chance_changes(work, 2), strict=False)
+    return next((one[0] for one, other in pairs if one != other), None)
+
+
+def chance_changes(work: Callable[[], Any], seed: int) -> list[Change]:
+    """The first changes that `work` makes to the global generators, starting from this seed."""
+    seed_dice(seed)
+    start = last = global_chance()
+    last_line, changes, pauses = None, list[Change](), PAUSES.count
+    deadline = time.process_time() + _SECONDS
+
+    def on_line(frame: FrameType, event: str, _: Any) -> Any:
+        nonlocal last, last_line
+        file = frame.f_code.co_filename
+        if is_kibitz(file) or is_library(file):
+            return None
+        now = global_chance()
+        for first, before, state in zip(start, last, now, strict=True):
+            if last_line and state not in (first, before):  # putting it back is no draw
+                changes.append((last_line, state))
+        last, last_line = now, place(file, frame.f_lineno)
+        if len(changes) >= _MOST_CHANGES or time.process_time() > deadline:
+            sys.settrace(None)
+        return on_line
+
+    previous = sys.gettrace()
+    sys.settrace(on_line)
+    try:
+        work()
+    finally:
+        sys.settrace(previous)
+    return changes if PAUSES.count == pauses else []  # Kibitz seeds them for a loop game

@@ -1,0 +1,121 @@
+"""In a worker: the game that one browser tab is playing."""
+
+import contextlib
+import secrets
+from typing import Any
+
+from kibitz.formats.deals import read_deals
+from kibitz.game.contract import WAIT, defines
+from kibitz.game.errors import InputError
+from kibitz.jobs.play.human_game import HumanGame, verdict
+from kibitz.simulate.spec import LoadedGame, host
+from kibitz.web.games import pictures
+from kibitz.web.games.bots import decision, guarded, listed
+from kibitz.web.games.parts import Data
+
+
+class _Play:
+    """Until the game is over, the person is sent only what their seat may know."""
+
+    def __init__(self, loaded: LoadedGame, sitting: HumanGame, seed: int) -> None:
+        self._host, self._sitting, self._seed = loaded, sitting, seed
+        self._game, self._table, self._person = loaded.game, sitting.table, sitting.person
+        self._frames: list[Data] = []
+        self._reasons: dict[int, Data] = {}
+        self._choices = 0
+
+    def begin(self, deal: Any) -> Data:
+        with self._guard():
+            self._table.deal(deal)
+            return self._report([self._record({"text": "Start"}, "Start")])
+
+    def step(self, turn: int, move: int | None) -> Data:
+        """Take the person's move, or have a bot make one."""
+        with self._guard():
+            seat = self._sitting.chooser()
+            options = [] if seat is None else self._table.options(seat)
+            fits = move in range(len(options)) if self._is_persons(seat) else move is None
+            if seat is None or turn != self._choices or not fits:
+                raise InputError("that move is not allowed now. Start a new game.")
+            if move is not None:
+                action = options[move]
+            elif options == [WAIT]:
+                action = WAIT
+            elif len(options) == 1:
+                action = self._sitting.bots_choice(seat)
+            else:
+                action, self._reasons[seat] = decision(self._table, self._sitting.bots[seat], seat)
+            self._choices += 1
+            frames = [
+                self._record(
+                    {"seat": mover, "text": text, "reasons": self._reasons.get(mover)}, heard
+                )
+                for mover, text, heard in self._sitting.choose(action)
+            ]
+            if frames:
+                self._reasons = {}
+            return self._report(frames)
+
+    def _is_persons(self, seat: int | None) -> bool:
+        """A person who can only wait is not asked."""
+        return seat is not None and seat == self._person and self._table.options(seat) != [WAIT]
+
+    def _guard(self) -> contextlib.AbstractContextManager[None]:
+        return guarded(self._host, [*self._sitting.bots.values()], self._sitting.where)
+
+    def _record(self, step: Data, heard: str) -> Data:
+        """Keep a whole frame, and return the part of it that may be sent now."""
+        frame: Data = (
+            step | {"number": len(self._frames)} | pictures.scene(self._game, self._table.state)
+        )
+        self._frames.append(frame)
+        if self._person is None:
+            return pictures.note_changes(self._frames[-2:])[-1]
+        own = frame["pictures"][frame["seen"][self._person + 1]]
+        reasons = None if defines(self._game, "redeal") else step.get("reasons")
+        return step | {
+            "number": frame["number"],
+            "text": heard,
+            "reasons": reasons,
+            "pictures": [own],
+        }
+
+    def _report(self, frames: list[Data]) -> Data:
+        seat = self._sitting.chooser()
+        report = {"frames": frames, "turn": self._choices, "seat": seat, "seed": self._seed}
+        if seat is None:
+            ending = {"text": verdict(self._sitting.scores(), self._person)}
+            return report | {"ending": ending, "frames": pictures.note_changes(self._frames)}
+        if self._is_persons(seat):
+            return report | {
+                "moves": [self._table.text(seat, a) for a in self._table.options(seat)]
+            }
+        return report
+
+
+_current: list[_Play] = []
+
+
+def begin(
+    ticket: Data,
+    named_bots: list[str],
+    deals: str | None,
+    bot: str,
+    seat: int | None,
+    seed: int | None,
+) -> Data:
+    """Start a game. With no seat, the person only watches."""
+    _current.clear()
+    lines, seed = read_deals(deals), secrets.randbelow(1_000_000) if seed is None else seed
+    line = lines[seed % len(lines)]
+    loaded = host(ticket).variant(line.settings)
+    sitting = HumanGame(loaded.game, listed(bot, ticket, named_bots), seat, seed)
+    _current.append(_Play(loaded, sitting, seed))
+    return _current[0].begin(line.deal)
+
+
+def step(turn: int, move: int | None) -> Data:
+    """Go on with the game."""
+    if not _current:
+        raise InputError("This game has ended. Start a new one.")
+    return _current[0].step(turn, move)
