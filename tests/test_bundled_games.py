@@ -6,15 +6,15 @@ import pytest
 import kibitz
 from kibitz.backends.loading import bundled_games
 from kibitz.jobs.check import check
+from kibitz.simulate.spec import GameSpec
 
 
 @pytest.mark.parametrize("name", sorted(bundled_games()))
 def test_the_contract(name, monkeypatch):
     # Solitaires share one engine, so most get a smaller sample and are not run compiled too.
     if "solitaires" in bundled_games()[name] and name not in ("canfield", "golf"):
-        monkeypatch.setitem(check.DEFAULTS, "max_actions", 60)
         monkeypatch.setattr(check, "_GAMES", 12)
-        assert check.check_here({"game": name}, 0, None, 60)["findings"] == []
+        assert check.check_here(GameSpec.of(name, {"max_actions": 60}), 0).findings == []
         return
     if name in ("canfield", "crates", "gridiron"):  # long games, with many actions to compare
         monkeypatch.setattr(check, "_AUDITED_ACTIONS", 150)

@@ -1,13 +1,16 @@
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
 import kibitz
-from kibitz.jobs.playtest.character import Observations, character_of
+from kibitz.jobs.playtest.character import character_of
+from kibitz.jobs.playtest.evidence import Baseline, Evidence, Outlook
 from kibitz.jobs.playtest.habits import FIRST, Habit
-from kibitz.jobs.playtest.plan import Stage
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
 from kibitz.jobs.playtest.tags.wording import findings_of
+from kibitz.simulate.lineup import RANDOM, Lineup
+from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
 from kibitz.stats import Estimate, Moments
 
@@ -71,12 +74,19 @@ def test_remarks_on_the_ladder_and_on_simple_strategies(skill, habit, expected):
     def contest(bot, rival, score):
         shares = {("bot", bot): score, ("bot", rival): 1 - score}
         figures = {key: Moments.of_share(round(600 * s), 600) for key, s in shares.items()}
-        return Stage(0, [bot, rival], [bot, rival]), Totals(figures=figures)
+        return Played(0, Lineup.of([bot, rival]), Totals(figures=figures), 600)
 
     habits = [contest("always pull", "random", 0.9), contest("always pull", "mcts:sims=9", habit)]
-    seen = Observations(ladder=[contest("mcts:sims=9", "random", skill)], habits=habits)
-    stages = [(Stage(0, ["random"], ["random"]), Totals(figures={("length",): Moments.of([9])}))]
-    remarks = character_of(seen, [0, 1], stages, 4, 0.95).remarks
+    played = Played(0, RANDOM, Totals(figures={("length",): Moments.of([9])}), 1)
+    evidence = Evidence(
+        SimpleNamespace(players=2),
+        SimpleNamespace(sides=range),
+        Baseline(played, Outlook()),
+        [played],
+        ladder=[contest("mcts:sims=9", "random", skill)],
+        habits=habits,
+    )
+    remarks = character_of(evidence, 4, 0.95).remarks
     assert all(map(str.startswith, remarks[:2], expected)) and len(remarks) == 3
 
 

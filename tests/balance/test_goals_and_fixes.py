@@ -4,6 +4,12 @@ import pytest
 
 import kibitz
 from kibitz.jobs.balance.variables import variables_of
+from kibitz.jobs.playtest.readings import Reading
+from kibitz.jobs.reports.pairing import paired_reach
+from kibitz.simulate.games import Games
+from kibitz.simulate.lineup import RANDOM
+from kibitz.simulate.spec import GameSpec
+from kibitz.simulate.totals import Totals
 
 QUICK = {"rounds": 2}
 
@@ -151,3 +157,19 @@ def test_ranges_of_rule_numbers():
     ]:
         with pytest.raises(kibitz.InputError, match=message):
             variables_of(vary, numbers)
+
+
+def test_a_paired_interval_does_not_depend_on_how_games_were_batched():
+    def reach(games_a_batch):
+        spec, lanes = GameSpec.of("duel", {}), []
+        for version in (spec, spec.with_settings({"life": 15})):
+            games, totals = Games(version, RANDOM, 0, lanes=50), Totals()
+            for start in range(0, 100, games_a_batch):
+                part = Totals(lanes=50)
+                games.play(part, range(start, start + games_a_batch), False)
+                totals.merge(part)
+            lanes.append(totals)
+        key = "label", "won by", "creatures"
+        return paired_reach(Reading("random", "", 100, 0.5, 0, 1, True, 0, key), lanes, 0.95)
+
+    assert reach(1) == reach(10) > 0

@@ -1,15 +1,16 @@
 import random
 import re
 from dataclasses import dataclass
+from unittest import mock
 
 import pytest
 
 import kibitz
-from kibitz.jobs.playtest.plan import Stage
 from kibitz.jobs.playtest.tags.costs import entries_of, tables_of
 from kibitz.jobs.playtest.tags.study import Study
 from kibitz.jobs.playtest.tags.sums import Sums
 from kibitz.jobs.playtest.tags.usual import usual_worths
+from kibitz.simulate.lineup import Lineup
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {
@@ -117,7 +118,8 @@ def test_fair_cards_are_not_blamed_in_small_decks(rules, expected, note):
 @pytest.mark.parametrize(("others", "blamed"), [([], True), (["card:B", "card:C"], False)])
 def test_a_lack_of_peers_is_no_reason_while_some_are_unmeasured(others, blamed):
     sums = Sums({("ban", "effect", "card:A", "", name): 100 for name in ("roots", "offers")})
-    study = Study(Stage(0, [], ["greedy"]), ["card:A", *others], {}, None, 2, sums=sums)
+    runner = mock.Mock(**{"survey.tables": {}, "info.numbers": {}, "options.cost": None})
+    study = Study(runner, 0, Lineup.of(["greedy"]), None, ["card:A", *others], 2, sums=sums)
     assert bool(study.effects(0.95).tags[0].reason) == blamed
 
 

@@ -144,7 +144,7 @@ def test_check_allows_the_global_random_and_no_other(game):
 
 
 def test_a_search_plays_only_where_it_cannot_peek(game):
-    with pytest.raises(kibitz.InputError, match="would see this game's secrets"):
+    with pytest.raises(kibitz.InputError, match="could see this game's secrets"):
         kibitz.think(game("loops:Boxes"), "greedy")
     boxes, wins = kibitz.load_game(game("loops:ShuffledBoxes")), 0
     for seed in range(60):

@@ -1,10 +1,13 @@
 import pytest
 
 import kibitz
-from kibitz.jobs.playtest import verdicts
-from kibitz.jobs.playtest.plan import Brief, Stage
+from kibitz.jobs.playtest.evidence import Baseline, Evidence, Outlook
+from kibitz.jobs.playtest.findings import FINDERS
 from kibitz.jobs.playtest.survey import survey
 from kibitz.runs.workers import started
+from kibitz.simulate.games import Games
+from kibitz.simulate.lineup import Branching, Lineup
+from kibitz.simulate.run import Played
 from kibitz.simulate.spec import GameSpec, info_of
 from kibitz.simulate.totals import Totals
 
@@ -45,19 +48,16 @@ def test_a_few_games_give_no_verdict(game):
 )
 def test_a_symmetric_game_seldom_raises_a_warning(game, name, player, games):
     """The steps of `playtest`, on one worker, because starting 100 would take minutes."""
-    ticket, stage = GameSpec(game(name)), Stage(0, [player], [player], explores=player == "all")
-    alarms = 0
+    spec = GameSpec.of(game(name), {"max_actions": 1000})
+    lineup, alarms = Lineup.of([player], branching=Branching(10, 4) if player == "all" else None), 0
     with started(1) as (worker,):
-        profile, facts = info_of(worker, ticket), survey(worker, ticket, 5)
+        info, facts = info_of(worker, spec), survey(worker, spec)
         for seed in range(100):
-            who = stage.players, stage.explores, stage.first_seed(seed)
-            brief = Brief(vars(ticket), profile.digest, *who, 10, 4, 1000, 5)
-            task = {"names": [], "start": 0, "stop": games, "careful": False}
-            batch = worker.call("kibitz.simulate.root_games:play_batch", brief=vars(brief), **task)
-            totals = Totals.from_json(batch["data"])
-            assert not totals.examples and not totals.suspects
-            found = verdicts.advantages([(stage, totals)], profile.players, facts, 0.95)
-            alarms += bool(found or verdicts.unreachable([(stage, totals)], facts)[0])
+            batch = worker.call(Games(spec, lineup, seed << 32).work, 0, games, False, 60.0)
+            played = Played(0, lineup, Totals.load(batch.data), games)
+            assert batch.stop == games and not (played.totals.examples or played.totals.suspects)
+            evidence = Evidence(info, facts, Baseline(played, Outlook()), [played])
+            alarms += any(finding for find in FINDERS for finding in find(evidence, 0.95))
     assert alarms <= 10
 
 

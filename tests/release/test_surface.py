@@ -55,7 +55,7 @@ def test_a_command_agrees_with_its_function(name):
         if option.name not in own:
             default = parameters[option.name].default
             stated = re.search(r"Default: (\S+)\.$", option.help)
-            assert default is None or not stated or stated[1] == str(default)
+            assert default is None or not stated or stated[1] == str(default).removesuffix(".0")
 
 
 def test_the_reference_has_every_name_and_flag():

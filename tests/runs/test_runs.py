@@ -14,6 +14,7 @@ import pytest
 
 import kibitz
 from kibitz.runs import workers
+from kibitz.simulate.spec import GameSpec, info_of
 
 
 @pytest.mark.parametrize(
@@ -96,8 +97,11 @@ def test_a_worker_that_dies_once_costs_no_game_and_blames_nobody(results):
 
 def test_rules_may_print_what_the_console_cannot(as_users_run_it, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    Path("loud.py").write_text(
+        "from kibitz.games.pig import Pig\n\nprint('♥')\n\nclass Loud(Pig): ...", encoding="utf-8"
+    )
     with workers.started(1) as (worker,):
-        assert worker.call("pprint:pprint", object="♥") is None
+        assert info_of(worker, GameSpec.of("loud.py:Loud", {})).name == "Loud"
 
 
 def interrupted(spec, **options):

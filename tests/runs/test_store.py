@@ -23,7 +23,7 @@ from kibitz.runs import phases, revisions, schema
 from kibitz.runs.batches import Batch
 from kibitz.runs.locations import locate
 from kibitz.runs.managing import copy_run, delete_run, list_runs
-from kibitz.runs.phases import Stage
+from kibitz.runs.phases import StoredPhase
 from kibitz.runs.spans import Spans
 from kibitz.runs.store import NoDatabaseError, Store
 
@@ -37,7 +37,7 @@ def store(db):
 
 
 def joined(store, run, count=100):
-    stage = Stage(store, run, 0, count, shared=True)
+    stage = StoredPhase(store, run, 0, count, shared=True)
     list(stage.stored())
     return stage
 
@@ -113,7 +113,7 @@ def test_a_decision_stands(store, value):
 
 
 def test_a_stage_can_be_endless(store):
-    stage = Stage(store, store.create_run(**HEADING), 0, 1 << 40, shared=False)
+    stage = StoredPhase(store, store.create_run(**HEADING), 0, 1 << 40, shared=False)
     assert stage.exchange([], 1, 1) == ([], [range(1 << 40)])
 
 

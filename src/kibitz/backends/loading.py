@@ -14,6 +14,9 @@ from kibitz.game.errors import InputError, suggest
 from kibitz.game.flat import FlatGame, state_class
 from kibitz.game.settings import rule_numbers, with_settings
 from kibitz.game.tracebacks import explain, place_of
+from kibitz.runs.calls import Call, call_of
+from kibitz.runs.files_read import files_read
+from kibitz.runs.workers import Worker, call_all
 
 GameSource: TypeAlias = str | os.PathLike[str] | Game[Any, Any] | type[Game[Any, Any]]
 
@@ -63,6 +66,19 @@ def changed_numbers(game: Game[Any, Any], base: Game[Any, Any] | None) -> dict[s
     with contextlib.suppress(TypeError):  # some fields have no default
         defaults = rule_numbers(base or type(game)())
     return {name: v for name, v in rule_numbers(game).items() if defaults.get(name, ...) != v}
+
+
+def files_to_upload(worker: Worker, call: Call[Any]) -> tuple[Any, list[str], list[str]]:
+    """Make a call in a worker. Returns its result, the files it read, and engines' folders."""
+    return call_all([worker], call_of(noting_files, call))
+
+
+def noting_files(call: Call[Any]) -> tuple[Any, list[str], list[str]]:
+    """The worker's side of `files_to_upload`."""
+    with files_read() as files:
+        result = call.run()
+    games = [file for file in files if _is_toml(file.name) and file.is_file()]
+    return result, [*map(str, files)], [str(game.parent) for game in games if is_engine_file(game)]
 
 
 def _is_toml(spec: str) -> bool:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from kibitz.bots.builtin import BOTS
 from kibitz.bots.mcts_bot import MctsBot
@@ -63,21 +63,6 @@ class Personality:
     patience: int = 3
     levels: tuple[float, ...] = ()
     """The skill of each level of difficulty, weakest first."""
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The personality of which `dataclasses.asdict` gave this."""
-
-        def curves(weights: dict[str, list[float]]) -> Weights:
-            return {name: tuple(curve) for name, curve in weights.items()}
-
-        strategies = {
-            name: Strategy(curves(each["weights"]), curves(each["prospects"]), each["lean"])
-            for name, each in data["strategies"].items()
-        }
-        weights = None if data["weights"] is None else curves(data["weights"])
-        parts: Any = {"weights": weights, "strategies": strategies, "levels": tuple(data["levels"])}
-        return cls(**data | parts)
 
     def searcher(self) -> Searcher:
         """A new bot of the kind that `search` names. That is never the user's code."""

@@ -133,12 +133,11 @@ def _split_by_name(entry: str, game: str) -> tuple[str, str | None]:
 
 @functools.cache
 def _rule_names(game: str) -> list[str]:
-    from kibitz.runs.sources import pack
     from kibitz.runs.workers import started
     from kibitz.simulate.spec import GameSpec, info_of
 
     with started(1) as (worker,):
-        return [*info_of(worker, GameSpec(pack(game))).numbers]
+        return [*info_of(worker, GameSpec(game)).numbers]
 
 
 def exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:

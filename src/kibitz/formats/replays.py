@@ -1,18 +1,17 @@
 """A recorded game, and the file that holds one."""
 
 import contextlib
-import dataclasses
 import itertools
 import json
 import os
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from kibitz.formats.output_files import OutputFile, record_of
 from kibitz.formats.sharing import shareable
 from kibitz.formats.text_files import parse_json, read_text
+from kibitz.game.data import Model, from_data, to_data
 from kibitz.game.errors import InputError
 
 FORMAT, VERSION = "kibitz-replay", 1
@@ -21,8 +20,7 @@ MOST_MEGABYTES = 100
 _LONGEST_HANG = 1_000_000
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Model, frozen=True, omit_defaults=True):
     """One action, or the moment at which a bot's look-ahead left the real game."""
 
     seat: int
@@ -43,13 +41,12 @@ class Step:
         return self.redeal or self.rng is not None
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(Model, frozen=True, omit_defaults=True):
     """All that decides one game, given the rules."""
 
     seed: int
     max_actions: int
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step]
     deal: Any = None
     play_on: int | None = None
     """After the steps, seats play at random from this seed."""
@@ -60,23 +57,8 @@ class Script:
     chance: list[int] | None = None
     """The generator's state before the last step, which shows if the dice fall as they did."""
 
-    def to_json(self) -> dict[str, Any]:
-        """The script as data, with defaults left out."""
-        return _without_defaults(self) | {"steps": [_without_defaults(s) for s in self.steps]}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The script that `to_json` wrote."""
-        return dataclasses.replace(cls(**data), steps=[Step(**step) for step in data["steps"]])
-
-
-def _without_defaults(record: Step | Script) -> dict[str, Any]:
-    values = ((f, getattr(record, f.name)) for f in dataclasses.fields(record))
-    return {f.name: value for f, value in values if value != f.default}
-
-
-@dataclass(frozen=True)
-class Recording:
+class Recording(Model, frozen=True):
     """The contents of a replay file."""
 
     game: str
@@ -92,8 +74,8 @@ class Recording:
 
     def save(self, path: Path) -> None:
         """Write the file. The seed is text, because many JSON readers round large numbers."""
-        script = self.script.to_json() | {"seed": str(self.script.seed)}
-        data = {"format": FORMAT, "version": VERSION, **vars(self), "script": script}
+        data = {"format": FORMAT, "version": VERSION, **to_data(self)}
+        data["script"]["seed"] = str(self.script.seed)
         text = json.dumps(_without_paths(data), indent=1) + "\n"
         _output(path).write([text.encode()])
 
@@ -128,8 +110,7 @@ class Recording:
         except ValueError as error:
             where = _place(text, path, str(error))
             raise InputError(f"{where} is damaged: {error}. Run the playtest again.") from None
-        header["script"] = Script.from_json(script)
-        return cls(**header)
+        return from_data(header | {"script": script}, cls)
 
 
 def free_replay_path(path: Path) -> Path:

@@ -12,19 +12,18 @@ import queue
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
+from kibitz.game.data import Model, from_data, replace
 from kibitz.game.errors import InputError
+from kibitz.runs.calls import call_of
 from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.pools import MachineLostError, Pool
-from kibitz.runs.worker import BLACK_BOX, resolve
+from kibitz.runs.watchdog import WATCHDOG
 from kibitz.runs.workers import POLL_SECONDS, WorkerLostError
 
 BATCH_SECONDS = 0.25
-MOST_ITEMS = 50_000
-"""In one call of a job's function."""
-
 BATCHES_A_SECOND = 40
 """Batches grow longer so that a whole run makes no more than this, however many workers it has."""
 LONGEST_SECONDS = 30.0
@@ -40,19 +39,19 @@ OnProgress = Callable[[str, int, float | None], None]
 """Takes what is going on, the items so far, and the share that is done if that is known."""
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(Model, frozen=True):
     """The results of the items from `start` up to `stop`."""
 
     start: int
     stop: int
-    data: dict[str, Any]
-    results: list[tuple[int, str, str]] = field(default_factory=list)
+    data: Any
+    results: list[tuple[int, str, str]] = []
     """Rows of (item, name, JSON text)."""
     wasted: float = 0.0
     """Seconds that went on waiting for hangs."""
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = {}
     """A digest of each of the user's files that the worker has read, by name."""
+    seconds: float = 0.0
 
     @property
     def items(self) -> range:
@@ -60,20 +59,26 @@ class Batch:
         return range(self.start, self.stop)
 
 
-@dataclass(frozen=True)
-class Job:
-    """A function that workers call with `start`, `stop`, `careful` and `arguments`.
+class Job(Model, frozen=True):
+    """Numbered items of work. A subclass's fields are all that a worker needs to do them."""
 
-    It returns the fields of a `Batch`, and may stop early. It keeps `BLACK_BOX.progress` up to
-    date, and when `careful` it takes one item at a time and keeps a journal.
-    """
+    def make_batch(self, numbers: range, careful: bool, deadline: float) -> Batch:
+        """In a worker: do the first of these items, or more until `time.monotonic()` is past.
 
-    function: str
-    arguments: dict[str, Any]
-    on_death: Callable[[int, WorkerLostError], dict[str, Any]]
-    """The data of an item that has killed two workers."""
-    merge: str | None = None
-    """A function that makes one batch's data of a list of them, so that batches can be long."""
+        It tells `BLACK_BOX` which are in hand. When `careful`, it keeps a journal there too.
+        """
+        raise NotImplementedError
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        """The data of a batch of one item, which has killed two workers."""
+        raise NotImplementedError
+
+    def work(self, start: int, stop: int, careful: bool, seconds: float) -> Batch:
+        """In a worker: `make_batch`, with what it took."""
+        began, wasted = time.monotonic(), WATCHDOG.wasted
+        batch = self.make_batch(range(start, stop), careful, began + 2 * seconds)
+        costs = {"wasted": WATCHDOG.wasted - wasted, "seconds": time.monotonic() - began}
+        return replace(batch, files=FILES_READ.digests(), **costs)
 
 
 @dataclass(frozen=True, order=True)
@@ -106,9 +111,7 @@ class Dispatcher:
         self.other_workers = 0
         """Those that other computers give to the same run."""
         self._pool, self._job = pool, job
-        self._call = pool.caller(
-            f"{__name__}:make_batch", job=[job.function, job.merge], arguments=job.arguments
-        )
+        self._call = pool.caller(call_of(cast(Callable[[], Batch], job.work)))
         self._todo: list[_Task] = []
         self._running: dict[Future[Any], tuple[_Task, Callable[[], float]]] = {}
         self._answers: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
@@ -123,6 +126,19 @@ class Dispatcher:
         if self.gave_up or self._stopped or time.monotonic() >= self._deadline:
             return 0
         return max(0, (self._pool.room + self._pool.size) * self._size - self._left())
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of workers that were lost, though no item was to blame."""
+        if leak := self.out_of_memory:
+            return [
+                f"{leak.explanation} No single game took that much, so look for something that is "
+                "kept from one game to the next. The worker was replaced, and no game was lost."
+            ]
+        return [
+            f"{self.unexplained_deaths} worker processes died. Their games went through on a "
+            "second try, so the rules are not blamed."
+        ] * bool(self.unexplained_deaths and not self.gave_up)
 
     def extend(self, todo: Iterable[range]) -> None:
         """Add items. `save` may call this."""
@@ -191,8 +207,7 @@ class Dispatcher:
             task = heapq.heappop(self._todo)
             stop = min(task.stop, task.start + min(self._size, fair_share))
             self._put_back(task.part(stop, task.stop))
-            span = {"start": task.start, "stop": stop, "careful": task.careful}
-            future = self._call(**span, seconds=self._pace())
+            future = self._call(task.start, stop, task.careful, self._pace())
             self._running[future] = task.part(task.start, stop), self._pool.stopwatch()
             future.add_done_callback(self._answers.put)
             if task.alone:
@@ -212,18 +227,16 @@ class Dispatcher:
     def _collect(self, future: Future[Any]) -> Batch | None:
         task, stopwatch = self._running.pop(future)
         try:
-            fields, seconds = future.result()
+            batch = from_data(future.result(), Batch)
         except WorkerLostError as loss:
             self._wasted += stopwatch()
             return self._recover(task, loss)
         except MachineLostError:
             return self._narrow_down(task, stopwatch())
-        batch = Batch(**fields)
         self.out_of_memory = self._overgrown.pop(task.start, self.out_of_memory)
         self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
-        fitting = int(len(batch.items) * self._pace() / max(seconds, 1e-6))
-        fitting = fitting if self._job.merge else min(fitting, MOST_ITEMS)
+        fitting = int(len(batch.items) * self._pace() / max(batch.seconds, 1e-6))
         self._size = max(1, min(fitting, 8 * self._size))
         self._sized |= self._size >= fitting
         return batch
@@ -260,22 +273,3 @@ class Dispatcher:
         for start in items[::step]:
             self._put_back(_Task(start, min(start + step, task.stop), alone=True))
         return None
-
-
-def make_batch(
-    job: list[Any], arguments: dict[str, Any], start: int, stop: int, careful: bool, seconds: float
-) -> tuple[dict[str, Any], float]:
-    """In a worker: a `Batch`'s fields, from as many calls as fit in `seconds`, and their time."""
-    (function, merge), began, parts, reached = job, time.monotonic(), [], start
-    while True:
-        BLACK_BOX.progress[0], BLACK_BOX.progress[1] = -1, 1
-        span = {"start": reached, "stop": min(stop, reached + MOST_ITEMS), "careful": careful}
-        parts.append(Batch(**resolve(function)(**span, **arguments)))
-        reached = parts[-1].stop
-        if reached == stop or careful or not merge or time.monotonic() - began > 2 * seconds:
-            break
-    data = resolve(merge)([part.data for part in parts]) if parts[1:] else parts[0].data
-    results = [row for part in parts for row in part.results]
-    wasted = sum(part.wasted for part in parts)
-    batch = Batch(start, reached, data, results, wasted, FILES_READ.digests())
-    return vars(batch), time.monotonic() - began

@@ -42,6 +42,10 @@ class BlackBox:
         """Let go of the file, which Windows cannot delete until then. The numbers stay."""
         self._view(bytearray(self._cells))
 
+    def holds(self, first: int | None, count: int = 1) -> None:
+        """Say which items are in hand, if any."""
+        self.progress[0], self.progress[1] = -1 if first is None else first, count
+
     def clear(self) -> None:
         """Empty the journal."""
         self._journal.seek(0)

@@ -4,10 +4,12 @@ The rules' digest covers what loading them reads. This covers what they read lat
 """
 
 import builtins
+import contextlib
 import hashlib
 import io
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -25,6 +27,31 @@ def is_users(file: Path) -> bool:
     metadata = any(part.endswith((".dist-info", ".egg-info")) for part in file.parts)
     system = file.parts[1:2] in (("proc",), ("sys",), ("dev",), ("etc",))
     return not (metadata or system or is_kibitz(str(file)) or is_library(str(file)))
+
+
+@contextlib.contextmanager
+def files_read() -> Iterator[set[Path]]:
+    """Collect the user's modules that are imported, and data files that are read, in this block."""
+    files: set[Path] = set()
+    real_open, before = io.open, set(sys.modules)
+
+    def note(file: str | os.PathLike[str]) -> None:
+        if is_users(path := Path(file).resolve()):
+            files.add(path)
+
+    def noting_open(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
+        if isinstance(file, str | os.PathLike) and not set(mode) & set("wax+"):
+            note(file)
+        return real_open(file, mode, *arguments, **named)
+
+    builtins.open = io.open = noting_open
+    try:
+        yield files
+    finally:
+        builtins.open = io.open = real_open
+    for name in sys.modules.keys() - before:
+        if file := getattr(sys.modules[name], "__dict__", {}).get("__file__"):
+            note(file)
 
 
 class FilesRead:

@@ -1,4 +1,4 @@
-"""One computer's part in a stage of a run. A batch is written whole or not at all, and never twice.
+"""One computer's part in a phase of a run. A batch is written whole or not at all, and never twice.
 
 Writers of a run take turns. In its turn, each first reads the batches that are new to it, so it
 knows all that is stored, and drops any batch of its own that would repeat an item. That alone keeps
@@ -42,14 +42,14 @@ class _Turn:
     rivals: list[Any]
 
 
-class Stage:
-    """What is stored of a stage's first `count` items, and which of the rest are ours to play."""
+class StoredPhase:
+    """What is stored of a phase's first `count` items, and which of the rest are ours to play."""
 
     def __init__(self, store: Store, run: int, number: int, count: int, shared: bool) -> None:
         self.items, self.seconds = 0, 0.0
         """What the stored batches hold, and the time for which any computer was making them."""
         self.other_workers = 0
-        """Those of the computers that were playing items of this stage at the last turn."""
+        """Those of the computers that were playing items of this phase at the last turn."""
         self._store, self._key, self._shared = store, {"run": run, "stage": number}, shared
         self._all, self._done, self._held = Spans([range(count)]), Spans(), Spans()
         self._owner, self._serial = uuid.uuid4().hex, -1
@@ -61,11 +61,11 @@ class Stage:
         return not self._all - self._done
 
     @property
-    def clock(self) -> float:
-        """The stage's time so far, with what has passed since the last batch."""
+    def _clock(self) -> float:
+        """The phase's time so far, with what has passed since the last batch."""
         return max(self.seconds, time.monotonic() - self._began)
 
-    def stored(self) -> Iterator[Stored]:
+    def batches(self) -> Iterator[Stored]:
         """The batches that are there already. Read them all before the first `exchange`."""
         query = sql.select(batches).filter_by(**self._key)
         for row in self._store.paged(query, batches.c.serial):
@@ -133,7 +133,7 @@ class Stage:
 
     def _write(self, link: sql.Connection, fresh: list[Batch], news: list[Any]) -> list[Any]:
         # Time that another computer's batches have accounted for is not counted again.
-        unpaid = max(0.0, self.clock - self.seconds - sum(row["seconds"] for row in news))
+        unpaid = max(0.0, self._clock - self.seconds - sum(row["seconds"] for row in news))
         first = (news[-1]["serial"] if news else self._serial) + 1
         rows = [
             self._key

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any, Protocol
 
+from kibitz.runs.calls import Call, T
 from kibitz.runs.workers import Worker, call_all
 
 Caller = Callable[..., Future[Any]]
@@ -14,7 +15,10 @@ class MachineLostError(Exception):
 
 
 class Pool(Protocol):
-    """Makes calls of `module:function` in worker processes."""
+    """Makes calls in worker processes."""
+
+    notes: list[str]
+    """What the user should know of them."""
 
     @property
     def size(self) -> int:
@@ -31,11 +35,11 @@ class Pool(Protocol):
     def stopwatch(self) -> Callable[[], float]:
         """What tells the seconds from now on, less those for which workers were held up."""
 
-    def prepare(self, function: str, **arguments: Any) -> Any:
+    def call_all(self, call: Call[T]) -> T:
         """Make a call in every worker, and return one of the results."""
 
-    def caller(self, function: str, **arguments: Any) -> Caller:
-        """What starts a call with these arguments and a few more."""
+    def caller(self, call: Call[Any]) -> Caller:
+        """What begins this call with a few more arguments. Its futures give JSON data."""
 
     def abandon(self, calls: Iterable[Future[Any]]) -> None:
         """End these calls."""
@@ -46,27 +50,28 @@ class LocalPool:
 
     def __init__(self, workers: list[Worker]) -> None:
         self.size, self.room, self.trouble = len(workers), len(workers), ""
+        self.notes: list[str] = []
         self._calls: dict[Worker, Future[Any] | None] = dict.fromkeys(workers)
 
     def stopwatch(self) -> Callable[[], float]:
         began = {worker: worker.seconds for worker in self._calls}
         return lambda: min(worker.seconds - start for worker, start in began.items())
 
-    def prepare(self, function: str, **arguments: Any) -> Any:
+    def call_all(self, call: Call[T]) -> T:
         try:
-            return call_all([*self._calls], function, **arguments)[0]
+            return call_all([*self._calls], call)
         except KeyboardInterrupt:
             for worker in self._calls:
                 worker.abandon()
             raise
 
-    def caller(self, function: str, **arguments: Any) -> Caller:
-        def call(**more: Any) -> Future[Any]:
+    def caller(self, call: Call[Any]) -> Caller:
+        def begin(*more: Any) -> Future[Any]:
             idle = next(worker for worker, last in self._calls.items() if not last or last.done())
-            future = self._calls[idle] = idle.submit(function, **arguments, **more)
+            future = self._calls[idle] = idle.send(call.plus(*more))
             return future
 
-        return call
+        return begin
 
     def abandon(self, calls: Iterable[Future[Any]]) -> None:
         unwanted = {call for call in calls if not call.done()}

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from kibitz.game.errors import InputError
@@ -24,7 +25,7 @@ def require_name(name: str | None) -> None:
         )
 
 
-def run_to_resume(runs: list[Any], digest: str, given: dict[str, Any]) -> Any:
+def run_to_resume(runs: list[Any], digest: str, given: Mapping[str, Any]) -> Any:
     """The newest run that agrees with every option given, an unfinished one if there is any.
 
     None means that there is nothing to resume, as after a kill that came before the first write.
@@ -38,7 +39,7 @@ def run_to_resume(runs: list[Any], digest: str, given: dict[str, Any]) -> Any:
     return None
 
 
-def require_same(run: Any, kind: str, subject: str, digest: str, given: dict[str, Any]) -> None:
+def require_same(run: Any, kind: str, subject: str, digest: str, given: Mapping[str, Any]) -> None:
     """Refuse to add to a named run anything but the games that it was started for."""
     if (run.kind, run.subject) != (kind, subject):
         problem = f"Run {run.name} is `kibitz {run.kind}` on {run.subject}."
@@ -48,7 +49,7 @@ def require_same(run: Any, kind: str, subject: str, digest: str, given: dict[str
         raise InputError(f"{problem} Another --name starts a new run.")
 
 
-def _conflict(run: Any, digest: str, given: dict[str, Any]) -> str:
+def _conflict(run: Any, digest: str, given: Mapping[str, Any]) -> str:
     title, options = run.name or run.id, run.plan["options"]
     if run.plan["kibitz"] != version():  # its bots may play otherwise
         return f"Run {title} was started by Kibitz {run.plan['kibitz']}, not {version()}."

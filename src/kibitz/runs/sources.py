@@ -1,6 +1,6 @@
-"""Sends games, bots and the like to a worker process, whether given as text or as objects.
+"""Games, bots and the like on their way to a worker, whether given as text or as objects.
 
-A parcel travels only down the pipe to a worker. It is never stored, since opening one runs code.
+A pickle travels only down the pipe to a worker. It is never stored, since opening one runs code.
 """
 
 import base64
@@ -16,12 +16,20 @@ from importlib.machinery import PathFinder
 from types import CodeType
 from typing import Any, TypeAlias
 
+from kibitz.game.data import Model
 from kibitz.game.errors import InputError
 
-Source: TypeAlias = str | dict[str, str]
+
+class Pickled(Model, frozen=True, tag=True):
+    """An object or a class of the user's."""
+
+    pickle: str
 
 
-def pack(thing: Any, contents: Iterable[Any] = ()) -> Source:
+Source: TypeAlias = str | Pickled
+
+
+def source_of(thing: Any, contents: Iterable[Any] = ()) -> Source:
     """Text as it is, and anything else pickled. `contents` are objects that lie deep inside it."""
     if isinstance(thing, str | os.PathLike):
         return str(os.fspath(thing))
@@ -37,7 +45,7 @@ def pack(thing: Any, contents: Iterable[Any] = ()) -> Source:
     for module in private:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return {"pickle": base64.b64encode(_pickled(thing)).decode()}
+        return Pickled(base64.b64encode(_pickled(thing)).decode())
     except Exception as error:
         raise InputError(
             f"Cannot send {name_of(thing)} to a worker process ({error}). "
@@ -62,9 +70,9 @@ def _pickled(thing: Any) -> bytes:
     return data.getvalue()
 
 
-def unpack(parcel: Source) -> Any:
-    """The text or object that was packed."""
-    return parcel if isinstance(parcel, str) else pickle.loads(base64.b64decode(parcel["pickle"]))
+def unpickled(source: Source) -> Any:
+    """The text or object that `source_of` was given."""
+    return source if isinstance(source, str) else pickle.loads(base64.b64decode(source.pickle))
 
 
 def name_of(thing: Any) -> str:

@@ -122,6 +122,11 @@ class Store(Database):
 
         self.transact(write)
 
+    def decided(self, run: int, key: str) -> Any:
+        """The value stored under a key, or None."""
+        found = self._rows(sql.select(decisions.c.value).filter_by(run=run, key=key))
+        return found[0].value if found else None
+
     def decide(self, run: int, key: str, compute: Callable[[], Any]) -> Any:
         """The value stored under a key, which is that of `compute` if this call is the first."""
         query = sql.select(decisions.c.value).filter_by(run=run, key=key)

@@ -2,7 +2,6 @@
 
 import faulthandler
 import functools
-import importlib
 import json
 import os
 import queue
@@ -10,11 +9,13 @@ import sys
 import threading
 import traceback
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from kibitz.game.data import from_data
 from kibitz.game.errors import InputError
 from kibitz.runs import last_stack
 from kibitz.runs.black_box import MEMORY, PID, STDERR_FILE, BlackBox
+from kibitz.runs.calls import Call
 from kibitz.runs.memory import MEMORY_LIMIT
 
 BLACK_BOX = BlackBox()
@@ -49,11 +50,11 @@ def _serve(folder: Path) -> None:
     last_stack.arm(stack_pipe)
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
-        request = json.loads(inbox.get())
+        request = inbox.get()
         BLACK_BOX.clear()
-        replies.write(_answer(request["function"], request["arguments"]).encode() + b"\n")
+        replies.write(_answer(request).encode() + b"\n")
         replies.flush()
-        BLACK_BOX.progress[0], BLACK_BOX.progress[1] = -1, 1
+        BLACK_BOX.holds(None)
 
 
 def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
@@ -62,15 +63,9 @@ def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)  # even in the middle of a job: nobody is left to take its result
 
 
-def resolve(function: str) -> Any:
-    """What `module:function` names."""
-    module, name = function.split(":")
-    return getattr(importlib.import_module(module), name)
-
-
-def _answer(function: str, arguments: dict[str, Any]) -> str:
+def _answer(request: bytes) -> str:
     try:
-        return json.dumps({"result": resolve(function)(**arguments)})
+        return json.dumps({"result": from_data(json.loads(request), Call).run()})
     except InputError as error:
         return json.dumps({"refused": str(error)})
     except BaseException:

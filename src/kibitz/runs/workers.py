@@ -17,10 +17,12 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
 
+from kibitz.game.data import to_data
 from kibitz.game.errors import InputError
 from kibitz.game.tracebacks import innermost, is_kibitz, place
 from kibitz.runs import memory
 from kibitz.runs.black_box import BlackBox
+from kibitz.runs.calls import Arguments, Call, T, call_of
 from kibitz.runs.stopwatch import TICK_SECONDS
 from kibitz.runs.worker import BLACK_BOX
 from kibitz.runs.worker_process import WorkerLostError as WorkerLostError
@@ -89,17 +91,17 @@ class Worker:
         self._process = self._start()
         threading.Thread(target=self._supervise, daemon=True).start()
 
-    def submit(self, function: str, **arguments: Any) -> Future[Any]:
-        """Call `module:function` in the worker. Arguments and result are JSON data."""
+    def send(self, call: Call[Any]) -> Future[Any]:
+        """Begin a call. The future gives its result as JSON data."""
         if self._process.popen.poll() is not None:
             self._thread.submit(self._process.release)
             self._process = self._start()
-        request = json.dumps({"function": function, "arguments": arguments}).encode()
-        return self._thread.submit(self._process.exchange, request)
+        return self._thread.submit(self._process.exchange, json.dumps(to_data(call)).encode())
 
-    def call(self, function: str, **arguments: Any) -> Any:
-        """`submit`, and wait for the result."""
-        return result_of(self.submit(function, **arguments))
+    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Call a function in the worker, and wait for its result."""
+        call = call_of(function, *arguments)
+        return call.result(result_of(self.send(call)))
 
     def abandon(self) -> None:
         """End the process and whatever it is doing. The next call starts another."""
@@ -144,15 +146,15 @@ def result_of(future: Future[Any]) -> Any:
     return future.result()
 
 
-def call_all(workers: list[Worker], function: str, **arguments: Any) -> list[Any]:
-    """The results of one call in each worker, of those that survive it."""
-    futures = [worker.submit(function, **arguments) for worker in workers]
+def call_all(workers: list[Worker], call: Call[T]) -> T:
+    """Make one call in each worker, and return the result from one that survives it."""
+    futures = [worker.send(call) for worker in workers]
     while wait(futures, POLL_SECONDS).not_done:
         pass
     lost = [error for f in futures if isinstance(error := f.exception(), WorkerLostError)]
     if len(lost) == len(futures):
         raise InputError(f"The workers died while loading your code. {lost[0].explanation}")
-    return [future.result() for future in futures if future.exception() not in lost]
+    return call.result([each.result() for each in futures if each.exception() not in lost][0])  # noqa: RUF015
 
 
 def core_count() -> int:

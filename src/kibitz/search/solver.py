@@ -76,7 +76,7 @@ class Solver:
     def __init__(self, kernels: Kernels) -> None:
         self.kernels = kernels
         self.game: Game[Any, Any] | None = None
-        """The one that the engine runs."""
+        """The one that the kernels run."""
         self._main, self._scout = Hunt(kernels), Hunt(kernels)
 
     @functools.cached_property

@@ -128,13 +128,3 @@ def feature_names(game: Game[Any, Any], deal: Any = None) -> list[str]:
         if seed and len(names) == known:
             break
     return list(names)
-
-
-def lineup(game: Any, seats: int, kinds: int, deals: int) -> list[Any]:
-    """Which bot or tester takes each seat, for a game's number or an array of them.
-
-    A table of players turns through every seat before the next table sits down, so that no seat
-    has easier neighbours than another. Each deal in turn meets every table.
-    """
-    turn = game // deals + game % deals
-    return [((seat + turn) % seats + turn // seats) % kinds for seat in range(seats)]

@@ -5,34 +5,27 @@ and, for a flat game, both compiled and interpreted.
 """
 
 import contextlib
-import dataclasses
 import re
 import time
 from collections.abc import Iterable
 from typing import Any
 
 from kibitz.backends.kernels import kernels_for
-from kibitz.formats.deals import DealLine
+from kibitz.formats.deals import read_deals
 from kibitz.formats.replays import Script, Step
-from kibitz.game.pauses import PAUSES
+from kibitz.game.data import Model, replace
 from kibitz.game.rng import Rng
 from kibitz.game.snapshots import first_difference, snapshot
 from kibitz.game.tracebacks import place_of
+from kibitz.runs.calls import call_of
 from kibitz.runs.workers import Worker, WorkerLostError, result_of, started
 from kibitz.simulate import faults
-from kibitz.simulate.faults import Fault
+from kibitz.simulate.faults import COMPILED_DIFFERS, Fault
 from kibitz.simulate.lockstep import Lockstep
 from kibitz.simulate.playback import Follower, follow
-from kibitz.simulate.spec import GameSpec, LoadedGame, host
+from kibitz.simulate.simulator import script_of
+from kibitz.simulate.spec import GameSpec, LoadedGame, load
 from kibitz.simulate.stray_chance import find_stray_chance
-
-COMPILED_DIFFERS = Fault(
-    "nondeterministic",
-    "compiled differs",
-    "The compiled and the interpreted rules disagree. The usual causes are a float stored in an "
-    "int field, a number past 63 bits, and an array taken for a list: compiled, a slice is a "
-    "view, `+` adds cell by cell, and `if array:` fails.",
-)
 
 _DIFFERS = "The same seed and actions gave two different games."
 _UUID = re.compile(r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}")
@@ -44,37 +37,52 @@ _SECONDS = 3.0
 _PASSES = 5
 """A script is transcribed at least twice, and what that gives takes as long again to compare."""
 
-Transcript = dict[str, Any]
+
+class Frame(Model, frozen=True):
+    """A moment of a game, after so many actions."""
+
+    played: int
+    parts: dict[str, Any]
+    """Snapshots of the state, the actions on offer and the ending, as far as there are any."""
+
+
+class Transcript(Model, frozen=True):
+    """A script, as one process played it."""
+
+    frames: list[Frame]
+    last: Frame
+    steps: list[Step]
+    places: dict[str, str | None]
+    """Where the rules' methods are."""
+    hung: bool
 
 
 def transcribe(loaded: LoadedGame, script: Script, seconds: float) -> Transcript:
     """Follow a script, with a snapshot of each state until `seconds` have gone, and of the last."""
     follower, game = Follower(loaded, script), loaded.game
-    frames: list[dict[str, Any]] = []
-    skipped: list[Any] = []
-    deadline = time.process_time() + seconds
+    frames, skipped, deadline = list[Frame](), list[Any](), time.process_time() + seconds
 
     def note(state: Any) -> None:
         if frames and time.process_time() > deadline:
             skipped[:] = [state]
             return
-        frames.append({"played": follower.episode.length, "state": _without_uuids(snapshot(state))})
+        parts = {"state": _without_uuids(snapshot(state))}
+        frames.append(Frame(follower.episode.length, parts))
         if game.outcome(state) is None:
-            frames[-1]["actions"] = [
-                snapshot([*game.actions(state, s)]) for s in range(game.players)
-            ]
+            parts["actions"] = [snapshot([*game.actions(state, s)]) for s in range(game.players)]
 
     follower.on_state = note
     playback = follower.run()
-    fault = playback.fault
-    last: dict[str, Any] = {"played": follower.episode.length}
-    last["the ending"] = fault.cause if fault else playback.outcome
-    if not fault or fault.kind == "endless":
-        last["state"] = _without_uuids(snapshot(skipped[0])) if skipped else frames[-1]["state"]
-    steps = [vars(step) for step in playback.steps + faults.steps_of(follower.trail)]
+    fault, steps = playback.fault, playback.steps + faults.steps_of(follower.trail)
+    last = Frame(
+        follower.episode.length, {"the ending": fault.cause if fault else playback.outcome}
+    )
+    if skipped and (not fault or fault.kind == "endless"):
+        last.parts["state"] = _without_uuids(snapshot(skipped[0]))
+    elif not fault or fault.kind == "endless":
+        last.parts["state"] = frames[-1].parts["state"]
     places = {name: place_of(getattr(game, name)) for name in ("setup", "actions", "apply")}
-    hung = bool(fault and fault.kind == "hang")
-    return {"frames": frames, "last": last, "steps": steps, "places": places, "hung": hung}
+    return Transcript(frames, last, steps, places, bool(fault and fault.kind == "hang"))
 
 
 def _without_uuids(data: Any) -> Any:
@@ -88,39 +96,38 @@ def _without_uuids(data: Any) -> Any:
 
 
 def _compare(script: Script, first: Transcript, second: Transcript, advice: str) -> Fault | None:
-    if first["hung"] or second["hung"]:
+    if first.hung or second.hung:
         return None
-    frames = zip(first["frames"], second["frames"], strict=False)
-    for one, other in (*frames, (first["last"], second["last"])):
+    frames = zip(first.frames, second.frames, strict=False)
+    for one, other in (*frames, (first.last, second.last)):
         for part in ("the ending", "state", "actions"):
             ways = ("in one run", "in another")
-            if difference := first_difference(one.get(part), other.get(part), part, ways):
-                played = min(one["played"], other["played"], len(first["steps"]))
-                steps = [Step(**step) for step in first["steps"][:played]]
+            if difference := first_difference(
+                one.parts.get(part), other.parts.get(part), part, ways
+            ):
+                played = min(one.played, other.played, len(first.steps))
                 message = f"{_DIFFERS} After {played} actions, {difference}. {advice}"
                 method = "actions" if part == "actions" else "apply" if played else "setup"
-                where = None if part == "the ending" else first["places"][method]
+                where = None if part == "the ending" else first.places[method]
                 fault = Fault("nondeterministic", "two runs differ", message, where)
-                return fault.shown_by(_only(script, steps))
+                return fault.shown_by(_only(script, first.steps[:played]))
     return None
 
 
 def _only(script: Script, steps: list[Step]) -> Script:
-    return dataclasses.replace(script, steps=steps, play_on=None, repeat=0, chance=None)
+    return replace(script, steps=steps, play_on=None, repeat=0, chance=None)
 
 
 def _reruns(
     loaded: LoadedGame, script: Script, first: Transcript, suspect: bool, seconds: float
 ) -> Fault | None:
     deadline = time.process_time() + _PASSES * seconds
-    for _ in range(max(2, _MOST_STATES // (len(first["frames"]) + 1)) if suspect else 1):
-        advice = "Take all chance from `rng`, and keep all that changes in the state."
-        if PAUSES.count:  # a game written as a loop has no `rng`
-            advice = "Take all chance from the global `random`, and start each game afresh."
+    for _ in range(max(2, _MOST_STATES // (len(first.frames) + 1)) if suspect else 1):
+        advice = loaded.backend.chance_advice
         if fault := _compare(script, first, transcribe(loaded, script, seconds), advice):
             if where := find_stray_chance(lambda: Follower(loaded, script).run()):
                 message = fault.message.replace(advice, "Use `rng` here, not the global `random`.")
-                return dataclasses.replace(fault, message=message, where=where)
+                return replace(fault, message=message, where=where)
             return fault
         if time.process_time() > deadline:
             break
@@ -141,7 +148,7 @@ def _both_ways(loaded: LoadedGame, script: Script) -> Fault | None:
     follower.on_state = compare
     steps = follower.run().steps + faults.steps_of(follower.trail)
     for played, (method, text) in found:
-        return dataclasses.replace(
+        return replace(
             COMPILED_DIFFERS,
             message=COMPILED_DIFFERS.message.replace(". ", f". {text} ", 1),
             where=place_of(getattr(loaded.game, method)),
@@ -150,31 +157,29 @@ def _both_ways(loaded: LoadedGame, script: Script) -> Fault | None:
     return None
 
 
+def transcribe_here(spec: GameSpec, script: Script, seconds: float) -> Transcript:
+    """In a worker: `transcribe`."""
+    with (loaded := load(spec).variant(script.settings)).watching():
+        return transcribe(loaded, script, seconds)
+
+
 def audit_here(
-    ticket: dict[str, Any],
-    script: dict[str, Any],
-    hang_seconds: float,
-    seconds: float,
-    suspect: bool | None,
-) -> dict[str, Any]:
-    """In a worker: a script's transcript and, unless `suspect` is None, any fault found here."""
-    followed = Script.from_json(script)
-    loaded = host(ticket).variant(followed.settings)
-    if suspect is not None:
-        kernels_for(loaded.game)  # compiling is not to be timed
-    with loaded.watching(hang_seconds):
-        transcript, fault = transcribe(loaded, followed, seconds), None
-        if suspect is not None and not transcript["hung"]:
-            fault = _reruns(loaded, followed, transcript, suspect, seconds)
-            fault = fault or _both_ways(loaded, followed)
-    return {"transcript": transcript, "fault": fault and fault.to_json()}
+    spec: GameSpec, script: Script, seconds: float, suspect: bool
+) -> tuple[Transcript, Fault | None]:
+    """In a worker: a script's transcript, and any fault that this process alone can find."""
+    loaded = load(spec).variant(script.settings)
+    kernels_for(loaded.game)  # compiling is not to be timed
+    if (transcript := transcribe_here(spec, script, seconds)).hung:
+        return transcript, None
+    with loaded.watching():
+        fault = _reruns(loaded, script, transcript, suspect, seconds)
+        return transcript, fault or _both_ways(loaded, script)
 
 
 def find_divergence(
     worker: Worker,
-    ticket: GameSpec,
+    spec: GameSpec,
     scripts: Iterable[tuple[Script, bool]],
-    hang_seconds: float,
     seconds: float = _SECONDS,
 ) -> Fault | None:
     """The first way in which a script fails to repeat. One marked as a suspect is tried harder."""
@@ -187,32 +192,24 @@ def find_divergence(
         for number, (script, suspect) in enumerate(scripts):
             if number and time.monotonic() > deadline + seconds * suspect:
                 break
-            job: dict[str, Any] = {"ticket": vars(ticket), "script": script.to_json()}
-            job |= {"hang_seconds": hang_seconds, "seconds": seconds / _PASSES}
-            elsewhere = stranger.submit(f"{__name__}:audit_here", **job, suspect=None)
-            here = worker.call(f"{__name__}:audit_here", **job, suspect=suspect)
-            if here["transcript"]["hung"]:
+            elsewhere = stranger.send(
+                call := call_of(transcribe_here, spec, script, seconds / _PASSES)
+            )
+            here, fault = worker.call(audit_here, spec, script, seconds / _PASSES, suspect)
+            if here.hung:
                 return None
-            fault = here["fault"] and Fault.from_json(here["fault"])
-            transcripts = here["transcript"], result_of(elsewhere)["transcript"]
-            if fault := fault or _compare(script, *transcripts, advice):
-                return _with_texts(worker, ticket, fault, hang_seconds)
+            if fault := fault or _compare(script, here, call.result(result_of(elsewhere)), advice):
+                assert fault.script
+                steps = follow(worker, spec, fault.script).steps  # these have their texts
+                whole = steps + fault.script.steps[len(steps) :]
+                return fault.shown_by(replace(fault.script, steps=whole))
     return None
 
 
-def _with_texts(worker: Worker, ticket: GameSpec, fault: Fault, hang_seconds: float) -> Fault:
-    assert fault.script
-    steps = follow(worker, ticket, fault.script, hang_seconds).steps
-    whole = steps + fault.script.steps[len(steps) :]
-    return fault.shown_by(dataclasses.replace(fault.script, steps=whole))
-
-
-def sample_scripts(
-    seeds: range, max_actions: int, deals: list[DealLine]
-) -> list[tuple[Script, bool]]:
+def sample_scripts(spec: GameSpec, seeds: range, most_actions: int) -> list[tuple[Script, bool]]:
     """Random games to audit when nothing is under suspicion."""
-    lines = [deals[seed % len(deals)] for seed in seeds]
-    return [
-        (Script(seed, max_actions, [], line.deal, seed, settings=line.settings or None), False)
-        for seed, line in zip(seeds, lines, strict=True)
-    ]
+    spec, deals = (
+        replace(spec, max_actions=min(spec.max_actions, most_actions)),
+        read_deals(spec.deals),
+    )
+    return [(replace(script_of(spec, deals, 0, seed, []), play_on=seed), False) for seed in seeds]

@@ -1,6 +1,5 @@
 """Whole random games inside a user's engine, in the place of the kernel that plays them."""
 
-import dataclasses
 import functools
 import time
 from collections.abc import Callable
@@ -9,17 +8,18 @@ from typing import Any
 from kibitz.backends.engine.errors import EngineError, EngineLostError
 from kibitz.backends.engine.game import EngineGame, malformed
 from kibitz.backends.kernels import Interpreter
+from kibitz.game.data import replace
 from kibitz.simulate import loop
-from kibitz.simulate.determinism import COMPILED_DIFFERS
+from kibitz.simulate.faults import COMPILED_DIFFERS
 from kibitz.simulate.ledger import Ledger
-from kibitz.simulate.simulator import Session
+from kibitz.simulate.simulator import Simulator
 
 _CALL_SECONDS = 0.05
 """Calls grow until they take about this long, which is far from any limit on hangs."""
 
 _AUDITED_SECONDS = 0.1
 _FAILED = -1
-_DIFFERS = dataclasses.replace(
+_DIFFERS = replace(
     COMPILED_DIFFERS,
     message="The same seed gave two different games. Take all chance from `rng`, and keep all "
     "that changes in the state.",
@@ -29,13 +29,13 @@ _DIFFERS = dataclasses.replace(
 class EngineGames(Interpreter):
     """Runs `loop.play_random_games`, and nothing else."""
 
-    def __init__(self, session: Session, game: EngineGame) -> None:
+    def __init__(self, simulator: Simulator, game: EngineGame) -> None:
         super().__init__(game)
         self.mismatch = _DIFFERS
         """The fault for a game that goes another way when it is played step by step."""
         self.worth_auditing = False
         """Whether the last game was quick enough to play again step by step."""
-        self._session, self._game = session, game
+        self._simulator, self._game = simulator, game
         self._size = 1
         self._too_slow = False
         self._death: EngineError | None = None
@@ -86,10 +86,10 @@ class EngineGames(Interpreter):
         return loop.FINISHED
 
     def _call(self, first: int, count: int) -> dict[str, Any]:
-        brief, deals = self._session.brief, self._session.deals
-        seed = (brief.first_seed + first + (1 << 63)) % (1 << 64) - (1 << 63)
-        call = {"call": "play", "seed": str(seed), "count": count, "max_actions": brief.max_actions}
-        if brief.deals:
+        spec, deals = self._simulator.spec, self._simulator.deals
+        seed = (self._simulator.first_seed + first + (1 << 63)) % (1 << 64) - (1 << 63)
+        call = {"call": "play", "seed": str(seed), "count": count, "max_actions": spec.max_actions}
+        if spec.deals:
             numbers = range(first, first + min(count, len(deals)))
             call["deals"] = [deals[number % len(deals)].deal for number in numbers]
         return call
@@ -122,7 +122,7 @@ class EngineGames(Interpreter):
         ledger.game += count
 
     def _step_through(self, ledger: Ledger) -> int:
-        if self._session.play(ledger.game, self.rules, ledger, False).faults:
+        if self._simulator.play(ledger.game, self.rules, ledger, False).faults:
             return self._fail(None)
         ledger.game += 1
         return loop.FINISHED
@@ -132,17 +132,17 @@ class EngineGames(Interpreter):
         self._death, self._suspects_end = None, 0
         if error:
             message = f"An error came once, and not again for the same seed: {error}"
-            self.mismatch = dataclasses.replace(_DIFFERS, message=message, traceback=error.trace)
+            self.mismatch = replace(_DIFFERS, message=message, traceback=error.trace)
         return _FAILED
 
 
 @functools.cache
-def engine_games(session: Session) -> EngineGames | None:
-    """The stage's engine, if whole games can be left to it."""
-    game = session.game
-    fits = session.all_random and not session.observers and not session.varies
+def engine_games(simulator: Simulator) -> EngineGames | None:
+    """The game's engine, if whole games can be left to it."""
+    game = simulator.game
+    fits = simulator.all_random and not simulator.observers and not simulator.varies
     return (
-        EngineGames(session, game)
+        EngineGames(simulator, game)
         if fits and isinstance(game, EngineGame) and game.can("play")
         else None
     )

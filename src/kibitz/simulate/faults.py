@@ -2,16 +2,15 @@
 
 import ast
 import contextlib
-import dataclasses
 import linecache
 import re
-from dataclasses import dataclass
 from traceback import FrameSummary, walk_tb
-from typing import Any, Self
+from typing import Self
 
 from kibitz.backends.engine.errors import EngineError
 from kibitz.formats.replays import Script, Step
 from kibitz.game import tracebacks
+from kibitz.game.data import Model, replace
 from kibitz.game.errors import ContractError, InputError
 from kibitz.game.findings import Finding
 from kibitz.game.snapshots import as_text
@@ -26,8 +25,7 @@ FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Model, frozen=True):
     """One error in one game."""
 
     kind: str
@@ -40,18 +38,9 @@ class Fault:
     fatal: bool = False
     """It takes its process with it."""
 
-    def to_json(self) -> dict[str, Any]:
-        """The fault as data."""
-        return vars(self) | {"script": self.script and self.script.to_json()}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The fault that `to_json` wrote."""
-        return cls(**data).shown_by(data["script"] and Script.from_json(data["script"]))
-
     def shown_by(self, script: Script | None) -> Self:
         """The same fault with this script."""
-        return dataclasses.replace(self, script=script)
+        return replace(self, script=script)
 
     def finding(self, count: int | None = None, replay: str | None = None) -> Finding:
         """The fault as the user sees it."""
@@ -64,6 +53,15 @@ class Fault:
             traceback=self.traceback,
             replay=replay,
         )
+
+
+COMPILED_DIFFERS = Fault(
+    "nondeterministic",
+    "compiled differs",
+    "The compiled and the interpreted rules disagree. The usual causes are a float stored in an "
+    "int field, a number past 63 bits, and an array taken for a list: compiled, a slice is a "
+    "view, `+` adds cell by cell, and `if array:` fails.",
+)
 
 
 def steps_of(trail: Trail) -> list[Step]:
@@ -85,14 +83,14 @@ def of_ending(ending: int, episode: Episode) -> Fault:
     return Fault("softlock", "no actions", f"The game is not over, but no seat can act. {fix}")
 
 
-def blames_rules(error: BaseException, host: LoadedGame) -> bool:
+def blames_rules(error: BaseException, loaded: LoadedGame) -> bool:
     """Whether the error came out of one of the game's methods."""
     if isinstance(error, ContractError | EngineError):
         return True
     if isinstance(error, Stuck):
-        return WATCHDOG.last_hang.stack[0][0] in host.rule_codes
+        return WATCHDOG.last_hang.stack[0][0] in loaded.rule_codes
     codes = [frame.f_code for frame, _ in walk_tb(error.__traceback__)]
-    return codes[-1] is open_tick.__code__ or not host.rule_codes.isdisjoint(codes)
+    return codes[-1] is open_tick.__code__ or not loaded.rule_codes.isdisjoint(codes)
 
 
 def helper_failed(what: str, error: BaseException) -> InputError:
@@ -103,7 +101,7 @@ def helper_failed(what: str, error: BaseException) -> InputError:
     return InputError(f"{what[0].upper()}{what[1:]} failed. {tracebacks.explain(error)}")
 
 
-def of_error(error: BaseException, host: LoadedGame) -> Fault:
+def of_error(error: BaseException, loaded: LoadedGame) -> Fault:
     """The fault for an error that came out of the rules. An `InputError` is raised again."""
     if isinstance(error, InputError):
         raise error
@@ -114,10 +112,10 @@ def of_error(error: BaseException, host: LoadedGame) -> Fault:
         frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in hang.stack]
         return _hang(frames, hang.lines)
     frames = tracebacks.user_frames(error)
-    if not frames and isinstance(error, TypeError) and blames_rules(error, host):
+    if not frames and isinstance(error, TypeError) and blames_rules(error, loaded):
         error = ContractError("actions", f"must return a list, if only an empty one ({error}).")
     if isinstance(error, ContractError):
-        where = tracebacks.place_of(getattr(host.game, error.method))
+        where = tracebacks.place_of(getattr(loaded.game, error.method))
         return Fault("crash", f"contract of {error.method}", str(error), where)
     last, headline = tracebacks.innermost(frames), tracebacks.headline(error)
     if last is None:  # Kibitz itself could not use something that the rules gave it
@@ -136,7 +134,7 @@ def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
         return Fault("crash", "death of a cluster's worker", loss.stderr, fatal=True)
     frames = loss.frames
     if loss.hung and frames:
-        return dataclasses.replace(_hang(frames, {frames[-1].lineno or 0}), fatal=True)
+        return replace(_hang(frames, {frames[-1].lineno or 0}), fatal=True)
     if loss.hung:
         return Fault("hang", "hang", "A call of the rules never returned.", fatal=True)
     where = tracebacks.place(frames[-1].filename, frames[-1].lineno) if frames else None

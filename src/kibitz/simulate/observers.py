@@ -9,7 +9,7 @@ from typing import Any
 from kibitz.game.contract import Game
 from kibitz.game.copying import deep_copy
 
-Result = tuple[str, str, dict[str, float], float]
+Emitted = tuple[str, str, dict[str, float], float]
 """A name, the fields as JSON, those of them that are numbers, and the branch's weight."""
 
 
@@ -35,7 +35,7 @@ class Tracker:
 class Log:
     """Where an observer puts what it sees."""
 
-    def __init__(self, results: list[Result]) -> None:
+    def __init__(self, results: list[Emitted]) -> None:
         self._results = results
         self._trackers: list[Tracker] = []
         self._weight = 1.0

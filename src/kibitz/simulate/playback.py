@@ -1,14 +1,13 @@
 """Plays a script again, inside a worker."""
 
-import dataclasses
-import pkgutil
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from kibitz.formats.replays import Script, Step
 from kibitz.game.contract import WAIT, Game, defines
+from kibitz.game.data import from_data, replace, to_data
 from kibitz.game.rng import FIRST_BOT, from_words, stream, words_of
 from kibitz.game.slots import Slots, require_state
 from kibitz.game.snapshots import as_text
@@ -19,7 +18,7 @@ from kibitz.simulate import faults, loop
 from kibitz.simulate.endings import UNENDED, fault_of_ending
 from kibitz.simulate.faults import FAILURES, Fault
 from kibitz.simulate.ledger import Ledger
-from kibitz.simulate.spec import GameSpec, LoadedGame, host
+from kibitz.simulate.spec import GameSpec, LoadedGame, load
 
 _NOT_FOUND = object()
 
@@ -41,18 +40,10 @@ class Playback:
     chance: list[int] | None = None
     """The state of the game's generator before the last step."""
 
-    def to_json(self) -> dict[str, Any]:
-        """The playback as data."""
-        lists = {name: [vars(step) for step in getattr(self, name)] for name in ("steps", "later")}
-        return vars(self) | lists | {"fault": self.fault and self.fault.to_json()}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The playback that `to_json` wrote."""
-        parts: dict[str, Any] = {n: [Step(**step) for step in data[n]] for n in ("steps", "later")}
-        parts["views"] = {int(played): view for played, view in data["views"].items()}
-        parts["fault"] = data["fault"] and Fault.from_json(data["fault"])
-        return cls(**data | parts)
+View = Callable[[Game[Any, Any], Any, int, int], str]
+"""Gives the text for a state, from the game, the seat that last acted and the steps left."""
+Following = Callable[[GameSpec, Script, bool, bool], Playback]
 
 
 class Follower:
@@ -73,7 +64,7 @@ class Follower:
         """Called before each of the script's steps is applied."""
         self.trail: loop.Trail = []
         """The actions played after the script's steps."""
-        self._host, self._script, self._lenient = loaded, script, lenient
+        self._loaded, self._script, self._lenient = loaded, script, lenient
         self._game, self._rules = loaded.game, Slots(loaded.game)
         self._ledger = Ledger.of(1, loaded.game.players)
         self._queue = deque(script.steps)
@@ -84,7 +75,7 @@ class Follower:
         try:
             self._play()
         except FAILURES as error:
-            self.playback.fault = faults.of_error(error, self._host)
+            self.playback.fault = faults.of_error(error, self._loaded)
         if not self.playback.fault or self.playback.fault.kind not in UNENDED:
             self.playback.later = faults.steps_of(self.trail)
         return self.playback
@@ -196,7 +187,7 @@ def describe(game: Game[Any, Any], state: Any, seat: int, action: Any) -> str:
         return str(action)
 
 
-def _show(game: Game[Any, Any], state: Any, seat: int) -> str:
+def _show(game: Game[Any, Any], state: Any, seat: int, left: int) -> str:
     try:
         return str(game.show(state, seat))
     except Exception as error:
@@ -204,64 +195,52 @@ def _show(game: Game[Any, Any], state: Any, seat: int) -> str:
 
 
 def follow_here(
-    ticket: dict[str, Any],
-    script: dict[str, Any],
-    seconds: float,
-    lenient: bool,
-    views: bool,
-    viewer: str | None,
-    hasty: bool,
-) -> dict[str, Any]:
+    spec: GameSpec, script: Script, lenient: bool, hasty: bool, view: View | None = None
+) -> Playback:
     """In a worker: follow a script, with a journal of each step in case the process dies."""
-    loaded = host(ticket).variant(script.get("settings"))
-    follower = Follower(loaded, Script.from_json(script), lenient=lenient, thorough=not hasty)
+    loaded = load(spec).variant(script.settings)
+    follower = Follower(loaded, script, lenient=lenient, thorough=not hasty)
     playback = follower.playback
 
     def note_view(state: Any) -> None:
-        if (played := len(playback.steps)) not in playback.views:
-            seat, left = playback.steps[-1].seat if played else 0, len(script["steps"]) - played
-            playback.views[played] = (
-                pkgutil.resolve_name(viewer)(loaded.game, state, left)
-                if viewer
-                else _show(loaded.game, state, seat)
-            )
+        if view and (played := len(playback.steps)) not in playback.views:
+            seat = playback.steps[-1].seat if played else 0
+            playback.views[played] = view(loaded.game, state, seat, len(script.steps) - played)
             BLACK_BOX.write([played, playback.views[played]])
 
-    follower.on_step = lambda step: BLACK_BOX.write(vars(step))
-    if views:
-        follower.on_state = note_view
-    with loaded.watching(seconds, hasty=hasty):
-        return follower.run().to_json()
+    follower.on_step, follower.on_state = lambda step: BLACK_BOX.write(to_data(step)), note_view
+    with loaded.watching(hasty=hasty):
+        return follower.run()
+
+
+def follow_quietly(spec: GameSpec, script: Script, lenient: bool, hasty: bool) -> Playback:
+    """In a worker: `follow_here`, with no views."""
+    return follow_here(spec, script, lenient, hasty)
+
+
+def follow_showing(spec: GameSpec, script: Script, lenient: bool, hasty: bool) -> Playback:
+    """In a worker: `follow_here`, with what `show` gives after each step."""
+    return follow_here(spec, script, lenient, hasty, _show)
 
 
 def follow(
     worker: Worker,
-    ticket: GameSpec,
+    spec: GameSpec,
     script: Script,
-    hang_seconds: float,
+    how: Following = follow_quietly,
     *,
     lenient: bool = False,
-    views: bool = False,
-    viewer: str | None = None,
     hasty: bool = False,
 ) -> Playback:
-    """Have a worker follow a script. A fault comes with the script as it was played.
-
-    `viewer` is a `module:function` of (game, state, steps left) that stands in for `show`.
-    """
-    arguments = {"ticket": vars(ticket), "script": script.to_json(), "seconds": hang_seconds}
-    manner = {"lenient": lenient, "views": views, "viewer": viewer, "hasty": hasty}
+    """Have a worker follow a script. A fault comes with the script as it was played."""
     try:
-        playback = Playback.from_json(worker.call(f"{__name__}:follow_here", **arguments, **manner))
+        playback = worker.call(how, spec, script, lenient, hasty)
     except WorkerLostError as loss:
-        steps = [Step(**entry) for entry in loss.journal if isinstance(entry, dict)]
+        steps = [from_data(entry, Step) for entry in loss.journal if isinstance(entry, dict)]
         shown = {entry[0]: entry[1] for entry in loss.journal if isinstance(entry, list)}
         playback = Playback(steps, views=shown, fault=faults.of_death(loss))
     if playback.fault:
-        played = dataclasses.replace(script, steps=playback.steps, chance=playback.chance)
-        if playback.later:
-            played = dataclasses.replace(
-                script, steps=playback.steps + playback.later, play_on=None, chance=None
-            )
+        played = replace(script, steps=playback.steps + playback.later, chance=playback.chance)
+        played = replace(played, play_on=None, chance=None) if playback.later else played
         playback.fault = playback.fault.shown_by(played)
     return playback

@@ -35,12 +35,12 @@ def note_on_blind_moves(count: int) -> list[str]:
 
 
 class BotSeats:
-    """The bots of one game. `game` is the host's, or a tracer that stands in for it."""
+    """The bots of one game. `game` is the loaded's, or a tracer that stands in for it."""
 
     def __init__(
-        self, host: LoadedGame, game: Any, bots: Sequence[Bot], chance: RandomSeats
+        self, loaded: LoadedGame, game: Any, bots: Sequence[Bot], chance: RandomSeats
     ) -> None:
-        self._host, self._game, self._bots, self._random = host, game, bots, chance
+        self._loaded, self._game, self._bots, self._random = loaded, game, bots, chance
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         """The choice of the seat's bot."""
@@ -57,6 +57,10 @@ class BotSeats:
         require_offered(bot, action, options)
         return options[options.index(action)]
 
+    def with_streams(self, chance: RandomSeats) -> "BotSeats":
+        """The same bots, drawing from other streams."""
+        return BotSeats(self._loaded, self._game, self._bots, chance)
+
     @property
     def blind_moves(self) -> int:
         """How often a search could not tell its moves apart, and so chose at random."""
@@ -66,14 +70,14 @@ class BotSeats:
         self, error: BaseException, state: Any, seat: int, options: Sequence[Any], rng: Rng
     ) -> Exception:
         """Think again on a tracer, to learn which line of play led to the error."""
-        bot, tracer = self._bots[seat], Tracer(self._host.game)
+        bot, tracer = self._bots[seat], Tracer(self._loaded.game)
         steps: list[Step] = []
         try:
             ask(bot, tracer, state, seat, options, rng)  # type: ignore[arg-type]
         except FAILURES as again:
-            if blames_rules(again, self._host):
+            if blames_rules(again, self._loaded):
                 error, steps = again, tracer.steps()
-        if blames_rules(error, self._host):
+        if blames_rules(error, self._loaded):
             return LookAheadError(error, steps)
         return helper_failed(f"the bot {type(bot).__name__}", error)
 

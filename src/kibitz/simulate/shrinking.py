@@ -2,9 +2,9 @@
 
 import contextlib
 import time
-from dataclasses import replace
 
 from kibitz.formats.replays import Script
+from kibitz.game.data import replace
 from kibitz.runs.workers import Worker
 from kibitz.simulate.endings import UNENDED
 from kibitz.simulate.faults import Fault
@@ -31,8 +31,8 @@ class _SpentError(Exception):
 class Shrinker:
     """Searches for a shorter script that shows the same cause."""
 
-    def __init__(self, worker: Worker, ticket: GameSpec, hang_seconds: float) -> None:
-        self._worker, self._ticket, self._hang_seconds = worker, ticket, hang_seconds
+    def __init__(self, worker: Worker, spec: GameSpec) -> None:
+        self._worker, self._spec = worker, spec
 
     def shrink(self, fault: Fault, deadline: float) -> Fault | None:
         """The fault with a short script that was seen to show it. None if its own does not."""
@@ -60,14 +60,15 @@ class Shrinker:
         return self._best.script
 
     def _confirm(self, script: Script, cause: str, hasty: bool = False) -> Fault | None:
-        fault = follow(self._worker, self._ticket, script, self._hang_seconds, hasty=hasty).fault
+        fault = follow(self._worker, self._spec, script, hasty=hasty).fault
         return fault if fault and fault.cause == cause else None
 
     def _shows(self, script: Script, lenient: bool = True) -> Fault | None:
         if self._steps_left <= 0 or time.monotonic() > self._deadline:
             raise _SpentError
-        limit = self._hang_seconds if self._best.kind != "hang" else min(self._hang_seconds, 0.2)
-        playback = follow(self._worker, self._ticket, script, limit, lenient=lenient, hasty=True)
+        quick = replace(self._spec, hang_seconds=min(self._spec.hang_seconds, 0.2))
+        spec = quick if self._best.kind == "hang" else self._spec
+        playback = follow(self._worker, spec, script, lenient=lenient, hasty=True)
         self._steps_left -= _STEPS_PER_ATTEMPT + len(playback.steps) + len(playback.later) // 4
         return playback.fault if playback.fault and playback.fault.cause == self._cause else None
 

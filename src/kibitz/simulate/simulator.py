@@ -1,150 +1,178 @@
-"""Plays single root games interpreted, inside a worker."""
+"""In a worker: plays one root game at a time, interpreted, with any lineup."""
 
+import contextlib
 import dataclasses
 import functools
-import json
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from kibitz.backends.python.helpers import maker
 from kibitz.bots.builtin import RandomBot
+from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import CompiledMismatchError, Thinker
-from kibitz.formats.deals import read_deals
+from kibitz.formats.deals import DealLine
 from kibitz.formats.replays import Script, Step
 from kibitz.game.errors import InputError
 from kibitz.game.keys import deep_key
 from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots
+from kibitz.game.snapshots import as_text
 from kibitz.game.tracebacks import explain
-from kibitz.jobs.playtest.plan import Brief
-from kibitz.jobs.training.matches import contents_of
-from kibitz.runs.sources import unpack
+from kibitz.runs.sources import Source, unpickled
 from kibitz.runs.watchdog import Stuck
 from kibitz.search.ticks import Chooser, RandomSeats
 from kibitz.simulate import faults, loop
-from kibitz.simulate.bot_loading import bot_maker, lineup
+from kibitz.simulate.bot_loading import bot_maker
 from kibitz.simulate.bulk_seats import BulkSeats
-from kibitz.simulate.determinism import COMPILED_DIFFERS
 from kibitz.simulate.endings import UNENDED, fault_of_ending
 from kibitz.simulate.exploring import Explorer, TesterError
-from kibitz.simulate.faults import FAILURES, Fault
+from kibitz.simulate.faults import COMPILED_DIFFERS, FAILURES, Fault
 from kibitz.simulate.ledger import Ledger
-from kibitz.simulate.observers import Log, Observer, ObserverError, Result, Tracker, Watcher
+from kibitz.simulate.lineup import Entrant, Lineup
+from kibitz.simulate.observers import Emitted, Log, Observer, ObserverError, Tracker, Watcher
 from kibitz.simulate.seats import BotSeats, LookAheadError
-from kibitz.simulate.spec import LoadedGame, codes_of, host, require_start
+from kibitz.simulate.spec import GameSpec, LoadedGame, codes_of, load
 from kibitz.simulate.testers import tester_maker
 from kibitz.simulate.totals import MOST_EXAMPLES, Totals
 
 
 @dataclass(slots=True)
-class Played:
+class Record:
     """What came of one root game, beside its rows in the ledger."""
 
     trail: loop.Trail = field(default_factory=list)
     faults: list[tuple[Fault, loop.Trail, list[Step]]] = field(default_factory=list)
     """Each with the real actions that led to it, and any that a bot imagined after those."""
-    results: list[Result] = field(default_factory=list)
-    seats: BotSeats | None = None
+    results: list[Emitted] = field(default_factory=list)
+    bots: BotSeats | None = None
 
 
-class Session:
-    """The game, bots and observers of one stage."""
+class Simulator:
+    """A game, a lineup and observers. Root game n has the seed `first_seed` + n.
 
-    def __init__(self, brief: Brief) -> None:
-        self.brief, self.host = brief, host(brief.ticket)
-        if self.host.digest != brief.digest:
-            raise InputError("The game's files changed during the run. Start a new one.")
-        game = self.game = self.host.game
-        self.deals = read_deals(brief.deals)
+    With `observers` of None, even the game's own do not watch.
+    """
+
+    def __init__(
+        self, spec: GameSpec, lineup: Lineup, first_seed: int, observers: list[Source] | None
+    ) -> None:
+        self.spec, self.lineup, self.first_seed, self.loaded = spec, lineup, first_seed, load(spec)
+        game = self.game = self.loaded.game
+        self.deals = self.loaded.deals
         self.varies = any(line.settings for line in self.deals)
         """Whether its deals come with rule numbers."""
-        require_start(game, bool(brief.deals))
-        make_maker: Any = tester_maker if brief.explores else bot_maker
-        with self.host.watching(brief.hang_seconds):
-            self._makers = [make_maker(unpack(each), game) for each in brief.players]
+        with self.loaded.watching():
+            self._makers = [*map(self._maker, lineup.players)]
         try:
-            observers = [*game.observers(), *map(unpack, brief.observers)] * brief.observed
+            watchers = [] if observers is None else [*game.observers(), *map(unpickled, observers)]
         except Exception as error:
             raise InputError(f"Cannot make the observers. {explain(error)}") from error
-        self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in observers]
-        helpers = [make() for make in (*self._makers, *self.observers)]
-        self.contents = contents_of(helpers)
+        self.observers: list[Callable[[], Observer]] = [maker(o, Observer, {}) for o in watchers]
+        self.helpers = [make() for make in (*self._makers, *self.observers)]
         self.all_random = all(type(make()) is RandomBot for make in self._makers)
-        self.thinkers = [helper for helper in helpers if isinstance(helper, Thinker)]
-        owners = [*map(type, helpers), *Tracker.__subclasses__()]
-        self.helper_codes = [code for owner in owners for code in codes_of(owner)]
-        self.episode = loop.Episode.of(game.players, brief.max_actions)
-        self._streams = RandomSeats.of(game.players)
-        self._bulk = BulkSeats(self.episode, game.players, brief.first_seed)
+        self.episode = loop.Episode.of(game.players, spec.max_actions)
+        self.streams = RandomSeats.of(game.players)
+        self._bulk = BulkSeats(self.episode, game.players, first_seed)
         self._rules = Slots(game)
+
+    def prepare_bots(self) -> None:
+        """Compile what the bots need, so that no clock counts that."""
+        for helper in self.helpers:
+            if isinstance(helper, Thinker):
+                helper.prepare(self.game)
+
+    def contents(self, *more: str) -> str:
+        """A digest of the bots and observers, with their options and their code."""
+        essence = [[as_text(helper), *_source_code(type(helper))] for helper in self.helpers]
+        return hashlib.sha256(repr([essence, more]).encode()).hexdigest()[:16]
+
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        """A block in which the rules, the bots and the observers are interrupted if they hang."""
+        return self.loaded.watching([*map(type, self.helpers), *Tracker.__subclasses__()])
+
+    def bare_rules(self) -> Slots:
+        """Rules for games of which only the scores are wanted."""
+        rules = Slots(self.game)
+        rules.has_tags = rules.has_events = rules.has_check = False
+        rules.has_metrics = rules.has_roles = False
+        return rules
 
     def play(
         self,
         number: int,
         rules: Slots,
         ledger: Ledger,
-        observed: bool,
-        through: Callable[[Chooser], Chooser] | None = None,
-    ) -> Played:
-        """Play one root game. If anything in it fails, it leaves no rows.
+        observed: bool = False,
+        chooser_of: Callable[[Any, Record], Chooser] | None = None,
+    ) -> Record:
+        """Play one root game. If anything in it fails, it leaves no rows in the ledger.
 
-        `through` wraps whatever chooses for the seats.
+        `chooser_of` gets the first state, and gives what chooses in the place of the lineup.
         """
-        played, episode, players = Played(), self.episode, rules.players
-        rows, readings = ledger.rows, len(rules.readings)
-        ledger.game = number
-        if self.all_random:
+        record, episode, players = Record(), self.episode, rules.players
+        rows, readings, ledger.game = ledger.rows, len(rules.readings), number
+        if in_bulk := self.all_random and not chooser_of:
             chooser = self._bulk.begin(number)
         else:
-            episode.begin(self.brief.first_seed + number, players, self._streams)
+            episode.begin(self.first_seed + number, players, self.streams)
         try:
-            state = self.first_state(number, rules, episode.chance)
-            watcher = None
+            state, watcher = self.first_state(number, rules, episode.chance), None
             if observed:
                 observers = [make() for make in self.observers]
-                watcher = Watcher(rules.game, observers, state, Log(played.results))
-            if self.brief.explores:
-                self._explore(played, rules, ledger, state, watcher)
+                watcher = Watcher(rules.game, observers, state, Log(record.results))
+            if branching := self.lineup.branching:
+                parts = rules, dataclasses.replace(episode), ledger, self.seated(number)
+                explorer = Explorer(*parts, self.streams, self.blame)
+                explorer.explore(state, watcher, branching.ticks, branching.frontier)
+                record.faults += [(fault, trail, []) for fault, trail in explorer.faults]
             else:
-                if not self.all_random:
-                    chooser = played.seats = self.bot_seats(number, rules, self._streams)
-                if through:
-                    chooser = through(chooser)
-                ending = loop.play_game(
-                    rules, episode, ledger, chooser, state, played.trail, watcher
-                )
-                if ending != loop.FINISHED:
-                    fault = fault_of_ending(self.host_of(number).game, ending, episode)
-                    played.faults.append((fault, played.trail, []))
+                if chooser_of:
+                    chooser = chooser_of(state, record)
+                elif not in_bulk:
+                    chooser = record.bots = self.bot_seats(number, rules)
+                end = loop.play_game(rules, episode, ledger, chooser, state, record.trail, watcher)
+                if end != loop.FINISHED:
+                    fault = fault_of_ending(self.loaded_for(number).game, end, episode)
+                    record.faults.append((fault, record.trail, []))
                 elif watcher:
                     watcher.saw_end(ledger.last_scores(players))
         except LookAheadError as failure:
-            played.faults.append((self.blame(failure.error), played.trail, failure.steps))
+            record.faults.append((self.blame(failure.error), record.trail, failure.steps))
         except FAILURES as error:
-            played.faults.append((self.blame(error), played.trail, []))
-        if played.faults:
+            record.faults.append((self.blame(error), record.trail, []))
+        if record.faults:
             ledger.rows = rows
             del rules.readings[readings:]
-        return played
+        return record
 
-    def host_of(self, number: int) -> LoadedGame:
+    def loaded_for(self, number: int) -> LoadedGame:
         """The game, with the rule numbers that come with this root game's deal."""
-        return self.host.variant(self.deals[number % len(self.deals)].settings)
+        return self.loaded.variant(self.deals[number % len(self.deals)].settings)
 
     def first_state(self, number: int, rules: Slots, chance: Rng) -> Any:
         """A root game's first state. The rules take on its deal's rule numbers."""
-        if self.varies and type(rules.game) is rules.game.__class__:  # a tracer has the right ones
-            loop.switch_game(rules, self.host_of(number).game)
+        if self.varies and type(rules.game) is rules.game.__class__:  # a tracer has them already
+            loop.switch_game(rules, self.loaded_for(number).game)
         return loop.first_state(rules, chance, self.deals[number % len(self.deals)].deal)
 
-    def bot_seats(self, number: int, rules: Slots, streams: RandomSeats) -> BotSeats:
-        """New bots for a root game that has begun."""
-        return BotSeats(self.host_of(number), rules.game, self.seated(number), streams)
+    def seated(self, number: int, players: Sequence[int] = ()) -> list[Any]:
+        """A new bot or tester for each seat: the lineup's for this game, or else these players."""
+        players = players or self.lineup.seated(number, self.game.players, len(self.deals))
+        return [self._makers[player]() for player in players]
 
-    def script(self, number: int, trail: loop.Trail) -> Script:
-        """The script of a root game's actions."""
-        return self.brief.script(number, self.deals, faults.steps_of(trail))
+    def bot_seats(
+        self, number: int, rules: Slots, players: Sequence[int] = (), rng: RandomSeats | None = None
+    ) -> BotSeats:
+        """What chooses for a root game that has begun."""
+        bots = self.seated(number, players)
+        return BotSeats(self.loaded_for(number), rules.game, bots, rng or self.streams)
+
+    def script(self, number: int, steps: list[Step]) -> Script:
+        """The script of a root game with these steps."""
+        return script_of(self.spec, self.deals, self.first_seed, number, steps)
 
     def note_fault(
         self, totals: Totals, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
@@ -153,13 +181,12 @@ class Session:
         totals.counts["fault", fault.cause] += 1
         examples = totals.examples.setdefault(fault.cause, [])
         if len(examples) < (1 if fault.kind in UNENDED else MOST_EXAMPLES):
-            script = self.script(number, trail)
-            script = dataclasses.replace(script, steps=script.steps + imagined)
-            examples.append((number, fault.shown_by(script).to_json()))
+            script = self.script(number, faults.steps_of(trail) + imagined)
+            examples.append((number, fault.shown_by(script)))
 
     def repeats(self, number: int, trail: loop.Trail) -> bool:
         """A quick test of whether the game just played ends the same when it is played again."""
-        chance = Rng(self.brief.first_seed + number)
+        chance = Rng(self.first_seed + number)
         try:
             expected = deep_key(self.episode.last_state)
             state = self.first_state(number, self._rules, chance)
@@ -169,43 +196,49 @@ class Session:
         except FAILURES:
             return False
 
-    def lineup(self, number: Any) -> list[Any]:
-        """Which of the stage's players takes each seat."""
-        sides = self.brief.sides or range(self.game.players)
-        kinds = lineup(number, max(sides) + 1, len(self._makers), len(self.deals))
-        return [kinds[side] for side in sides]
-
-    def seated(self, number: int) -> list[Any]:
-        """A new bot or tester for each seat."""
-        return [self._makers[kind]() for kind in self.lineup(number)]
-
-    def _explore(
-        self, played: Played, rules: Slots, ledger: Ledger, state: Any, watcher: Watcher | None
-    ) -> None:
-        episode, testers = dataclasses.replace(self.episode), self.seated(ledger.game)
-        explorer = Explorer(rules, episode, ledger, testers, self._streams, self.blame)
-        explorer.explore(state, watcher, self.brief.ticks, self.brief.frontier)
-        played.faults += [(fault, trail, []) for fault, trail in explorer.faults]
-
     def blame(self, error: BaseException) -> Fault:
-        """The rules' fault. An error in a tester or an observer is the user's to mend first."""
+        """The rules' fault. An error in a tester or an observer stops the run instead."""
         if isinstance(error, CompiledMismatchError):
             return COMPILED_DIFFERS
         if isinstance(error, TesterError) and error.__cause__:
-            if not faults.blames_rules(error := error.__cause__, self.host):
+            if not faults.blames_rules(error := error.__cause__, self.loaded):
                 raise faults.helper_failed("a tester", error)
         elif isinstance(error, ObserverError) and error.__cause__:
             raise faults.helper_failed("an observer", error.__cause__)
-        elif isinstance(error, Stuck) and not faults.blames_rules(error, self.host):
+        elif isinstance(error, Stuck) and not faults.blames_rules(error, self.loaded):
             raise faults.helper_failed("a tester or an observer", error)
-        return faults.of_error(error, self.host)
+        return faults.of_error(error, self.loaded)
+
+    def _maker(self, player: Source | Entrant) -> Callable[[], Any]:
+        if isinstance(player, Entrant):
+            skill = {} if player.skill is None else {"skill": player.skill}
+            return functools.partial(PersonalityBot, player.personality, skill)
+        return (tester_maker if self.lineup.branching else bot_maker)(unpickled(player), self.game)
 
 
-def session_for(brief: dict[str, Any]) -> Session:
-    """The session of a `Brief`, made once."""
-    return _session(json.dumps(brief))
+_MOST_KEPT = 64
+_simulators: dict[str, Simulator] = {}
 
 
-@functools.lru_cache(maxsize=64)
-def _session(brief_json: str) -> Session:
-    return Session(Brief(**json.loads(brief_json)))
+def simulator_of(
+    spec: GameSpec, lineup: Lineup, first_seed: int, observers: list[Source] | None = None
+) -> Simulator:
+    """The simulator with these arguments, made once."""
+    if (key := repr((spec, lineup, first_seed, observers))) not in _simulators:
+        if len(_simulators) >= _MOST_KEPT:
+            del _simulators[next(iter(_simulators))]
+        _simulators[key] = Simulator(spec, lineup, first_seed, observers)
+    return _simulators[key]
+
+
+def script_of(
+    spec: GameSpec, deals: list[DealLine], first_seed: int, number: int, steps: list[Step]
+) -> Script:
+    """The script of a root game with these steps."""
+    line, seed = deals[number % len(deals)], first_seed + number
+    return Script(seed, spec.max_actions, steps, line.deal, settings=line.settings or None)
+
+
+def _source_code(kind: type) -> list[str]:
+    files = sorted({code.co_filename for code in codes_of(kind)})
+    return [Path(file).read_text("utf-8", "replace") for file in files if Path(file).is_file()]

@@ -1,59 +1,73 @@
-"""A game as it lives in a worker process. The parent never runs a user's rules."""
+"""What to load, and what loading it finds out. The parent process never runs a user's rules."""
 
 import contextlib
 import functools
 import inspect
 import itertools
-import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, Self
 
+from kibitz.backends import backend_of
 from kibitz.backends.engine.patience import PATIENCE
 from kibitz.backends.kernels import interpret
-from kibitz.backends.loading import USERS_LOADING, changed_numbers, load_game
-from kibitz.backends.python.identity import files_read, folder_of, rules_digest, title_of
+from kibitz.backends.loading import USERS_LOADING, GameSource, changed_numbers, load_game
 from kibitz.formats.deals import DealLine, read_deals
 from kibitz.game.contract import FromRuleFile, Game, defines
 from kibitz.game.copying import deep_copy
-from kibitz.game.errors import InputError
-from kibitz.game.flat import FlatGame
+from kibitz.game.data import Model, replace
+from kibitz.game.errors import InputError, require_positive
 from kibitz.game.rng import Rng
 from kibitz.game.settings import notes_on_tables, rule_numbers
+from kibitz.game.slots import label
 from kibitz.game.snapshots import snapshot
 from kibitz.game.tracebacks import explain, is_kibitz, place
-from kibitz.runs.files_read import FILES_READ
-from kibitz.runs.sources import Source, unpack
+from kibitz.runs.files_read import FILES_READ, files_read
+from kibitz.runs.sources import Source, source_of, unpickled
 from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.runs.workers import Worker, WorkerLostError
 
-HANG_SECONDS = 5.0
-"""How long one call of the rules may take, unless the user says otherwise."""
+MAX_ACTIONS, HANG_SECONDS = 10_000, 5.0
 
 _LOADING_SECONDS, _DEALS_SECONDS = 60.0, 3.0
 _HELPERS_SLACK = 12
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
 
-@dataclass(frozen=True)
-class GameSpec:
-    """All that a worker needs to load a game, as JSON data."""
+class GameSpec(Model, frozen=True):
+    """All that any worker needs to load a game and play it."""
 
     game: Source
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = {}
     interpreted: bool = False
+    deals: str | None = None
+    """A file of deals that games start from, in turn."""
+    max_actions: int = MAX_ACTIONS
+    hang_seconds: float = HANG_SECONDS
 
     @classmethod
-    def of(cls, game: Source, settings: Mapping[str, Any] | None, interpreted: bool) -> Self:
-        """The ticket for settings that may be any Python values."""
-        return cls(game, {name: snapshot(v) for name, v in (settings or {}).items()}, interpreted)
+    def of(cls, game: GameSource, options: Mapping[str, Any]) -> Self:
+        """The spec for a GAME argument and some of the `PlayOptions`."""
+        actions, seconds, deals = map(options.get, ("max_actions", "hang_seconds", "deals"))
+        require_positive(max_actions=actions, hang_seconds=seconds)
+        return cls(
+            source_of(game),
+            {name: snapshot(value) for name, value in (options.get("settings") or {}).items()},
+            bool(options.get("interpreted")),
+            os.fspath(deals) if deals else None,
+            actions or MAX_ACTIONS,
+            seconds or HANG_SECONDS,
+        )
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """The spec with more rule numbers changed."""
+        return replace(self, settings={**self.settings, **settings})
 
 
-@dataclass(frozen=True)
-class GameInfo:
+class GameInfo(Model, frozen=True):
     """What the parent knows of a game."""
 
     name: str
@@ -62,38 +76,61 @@ class GameInfo:
     numbers: dict[str, Any]
     changed: dict[str, Any]
     """The rule numbers that are not the defaults."""
-    flat: bool
+    compiles: bool
+    can_branch: bool
+    has_tags: bool
+    has_features: bool
     notes: list[str]
     """On lines of its tables that were skipped."""
 
 
-@dataclass(frozen=True)
 class LoadedGame:
-    """A loaded game."""
+    """A game in the process that plays it."""
 
-    game: Game[Any, Any]
-    digest: str
-    ticket: GameSpec | None = None
+    def __init__(self, game: Game[Any, Any], spec: GameSpec, digest: str = "") -> None:
+        self.game, self.spec, self.digest, self.backend = game, spec, digest, backend_of(game)
+        self.rule_codes = frozenset(codes_of(type(game)))
 
     def variant(self, settings: Mapping[str, Any] | None) -> "LoadedGame":
         """The game with the rule numbers that came with a deal. Those of the user's own stay."""
-        if not settings or not self.ticket:
-            return self
-        return host(vars(self.ticket) | {"settings": {**settings, **self.ticket.settings}})
+        spec = self.spec
+        return load(replace(spec, settings={**settings, **spec.settings})) if settings else self
 
     @functools.cached_property
-    def rule_codes(self) -> frozenset[CodeType]:
-        """The code of the game's own methods."""
-        return frozenset(codes_of(type(self.game)))
+    def deals(self) -> list[DealLine]:
+        """What games start from, in turn."""
+        require_start(self.game, bool(self.spec.deals))
+        return read_deals(self.spec.deals)
+
+    def check_deals(self) -> None:
+        """Refuse a deal that `start` refuses with an `InputError`.
+
+        Any other failure is left for play to find. So are the later deals, if `start` is slow.
+        """
+        lines, deadline = self.deals * bool(self.spec.deals), time.monotonic() + _DEALS_SECONDS
+        with self.watching():
+            for line in itertools.takewhile(lambda _: time.monotonic() < deadline, lines):
+                try:
+                    self.variant(line.settings).game.start(deep_copy(line.deal), Rng())
+                except InputError as error:
+                    raise InputError(f"{line.where}: {error}") from None
+                except (Exception, SystemExit, Stuck):
+                    break
+
+    def catalog(self) -> list[str]:
+        """Every tag that should occur."""
+        with self.watching():
+            try:
+                return sorted(set(map(label, self.game.catalog())))
+            except (Exception, SystemExit, Stuck) as error:
+                raise InputError(f"catalog() failed. {explain(error)}") from error
 
     @contextlib.contextmanager
-    def watching(
-        self, seconds: float, helpers: Iterable[CodeType] = (), hasty: bool = True
-    ) -> Iterator[None]:
-        """Within the block, a rule that takes longer than this is interrupted."""
-        slow = [*helpers]
-        if native := sys.modules.get("kibitz.backends.compiled.kernels"):
-            slow.append(native.call_kernel.__code__)
+    def watching(self, helpers: Iterable[type] = (), hasty: bool = True) -> Iterator[None]:
+        """Within the block, a rule that hangs is interrupted, and so is a method of the helpers."""
+        seconds, slow = self.spec.hang_seconds, [c for owner in helpers for c in codes_of(owner)]
+        if compiled := sys.modules.get("kibitz.backends.compiled.kernels"):
+            slow.append(compiled.call_kernel.__code__)
         limits = dict.fromkeys(slow, seconds * _HELPERS_SLACK)
         limits |= dict.fromkeys(self.rule_codes, seconds)
         watch = WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
@@ -102,47 +139,35 @@ class LoadedGame:
         WATCHDOG.wasted, PATIENCE.wasted = WATCHDOG.wasted + PATIENCE.wasted, 0.0
 
 
-def place_of_hang() -> str:
-    """The file and line at which the watchdog last interrupted a call."""
-    code, line = WATCHDOG.last_hang.stack[-1]
-    return place(code.co_filename, line)
+_sources: dict[Source, tuple[Game[Any, Any], str]] = {}
+_games: dict[str, Game[Any, Any]] = {}
+_loaded: dict[str, LoadedGame] = {}
 
 
-def codes_of(owner: type) -> list[CodeType]:
-    """The code of every method that the user wrote for a class."""
-    members = [member for base in owner.__mro__ for member in vars(base).values()]
-    functions = [getattr(member, "__func__", member) for member in members]
-    functions += [inspect.unwrap(each) for each in functions if hasattr(each, "__wrapped__")]
-    codes = [function.__code__ for function in functions if inspect.isfunction(function)]
-    return [code for code in codes if not is_kibitz(code.co_filename)]
+def load(spec: GameSpec) -> LoadedGame:
+    """In a worker: the spec's game. Each is loaded once, and so compiled once."""
+    if (key := repr(spec)) not in _loaded:
+        base, digest = _load_source(spec.game)
+        if (rules := repr((spec.game, spec.settings, spec.interpreted))) not in _games:
+            numbers = rule_numbers(base)
+            changes = {name: v for name, v in spec.settings.items() if numbers.get(name, ...) != v}
+            _games[rules] = load_game(base, changes)
+            if spec.interpreted:
+                interpret(_games[rules])
+        _loaded[key] = LoadedGame(_games[rules], spec, digest)
+    return _loaded[key]
 
 
-def host(ticket: dict[str, Any]) -> LoadedGame:
-    """The game of a `Ticket`, loaded once."""
-    return _host(json.dumps(ticket))
-
-
-@functools.cache
-def _host(ticket_json: str) -> LoadedGame:
-    ticket = GameSpec(**json.loads(ticket_json))
-    game, digest = _load(json.dumps(ticket.game))
-    numbers = rule_numbers(game)
-    changes = {name: v for name, v in ticket.settings.items() if numbers.get(name, ...) != v}
-    game = load_game(game, changes)
-    if ticket.interpreted:
-        interpret(game)
-    return LoadedGame(game, digest, ticket)
-
-
-@functools.cache
-def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
+def _load_source(source: Source) -> tuple[Game[Any, Any], str]:
     """The game and its digest. Only the first load in a process shows which files it reads."""
+    if source in _sources:
+        return _sources[source]
     # No .pyc is written, since one can miss an edit made within the same second.
     setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     limits = dict.fromkeys(USERS_LOADING, _LOADING_SECONDS)
     try:
         with files_read() as files, WATCHDOG.watching(limits):
-            game = load_game(unpack(json.loads(parcel_json)))
+            game = load_game(unpickled(source))
     except InputError:
         raise
     except Stuck:
@@ -154,9 +179,39 @@ def _load(parcel_json: str) -> tuple[Game[Any, Any], str]:
         raise InputError(f"A worker process cannot load the game. {explain(error)}") from error
     finally:
         sys.dont_write_bytecode = setting
-    digest = rules_digest(game, files)
-    FILES_READ.watch(folder_of(game), digest)
-    return game, digest
+    digest = backend_of(game).digest(files)
+    FILES_READ.watch(backend_of(game).folder, digest)
+    return _sources.setdefault(source, (game, digest))
+
+
+def describe_game(spec: GameSpec) -> GameInfo:
+    """In a worker: load the game, and say what it is like."""
+    loaded = load(spec)
+    game, backend = loaded.game, loaded.backend
+    named = isinstance(spec.game, str) or isinstance(game, FromRuleFile)
+    return GameInfo(
+        name=backend.title,
+        digest=loaded.digest,
+        players=game.players,
+        numbers=rule_numbers(game),
+        changed=changed_numbers(game, _load_source(spec.game)[0] if named else None),
+        compiles=backend.compiles,
+        can_branch=backend.can_branch,
+        has_tags=defines(game, "tags"),
+        has_features=defines(game, "features"),
+        notes=notes_on_tables(game),
+    )
+
+
+def info_of(worker: Worker, spec: GameSpec) -> GameInfo:
+    """Have a worker load the game."""
+    try:
+        return worker.call(describe_game, spec)
+    except WorkerLostError as loss:
+        raise InputError(
+            f"While loading the game: {loss.explanation} Look at the code that runs when the "
+            "game's file is imported."
+        ) from None
 
 
 def require_start(game: Game[Any, Any], with_deals: bool) -> None:
@@ -167,42 +222,17 @@ def require_start(game: Game[Any, Any], with_deals: bool) -> None:
         raise InputError("The game cannot deal. Add deal(self, rng), or use --deals FILE.")
 
 
-def checked_deals(loaded: LoadedGame, file: str | None) -> list[DealLine]:
-    """`read_deals`, unless the game cannot start from them, or refuses one with an `InputError`.
-
-    Any other failure is left for play to find. So are the later deals, if `start` is slow.
-    """
-    require_start(loaded.game, bool(file))
-    lines, deadline = read_deals(file), time.monotonic() + _DEALS_SECONDS
-    with loaded.watching(HANG_SECONDS):
-        for line in itertools.takewhile(lambda _: file and time.monotonic() < deadline, lines):
-            try:
-                loaded.variant(line.settings).game.start(deep_copy(line.deal), Rng())
-            except InputError as error:
-                raise InputError(f"{line.where}: {error}") from None
-            except (Exception, SystemExit, Stuck):
-                break
-    return lines
+def place_of_hang() -> str:
+    """The file and line at which the watchdog last interrupted a call."""
+    code, line = WATCHDOG.last_hang.stack[-1]
+    return place(code.co_filename, line)
 
 
-def describe_game(ticket: dict[str, Any]) -> dict[str, Any]:
-    """In a worker: the fields of the game's `Profile`."""
-    loaded = host(ticket)
-    game, numbers = loaded.game, rule_numbers(loaded.game)
-    named = isinstance(ticket["game"], str) or isinstance(game, FromRuleFile)
-    changed = changed_numbers(game, _load(json.dumps(ticket["game"]))[0] if named else None)
-    rest = changed, isinstance(game, FlatGame), notes_on_tables(game)
-    return vars(GameInfo(title_of(game), loaded.digest, game.players, numbers, *rest))
-
-
-def info_of(worker: Worker, ticket: GameSpec) -> GameInfo:
-    """Have a worker load the game."""
-    try:
-        return GameInfo(**worker.call(f"{__name__}:describe_game", ticket=vars(ticket)))
-    except WorkerLostError as loss:
-        if loss.memory or loss.hung:
-            raise InputError(f"While loading the game: {loss.explanation}") from None
-        raise InputError(
-            f"The process died, with exit code {loss.exit_code}, while it loaded the game. Look at "
-            f"the code that runs when the game's file is imported.\n{loss.stderr[-1000:]}".strip()
-        ) from None
+@functools.cache
+def codes_of(owner: type) -> list[CodeType]:
+    """The code of every method that the user wrote for a class."""
+    members = [member for base in owner.__mro__ for member in vars(base).values()]
+    functions = [getattr(member, "__func__", member) for member in members]
+    functions += [inspect.unwrap(each) for each in functions if hasattr(each, "__wrapped__")]
+    codes = [function.__code__ for function in functions if inspect.isfunction(function)]
+    return [code for code in codes if not is_kibitz(code.co_filename)]

@@ -2,7 +2,6 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +11,8 @@ from kibitz.backends.kernels import Kernels
 from kibitz.game.contract import defines
 from kibitz.simulate.game_rows import SAMPLED_GAMES, Readings, game_rows
 from kibitz.simulate.ledger import Ledger
-from kibitz.simulate.observers import Result
-from kibitz.simulate.simulator import Session
+from kibitz.simulate.observers import Emitted
+from kibitz.simulate.simulator import Simulator
 from kibitz.simulate.totals import MOST_LABELS, Key, Totals
 from kibitz.stats import SCALE, Moments
 
@@ -69,13 +68,13 @@ def _moments(values: Array) -> Moments:
 
 
 def tally(
-    totals: Totals, kernels: Kernels, ledger: Ledger, session: Session, names: Sequence[str]
+    totals: Totals, kernels: Kernels, ledger: Ledger, simulator: Simulator
 ) -> list[tuple[int, str, str]]:
-    """Add a ledger's figures to the totals. `names` are the bots that rotate through the seats.
+    """Add a ledger's figures to the totals.
 
     Returns a result to store for each game that is among the stage's first.
     """
-    players = session.game.players
+    players, lineup = simulator.game.players, simulator.lineup
     for name, measure in itertools.product(("offered", "used", "happened"), ("times", "games")):
         for tag, count in kernels.by_tag(getattr(ledger, name), measure).items():
             totals.counts["tag", tag, name, measure] += count
@@ -90,16 +89,19 @@ def tally(
     scores = column(ledger.scores, players).astype(float).reshape(count, players).T.copy()
     edges = scores - sum(scores[1:], scores[0]) / players
     _tally_seats(rows, scores, edges)
-    if len(set(names)) > 1:
-        _tally_bots(rows, scores, np.array(names)[np.array(session.lineup(rows.roots))])
+    if len(set(lineup.names)) > 1 and not lineup.branching:
+        seated = lineup.seated(rows.roots, players, len(simulator.deals))
+        _tally_bots(rows, scores, np.array(lineup.names)[np.array(seated)])
     lengths = column(ledger.lengths)
     _tally_lengths(rows, lengths)
     _tally_metrics(rows, readings)
-    roles = kernels.labels(ledger.roles, count * players) if defines(session.game, "roles") else []
-    for role, seated in _tally_roles(rows, scores, edges, roles).items() if roles else ():
-        for scope, among in (("played", seated), ("won", seated & (scores == 1))):
+    roles = (
+        kernels.labels(ledger.roles, count * players) if defines(simulator.game, "roles") else []
+    )
+    for role, held in _tally_roles(rows, scores, edges, roles).items() if roles else ():
+        for scope, among in (("played", held), ("won", held & (scores == 1))):
             _tally_games_of(rows, (scope, role), among.sum(axis=0) > 0, lengths, readings)
-    first = slice(0 if session.brief.explores else np.searchsorted(rows.roots, SAMPLED_GAMES))
+    first = slice(0 if lineup.branching else np.searchsorted(rows.roots, SAMPLED_GAMES))
     sample = rows.roots[first].tolist(), lengths[first].tolist(), scores.T[first].tolist()
     return game_rows(*sample, roles, readings)
 
@@ -178,7 +180,7 @@ def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) ->
     return seated
 
 
-def tally_results(totals: Totals, results: list[tuple[int, Result]]) -> None:
+def tally_results(totals: Totals, results: list[tuple[int, Emitted]]) -> None:
     """Add a figure for each numeric field of the observers' results, which come by game."""
     columns: dict[tuple[str, str], list[tuple[int, float, float]]] = defaultdict(list)
     for game, (name, _, fields, weight) in results:

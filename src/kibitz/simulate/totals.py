@@ -5,6 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from kibitz.formats.replays import Script
+from kibitz.game.data import Model, from_data, to_data
+from kibitz.simulate.faults import Fault
 from kibitz.stats import Moments
 
 MOST_EXAMPLES = 4
@@ -12,6 +15,25 @@ MOST_LABELS = 100
 """A metric keeps this many labels: the first in sorted order, which merging cannot change."""
 
 Key = tuple[str | int, ...]
+
+
+class Trace(Model, frozen=True):
+    """A game's scores, and each seat's features at evenly spaced points of it."""
+
+    scores: list[float]
+    points: list[list[dict[str, float]]]
+    game: int = 0
+
+
+class _Stored(Model, frozen=True, omit_defaults=True):
+    """A batch's data. Keys are JSON, and sums are text, as they outgrow a database's numbers."""
+
+    counts: dict[str, int]
+    figures: dict[str, str]
+    extremes: dict[str, tuple[float, float]]
+    examples: dict[str, list[tuple[int, Fault]]]
+    suspects: list[tuple[int, Script]]
+    traces: list[Trace] = []
 
 
 @dataclass
@@ -22,10 +44,13 @@ class Totals:
     figures: dict[Key, Moments] = field(default_factory=dict)
     """One sample for each root game that has the figure."""
     extremes: dict[Key, tuple[float, float]] = field(default_factory=dict)
-    examples: dict[str, list[tuple[int, dict[str, Any]]]] = field(default_factory=dict)
+    examples: dict[str, list[tuple[int, Fault]]] = field(default_factory=dict)
     """By cause, the first games that showed it, as (game, fault)."""
-    suspects: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
+    suspects: list[tuple[int, Script]] = field(default_factory=list)
     """The first games that did not come out the same twice, as (game, script)."""
+    traces: list[Trace] = field(default_factory=list)
+    results: list[tuple[int, str, str]] = field(default_factory=list)
+    """Rows of (game, name, JSON text). They are stored in a table of their own."""
     lanes: int = 0
     """While tallying: also keep each figure in this many lanes, game n's in lane n % lanes."""
 
@@ -48,6 +73,8 @@ class Totals:
         for cause, examples in other.examples.items():
             self.examples[cause] = _first(self.examples.get(cause, []) + examples)
         self.suspects = _first(self.suspects + other.suspects)
+        self.traces += other.traces
+        self.results += other.results
         if len(self.figures) > size:
             self._limit_labels()
 
@@ -66,29 +93,23 @@ class Totals:
         """The counts whose keys start this way, by the rest of the key, in order."""
         return _family(self.counts, prefix)
 
-    def to_json(self) -> dict[str, Any]:
-        """The totals as data. Sums are text, because they outgrow the numbers of databases."""
-        return {
-            "counts": {json.dumps(key): count for key, count in self.counts.items()},
-            "figures": {
-                json.dumps(key): f"{each.count} {each.total} {each.squares}"
-                for key, each in self.figures.items()
-            },
-            "extremes": {json.dumps(key): pair for key, pair in self.extremes.items()},
-            "examples": self.examples,
-            "suspects": self.suspects,
-        }
+    def stored(self) -> Any:
+        """The totals as a batch's data."""
+        sums = {key: f"{m.count} {m.total} {m.squares}" for key, m in self.figures.items()}
+        parts: Any = self.counts, sums, self.extremes
+        counts, figures, extremes = ({json.dumps(k): v for k, v in p.items()} for p in parts)
+        return to_data(
+            _Stored(counts, figures, extremes, self.examples, self.suspects, self.traces)
+        )
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """The totals that `to_json` wrote."""
-
-        def keyed(part: str) -> dict[Key, Any]:
-            return {tuple(json.loads(key)): value for key, value in data[part].items()}
-
-        figures = {key: Moments(*map(int, sums.split())) for key, sums in keyed("figures").items()}
-        counts = Counter(keyed("counts"))
-        return cls(counts, figures, keyed("extremes"), data["examples"], data["suspects"])
+    def load(cls, data: Any) -> Self:
+        """The totals that `stored` gave this for."""
+        own = from_data(data, _Stored)
+        parts: Any = own.counts, own.figures, own.extremes
+        counts, sums, extremes = ({tuple(json.loads(k)): v for k, v in p.items()} for p in parts)
+        figures = {key: Moments(*map(int, text.split())) for key, text in sums.items()}
+        return cls(Counter(counts), figures, extremes, own.examples, own.suspects, own.traces)
 
 
 def _first(examples: list[tuple[int, Any]]) -> list[tuple[int, Any]]:
@@ -100,12 +121,3 @@ def _family(by_key: dict[Key, Any], prefix: Key) -> dict[Any, Any]:
     return dict(
         sorted((key[size:], value) for key, value in by_key.items() if key[:size] == prefix)
     )
-
-
-def merged(parts: list[dict[str, Any]]) -> dict[str, Any]:
-    """One batch's data from those of several in a row."""
-    totals = Totals()
-    for part in parts:
-        totals.merge(Totals.from_json(part))
-    traces = [trace for part in parts for trace in part.get("traces", ())]
-    return totals.to_json() | ({"traces": traces} if traces else {})

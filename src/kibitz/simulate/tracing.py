@@ -10,6 +10,7 @@ from typing import Any
 
 from kibitz.formats.replays import Step
 from kibitz.game.contract import Game
+from kibitz.game.data import from_data, replace, to_data
 from kibitz.game.rng import Rng, words_of
 from kibitz.game.slots import require_state
 from kibitz.game.snapshots import as_text
@@ -96,11 +97,11 @@ class Tracer:
     def _advance(self, name: str, state: Any, step: Step, rng: Rng, arguments: Any) -> Any:
         parent = self._node_of(state)
         if words_of(rng) != parent.chance:
-            step = dataclasses.replace(step, rng=words_of(rng))
+            step = replace(step, rng=words_of(rng))
         self._count += 1
         node = _Node(self._count, parent, step, [])
         if self._journal:
-            BLACK_BOX.write([node.number, parent.number, vars(step)])
+            BLACK_BOX.write([node.number, parent.number, to_data(step)])
         self._enter(name, node)
         after = getattr(self._game, name)(state, *arguments, rng)
         require_state(after, name)
@@ -128,5 +129,5 @@ def read_journal(entries: list[Any]) -> tuple[list[Step], str | None]:
     steps = []
     while number:
         _, number, step = links[number]
-        steps.append(Step(**step))
+        steps.append(from_data(step, Step))
     return steps[::-1], method

@@ -31,17 +31,16 @@ class Site:
         self, run: Run, stage: int, name: str, field: str, by: str | None
     ) -> grouping.Grouping:
         """A grouping of all of a run's results, from a worker, so that other pages do not wait."""
-        where = {"run": run.id, "stage": stage, "name": name}
-        asked = {"field": field, "by": by, "confidence": run.summary.get("confidence", 0.95)}
+        confidence = run.summary.get("confidence", 0.95)
+        question = grouping.Question(run.id, stage, name, field, by, confidence)
         group = _remembered if run.summary else _remembered.__wrapped__
-        return group(self, run.summary.get("games"), **where, **asked)
+        return group(self, run.summary.get("games"), question)
 
 
 @functools.lru_cache(maxsize=64)
-def _remembered(site: Site, games: int | None, **question: Any) -> grouping.Grouping:
+def _remembered(site: Site, games: int | None, question: grouping.Question) -> grouping.Grouping:
     """A run that is resumed gains `games`, and so is grouped afresh."""
-    data = site.workers.once(grouping.group_all, db=site.library.db, **question)
-    return grouping.Grouping.from_json(data)
+    return site.workers.once(grouping.group_all, site.library.db, question)
 
 
 def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:

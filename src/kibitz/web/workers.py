@@ -6,25 +6,25 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
-from typing import Any
 
 from kibitz.game.errors import InputError
+from kibitz.runs.calls import Arguments, T, call_of
 from kibitz.runs.workers import Worker, WorkerLostError, started
 
 _MOST_AT_ONCE, _MOST_KEPT = 4, 6
 _LONGEST_SECONDS, _POLL_SECONDS = 600, 1.0
 
 
-def call(worker: Worker, function: Callable[..., Any], **arguments: Any) -> Any:
+def call(worker: Worker, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
     """The result of a function in a worker, or an InputError that says how the worker was lost."""
-    future = worker.submit(f"{function.__module__}:{function.__name__}", **arguments)
+    future = worker.send(sent := call_of(function, *arguments))
     began = worker.seconds  # which stands still while the computer is busy or suspended
     while not wait([future], _POLL_SECONDS).done:
         if worker.seconds - began > _LONGEST_SECONDS:
             worker.abandon()
             raise InputError(f"There was no answer in {_LONGEST_SECONDS // 60} minutes.")
     try:
-        return future.result()
+        return sent.result(future.result())
     except WorkerLostError as loss:
         raise InputError(f"{loss.explanation} `kibitz playtest` can tell more.") from None
 
@@ -38,10 +38,10 @@ class Workers:
         self._kept: OrderedDict[str, tuple[Worker, threading.Lock]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def once(self, function: Callable[..., Any], **arguments: Any) -> Any:
+    def once(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Call a function in a new worker."""
         with self.turn, started(1) as (worker,):
-            return call(worker, function, **arguments)
+            return call(worker, function, *arguments)
 
     def keep(self) -> str:
         """Start a worker, in place of the one longest unused if need be. Returns its key."""

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
+from kibitz.backends.engine import EngineBackend
 from kibitz.backends.engine.channel import Call, ProtocolError
 from kibitz.backends.engine.copy_guard import CopyGuard
 from kibitz.backends.engine.errors import EngineError, EngineLostError
@@ -50,6 +51,7 @@ class _Look(NamedTuple):
 class EngineGame(Game[EngineState, str], RollsOut):
     """What every engine can do. `game_class` adds one engine's rule numbers and other methods."""
 
+    _backend: ClassVar[type] = EngineBackend
     _remote: ClassVar[Remote]
     _copy_guard: ClassVar[CopyGuard]
     _numbers: Numbers

@@ -14,6 +14,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from kibitz.backends.loop import LoopBackend
 from kibitz.backends.loop.greenlets import Ask, Run, Stop, isolation, seed_dice, were_rolled
 from kibitz.game.contract import Game
 from kibitz.game.errors import ContractError
@@ -150,6 +151,8 @@ class LoopGame(Game[Moment, str]):
 
     hidden: bool | None = True
     """Bots do not search until this is False, or the game has a `redeal`."""
+
+    _backend = LoopBackend
 
     copyable = False
     """Trying a second action from a state costs a replay, so a playtest avoids that."""

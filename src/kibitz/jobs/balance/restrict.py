@@ -1,40 +1,32 @@
 """`kibitz.restrict`: how a side does that never takes some actions, or always does."""
 
+import contextlib
 import dataclasses
 import math
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource
 from kibitz.bots.bot import Bot
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.slots import Slots
-from kibitz.jobs.playtest.plan import DEFAULTS
-from kibitz.jobs.playtest.playtest import begin
-from kibitz.jobs.playtest.request import Request, listed
-from kibitz.jobs.playtest.runner import GaveUpError
+from kibitz.jobs.playtest.runner import listed, start
+from kibitz.jobs.playtest.tags.ban_games import BanGames
 from kibitz.jobs.playtest.tags.restrictions import RESTRICTED, Restriction
 from kibitz.jobs.playtest.tags.steps import Step
-from kibitz.jobs.playtest.tags.study import JOB
 from kibitz.jobs.playtest.tags.sums import EFFECT, Gain, Sums
 from kibitz.jobs.playtest.tags.workspace import EVERY_ROOT, UNIT
-from kibitz.runs.batches import OnProgress
-from kibitz.runs.sources import pack
-from kibitz.simulate.run import Venue, opened
-from kibitz.simulate.simulator import session_for
-from kibitz.simulate.spec import GameSpec
+from kibitz.simulate.options import Options, with_options
+from kibitz.simulate.run import GaveUpError, RunResult, open_run
+from kibitz.simulate.spec import GameSpec, load
 from kibitz.stats import Estimate
 
 
 @dataclass(frozen=True)
-class Restricted:
+class Restricted(RunResult):
     """A side's score with and without a restriction, on the same seeds. Sides take turns."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     bot: str
     never: list[str]
     always: list[str]
@@ -45,11 +37,8 @@ class Restricted:
     """The first less the second."""
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz restrict --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def restrict(
     game: GameSource,
     *,
@@ -57,78 +46,45 @@ def restrict(
     always: Iterable[str] = (),
     bot: str | Bot | type[Bot] = "random",
     games: int = 2000,
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
     confidence: float = 0.95,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[Options],
 ) -> Restricted:
     """Measure what a side loses by a restriction. See `docs/balance.md`.
 
     `never` and `always` are tags or actions' texts, in which `*` stands for anything.
     """
-    require_positive(games=games, max_actions=max_actions, hang_seconds=hang_seconds)
+    require_positive(games=games)
     require_confidence(confidence)
-    restriction = vars(Restriction(listed(never), listed(always)))
-    if not any(restriction.values()):
+    restriction, spec = Restriction(listed(never), listed(always)), GameSpec.of(game, shared)
+    if not (restriction.never or restriction.always):
         raise InputError("Say what the side never or always does, as in --never 'card:Jab'.")
-    ticket, code = GameSpec.of(pack(game), settings, interpreted), {"bots": [bot]}
-    options = {
-        "games": games,
-        "max_actions": max_actions,
-        "hang_seconds": hang_seconds,
-        **restriction,
-    }
-    request = Request.of(ticket, options, seed, code, deals)
-    request = request.completed(DEFAULTS | request.given)
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
-    with opened("restrict", ticket, venue, games) as run:
-        brief = vars(request.brief(run.profile.digest, request.first_stage()))
-        run.worker.call(f"{__name__}:require_matches", brief=brief, restriction=restriction)
-        programme, _ = begin(run, request)
-        runner, stage = programme.runner, programme.first
-        runner.show = lambda doing, played, _: run.venue.show(
-            "Playing", played, runner.asides[-1].counts["roots",] / games
-        )
-        step = Step(
-            request.given["max_actions"], [([RESTRICTED], EVERY_ROOT)], restriction=restriction
-        )
-        try:
-            sums = runner.experiment(stage, JOB, step=vars(step)).counts
-        except GaveUpError:
-            sums = Sums()
+    with open_run("restrict", spec, shared, games) as run:
+        run.worker.call(require_matches, spec, restriction)
+        given = {"games": games, "seed": seed, "bots": [bot], **vars(restriction)}
+        runner = start(run, given, shared)
+        step = Step(spec.max_actions, [([RESTRICTED], EVERY_ROOT)], restriction=restriction)
+        job, sums = BanGames(*runner.job(0, runner.lineup), step=step), Sums()
+        run.prepare(job.prepare)
+        with contextlib.suppress(GaveUpError):
+            sums = run.play_games(
+                0, job, games, show=lambda done: run.show("Playing", done.games, done.items / games)
+            ).totals.counts
         if not sums["played", "sides"]:
             raise InputError("No game could be finished. `kibitz playtest` can tell why.")
-        result = Restricted(
-            run.profile.name,
-            run.profile.changed,
-            run.id,
-            stage.names[0],
-            **restriction,
-            games=games,
-            **_estimates(sums, max(programme.sides) + 1, confidence),
-            notes=run.notes + _notes(sums),
+        run.status, figures = "done", _estimates(sums, max(runner.sides) + 1, confidence)
+        bot, never, always = runner.lineup.who, restriction.never, restriction.always
+        notes = run.notes + _notes(sums)
+        return run.finish(
+            Restricted(*run.header, bot, never, always, games, **figures, notes=notes)
         )
-        run.status = "done"
-        run.finish(result.to_json())
-    return result
 
 
-def require_matches(brief: dict[str, Any], restriction: dict[str, Any]) -> None:
+def require_matches(spec: GameSpec, restriction: Restriction) -> None:
     """In a worker: refuse a pattern that fits no action."""
-    session = session_for(brief)
-    with session.host.watching(session.brief.hang_seconds):
-        Restriction(**restriction).require_matches(
-            Slots(session.game), [line.deal for line in session.deals]
-        )
+    deals = [line.deal for line in load(spec).deals]
+    with load(spec).watching():
+        restriction.require_matches(Slots(load(spec).game), deals)
 
 
 def _estimates(sums: Sums, sides: int, confidence: float) -> dict[str, Any]:

@@ -1,36 +1,25 @@
 """`kibitz.check`: test a game's rules for the usual mistakes."""
 
-import dataclasses
-import os
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 from kibitz.backends.loading import GameSource
 from kibitz.backends.loop.greenlets import seed_dice
-from kibitz.formats.deals import read_deals
 from kibitz.formats.replays import Script
-from kibitz.game.errors import require_positive
+from kibitz.game.data import Result, replace
 from kibitz.game.findings import Finding
 from kibitz.jobs.check import basics, keys, secrets
 from kibitz.jobs.check.samples import Samples
-from kibitz.jobs.playtest.plan import DEFAULTS
-from kibitz.jobs.playtest.survey import find_secrets, survey
-from kibitz.runs.sources import pack
 from kibitz.runs.workers import WorkerLostError, started
 from kibitz.simulate import faults
 from kibitz.simulate.determinism import find_divergence, sample_scripts
+from kibitz.simulate.options import PlayOptions, with_options
 from kibitz.simulate.playback import Follower
-from kibitz.simulate.spec import (
-    HANG_SECONDS,
-    GameSpec,
-    LoadedGame,
-    checked_deals,
-    host,
-    info_of,
-)
+from kibitz.simulate.secrets import find_secrets
+from kibitz.simulate.simulator import script_of
+from kibitz.simulate.spec import GameSpec, LoadedGame, info_of, load
 from kibitz.simulate.stray_chance import chance_changes, find_stray_chance, global_chance
 
 _GAMES, _MOST_STATES, _SECONDS = 300, 20_000, 3.0
@@ -53,7 +42,7 @@ _CHECKS = (
 
 
 @dataclass(frozen=True)
-class CheckReport:
+class CheckReport(Result):
     """What `check` found, and how much it looked at."""
 
     game: str
@@ -61,61 +50,46 @@ class CheckReport:
     states: int
     findings: list[Finding]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz check --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def check(
     game: GameSource,
     *,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
-    interpreted: bool = False,
+    **shared: Unpack[PlayOptions],
 ) -> CheckReport:
     """Play random games and test the rules against the contract. See `docs/check.md`."""
-    require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
-    seconds, deal_list = hang_seconds or HANG_SECONDS, read_deals(deals)
-    ticket = GameSpec.of(pack(game), settings, interpreted)
+    spec = GameSpec.of(game, shared)
     with started(1) as (worker,):
-        name = info_of(worker, ticket).name
-        job = {"ticket": vars(ticket), "seed": seed, "seconds": seconds}
-        job["max_actions"] = max_actions or DEFAULTS["max_actions"]
-        job["file"] = os.fspath(deals) if deals else None
+        name = info_of(worker, spec).name
         try:
-            result = worker.call(f"{__name__}:check_here", **job)
+            report = worker.call(check_here, spec, seed)
         except WorkerLostError as loss:
             return CheckReport(name, 0, 0, [faults.of_death(loss).finding()])
-        findings = [Finding(**finding) for finding in result["findings"]]
-        games, states = result["games"], result["states"]
-        kinds = {finding.kind for finding in findings}
+        findings, kinds = report.findings, {finding.kind for finding in report.findings}
         if not {"hang", "global-random", "action-order"} & kinds:
-            count = min(max(4, _AUDITED_STATES * games // max(states, 1)), 100)
-            scripts = sample_scripts(range(seed, seed + count), _AUDITED_ACTIONS, deal_list)
-            if fault := find_divergence(worker, ticket, scripts, seconds):
+            count = min(max(4, _AUDITED_STATES * report.games // max(report.states, 1)), 100)
+            scripts = sample_scripts(spec, range(seed, seed + count), _AUDITED_ACTIONS)
+            if fault := find_divergence(worker, spec, scripts):
                 findings.append(fault.finding())
-        survey(worker, ticket, seconds)  # refuses a broken catalog()
-        if "hang" not in kinds and (unfair := find_secrets(worker, ticket, seconds)):
+        if "hang" not in kinds and (unfair := find_secrets(worker, spec)):
             findings += unfair.findings()
-    return CheckReport(name, games, states, sorted(findings, key=lambda f: f.severity))
+    findings.sort(key=lambda finding: finding.severity)
+    return report
 
 
-def check_here(
-    ticket: dict[str, Any], seed: int, file: str | None, seconds: float, max_actions: int
-) -> dict[str, Any]:
+def check_here(spec: GameSpec, seed: int) -> CheckReport:
     """In a worker: gather states and run every check on them."""
-    deals = checked_deals(host(ticket), file)
+    load(spec).check_deals()
+    load(spec).catalog()
     # The checks mix the states of several games, so those must have the same rule numbers.
-    deals = [line for line in deals if line.settings == deals[0].settings]
-    loaded = host(ticket).variant(deals[0].settings)
+    deals = [line for line in load(spec).deals if line.settings == load(spec).deals[0].settings]
+    loaded, seeds = load(spec).variant(deals[0].settings), range(seed, seed + _GAMES)
     samples, findings = Samples(loaded.game), list[Finding]()
-    scripts = sample_scripts(range(seed, seed + _GAMES), max_actions, deals)
+    scripts = [replace(script_of(spec, deals, 0, each, []), play_on=each) for each in seeds]
     deadline, games, drawing = time.monotonic() + _SECONDS, 0, list[Script]()
-    with loaded.watching(seconds):
-        for script, _ in scripts:
+    with loaded.watching():
+        for script in scripts:
             seed_dice(games)
             chance_before = global_chance()
             samples.play(loaded, script)
@@ -127,7 +101,8 @@ def check_here(
         unsteady = basics.engine_actions_are_values(samples)
         unsteady = unsteady or basics.engine_repeats_itself(samples)
         findings += filter(None, [unsteady])
-        for test in () if unsteady else _CHECKS:
+        # The checks play a move twice, so they would blame a copy for what chance did.
+        for test in () if findings else _CHECKS:
             try:
                 findings += filter(None, [test(samples)])
             except faults.FAILURES as error:
@@ -137,7 +112,7 @@ def check_here(
                     samples.faults.setdefault(fault.cause, fault)
     findings += [fault.finding() for fault in samples.faults.values()]
     states = sum(map(len, samples.games))
-    return {"findings": [vars(finding) for finding in findings], "games": games, "states": states}
+    return CheckReport(loaded.backend.title, games, states, findings)
 
 
 def _global_random(loaded: LoadedGame, scripts: list[Script]) -> list[Finding]:

@@ -13,12 +13,19 @@ from typing import Any, Self
 
 from kibitz.backends.loading import GameSource, load_game
 from kibitz.game.errors import InputError, require_positive
-from kibitz.jobs.play.background_worker import BEST, DROPPED, SIGNAL_BYTES, TURN_BITS
-from kibitz.runs.sources import pack
+from kibitz.jobs.play.background_worker import (
+    BEST,
+    DROPPED,
+    SIGNAL_BYTES,
+    TURN_BITS,
+    Player,
+    decide,
+    prepare,
+)
+from kibitz.runs.calls import call_of
+from kibitz.runs.sources import source_of
 from kibitz.runs.workers import WorkerLostError, started
 from kibitz.simulate.bot_loading import BotSource, bot_maker, default_bot
-
-_MIND = "kibitz.jobs.play.background_worker"
 
 
 class Thinking(Future[Any]):
@@ -87,8 +94,11 @@ class Opponent:
         self._signals = self._stack.enter_context(memoryview(shared).cast("q"))
         (self._worker,) = self._stack.enter_context(started(1))
         self._closing = weakref.finalize(self, self._stack.close)  # at exit, at the latest
-        self._fixed = {"game": pack(self.game), "signals": str(path)}
-        self.ready = self._worker.submit(f"{_MIND}:prepare", **self._fixed, cast=self._cast)
+        self._source, self._path = source_of(self.game), str(path)
+        self.ready = self._worker.send(call_of(prepare, self._player()))
+
+    def _player(self) -> Player:
+        return Player(self._source, self._path, *self._bot_in_game)
 
     def think(self, state: Any, seat: int, *, within: float | None = None) -> Thinking:
         """Start on a decision, and cancel any that is under way. The state may change afterwards.
@@ -104,12 +114,9 @@ class Opponent:
         self._cancel()
         self._number += 1
         thinking = Thinking(actions, self._number, self._signals)
-        question = {
-            "number": self._number,
-            "seat": seat,
-            "position": pack((state, actions), [state]),
-        }
-        reply = self._worker.submit(f"{_MIND}:decide", **self._fixed, cast=self._cast, **question)
+        player = self._player()
+        position = source_of((state, actions), [state])
+        reply = self._worker.send(call_of(decide, player, self._number, seat, position))
         reply.add_done_callback(thinking._settle)
         if within:
             timer = threading.Timer(within, thinking.hurry)
@@ -124,9 +131,9 @@ class Opponent:
         self._cancel()
         if bot is not None:
             bot_maker(bot, self.game)  # a bad one is refused here and now
-            self._bot = pack(bot)
+            self._bot = source_of(bot)
         self._number += 1
-        self._cast = {"bot": self._bot, "seed": seed, "game": self._number}
+        self._bot_in_game = self._bot, seed, self._number
 
     def close(self) -> None:
         """End the process."""

@@ -1,7 +1,6 @@
 """In an `Opponent`'s process: the bot, and the two words of memory that it shares."""
 
 import functools
-import json
 import mmap
 import secrets
 from pathlib import Path
@@ -9,14 +8,15 @@ from typing import Any
 
 from kibitz.bots.bot import Bot
 from kibitz.bots.searcher import Thinker
+from kibitz.game.data import Model
 from kibitz.game.errors import require_offered
 from kibitz.game.rng import Rng
-from kibitz.runs.sources import Source, unpack
+from kibitz.runs.sources import Source, unpickled
 from kibitz.search.thinking import LISTENERS, Listener
 from kibitz.simulate.bot_loading import bot_maker
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.seats import ask
-from kibitz.simulate.spec import HANG_SECONDS, GameSpec, host
+from kibitz.simulate.spec import GameSpec, load
 
 BEST, DROPPED = range(2)
 """A decision's number with its best action's index, and the last number that nobody waits for."""
@@ -42,34 +42,44 @@ def _signals(path: str) -> Any:
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
 
 
+class Player(Model, frozen=True):
+    """A bot in one game."""
+
+    game: Source
+    signals: str
+    """The path of the shared memory."""
+    bot: Source
+    seed: int | None
+    number: int
+    """Of the game. In a new one, the bot starts afresh."""
+
+
 @functools.lru_cache(maxsize=1)
-def _player(game_json: str, cast_json: str) -> tuple[Bot, Rng]:
-    game, cast = host(vars(GameSpec(json.loads(game_json)))).game, json.loads(cast_json)
-    bot = bot_maker(unpack(cast["bot"]), game)()
+def _bot_of(player: Player) -> tuple[Bot, Rng]:
+    game = load(GameSpec(player.game)).game
+    bot = bot_maker(unpickled(player.bot), game)()
     if isinstance(bot, Thinker):
         bot.prepare(game)
-    return bot, Rng(secrets.randbits(62) if cast["seed"] is None else cast["seed"])
+    return bot, Rng(secrets.randbits(62) if player.seed is None else player.seed)
 
 
-def prepare(game: Source, signals: str, cast: dict[str, Any]) -> None:
+def prepare(player: Player) -> None:
     """Load and compile."""
-    _player(json.dumps(game), json.dumps(cast))
+    _bot_of(player)
 
 
-def decide(
-    game: Source, signals: str, cast: dict[str, Any], number: int, seat: int, position: Source
-) -> int:
+def decide(player: Player, number: int, seat: int, position: Source) -> int:
     """The index of the bot's choice."""
-    loaded, (bot, rng) = host(vars(GameSpec(game))), _player(json.dumps(game), json.dumps(cast))
-    state, actions = unpack(position)
-    caller = _Caller(_signals(signals), number, actions)
+    loaded, (bot, rng) = load(GameSpec(player.game)), _bot_of(player)
+    state, actions = unpickled(position)
+    caller = _Caller(_signals(player.signals), number, actions)
     if caller.is_waiting():
         return 0
     LISTENERS.append(caller)
     try:
         with (
             reporting_errors(loaded.game, "While the opponent was thinking"),
-            loaded.watching(HANG_SECONDS),
+            loaded.watching(),
         ):
             action = ask(bot, loaded.game, state, seat, actions, rng)
     finally:

@@ -1,20 +1,18 @@
 """`kibitz.replay`: run a recorded game again."""
 
-import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from kibitz.backends.loading import GameSource, named_game
 from kibitz.formats.replays import Recording
+from kibitz.game.data import Result, replace
 from kibitz.game.errors import require_positive
 from kibitz.game.findings import Finding
-from kibitz.runs.sources import pack
 from kibitz.runs.workers import started
 from kibitz.simulate.determinism import find_divergence
 from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.playback import Playback, follow
+from kibitz.simulate.playback import Following, Playback, follow, follow_showing
 from kibitz.simulate.spec import GameSpec, info_of
 
 NO_TEST = (
@@ -36,7 +34,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replay(Result):
     """A recorded game, as today's rules play it."""
 
     start: str | None
@@ -62,10 +60,6 @@ class Replay:
         if not self.fits:
             raise AssertionError(f"{self.refused} {NO_TEST}")
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz replay --json` prints."""
-        return dataclasses.asdict(self)
-
 
 def replay(
     file: str | os.PathLike[str],
@@ -78,24 +72,25 @@ def replay(
     require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
     recording = Recording.load(Path(file))
     limit = max_actions or recording.script.max_actions
-    recording = dataclasses.replace(
+    recording = replace(
         recording,
         hang_seconds=hang_seconds or recording.hang_seconds,
-        script=dataclasses.replace(recording.script, max_actions=limit),
+        script=replace(recording.script, max_actions=limit),
     )
     return rerun(recording, named_game(game, recording.game, recording.bundled, f"{file} records"))
 
 
-def rerun(recording: Recording, game: GameSource, viewer: str | None = None) -> Replay:
-    """`viewer` names a function that takes the place of `show`, as `follow` describes."""
-    ticket = GameSpec(pack(game), recording.settings)
-    script, seconds = recording.script, recording.hang_seconds
+def rerun(recording: Recording, game: GameSource, how: Following = follow_showing) -> Replay:
+    """Play a recording in a worker. `how` says what is noted of each state."""
+    script = recording.script
+    spec = GameSpec.of(
+        game, {"settings": recording.settings, "hang_seconds": recording.hang_seconds}
+    )
     with started(1) as (worker,):
-        changed = info_of(worker, ticket).digest != recording.digest
-        diverged = None
+        changed, diverged = info_of(worker, spec).digest != recording.digest, None
         if recording.kind == "nondeterministic":  # first, since a process's first game may differ
-            diverged = find_divergence(worker, ticket, [(script, True)], seconds)
-        playback = follow(worker, ticket, script, seconds, views=True, viewer=viewer)
+            diverged = find_divergence(worker, spec, [(script, True)])
+        playback = follow(worker, spec, script, how)
     fault = diverged or playback.fault
     if fault and fault.kind == "slow" != recording.kind:
         fault = None

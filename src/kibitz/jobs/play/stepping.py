@@ -1,6 +1,5 @@
 """One game, stepped along from outside: by typed moves, by a replay or by a person."""
 
-import dataclasses
 import itertools
 import re
 from collections.abc import Iterable, Sequence
@@ -8,12 +7,13 @@ from typing import Any
 
 from kibitz.formats.replays import Script
 from kibitz.game.contract import WAIT, Game
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.slots import Slots, require_state
 from kibitz.search.ticks import RandomSeats, open_tick
 from kibitz.simulate import loop
 from kibitz.simulate.playback import Follower
-from kibitz.simulate.spec import LoadedGame, require_start
+from kibitz.simulate.spec import GameSpec, LoadedGame, require_start
 
 
 class SteppedGame:
@@ -35,8 +35,8 @@ class SteppedGame:
     def follow(self, script: Script, at: int | None) -> None:
         """Begin from where a script's real steps lead, or the first so many of them."""
         real = itertools.takewhile(lambda step: not step.imagined, script.steps[:at])
-        script = dataclasses.replace(script, steps=[*real], play_on=None, repeat=0)
-        follower = Follower(LoadedGame(self.game, ""), script)
+        script = replace(script, steps=[*real], play_on=None, repeat=0)
+        follower = Follower(LoadedGame(self.game, GameSpec("")), script)
         follower.on_state = lambda state: setattr(self, "state", self.game.copy(state))
         playback = follower.run()
         if playback.misfit is not None or len(playback.steps) < len(script.steps) or playback.fault:

@@ -1,11 +1,11 @@
 """The game as a whole: skill, simple strategies, openings, choices, leads and play time."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from kibitz.jobs.playtest.plan import Stage
+from kibitz.jobs.playtest.evidence import Evidence
+from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
 from kibitz.stats import Estimate, Moments, mean_interval, share_estimate
 
@@ -47,26 +47,16 @@ class Character:
     remarks: list[str]
 
 
-@dataclass
-class Observations:
-    """What a playtest has gathered for its `Character`."""
-
-    bot: str = ""
-    course: Totals = field(default_factory=Totals)
-    traces: list[dict[str, Any]] = field(default_factory=list)
-    ladder: list[tuple[Stage, Totals]] = field(default_factory=list)
-    habits: list[tuple[Stage, Totals]] = field(default_factory=list)
-
-
-def rung_of(stage: Stage, totals: Totals, confidence: float) -> Rung | None:
+def rung_of(played: Played, confidence: float) -> Rung | None:
     """The first bot's result, if enough games finished."""
-    rivals = len(stage.names) > 1
-    scores = [totals.figures.get(("bot", name) if rivals else ("score", 0)) for name in stage.names]
+    totals, names = played.totals, played.lineup.names
+    rivals = len(names) > 1
+    scores = [totals.figures.get(("bot", name) if rivals else ("score", 0)) for name in names]
     if not scores[0] or not scores[-1] or scores[0].count < _FEWEST_GAMES:
         return None
     even = (scores[0].mean + scores[-1].mean) / 2 if rivals else None
-    rival = stage.names[1] if rivals else None
-    return Rung(stage.names[0], rival, share_estimate(scores[0], confidence), even)
+    rival = names[1] if rivals else None
+    return Rung(names[0], rival, share_estimate(scores[0], confidence), even)
 
 
 def lead_over(rung: Rung, alone: Estimate | None) -> tuple[float, float]:
@@ -79,34 +69,37 @@ def lead_over(rung: Rung, alone: Estimate | None) -> tuple[float, float]:
 
 
 def character_of(
-    seen: Observations,
-    sides: Sequence[int],
-    stages: Sequence[tuple[Stage, Totals]],
-    seconds_an_action: float,
-    confidence: float,
+    evidence: Evidence, seconds_an_action: float, confidence: float
 ) -> Character | None:
-    """The figures and remarks, if anything was observed. `stages` are those that are judged."""
+    """The figures and remarks, if anything was observed."""
     from kibitz.jobs.playtest.leads import course_of  # NumPy is slow to import
 
     def share(samples: Moments | None) -> Estimate | None:
         return share_estimate(samples, confidence) if samples else None
 
-    def rungs(played: list[tuple[Stage, Totals]]) -> list[Rung]:
-        return [*filter(None, (rung_of(*pair, confidence) for pair in played))]
+    def rungs(played: list[Played]) -> list[Rung]:
+        return [*filter(None, (rung_of(each, confidence) for each in played))]
 
-    ladder, habits, figures = rungs(seen.ladder), rungs(seen.habits), seen.course.figures
-    forced, idle = share(figures.get(("forced",))), share(figures.get(("idle",)))
-    timed = [(stage, t.figures["length",]) for stage, t in stages if ("length",) in t.figures]
+    ladder, habits = rungs(evidence.ladder), rungs(evidence.habits)
+    seen, bot = (
+        (traced.totals, traced.lineup.who) if (traced := evidence.traced) else (Totals(), "")
+    )
+    forced, idle = share(seen.figures.get(("forced",))), share(seen.figures.get(("idle",)))
+    timed = [each for each in evidence.judged if ("length",) in each.totals.figures]
     if not (timed and (forced or ladder)):
         return None
-    course, firsts = course_of(seen.traces, sides), seen.course.family("opening")
+    traces, sides = (
+        sorted(seen.traces, key=lambda each: each.game),
+        evidence.survey.sides(evidence.info.players),
+    )
+    course, firsts = course_of(traces, sides), seen.family("opening")
     if sum(each.count for each in firsts.values()) < _SAME_OPENING * (
         forced.games if forced else 0
     ):
         firsts = {}
     changes = course.lead_changes and mean_interval(course.lead_changes, confidence)
     character = Character(
-        bot=seen.bot,
+        bot=bot,
         ladder=ladder,
         habits=habits,
         openings={text: share_estimate(each, confidence) for (text,), each in firsts.items()},
@@ -118,16 +111,16 @@ def character_of(
         comebacks=share(course.comebacks),
         features=course.features,
         traced=len(seen.traces),
-        minutes=timed[-1][1].mean * seconds_an_action / 60,
+        minutes=timed[-1].totals.figures["length",].mean * seconds_an_action / 60,
         remarks=[],
     )
-    random = share(stages[0][1].figures.get(("score", 0)))
-    pace = f"as long as in {timed[-1][0].title}, at {seconds_an_action:g} seconds an action"
+    random = share(evidence.judged[0].totals.figures.get(("score", 0)))
+    pace = f"as long as in {timed[-1].lineup.title}, at {seconds_an_action:g} seconds an action"
     character.remarks.extend(
         [
             *_on_skill(ladder, random),
             *_on_habits(habits, ladder, random),
-            *_on_openings(firsts, seen.bot, confidence),
+            *_on_openings(firsts, bot, confidence),
             *_on_course(character),
             f"A game {pace}, would take people about {_duration(character.minutes or 0)}.",
         ]

@@ -1,20 +1,21 @@
 """Turns a run's faults into findings, each with a short replay that was seen to show it."""
 
-import dataclasses
+import itertools
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
 
-from kibitz.formats.deals import DealLine
-from kibitz.formats.replays import Script
+from kibitz.backends.loading import is_bundled
+from kibitz.formats.replays import Recording
+from kibitz.game.data import replace
 from kibitz.game.findings import Finding
-from kibitz.runs.workers import Worker
-from kibitz.simulate.determinism import COMPILED_DIFFERS, find_divergence, sample_scripts
+from kibitz.jobs.playtest.runner import Runner
+from kibitz.simulate.determinism import find_divergence, sample_scripts
 from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.faults import Fault
+from kibitz.simulate.faults import COMPILED_DIFFERS, Fault
+from kibitz.simulate.run import Played
 from kibitz.simulate.shrinking import Shrinker
-from kibitz.simulate.spec import GameSpec
-from kibitz.simulate.totals import Totals
+from kibitz.simulate.totals import Key, Totals
 
 _AUDITED_GAMES, _AUDITED_ACTIONS = 4, 150
 _AUDIT_SHARE, _MOST_AUDIT_SECONDS = 0.25, 3.0
@@ -22,79 +23,88 @@ _AUDIT_SHARE, _MOST_AUDIT_SECONDS = 0.25, 3.0
 _IMAGINED = " A bot met this while looking ahead, so the replay ends with the moves it imagined."
 _UNREPEATABLE = " Playing the same actions again did not bring it back."
 
-
-@dataclass(frozen=True)
-class Investigator:
-    """Follows up faults in a worker."""
-
-    worker: Worker
-    ticket: GameSpec
-    hang_seconds: float
-    save: Callable[[Fault], str]
-    """Writes a fault's replay file, and returns its path."""
-
-    def findings(
-        self, totals: Totals, max_actions: int, deals: list[DealLine], seconds: float
-    ) -> list[Finding]:
-        """One finding for each cause, the commonest first, and any sign of nondeterminism.
-
-        Causes for which `seconds` leave no time keep their replays as they were played.
-        """
-        suspects = [Script.from_json(script) for _, script in totals.suspects]
-        kept = min(_AUDIT_SHARE * seconds, _MOST_AUDIT_SECONDS)
-        deadline = time.monotonic() + seconds - kept
-        findings, lethal, mismatch = [], False, None
-        for (cause,), count in _commonest_first(totals):
-            examples = _examples(totals, cause)
-            lethal |= examples[0].fatal or examples[0].kind == "hang"
-            scripts = [example.script for example in examples if example.script]
-            if cause == COMPILED_DIFFERS.cause:
-                mismatch, suspects = examples[0], scripts + suspects
-            elif time.monotonic() > deadline:
-                findings.append(self._finding(examples[0], count))
-            elif shrunk := self._shrink(examples, deadline):
-                findings.append(self._finding(shrunk, count))
-            else:
-                suspects += [] if examples[0].fatal else scripts
-                message = examples[0].message + _UNREPEATABLE
-                findings.append(
-                    self._finding(dataclasses.replace(examples[0], message=message), count)
-                )
-        scripts_to_audit = [(script, True) for script in suspects[:_AUDITED_GAMES]]
-        if not lethal:  # random games would only run into the same hang or death
-            scripts_to_audit += sample_scripts(
-                range(_AUDITED_GAMES), min(max_actions, _AUDITED_ACTIONS), deals
-            )
-        left = min(kept + max(deadline - time.monotonic(), 0), _MOST_AUDIT_SECONDS)
-        fault = find_divergence(self.worker, self.ticket, scripts_to_audit, self.hang_seconds, left)
-        if fault := fault or mismatch:
-            findings.append(self._finding(fault, None))
-        return findings
-
-    def hasty_findings(self, totals: Totals) -> list[Finding]:
-        """The same findings with their replays as they were played, for a user who cannot wait."""
-        return [
-            self._finding(_examples(totals, cause)[0], count)
-            for (cause,), count in _commonest_first(totals)
-        ]
-
-    def _shrink(self, examples: list[Fault], deadline: float) -> Fault | None:
-        shrinker = Shrinker(self.worker, self.ticket, self.hang_seconds)
-        return next(filter(None, (shrinker.shrink(each, deadline) for each in examples)), None)
-
-    def _finding(self, fault: Fault, count: int | None) -> Finding:
-        if fault.script and any(step.imagined for step in fault.script.steps):
-            fault = dataclasses.replace(fault, message=fault.message + _IMAGINED)
-        return fault.finding(count, self.save(fault))
+Counted = tuple[Fault, int | None]
+"""A fault, and how many root games showed it."""
 
 
-def _commonest_first(totals: Totals) -> list[tuple[tuple[str], int]]:
-    return sorted(totals.counted("fault").items(), key=lambda entry: -entry[1])
+def find_errors(runner: Runner, stages: list[Played]) -> list[Finding]:
+    """One finding for each cause, the commonest first, and any sign that games do not repeat."""
+    totals = _all_faults(runner, stages)
+    try:
+        faults = [*_follow_up(runner, totals)]
+    except KeyboardInterrupt:
+        runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
+        faults = [(examples[0], count) for examples, count in _causes(totals)]
+    findings = [*map(_finding, itertools.repeat(runner), itertools.count(1), faults)]
+    return sorted(findings, key=lambda finding: finding.severity)
 
 
-def _examples(totals: Totals, cause: str) -> list[Fault]:
-    """A cause's examples, the shortest first."""
-    examples = [Fault.from_json(fault) for _, fault in totals.examples[cause]]
-    if examples[0].kind in UNENDED:  # they are long, so a batch keeps only its first
-        return examples[:1]
-    return sorted(examples, key=lambda fault: len(fault.script.steps) if fault.script else 0)
+def _all_faults(runner: Runner, stages: list[Played]) -> Totals:
+    """The totals of the reported stages, with any error that only other phases met."""
+    totals = Totals()
+    for stage in stages:
+        totals.merge(stage.totals)
+    # A habit may well repeat its favourite action for ever, and that is no fault of the game.
+    known = {*totals.examples, *UNENDED}
+    for other in runner.played.values():
+        for cause in other.totals.examples.keys() - known:
+            examples = {cause: other.totals.examples[cause]}
+            totals.merge(Totals(Counter[Key]({("fault", cause): 0}), examples=examples))
+    return totals
+
+
+def _causes(totals: Totals) -> Iterator[tuple[list[Fault], int]]:
+    """Each cause's examples, the shortest first, and its count."""
+    for (cause,), count in sorted(totals.counted("fault").items(), key=lambda entry: -entry[1]):
+        examples = [fault for _, fault in totals.examples[cause]]
+        if examples[0].kind in UNENDED:  # they are long, so a batch keeps only its first
+            del examples[1:]
+        yield sorted(examples, key=lambda f: len(f.script.steps) if f.script else 0), count
+
+
+def _follow_up(runner: Runner, totals: Totals) -> Iterator[Counted]:
+    """Shorten replays while there is time, and then test whether games repeat."""
+    worker, spec, seconds = runner.run.worker, runner.spec, runner.clock.for_closing
+    kept = min(_AUDIT_SHARE * seconds, _MOST_AUDIT_SECONDS)
+    deadline, shrinker = time.monotonic() + seconds - kept, Shrinker(worker, spec)
+    suspects, lethal, mismatch = [script for _, script in totals.suspects], False, None
+    for examples, count in _causes(totals):
+        first, scripts = examples[0], [example.script for example in examples if example.script]
+        lethal |= first.fatal or first.kind == "hang"
+        if first.cause == COMPILED_DIFFERS.cause:
+            mismatch, suspects = first, scripts + suspects
+        elif time.monotonic() > deadline:
+            yield first, count
+        elif shrunk := next(filter(None, (shrinker.shrink(e, deadline) for e in examples)), None):
+            yield shrunk, count
+        else:
+            suspects += [] if first.fatal else scripts
+            yield replace(first, message=first.message + _UNREPEATABLE), count
+    audited = [(script, True) for script in suspects[:_AUDITED_GAMES]]
+    if not lethal:  # random games would only run into the same hang or death
+        audited += sample_scripts(spec, range(_AUDITED_GAMES), _AUDITED_ACTIONS)
+    left = min(kept + max(deadline - time.monotonic(), 0), _MOST_AUDIT_SECONDS)
+    if fault := find_divergence(worker, spec, audited, left) or mismatch:
+        yield fault, None
+
+
+def _finding(runner: Runner, number: int, counted: Counted) -> Finding:
+    """Write the fault's replay file."""
+    (fault, count), spec, info, run = counted, runner.spec, runner.info, runner.run
+    script = fault.script
+    assert script
+    if any(step.imagined for step in script.steps):
+        fault = replace(fault, message=fault.message + _IMAGINED)
+    packed = {name: v for name, v in (script.settings or {}).items() if name not in spec.settings}
+    recording = Recording(
+        game=str(spec.game) if is_bundled(spec.game) else info.name,
+        bundled=is_bundled(spec.game),
+        digest=info.digest,
+        settings=info.changed | packed,
+        kind=fault.kind,
+        hang_seconds=spec.hang_seconds,
+        script=replace(script, settings=None),
+    )
+    path = run.store.replay_file(run.id, f"{fault.kind}-{number}")
+    recording.save(path)
+    return fault.finding(count, str(path))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from kibitz.jobs.playtest.plan import Stage
 from kibitz.jobs.playtest.report import (
     GameFigures,
     ResultFigures,
@@ -12,12 +11,14 @@ from kibitz.jobs.playtest.report import (
     StageFigures,
     TagFigures,
 )
+from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Key, Totals
 from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
 
 
-def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
+def figures_of(stage: Played, confidence: float) -> StageFigures:
     """Every figure of a stage, with intervals at this confidence."""
+    totals, lineup = stage.totals, stage.lineup
 
     def share(samples: Moments) -> Estimate:
         return share_estimate(samples, confidence)
@@ -56,10 +57,10 @@ def figures_of(stage: Stage, totals: Totals, confidence: float) -> StageFigures:
         matchups[role][rival] = share(samples)
     finished = ("length",) in totals.figures
     return StageFigures(
-        number=stage.number,
-        title=stage.title,
-        players=stage.names,
-        explores=stage.explores,
+        number=stage.phase,
+        title=lineup.title,
+        players=lineup.names,
+        explores=bool(lineup.branching),
         games=totals.counts["games",],
         failed=totals.counts["failed",],
         seats=[_seat(totals, seat, confidence) for (seat,) in totals.family("score")],

@@ -1,122 +1,80 @@
-"""From a run's stored batches to its report."""
+"""From a playtest's evidence to its report. A new kind of warning is a function in `FINDERS`."""
 
-import dataclasses
-import itertools
-from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, cast
 
-from kibitz.backends.loading import is_bundled
-from kibitz.formats.replays import Recording
 from kibitz.game.findings import Finding
-from kibitz.jobs.playtest import verdicts
+from kibitz.jobs.playtest import notes, verdicts
 from kibitz.jobs.playtest.character import character_of
-from kibitz.jobs.playtest.errors import Investigator
+from kibitz.jobs.playtest.errors import find_errors
+from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.figures import figures_of
 from kibitz.jobs.playtest.goals import GoalResult, parse_goals
-from kibitz.jobs.playtest.phases import Programme
-from kibitz.jobs.playtest.plan import FLAT_OBSERVED
 from kibitz.jobs.playtest.report import Playtest, Status
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.wording import findings_of
-from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.faults import Fault
-from kibitz.simulate.seats import note_on_blind_moves
-from kibitz.simulate.spec import GameInfo, GameSpec
-from kibitz.simulate.totals import Key, Totals
-
-_STATUS_NOTES = {
-    "interrupted": "The run was interrupted. --resume finishes it.",
-    "gave up": "The run stopped early, because hangs or dying workers took most of its time.",
-}
 
 
-def assess(programme: Programme, status: Status, confidence: float, compiled: bool) -> Playtest:
+def unbalanced_tags(evidence: Evidence, confidence: float) -> Iterable[Finding]:
+    """`overpowered` and `underpowered`."""
+    return findings_of([study.effects(confidence) for study in evidence.studies])
+
+
+def hidden_information(evidence: Evidence, confidence: float) -> Iterable[Finding]:
+    """A game that may have secrets, and does not say."""
+    secrets = evidence.baseline.outlook.secrets
+    return secrets.findings() if secrets else ()
+
+
+FINDERS: list[Callable[[Evidence, float], Iterable[Finding]]] = [
+    unbalanced_tags,
+    verdicts.advantages,
+    verdicts.unreachable,
+    hidden_information,
+]
+"""Each takes the evidence and the confidence. Their findings follow the errors, in this order."""
+
+
+def assess(runner: Runner, evidence: Evidence, confidence: float) -> Playtest:
     """The report on what has been played, without its errors and goals."""
-    runner, profile, facts = programme.runner, programme.profile, programme.facts
-    stages = [(stage, totals) for stage, totals in runner.stages if totals.counts["games",]]
-    effects = [study.effects(confidence) for study in programme.studies]
-    effects = [each for each in effects if each.tags]
-    shared = 1 - (1 - confidence) / 2 if effects else confidence  # the tags have half of the risk
-    advantages = verdicts.advantages(stages, profile.players, facts, shared)
-    unreachable, notes = verdicts.unreachable(stages, facts)
-    figures = [figures_of(stage, totals, confidence) for stage, totals in stages]
-    notes += profile.notes + runner.run.notes + programme.notes
-    notes += note_on_blind_moves(sum(totals.counts["blind",] for _, totals in stages))
-    packed = {name for line in runner.deals for name in line.settings} - {*profile.changed}
-    if packed:
-        notes.append(f"Each deal was played with its own {' and '.join(sorted(packed))}.")
-    notes += [_STATUS_NOTES[status]] if status in _STATUS_NOTES else []
-    if status == "done":
-        notes += [
-            f"No game of {stage.title} ended in time. Give the run more with --minutes."
-            for stage, totals in runner.stages
-            if not totals.counts["games",]
-        ]
-    if status == "done" and figures and figures[0].seats:
-        notes += notes.on_tags(programme, effects)
-        notes += [] if advantages else notes.on_seats(programme, figures)
-    judged = [(stage, totals) for stage, totals in stages if stage.judged]
-    pace = programme.options["seconds_an_action"]
-    given, database = str(runner.run.venue.db), runner.run.store.location
-    return Playtest(
-        run=runner.run.id,
-        database=database,
-        game=profile.name,
-        digest=profile.digest,
-        settings=profile.changed,
-        seed=programme.options["seed"],
+    run, info, pace = runner.run, evidence.info, runner.options.seconds_an_action
+    stages = [figures_of(stage, confidence) for stage in evidence.stages if stage.games]
+    report = Playtest(
+        game=info.name,
+        settings=info.changed,
+        run=run.id,
+        database=run.store.location,
+        digest=info.digest,
+        seed=runner.options.seed,
         confidence=confidence,
-        status=status,
-        compiled=compiled,
+        status=cast(Status, run.status),
+        compiled=runner.compiled,
         seconds=runner.clock.passed,
-        games=sum(stage.games for stage in figures),
-        findings=[
-            *findings_of(effects),
-            *advantages,
-            *unreachable,
-            *(programme.secrets.findings() if programme.secrets else ()),
-        ],
-        stages=figures,
-        effects=effects,
-        character=character_of(programme.seen, programme.sides, judged, pace, confidence),
+        games=sum(stage.games for stage in stages),
+        findings=[finding for find in FINDERS for finding in find(evidence, confidence)],
+        stages=stages,
+        effects=[each for study in evidence.studies if (each := study.effects(confidence)).tags],
+        character=character_of(evidence, pace, confidence),
         goals=[],
-        notes=notes,
-        _db=given if "://" in given else database,
+        notes=[],
+        _db=run.db,
     )
+    report.notes.extend(notes.notes_on(runner, evidence, report))
+    return report
 
 
-def conclude(
-    programme: Programme,
-    status: Status,
-    ticket: GameSpec,
-    confidence: float,
-    compiled: bool,
-) -> Playtest:
-    """Reach the verdicts, write the replays, and store and return the report."""
-    runner, profile = programme.runner, programme.profile
-    runner.run.venue.show("Checking the findings", runner.games, None)
-    everything = _all_games(runner)
-    errors = _errors(runner, everything, ticket, profile)
-    report = assess(programme, status, confidence, compiled)
-    if profile.flat and not compiled and not ticket.interpreted and not programme.first.explores:
-        report.notes.append(
-            "The rules ran interpreted: compiling needs Numba, and rules kept in a file."
-        )
-    if profile.flat and everything.counted("result"):
-        first, every = FLAT_OBSERVED
-        report.notes.append(
-            f"Of a flat game's whole games, observers see the first {first}, one in {every:,} "
-            "after that, and all that fail."
-        )
-    report.findings[:0] = sorted(errors, key=lambda finding: finding.severity)
-    runner.run.status = status
+def conclude(runner: Runner, evidence: Evidence, confidence: float) -> Playtest:
+    """Follow up the errors, reach the verdicts, and store and return the report."""
+    runner.run.show("Checking the findings", runner.games, None)
+    errors = find_errors(runner, evidence.stages)
+    report = assess(runner, evidence, confidence)
+    report.findings[:0] = errors
     try:
-        summary = report.to_json()
-        report.goals.extend(
-            goal.result(summary) for goal in parse_goals(programme.options["goals"])
-        )
+        summary: Any = report.to_json()
+        report.goals.extend(goal.result(summary) for goal in parse_goals(runner.options.goals))
         report.findings[len(errors) : len(errors)] = _unmet(report.goals)
     finally:  # a misspelt goal must not lose the run
-        runner.run.finish(report.to_json())
+        runner.run.finish(report)
     return report
 
 
@@ -131,47 +89,3 @@ def _unmet(goals: list[GoalResult]) -> list[Finding]:
         )
         for goal in unmet
     ]
-
-
-def _all_games(runner: Runner) -> Totals:
-    """The reported stages, with any error that only the other games met."""
-    everything = Totals()
-    for _, totals in runner.stages:
-        everything.merge(totals)
-    known = set(everything.examples)
-    for totals in runner.asides:
-        # A habit may well repeat its favourite action for ever, and that is no fault of the game.
-        for cause in totals.examples.keys() - known - {*UNENDED}:
-            count = Counter[Key]({("fault", cause): 0})  # of root games
-            everything.merge(Totals(count, examples={cause: totals.examples[cause]}))
-    return everything
-
-
-def _errors(runner: Runner, totals: Totals, ticket: GameSpec, profile: GameInfo) -> list[Finding]:
-    options, numbers = runner.run.options, itertools.count(1)
-    bundled = is_bundled(ticket.game)
-
-    def save(fault: Fault) -> str:
-        assert fault.script
-        path = runner.run.store.replay_file(runner.run.id, f"{fault.kind}-{next(numbers)}")
-        packed = fault.script.settings or {}
-        packed = {name: v for name, v in packed.items() if name not in ticket.settings}
-        Recording(
-            game=str(ticket.game) if bundled else profile.name,
-            bundled=bundled,
-            digest=profile.digest,
-            settings=profile.changed | packed,
-            kind=fault.kind,
-            hang_seconds=options["hang_seconds"],
-            script=dataclasses.replace(fault.script, settings=None),
-        ).save(path)
-        return str(path)
-
-    investigator = Investigator(runner.run.worker, ticket, options["hang_seconds"], save)
-    try:
-        return investigator.findings(
-            totals, options["max_actions"], runner.deals, runner.clock.for_closing
-        )
-    except KeyboardInterrupt:
-        runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
-        return investigator.hasty_findings(totals)

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from kibitz.simulate.totals import Trace
 from kibitz.stats import Moments
-
-Trace = dict[str, Any]
-"""A game's `scores`, and at each of its `points` each seat's features."""
 
 _FEWEST_GAMES = 30
 _CLEAR_LEAD = 0.05
@@ -31,13 +29,13 @@ class Course:
 
 def course_of(traces: Sequence[Trace], sides: Sequence[int]) -> Course:
     """The features of winners and of the others over time, and the leads if features tell them."""
-    names = [*dict.fromkeys(n for t in traces for at in t["points"] for own in at for n in own)]
+    names = [*dict.fromkeys(n for t in traces for at in t.points for own in at for n in own)]
     if not names:
         return Course({})
     values = np.array(  # by game, point, seat and feature
-        [[[[own.get(n, 0.0) for n in names] for own in at] for at in t["points"]] for t in traces]
+        [[[[own.get(n, 0.0) for n in names] for own in at] for at in t.points] for t in traces]
     )
-    scores = np.array([trace["scores"] for trace in traces])
+    scores = np.array([trace.scores for trace in traces])
     by_seat = values.transpose(0, 2, 1, 3)
     curves: dict[str, Any] = {
         who: by_seat[seats].mean(axis=0).T.tolist() if seats.any() else [[] for _ in names]

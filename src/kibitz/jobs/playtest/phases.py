@@ -1,327 +1,275 @@
-"""What a playtest plays, in what order, and with which part of its budget."""
+"""The phases of a playtest. Each takes what it needs, and returns what it found or None."""
 
-import dataclasses
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from kibitz.bots.secrets import WAYS_OUT
 from kibitz.jobs.playtest import habits
-from kibitz.jobs.playtest.character import Observations, lead_over, rung_of
-from kibitz.jobs.playtest.plan import UNLIMITED, Stage
-from kibitz.jobs.playtest.runner import Runner
-from kibitz.jobs.playtest.survey import Secrets, Survey, find_secrets
-from kibitz.jobs.playtest.tags.costs import entries_of
-from kibitz.jobs.playtest.tags.study import FEWEST_GAMES, Study, judged_tags
+from kibitz.jobs.playtest.character import lead_over, rung_of
+from kibitz.jobs.playtest.evidence import Baseline, Outlook
+from kibitz.jobs.playtest.runner import EXPERIMENTS_A_GAME, Runner
+from kibitz.jobs.playtest.tags.study import FEWEST_GAMES, Study, weighable_tags
 from kibitz.jobs.playtest.tags.wording import FLAGGED, shortfall
-from kibitz.runs.sources import Source, pack
-from kibitz.simulate.spec import GameInfo, GameSpec
+from kibitz.jobs.playtest.traces import TracedGames
+from kibitz.simulate.games import Games
+from kibitz.simulate.lineup import RANDOM, Branching, Lineup
+from kibitz.simulate.run import UNLIMITED, Played
+from kibitz.simulate.secrets import find_secrets
 from kibitz.simulate.totals import Totals
 from kibitz.stats import share_estimate
 
-# The stage numbers, or the first of several.
-_EXPLORE, _SEARCH, _COURSE, _LADDER, _HABITS, STUDY, _SKILLED_STUDY = 1, 2, 3, 10, 20, 30, 40
-STAGES = 50
+# A phase's games are stored under its number, which also gives their seeds. The last four have
+# several parts each, which take the numbers that follow.
+BASELINE, EXPLORATION, SEARCH, TRACES, LADDER, HABITS, STUDY, SKILLED_STUDY = (
+    0,
+    1,
+    2,
+    3,
+    10,
+    20,
+    30,
+    40,
+)
+PHASES = 50
 
-# Each part gets its share of the time that is left, so what one does not use goes to the rest.
-_GIVEN = {"games": 40, "course": 3}
-_MIX = {"games": 13, "explore": 8, "course": 3, "search": 12, "ladder": 7, "habits": 4}
-_STUDIES = {"study": 42, "skilled study": 11}
-
-EXPERIMENTS_A_GAME = 2
-"""With --games, the experiments may play this many games for each root game."""
-
-_FEWEST_COURSE, _COURSE_COUNTED, _COURSE_TIMED = 30, 150, 4000
-"""These games are interpreted, so beside a count of compiled ones they must be few."""
-
-_MOST_RUNG = 600
+_FEWEST_TRACED, _TRACED_IF_COUNTED, _TRACED_IF_TIMED = 30, 150, 4000
+_MOST_CONTEST_GAMES = 600
 _SIMS = (1000, 500, 200, 100, 50, 20, 10)
-_WANTED_GAMES, _FEWEST_GAMES, _WANTED_EXPERIMENTS = 300, 8, 6000
+_WANTED_SEARCH_GAMES, _FEWEST_SEARCH_GAMES, _WANTED_EXPERIMENTS = 300, 8, 6000
 _LOPSIDED, _MOSTLY_BROKEN = 0.05, 0.2
-_WORTH_USING = 0.04
+_SEARCH_SHARE, _WORTH_USING = 0.35, 0.04
 
 
-def is_lopsided(totals: Totals) -> bool:
-    """Whether nearly all games end alike for every seat, so that no ban could show."""
-    seats = totals.family("score").values()
-    return all(
-        each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED
-        for each in seats
+def play_baseline(runner: Runner) -> Baseline:
+    """Games of the bots that were asked for, or else of random play."""
+    options = runner.options
+    seconds = runner.seconds("games", 0.13 if options.is_default_mix else 0.4)
+    played = runner.play_stage(BASELINE, runner.lineup, options.games or UNLIMITED, seconds)
+    runner.clock.has_errors = bool(played.totals.examples)
+    return Baseline(played, runner.decide("outlook", lambda: _outlook(runner, played), Outlook))
+
+
+def explore(runner: Runner) -> Played | None:
+    """Branching play, which reaches errors that whole games seldom do."""
+    if not (runner.options.is_default_mix and runner.info.can_branch):
+        return None
+    branching = Branching(runner.options.ticks, runner.options.frontier)
+    lineup = Lineup.of(["least-tried"], branching=branching)
+    return runner.play_stage(EXPLORATION, lineup, UNLIMITED, runner.seconds("explore", 0.09))
+
+
+def trace_games(runner: Runner, baseline: Baseline) -> Played | None:
+    """A few games that are watched closely, for their choices, openings and leads."""
+    options = runner.options
+    most = _TRACED_IF_TIMED if options.seconds else _TRACED_IF_COUNTED
+    count = min((options.games or UNLIMITED) // 20, most)
+    if not (options.balance and baseline.outlook.sound and count >= _FEWEST_TRACED):
+        return None
+    games = TracedGames(*runner.job(TRACES, _whole_games(runner)))
+    return runner.play(TRACES, "tracing games", games, count, runner.seconds("course", 0.04))
+
+
+def weigh_tags(runner: Runner, baseline: Baseline) -> Study | None:
+    """Experiments that ban tags, with the baseline's bots."""
+    outlook, most = baseline.outlook, EXPERIMENTS_A_GAME * (runner.options.games or UNLIMITED)
+    if not outlook.tags or outlook.lopsided:
+        return None
+    seconds = runner.seconds("study", 0.55 if _searches(runner, baseline) else 1.0)
+    # These games are not checked or observed, so they are the quicker.
+    games = min(most, 2 * outlook.speed * seconds) if seconds else most
+    if games < FEWEST_GAMES and not (runner.lineup.branching and seconds):
+        return None
+    study = Study(runner, STUDY, _whole_games(runner), baseline.played, outlook.tags, most)
+    return study.play(max(games, FEWEST_GAMES), seconds)
+
+
+def play_search(runner: Runner, baseline: Baseline) -> Played | None:
+    """Games of MCTS, with as many simulations as leave time for a few hundred."""
+    if not _searches(runner, baseline):
+        return None
+    seconds = runner.seconds("search", _SEARCH_SHARE * _room(baseline)) or 0
+    sims = _affordable_sims(baseline.played, baseline.outlook.speed * seconds) or _SIMS[-1]
+    lineup = Lineup.of([f"mcts:sims={runner.decide('sims', lambda: sims, int)}"])
+    return runner.play_stage(SEARCH, lineup, UNLIMITED, seconds)
+
+
+def climb_ladder(runner: Runner, baseline: Baseline, search: Played | None) -> list[Played]:
+    """Each of a few searches against the next weaker, which shows whether skill matters."""
+    if not (search and runner.options.balance and baseline.outlook.sound):
+        return []
+    sims = _sims_of(search)
+    budgets = [each for each in (sims // 16, sims // 4) if each >= _SIMS[-1]]
+    bots = [f"mcts:sims={each}" for each in ([*budgets, sims] if budgets else [sims, 4 * sims])]
+    rungs = [*zip(bots, ["random", *bots], strict=False)]
+    # On plain rules greedy is far quicker than MCTS, and can weigh tags if it proves to have skill.
+    if baseline.outlook.tags and runner.info.has_features and not runner.info.compiles:
+        rungs.append(("greedy", "random"))
+    seconds = (runner.seconds("ladder", 0.32 * _room(baseline)) or 0) / len(rungs)
+    return [
+        _contest(runner, phase, "the skill ladder", bot, rival, seconds)
+        for phase, (bot, rival) in enumerate(rungs, LADDER)
+    ]
+
+
+def try_habits(
+    runner: Runner,
+    baseline: Baseline,
+    ladder: list[Played],
+    traced: Played | None,
+    study: Study | None,
+) -> list[Played]:
+    """Simple strategies against random play, and then the best of them against a search."""
+    if not ladder:
+        return []
+    favourites = runner.decide("habits", lambda: [*_favourites(traced, study)], list[str])
+    seconds = (runner.seconds("habits", 0.27 * _room(baseline)) or 0) / 2
+
+    def play(phase: int, favourite: str, rival: str, seconds: float) -> Played:
+        return _contest(runner, phase, "simple strategies", habits.Habit(favourite), rival, seconds)
+
+    tried = [
+        play(phase, favourite, "random", seconds / len(favourites))
+        for phase, favourite in enumerate(favourites, HABITS)
+    ]
+    scores = [rung.score.mean if (rung := rung_of(each, 0.95)) else 0 for each in tried]
+    best = favourites[runner.decide("habit", lambda: scores.index(max(scores)), int)]
+    searches = [each.lineup.names[0] for each in ladder if each.lineup.names[0] != "greedy"]
+    affordable = runner.played[SEARCH].lineup.names[0] if max(runner.sides) else searches[-1]
+    return [*tried, play(HABITS + len(tried), best, affordable, seconds)]
+
+
+def weigh_tags_with_skill(
+    runner: Runner,
+    baseline: Baseline,
+    search: Played | None,
+    ladder: list[Played],
+    first: Study | None,
+) -> Study | None:
+    """The experiments again with a bot that has some skill, above all on tags that were flagged."""
+    if not (search and ladder and baseline.outlook.tags):
+        return None
+    seconds = runner.seconds("skilled study", 1.0) or 0
+
+    def choose_bot() -> tuple[str, float]:
+        sims, rung = _sims_of(search), rung_of(ladder[-1], 0.95)
+        fewer = max(_SIMS[-1], min(sims, int(sims * search.speed * seconds / _WANTED_EXPERIMENTS)))
+        speed, random = search.speed * sims / fewer, baseline.played.totals.figures["score", 0]
+        if rung and rung.bot == "greedy" and lead_over(rung, share_estimate(random, 0.95))[0] > 0:
+            return "greedy", max(speed, ladder[-1].speed)
+        return f"mcts:sims={fewer}", speed
+
+    def flagged() -> list[list[str]]:
+        effects = first.effects(0.95).tags if first else []
+        return [[effect.tag] for effect in effects if effect.verdict in FLAGGED][:3]
+
+    bot, speed = runner.decide("skilled bot", choose_bot, tuple[str, float])
+    leads = runner.decide("leads", flagged, list[list[str]])
+    if speed * seconds < FEWEST_GAMES / (3 if leads else 1):
+        return None
+    lineup, tags = Lineup.of([bot]), baseline.outlook.tags
+    study = Study(runner, SKILLED_STUDY, lineup, baseline.played, tags, UNLIMITED, leads)
+    return study.play(speed * seconds, seconds)
+
+
+def use_time_left(
+    runner: Runner, baseline: Baseline, study: Study | None
+) -> tuple[Study | None, Played]:
+    """Time that other phases could not use goes to tags that are unsure, or else to more games."""
+    played, budget = baseline.played, runner.options.seconds
+    if not budget:
+        return study, played
+
+    def spare(wanted: Any) -> float:
+        return runner.clock.left if wanted and runner.clock.left > _WORTH_USING * budget else 0.0
+
+    if study and (
+        seconds := runner.decide(
+            "rest for tags", lambda: spare(shortfall(study.effects(0.95))[0]), float
+        )
+    ):
+        study.play_on(seconds)
+    seconds = runner.decide(
+        "extension", lambda: spare(True) and played.seconds + spare(True), float
     )
+    if seconds:
+        played = runner.play_stage(
+            BASELINE, runner.lineup, runner.options.games or UNLIMITED, seconds
+        )
+    return study, played
+
+
+def outlook_of(played: Played) -> Outlook:
+    """What some games say about weighing tags."""
+    totals = played.totals
+    sound = ("length",) in totals.figures and totals.failed_share < _MOSTLY_BROKEN
+    sound = sound and not _is_costly(totals)
+    lopsided = all(
+        each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED
+        for each in totals.family("score").values()
+    )
+    return Outlook(sound, weighable_tags(totals) * sound, lopsided, played.speed)
+
+
+def _outlook(runner: Runner, played: Played) -> Outlook:
+    totals, outlook, reason = played.totals, outlook_of(played), None
+    secrets = None if _is_costly(totals) else find_secrets(runner.run.worker, runner.spec)
+    tags = outlook.tags * runner.options.balance
+    seconds = runner.clock.left * _SEARCH_SHARE * (0.4 if tags else 0.9)
+    if secrets:
+        reason = f"they could see the game's secrets: {secrets.sign}. {WAYS_OUT}"
+    elif totals.failed_share > 0.5 or ("length",) not in totals.figures:
+        reason = "most random games fail or do not end."
+    elif _is_costly(totals):
+        reason = "games hang or kill their process."
+    elif not _affordable_sims(played, played.speed * seconds):
+        reason = "games are too slow for them in this time. Give the run more --minutes."
+    no_search = reason if runner.options.is_default_mix else None
+    return Outlook(outlook.sound, tags, outlook.lopsided, played.speed, secrets, no_search)
 
 
 def _is_costly(totals: Totals) -> bool:
-    """Whether some games hang, or kill their process."""
     faults = [examples[0][1] for examples in totals.examples.values()]
-    return any(fault["kind"] == "hang" or fault["fatal"] for fault in faults)
+    return any(fault.kind == "hang" or fault.fatal for fault in faults)
 
 
-@dataclass
-class Programme:
-    """One playtest. Whatever stops it, its fields hold what has been played."""
-
-    runner: Runner
-    first: Stage
-    """The bots or testers that were asked for, with the whole budget."""
-    profile: GameInfo
-    facts: Survey
-    options: dict[str, Any]
-    tags: list[str] = field(default_factory=list)
-    """Those that experiments can judge."""
-    studies: list[Study] = field(default_factory=list)
-    seen: Observations = field(default_factory=Observations)
-    notes: list[str] = field(default_factory=list)
-    secrets: Secrets | None = None
-    study_share: float = 0.0
-    """The part of the time that the first study had, or would have had."""
-    _shares: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def sides(self) -> list[int]:
-        """Each seat's side."""
-        return self.facts.sides(self.profile.players)
-
-    @property
-    def weighs_tags(self) -> bool:
-        """Whether it means to make experiments."""
-        return bool(self.options["balance"]) and self.facts.tagged
-
-    def play(self) -> None:
-        """Play it all."""
-        options, first = self.options, self.first
-        mixed = not (options["bots"] or options["testers"] or options["games"])
-        self._shares = dict(_MIX if mixed else _GIVEN)
-        if self.weighs_tags:
-            self._shares |= _STUDIES if mixed else {"study": 57}
-        for part in () if options["balance"] else ("course", "ladder", "habits"):
-            self._shares.pop(part, None)
-        if not self.facts.branches:
-            self._shares.pop("explore", None)
-        ordinary = self.runner.play(dataclasses.replace(first, seconds=self._seconds("games")))
-        self.runner.clock.has_errors = bool(ordinary.examples)
-        if not _is_costly(ordinary):
-            ticket = GameSpec(**self.runner.brief_of(first).ticket)
-            self.secrets = find_secrets(self.runner.run.worker, ticket, options["hang_seconds"])
-        if mixed and not self._can_search(ordinary):
-            for part in ("search", "ladder", "habits", "skilled study"):
-                self._shares.pop(part, None)
-        if "explore" in self._shares:
-            tester = Stage(_EXPLORE, ["least-tried"], ["least-tried"], True, judged=False)
-            self.runner.play(dataclasses.replace(tester, seconds=self._seconds("explore")))
-        sound = self.runner.decide("sound", partial(self._is_sound, ordinary))
-        if sound and options["balance"]:
-            self.tags = self.runner.decide("tags", partial(judged_tags, ordinary))
-            self._follow(ordinary)
-            self._study_first(ordinary, mixed)
-        else:
-            self._shares = {"search": 1} if "search" in self._shares else {}
-            if self.weighs_tags and ordinary.counts["games",]:
-                self.notes.append(
-                    "Tags were not weighed, since games fail or hang. Fix that first."
-                )
-        sims = self._search(ordinary) if "search" in self._shares else 0
-        if sims and sound and options["balance"]:
-            self._study_skill(ordinary, sims)
-        self._use_the_rest()
-
-    def study(self, stage: Stage, ordinary: Totals, leads: Any = ()) -> Study:
-        """Add a study of the tags."""
-        entries = entries_of(
-            self.tags, self.facts.tables, self.profile.numbers, self.options["cost"]
-        )
-        self.studies.append(Study(stage, self.tags, entries, ordinary, max(self.sides) + 1, leads))
-        return self.studies[-1]
-
-    def can_weigh(self, ordinary: Totals) -> bool:
-        """Whether experiments with the bots of these games could tell anything."""
-        return (
-            self._is_sound(ordinary) and bool(judged_tags(ordinary)) and not is_lopsided(ordinary)
-        )
-
-    def _seconds(self, part: str) -> float | None:
-        share = self._shares.pop(part)
-        if self.first.seconds is None:
-            return None
-        left = max(self.runner.clock.left, 0.01)
-        portion = share / (share + sum(self._shares.values()))
-        seconds: float = self.runner.decide(f"seconds of {part}", lambda: left * portion)
-        return seconds
-
-    def _use_the_rest(self) -> None:
-        """Time that other parts could not use goes to tags that are unsure, or to more games."""
-        runner, budget = self.runner, self.first.seconds
-        if not budget:
-            return
-
-        def spare() -> float:
-            return runner.clock.left * (runner.clock.left > _WORTH_USING * budget)
-
-        unsure = self.studies and shortfall(self.studies[0].effects(0.95))[0]
-        if seconds := runner.decide("rest for tags", spare if unsure else float):
-            self.studies[0].play_on(runner, seconds)
-        if seconds := runner.decide("rest for games", spare):
-            runner.extend_first(seconds)
-
-    def _speed(self, stage: Stage, totals: Totals) -> float:
-        """Games a second."""
-        speed = totals.counts["games",] / max(self.runner.spent[stage.number], 1e-3)
-        return float(self.runner.decide(f"speed of {stage.number}", lambda: speed))
-
-    def _is_sound(self, ordinary: Totals) -> bool:
-        finished = ("length",) in ordinary.figures
-        return finished and ordinary.failed_share < _MOSTLY_BROKEN and not _is_costly(ordinary)
-
-    def _whole_games(self, number: int, games: int, seconds: float | None) -> Stage:
-        """A stage of the bots that were asked for. Testers give way to random play."""
-        stage = Stage(0, ["random"], ["random"]) if self.first.explores else self.first
-        return dataclasses.replace(stage, number=number, games=games, seconds=seconds)
-
-    def _follow(self, ordinary: Totals) -> None:
-        games = min(
-            self.first.games // 20, _COURSE_TIMED if self.first.seconds else _COURSE_COUNTED
-        )
-        stage = self._whole_games(_COURSE, games, self._seconds("course"))
-        if games >= _FEWEST_COURSE:
-            self.seen.bot = stage.who
-            self.seen.course = self.runner.experiment(stage, "kibitz.jobs.playtest.traces")
-            batches = self.runner.run.batches_of(self.runner.first_stage + _COURSE)
-            self.seen.traces = [trace for *_, data in batches for trace in data.get("traces", ())]
-
-    def _study_first(self, ordinary: Totals, mixed: bool) -> None:
-        if not self.tags:
-            self._shares = {
-                name: each for name, each in self._shares.items() if name not in _STUDIES
-            }
-        elif self.runner.decide("lopsided", partial(is_lopsided, ordinary)):
-            share = self._shares.pop("study")
-            if "skilled study" in self._shares:
-                self._shares["skilled study"] += share
-        else:
-            seconds, most = self._seconds("study"), EXPERIMENTS_A_GAME * self.first.games
-            self.study_share = seconds / self.first.seconds if seconds and self.first.seconds else 0
-            # These games are not checked or observed, so they are the quicker.
-            games = min(most, 2 * self._speed(self.first, ordinary) * seconds) if seconds else most
-            if games >= FEWEST_GAMES or (self.first.explores and seconds):
-                stage = self._whole_games(STUDY, min(most, UNLIMITED), seconds)
-                self.study(stage, ordinary).play(self.runner, max(games, FEWEST_GAMES))
-
-    def _can_search(self, ordinary: Totals) -> bool:
-        """Whether MCTS can play fairly, and in the time. If not, a note says why."""
-
-        def is_broken() -> bool:
-            return ordinary.failed_share > 0.5 or ("length",) not in ordinary.figures
-
-        def is_too_slow() -> bool:
-            portion = self._shares["search"] / sum(self._shares.values())
-            return not self._size_search(ordinary, self.runner.clock.left * portion)
-
-        if self.secrets:
-            reason = f"they could see the game's secrets: {self.secrets.sign}. {WAYS_OUT}"
-        elif self.runner.decide("broken", is_broken):
-            reason = "most random games fail or do not end."
-        elif _is_costly(ordinary):
-            reason = "games hang or kill their process."
-        elif self.runner.decide("too slow", is_too_slow):
-            reason = "games are too slow for them in this time. Give the run more --minutes."
-        else:
-            return True
-        self.notes.append(f"Searching bots did not play, since {reason}")
-        return False
-
-    def _search(self, ordinary: Totals) -> int:
-        """Play the stage of MCTS, with as many simulations as leave time for enough games."""
-        seconds = self._seconds("search") or 0
-        sims = self.runner.decide("sims", lambda: self._size_search(ordinary, seconds) or _SIMS[-1])
-        self.runner.play(Stage(_SEARCH, *_mcts(sims), seconds=seconds))
-        return int(sims)
-
-    def _size_search(self, ordinary: Totals, seconds: float) -> int:
-        length = max(ordinary.figures["length",].mean, 1)
-        affordable = seconds * self._speed(self.first, ordinary) / (length / 2 + 10)
-        fewest = _SIMS[-1] if affordable >= _SIMS[-1] * _FEWEST_GAMES else 0
-        return next((sims for sims in _SIMS if affordable >= sims * _WANTED_GAMES), fewest)
-
-    def _study_skill(self, ordinary: Totals, sims: int) -> None:
-        """The ladder, the simple strategies, and the tags again with a bot that has some skill."""
-        speed = self._speed(*self.runner.stages[-1])
-        budgets = [each for each in (sims // 16, sims // 4) if each >= _SIMS[-1]]
-        budgets = [*budgets, sims] if budgets else [sims, 4 * sims]
-        bots = [f"mcts:sims={each}" for each in budgets]
-        rungs = [*zip(bots, ["random", *bots], strict=False)]
-        # On plain rules greedy is far quicker than MCTS, and will do if it proves to have skill.
-        quick = bool(self.tags) and self.facts.has_features and not self.profile.flat
-        rungs += [("greedy", "random")] * quick
-        seconds = (self._seconds("ladder") or 0) / len(rungs)
-        for number, (bot, rival) in enumerate(rungs, _LADDER):
-            self.seen.ladder.append(
-                self._contest(number, bot, bot, rival, seconds, "the skill ladder")
-            )
-        self._try_habits(bots[0] if max(self.sides) and budgets[0] == sims else bots[-1])
-        if not self.tags:
-            return
-        seconds = self._seconds("skilled study") or 0
-        fewer = max(_SIMS[-1], min(sims, int(sims * speed * seconds / _WANTED_EXPERIMENTS)))
-        bot, speed = f"mcts:sims={fewer}", speed * sims / fewer
-        if quick and self.runner.decide("greedy", partial(self._has_skill, ordinary)):
-            bot, speed = "greedy", max(speed, self._speed(*self.seen.ladder[-1]))
-        leads = self.runner.decide("leads", self._leads)
-        if speed * seconds >= FEWEST_GAMES / (3 if leads else 1):
-            stage = Stage(_SKILLED_STUDY, [bot], [bot], seconds=seconds)
-            self.study(stage, ordinary, leads).play(self.runner, speed * seconds)
-
-    def _has_skill(self, ordinary: Totals) -> bool:
-        rung = rung_of(*self.seen.ladder[-1], 0.95)
-        random = share_estimate(ordinary.figures["score", 0], 0.95)
-        return rung is not None and lead_over(rung, random)[0] > 0
-
-    def _leads(self) -> list[list[str]]:
-        found = [effect for study in self.studies for effect in study.effects(0.95).tags]
-        return [[effect.tag] for effect in found if effect.verdict in FLAGGED][:3]
-
-    def _contest(
-        self, number: int, bot: Source, name: str, rival: str, seconds: float, doing: str
-    ) -> tuple[Stage, Totals]:
-        """A bot against a rival, or alone in a game that has one side."""
-        rivals = [rival] * (max(self.sides) > 0)
-        stage = Stage(number, [bot, *rivals], [name, *rivals], False, _MOST_RUNG, seconds)
-        stage = dataclasses.replace(stage, sides=self.sides)
-        return stage, self.runner.play(stage, doing)
-
-    def _try_habits(self, search: str) -> None:
-        def play(number: int, favourite: str, rival: str, seconds: float) -> None:
-            habit = habits.Habit(favourite)
-            played = self._contest(
-                number, pack(habit), str(habit), rival, seconds, "simple strategies"
-            )
-            self.seen.habits.append(played)
-
-        def best() -> int:
-            rungs = [rung_of(*played, 0.95) for played in self.seen.habits]
-            return max(
-                range(len(rungs)), key=lambda at: ((rung := rungs[at]) and rung.score.mean) or 0
-            )
-
-        favourites, seconds = (
-            self.runner.decide("habits", self._favourites),
-            self._seconds("habits") or 0,
-        )
-        for number, favourite in enumerate(favourites, _HABITS):
-            play(number, favourite, "random", seconds / 2 / len(favourites))
-        play(
-            _HABITS + len(favourites),
-            favourites[self.runner.decide("habit", best)],
-            search,
-            seconds / 2,
-        )
-
-    def _favourites(self) -> list[str]:
-        """The tag that is worth most, the commonest actions, and the two ends of the list."""
-        found = [effect for study in self.studies for effect in study.effects(0.95).tags]
-        tags = [effect.tag for effect in sorted(found, key=lambda each: -(each.effect.low or 0))]
-        texts = sorted(self.seen.course.counted("text").items(), key=lambda entry: -entry[1])
-        common = [text for (text,), _ in texts]
-        return [*[*tags[:2], *common][: 3 if tags else 5], habits.FIRST, habits.LAST]
+def _searches(runner: Runner, baseline: Baseline) -> bool:
+    return runner.options.is_default_mix and not baseline.outlook.no_search
 
 
-def _mcts(sims: int) -> tuple[list[Source], list[str]]:
-    return [f"mcts:sims={sims}"], [f"mcts:sims={sims}"]
+def _room(baseline: Baseline) -> float:
+    """Where only a skilled bot can weigh the tags, the phases before that get less."""
+    return 0.45 if baseline.outlook.tags and baseline.outlook.lopsided else 1.0
+
+
+def _whole_games(runner: Runner) -> Lineup:
+    """The bots that were asked for. Testers give way to random play."""
+    return RANDOM if runner.lineup.branching else runner.lineup
+
+
+def _affordable_sims(random: Played, games: float) -> int:
+    """The simulations that a search can afford in the time of this many random games, or 0."""
+    affordable = games / (max(random.totals.figures["length",].mean, 1) / 2 + 10)
+    fewest = _SIMS[-1] if affordable >= _SIMS[-1] * _FEWEST_SEARCH_GAMES else 0
+    return next((sims for sims in _SIMS if affordable >= sims * _WANTED_SEARCH_GAMES), fewest)
+
+
+def _sims_of(search: Played) -> int:
+    return int(search.lineup.names[0].partition("=")[2])
+
+
+def _contest(
+    runner: Runner, phase: int, doing: str, bot: Any, rival: str, seconds: float
+) -> Played:
+    """A bot against a rival, or alone in a game that has one side."""
+    lineup = Lineup.of([bot, *[rival] * (max(runner.sides) > 0)], sides=runner.sides)
+    return runner.play(
+        phase, doing, Games(*runner.job(phase, lineup)), _MOST_CONTEST_GAMES, seconds
+    )
+
+
+def _favourites(traced: Played | None, study: Study | None) -> Sequence[str]:
+    """The tags that are worth most, the commonest actions, and the two ends of the list."""
+    effects = sorted(study.effects(0.95).tags if study else [], key=lambda e: -(e.effect.low or 0))
+    texts = sorted(traced.totals.counted("text").items() if traced else [], key=lambda e: -e[1])
+    names = [*(effect.tag for effect in effects[:2]), *(text for (text,), _ in texts)]
+    return [*names[: 3 if effects else 5], habits.FIRST, habits.LAST]

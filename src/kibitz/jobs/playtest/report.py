@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from kibitz.game.data import to_data
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.character import Character
 from kibitz.jobs.playtest.goals import GoalResult, parse_goals
 from kibitz.jobs.playtest.tags.effects import Effects
 from kibitz.simulate.game_rows import GAME_ROWS
+from kibitz.simulate.run import RunResult
 from kibitz.stats import Estimate
 
 Status = Literal["done", "interrupted", "gave up"]
@@ -108,15 +110,11 @@ class StageFigures:
 
 
 @dataclass(frozen=True)
-class Playtest:
+class Playtest(RunResult):
     """The findings and figures of a run."""
 
-    run: int
     database: str
-    game: str
     digest: str
-    settings: dict[str, Any]
-    """The rule numbers that are not the game's defaults."""
     seed: int
     confidence: float
     status: Status
@@ -165,6 +163,5 @@ class Playtest:
 
     def to_json(self) -> dict[str, Any]:
         """What `kibitz playtest --json` prints."""
-        data = dataclasses.asdict(self)
-        del data["_db"]
-        return {"seats": [dataclasses.asdict(seat) for seat in self.seats]} | data
+        data = {"seats": to_data(self.seats)} | super().to_json()
+        return {name: value for name, value in data.items() if name != "_db"}

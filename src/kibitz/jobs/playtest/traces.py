@@ -1,4 +1,4 @@
-"""The work of a playtest's workers on the course of its games: choices, openings and features."""
+"""In a worker: games that are watched for their choices, openings and features."""
 
 import contextlib
 import functools
@@ -10,16 +10,17 @@ from typing import Any
 
 from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.rng import Rng
-from kibitz.game.slots import Slots, features_of
-from kibitz.jobs.playtest.survey import is_copyable
+from kibitz.game.slots import features_of
 from kibitz.runs.batches import BATCH_SECONDS
 from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser
-from kibitz.simulate import root_games
+from kibitz.simulate.games import Games
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.playback import describe
-from kibitz.simulate.simulator import Session, session_for
-from kibitz.simulate.totals import Key, Totals
+from kibitz.simulate.simulator import Record, Simulator
+from kibitz.simulate.spec import LoadedGame
+from kibitz.simulate.totals import Key, Totals, Trace
 from kibitz.stats import Moments
 
 TRACED_GAMES, POINTS = 150, 20
@@ -31,14 +32,15 @@ _PROBE_EVERY, _MOST_FEATURES, _MOST_NAMED = 7, 24, 12
 class _Recorder:
     """Passes each decision on to the seats, and notes what it was like."""
 
-    def __init__(self, game: Game[Any, Any], number: int) -> None:
+    def __init__(self, loaded: LoadedGame, number: int) -> None:
         self.decisions = self.forced = self.probed = self.idle = 0
         self.opening: tuple[int, list[str], str] | None = None
         """The first choice: its seat, the texts of its actions, and that of the one taken."""
         self.texts: set[str] = set()
         """Of the actions at the decisions that were probed, where there were few."""
         self.trace: list[list[dict[str, float]]] = []
-        self._game, self._number, self._traced = game, number, number < TRACED_GAMES
+        self._game, self._number, self._traced = loaded.game, number, number < TRACED_GAMES
+        self._can_branch = loaded.backend.can_branch
 
     def around(self, inner: Chooser) -> Chooser:
         self._inner = inner
@@ -60,11 +62,11 @@ class _Recorder:
         if defines(game, "features"):
             self.trace.append([_numbers(game, state, each) for each in range(game.players)])
         if (self.decisions + self._number) % _PROBE_EVERY == 0:
-            self.probed += is_copyable(game)
+            self.probed += self._can_branch
             if len(options) > 1 and WAIT not in options:
                 if len(options) <= _MOST_NAMED:
                     self.texts |= {describe(game, state, seat, each) for each in options}
-                self.idle += is_copyable(game) and self._are_alike(state, seat, options)
+                self.idle += self._can_branch and self._are_alike(state, seat, options)
 
     def _are_alike(self, state: Any, seat: int, options: Sequence[Any]) -> bool:
         """Whether every action gives one position. It takes a few draws to tell with dice."""
@@ -82,43 +84,47 @@ def _numbers(game: Game[Any, Any], state: Any, seat: int) -> dict[str, float]:
     return {str(name): float(value) for name, value in features if math.isfinite(value)}
 
 
-def _record(session: Session, number: int) -> tuple[_Recorder, list[float]]:
-    """A game's record, and its scores unless it failed."""
-    game = session.host_of(number).game
-    rules, ledger, recorder = Slots(game), Ledger.of(1, game.players), _Recorder(game, number)
-    rules.has_tags = rules.has_events = rules.has_check = False
-    rules.has_metrics = rules.has_roles = False
-    played = session.play(number, rules, ledger, False, recorder.around)
-    return recorder, [] if played.faults else [*map(float, ledger.scores)]
+class TracedGames(Games, frozen=True):
+    """Games whose decisions are noted, and of the first few, the features too."""
 
-
-@functools.lru_cache(maxsize=2)
-def _usual_opening(session: Session) -> list[str] | None:
-    opening = _record(session, 0)[0].opening
-    return opening[1] if opening else None
-
-
-def play_batch(brief: dict[str, Any], start: int, stop: int, careful: bool) -> dict[str, Any]:
-    """Play these games again, and return the fields of a `Batch`."""
-    root_games.prepare(brief)
-    session, totals, traces = session_for(brief), Totals(), []
-    samples: dict[Key, list[float]] = defaultdict(list)
-    deadline = time.monotonic() + 2 * BATCH_SECONDS
-    with session.host.watching(session.brief.hang_seconds, session.helper_codes):
-        for number in range(start, start + 1 if careful else stop):
-            BLACK_BOX.progress[0] = number
-            seen, scores = _record(session, number)
+    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
+        samples: dict[Key, list[float]] = defaultdict(list)
+        deadline = time.monotonic() + 2 * BATCH_SECONDS
+        for number in numbers:
+            BLACK_BOX.holds(number)
+            seen, scores = _record(self.simulator, number)
             if scores and seen.decisions:
                 samples["forced",].append(seen.forced / seen.decisions)
                 samples["idle",] += [seen.idle / seen.probed] if seen.probed else []
-                if seen.opening and seen.opening[1] == _usual_opening(session):
+                if seen.opening and seen.opening[1] == _usual_opening(self.simulator):
                     samples["opening", seen.opening[2]].append(scores[seen.opening[0]])
                 totals.counts.update(("text", text) for text in seen.texts)
                 if seen.trace:
                     last = len(seen.trace) - 1
                     points = [seen.trace[round(at * last / (POINTS - 1))] for at in range(POINTS)]
-                    traces.append({"scores": scores, "points": points})
+                    totals.traces.append(Trace(scores, points, number))
             if time.monotonic() > deadline:
                 break
-    totals.figures = {key: Moments.of(values) for key, values in samples.items() if values}
-    return {"start": start, "stop": number + 1, "data": totals.to_json() | {"traces": traces}}
+        totals.figures = {key: Moments.of(values) for key, values in samples.items() if values}
+        return number + 1
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        return Totals().stored()
+
+
+def _record(simulator: Simulator, number: int) -> tuple[_Recorder, list[float]]:
+    """A game's record, and its scores unless it failed."""
+    rules, ledger = simulator.bare_rules(), Ledger.of(1, simulator.game.players)
+    recorder = _Recorder(simulator.loaded_for(number), number)
+
+    def chooser_of(state: Any, record: Record) -> Chooser:
+        return recorder.around(simulator.bot_seats(number, rules))
+
+    failed = simulator.play(number, rules, ledger, False, chooser_of).faults
+    return recorder, [] if failed else [*map(float, ledger.scores)]
+
+
+@functools.lru_cache(maxsize=2)
+def _usual_opening(simulator: Simulator) -> list[str] | None:
+    opening = _record(simulator, 0)[0].opening
+    return opening[1] if opening else None

@@ -6,12 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz.game.findings import Finding
-from kibitz.jobs.playtest.plan import Stage
-from kibitz.jobs.playtest.survey import Survey
-from kibitz.simulate.totals import Totals
+from kibitz.jobs.playtest.evidence import Evidence
+from kibitz.simulate.run import Played
 from kibitz.stats import Moments, bounded_interval
-
-Stages = list[tuple[Stage, Totals]]
 
 MATTERS = 0.02
 """An advantage counts from two points of score, and its interval must clear half of that."""
@@ -25,33 +22,34 @@ class _Edge:
     """How far a seat or role is from an even share, in one stage."""
 
     subject: int | str
-    stage: Stage
+    stage: Played
     score: Moments
     mean: float
     low: float
     high: float
-    failed: float
-    """The share of the stage's games that ended in an error."""
 
     def clears(self, sign: int) -> bool:
         """Whether it holds even if each failed game would have gone the other way."""
-        nearest = (self.low if sign > 0 else -self.high) * (1 - self.failed) - self.failed / 2
+        failed = self.stage.totals.failed_share
+        nearest = (self.low if sign > 0 else -self.high) * (1 - failed) - failed / 2
         enough = self.score.count >= _FEWEST_GAMES
         return enough and sign * self.mean >= MATTERS and nearest > MATTERS / 2
 
 
-def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -> list[Finding]:
+def advantages(evidence: Evidence, confidence: float) -> list[Finding]:
     """A finding for each seat and role that is clearly favoured, or else clearly behind."""
-    judged = [(stage, totals) for stage, totals in stages if stage.judged]
-    groups = [len(t.family(name)) for _, t in judged for name in ("score", "role")]
+    judged, players, facts = evidence.judged, evidence.info.players, evidence.survey
+    if any(study.effects(confidence).tags for study in evidence.studies):
+        confidence = 1 - (1 - confidence) / 2  # the tags have the other half of the risk
+    groups = [len(stage.totals.family(name)) for stage in judged for name in ("score", "role")]
     tests = sum(size if size > 2 else size - 1 for size in groups if size)  # two mirror each other
     corrected = 1 - (1 - confidence) / max(tests, 1)
-    seats = [e for pair in judged for e in _edges(*pair, "edge", "score", players, corrected)]
+    seats = [e for stage in judged for e in _edges(stage, "edge", "score", players, corrected)]
     if players == 1:
-        roles = [edge for pair in judged for edge in _solo_role_edges(*pair, corrected)]
+        roles = [edge for stage in judged for edge in _solo_role_edges(stage, corrected)]
     else:
         roles = [
-            e for pair in judged for e in _edges(*pair, "role edge", "role", players, corrected)
+            e for stage in judged for e in _edges(stage, "role edge", "role", players, corrected)
         ]
     findings, sides = [], set()
     for edges in _flagged(seats):
@@ -64,7 +62,7 @@ def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -
             findings.append(_finding("seat-advantage", name, edges, ""))
     for edges in _flagged(roles):
         role = edges[0].subject
-        seated = {seat for _, totals in judged for (seat,) in totals.counted("role seat", role)}
+        seated = {seat for stage in judged for (seat,) in stage.totals.counted("role seat", role)}
         fixed = len(seated) == 1 and players > 1
         caveat = (
             f" It always has seat {min(seated)}, so the seat may be the cause." if fixed else ""
@@ -74,25 +72,17 @@ def advantages(stages: Stages, players: int, facts: Survey, confidence: float) -
 
 
 def _edges(
-    stage: Stage, totals: Totals, family: str, scores: str, players: int, confidence: float
+    stage: Played, family: str, scores: str, players: int, confidence: float
 ) -> Iterator[_Edge]:
-    reach = 1 - 1 / players
+    reach, totals = 1 - 1 / players, stage.totals
     for (subject,), edge in totals.family(family).items():
         low, high = bounded_interval(edge, confidence, -reach, reach)
-        yield _Edge(
-            subject,
-            stage,
-            totals.figures[scores, subject],
-            edge.mean,
-            low,
-            high,
-            totals.failed_share,
-        )
+        yield _Edge(subject, stage, totals.figures[scores, subject], edge.mean, low, high)
 
 
-def _solo_role_edges(stage: Stage, totals: Totals, confidence: float) -> Iterator[_Edge]:
+def _solo_role_edges(stage: Played, confidence: float) -> Iterator[_Edge]:
     """With no rival at the table, a role is set against the mean of all the roles."""
-    scores = {role: samples for (role,), samples in totals.family("role").items()}
+    scores = {role: samples for (role,), samples in stage.totals.family("role").items()}
     spans = {role: bounded_interval(samples, confidence) for role, samples in scores.items()}
     centres = {role: (low + high) / 2 for role, (low, high) in spans.items()}
     for role, samples in scores.items():
@@ -100,7 +90,7 @@ def _solo_role_edges(stage: Stage, totals: Totals, confidence: float) -> Iterato
         mean = sum(share * scores[other].mean for other, share in shares.items())
         centre = sum(share * centres[other] for other, share in shares.items())
         reach = math.hypot(*(share * (spans[o][1] - centres[o]) for o, share in shares.items()))
-        yield _Edge(role, stage, samples, mean, centre - reach, centre + reach, totals.failed_share)
+        yield _Edge(role, stage, samples, mean, centre - reach, centre + reach)
 
 
 def _flagged(edges: list[_Edge]) -> list[list[_Edge]]:
@@ -120,8 +110,9 @@ def _finding(kind: str, name: str, edges: list[_Edge], caveat: str) -> Finding:
     for edge in edges:
         low, high = sorted((abs(edge.low), abs(edge.high)))
         evidence.append(
-            f"In {edge.stage.title} it scores {edge.score.mean:.1%} over {edge.score.count:,} "
-            f"games, {100 * abs(edge.mean):.1f} points {'above' if edge.mean > 0 else 'below'} an "
+            f"In {edge.stage.lineup.title} it scores {edge.score.mean:.1%} over "
+            f"{edge.score.count:,} games, {100 * abs(edge.mean):.1f} points "
+            f"{'above' if edge.mean > 0 else 'below'} an "
             f"even share (likely {100 * low:.1f} to {100 * high:.1f})."
         )
     verdict = "has an advantage" if edges[0].mean > 0 else "is at a disadvantage"
@@ -129,21 +120,30 @@ def _finding(kind: str, name: str, edges: list[_Edge], caveat: str) -> Finding:
     return Finding(kind=kind, severity="warning", subject=edges[0].subject, message=message)
 
 
-def unreachable(stages: Stages, facts: Survey) -> tuple[list[Finding], list[str]]:
-    """A finding for each tag of the catalog that never came up, or else a note on why not."""
-    seen: Counter[str] = Counter()
-    for _, totals in stages:
-        for (tag, _, measure), games in totals.counted("tag").items():
-            seen[tag] = max(seen[tag], games if measure == "games" else 0)
-    games = sum(totals.counts["games",] - totals.counts["failed",] for _, totals in stages)
-    unseen = [tag for tag in facts.catalog if tag not in seen]
-    # Tags that only just turned up mean that more games would still find others.
-    still_finding = any(0 < seen[tag] < 5 for tag in facts.catalog)
-    if unseen and (games < _FEWEST_GAMES or (still_finding and games < _SURE_OF_COVERAGE)):
+def unreachable(evidence: Evidence, confidence: float) -> Iterator[Finding]:
+    """A finding for each tag of the catalog that never came up, if enough games finished."""
+    unseen, games, enough = _coverage(evidence)
+    for tag in unseen * enough:
+        message = f"{tag} was never on offer and never happened in {games:,} games."
+        yield Finding(kind="unreachable", severity="warning", subject=tag, message=message)
+
+
+def not_seen_yet(evidence: Evidence) -> Iterator[str]:
+    """A note on those tags, if too few games finished."""
+    unseen, _, enough = _coverage(evidence)
+    if unseen and not enough:
         listed = ", ".join(unseen[:5]) + (" and more" if len(unseen) > 5 else "")
-        return [], [f"Not seen yet: {listed}. Too few games finished to call them unreachable."]
-    evidence = f"was never on offer and never happened in {games:,} games."
-    return [
-        Finding(kind="unreachable", severity="warning", subject=tag, message=f"{tag} {evidence}")
-        for tag in unseen
-    ], []
+        yield f"Not seen yet: {listed}. Too few games finished to call them unreachable."
+
+
+def _coverage(evidence: Evidence) -> tuple[list[str], int, bool]:
+    """The tags that never came up, the games that finished, and whether those are enough."""
+    seen, catalog = Counter[str](), evidence.survey.catalog
+    for stage in evidence.stages:
+        for (tag, _, measure), games in stage.totals.counted("tag").items():
+            seen[tag] = max(seen[tag], games if measure == "games" else 0)
+    games = sum(stage.games - stage.totals.counts["failed",] for stage in evidence.stages)
+    # Tags that only just turned up mean that more games would still find others.
+    still_finding = any(0 < seen[tag] < 5 for tag in catalog)
+    enough = games >= (_SURE_OF_COVERAGE if still_finding else _FEWEST_GAMES)
+    return [tag for tag in catalog if tag not in seen], games, enough

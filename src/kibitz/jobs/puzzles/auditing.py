@@ -29,7 +29,7 @@ def audit_shortcuts(
     solver, before = solver_for(model.game, interpreted), global_chance()
     try:
         verdicts = _audit(game, state, model, solver, limits)
-    except solver.engine.failure:
+    except solver.kernels.failure:
         solver.forget()
         return audit_shortcuts(game, state, limits, True)
     require_no_global_chance(before)

@@ -24,7 +24,7 @@ def bot_wins(game: Game[Any, Any], state: Any, length: int, rng: Rng, interprete
     solver = solver_for(game, interpreted)
     try:
         return sum(solver.greedy.wins(state, turns, seed) for seed in seeds) / GAMES
-    except solver.engine.failure:
+    except solver.kernels.failure:
         return bot_wins(game, state, length, rng, True)
 
 

@@ -1,18 +1,17 @@
 """In a worker: works through a batch of deals, and gives a row of JSON data for each."""
 
+import contextlib
 import functools
 import hashlib
 import json
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 from kibitz.backends.loading import load_game
 from kibitz.formats.deals import DealLine
 from kibitz.game.contract import Game, defines
 from kibitz.game.errors import InputError
-from kibitz.game.flat import FlatGame
 from kibitz.game.models import model_of
 from kibitz.game.rng import Rng
 from kibitz.game.snapshots import as_text
@@ -21,109 +20,92 @@ from kibitz.jobs.puzzles.auditing import audit_shortcuts
 from kibitz.jobs.puzzles.proving import Attempt, attempt, first_state, require_solo
 from kibitz.jobs.puzzles.sources import Source
 from kibitz.search.solver import Limits, cap_process, solver_for
+from kibitz.simulate.games import Rows
 from kibitz.simulate.rule_errors import reporting_errors
-from kibitz.simulate.run import Row, rows_of
-from kibitz.simulate.spec import HANG_SECONDS, LoadedGame, host, require_start
+from kibitz.simulate.spec import GameSpec, LoadedGame, load, require_start
 
 _MOST_SHOWN = 20
 """Of `winnability`'s wins, which are all checked, only those among the first deals are kept."""
 
 _MOST_REMEMBERED = 500
+Row = dict[str, Any]
 _proved: dict[str, Row] = {}
 
 
-@dataclass(frozen=True)
-class Brief:
-    """What a worker needs, as JSON data."""
+class DealRows(Rows[Row], frozen=True):
+    """One task on each deal of a source."""
 
     task: str
-    ticket: dict[str, Any]
-    source: dict[str, Any]
-    limits: dict[str, Any]
-    vary: variations.Choices = field(default_factory=dict)
-    for_all: list[dict[str, str]] = field(default_factory=list)
-    hang_seconds: float = HANG_SECONDS
-
-
-class Desk:
-    """A brief, opened."""
-
-    def __init__(self, brief: dict[str, Any]) -> None:
-        self.brief = Brief(**brief)
-        self.host: LoadedGame = host(self.brief.ticket)
-        self.source, self.limits = Source(**self.brief.source), Limits(**self.brief.limits)
-        self.interpreted: bool = self.brief.ticket["interpreted"]
-        cap_process(self.limits.memory, isinstance(self.host.game, FlatGame))
+    spec: GameSpec
+    source: Source
+    limits: Limits
+    vary: variations.Choices = {}
+    for_all: list[dict[str, str]] = []
 
     def game(self, changes: dict[str, str]) -> Game[Any, Any]:
         """The game with some more of its rule numbers changed."""
-        return variant(json.dumps(self.brief.ticket), json.dumps(changes))
+        return variant(load(self.spec), json.dumps(changes))
+
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        cap_process(self.limits.memory, load(self.spec).backend.compiles)
+        return load(self.spec).watching()
 
     def opening(self, number: int) -> tuple[Game[Any, Any], DealLine, Row, Row]:
         """A deal's game and line, its rule numbers, and those of them that were drawn for it.
 
         A deal from a pack keeps the rule numbers that it was proved for, unless others are given.
         """
-        drawn = variations.draw(self.brief.vary, self.source.rng(number, "vary"))
-        first = (self.brief.for_all or [{}])[0]
+        drawn = variations.draw(self.vary, self.source.rng(number, "vary"))
+        first = (self.for_all or [{}])[0]
         with reporting_errors(game := self.game(drawn | first), f"deal {number + 1}"):
             line = self.source.line(game, number)
-        given = self.brief.ticket["settings"]
+        given = self.spec.settings
         changes = {name: v for name, v in line.settings.items() if name not in given} | drawn
         with reporting_errors(game, line.where):
             return self.game(changes | first), line, changes, drawn
 
     def row(self, number: int) -> Row:
-        """Do the brief's task on one deal."""
+        """Do the task on one deal."""
         game, line, changes, drawn = self.opening(number)
         with reporting_errors(game, line.where):
-            row = _TASKS[self.brief.task](self, game, line, number, changes)
+            row = _TASKS[self.task](self, game, line, number, changes)
         return {"id": line.id, "varied": drawn} | row
+
+    def prepare(self) -> None:
+        """Refuse what cannot work before any time is spent, and compile."""
+        game, source, packs = load(self.spec).game, self.source, self.task == "pack"
+        require_solo(game)
+        require_start(game, source.is_given)
+        dealt = not source.is_given and (packs or source.shuffle)
+        if dealt and not (defines(game, "deal") and defines(game, "start")):
+            raise InputError(
+                f"{'A pack stores whole deals' if packs else '--seeds makes deals'}, so the game "
+                "needs deal(self, rng), which returns one as JSON data, and start(self, deal, rng)."
+            )
+        for changes in (*variations.samples(self.vary), *self.for_all[::-1]):
+            require_solo(self.game(changes))
+        with self.watching():
+            for number in range(source.size if source.is_given else 1):
+                game, line, _, _ = self.opening(number)
+                with reporting_errors(game, line.where):
+                    state = self.source.first_state(game, line, number)
+        solver_for(model_of(game, state).game, self.spec.interpreted)
+        if packs:
+            solver_for(game, self.spec.interpreted).greedy.wins(state, 0, 0)
 
 
 @functools.lru_cache(maxsize=256)
-def variant(ticket_json: str, changes_json: str) -> Game[Any, Any]:
-    """A ticket's game with other rule numbers."""
-    return load_game(host(json.loads(ticket_json)).game, json.loads(changes_json))
+def variant(loaded: LoadedGame, changes_json: str) -> Game[Any, Any]:
+    """A game with other rule numbers."""
+    return load_game(loaded.game, json.loads(changes_json))
 
 
-def prepare(brief: dict[str, Any]) -> None:
-    """Refuse what cannot work before any time is spent, and compile."""
-    desk = Desk(brief)
-    game, source, packs = desk.host.game, desk.source, desk.brief.task == "pack"
-    require_solo(game)
-    require_start(game, source.is_given)
-    dealt = not source.is_given and (packs or source.shuffle)
-    if dealt and not (defines(game, "deal") and defines(game, "start")):
-        raise InputError(
-            f"{'A pack stores whole deals' if packs else '--seeds makes deals'}, so the game needs "
-            "deal(self, rng), which returns one as JSON data, and start(self, deal, rng)."
-        )
-    for changes in (*variations.samples(desk.brief.vary), *desk.brief.for_all[::-1]):
-        require_solo(desk.game(changes))
-    with desk.host.watching(desk.brief.hang_seconds):
-        for number in range(source.size if source.is_given else 1):
-            game, line, _, _ = desk.opening(number)
-            with reporting_errors(game, line.where):
-                state = desk.source.first_state(game, line, number)
-    solver_for(model_of(game, state).game, desk.interpreted)
-    if packs:
-        solver_for(game, desk.interpreted).greedy.wins(state, 0, 0)
-
-
-def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> dict[str, Any]:
-    """A `Job`'s function."""
-    desk = Desk(brief)
-    with desk.host.watching(desk.brief.hang_seconds):
-        return rows_of(start, stop, careful, desk.row)
-
-
-def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+def _solve(job: DealRows, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
     began = time.perf_counter()
-    start = functools.partial(desk.source.first_state, game, line, number)
-    found = attempt(game, start, desk.limits, desk.interpreted)
+    start = functools.partial(job.source.first_state, game, line, number)
+    found = attempt(game, start, job.limits, job.spec.interpreted)
     result = found.result
-    solves = desk.brief.task == "solve"
+    solves = job.task == "solve"
     shown = solves or number < _MOST_SHOWN
     moves = found.proof(shorten=shown) if result.verdict == "solvable" else []
     row: Row = {"verdict": result.verdict, "nodes": result.nodes, "limit": result.limit}
@@ -132,24 +114,24 @@ def _solve(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied
     return row | {"seconds": round(time.perf_counter() - began, 4)}
 
 
-def _pack(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
-    state = desk.source.first_state(game, line, number)
+def _pack(job: DealRows, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+    state = job.source.first_state(game, line, number)
     row: Row = {"identity": identity(state), "features": _features(game, state)}
     known = json.dumps([row["identity"], varied])
     if known not in _proved:  # a game with a few levels deals them over and over
         if len(_proved) >= _MOST_REMEMBERED:
             _proved.clear()
-        _proved[known] = _prove(desk, line, varied, Rng(int(row["identity"], 16)))
+        _proved[known] = _prove(job, line, varied, Rng(int(row["identity"], 16)))
     return row | _proved[known] | {"deal": line.deal}
 
 
-def _prove(desk: Desk, line: DealLine, varied: Row, rng: Rng) -> Row:
+def _prove(job: DealRows, line: DealLine, varied: Row, rng: Rng) -> Row:
     row: Row = {"nodes": 0}
     attempts: list[tuple[Row, Attempt]] = []
-    for changes in desk.brief.for_all or [{}]:
-        game = desk.game(varied | changes)
+    for changes in job.for_all or [{}]:
+        game = job.game(varied | changes)
         start = functools.partial(first_state, game, line.deal)
-        found = attempt(game, start, desk.limits, desk.interpreted)
+        found = attempt(game, start, job.limits, job.spec.interpreted)
         row |= {"verdict": found.result.verdict, "nodes": row["nodes"] + found.result.nodes}
         if row["verdict"] != "solvable":
             return row
@@ -158,15 +140,15 @@ def _prove(desk: Desk, line: DealLine, varied: Row, rng: Rng) -> Row:
     for changes, found in attempts:
         moves = found.proof()
         proofs.append({"settings": changes, "moves": moves})
-        wins = difficulty.bot_wins(found.game, found.state, len(moves), rng, desk.interpreted)
+        wins = difficulty.bot_wins(found.game, found.state, len(moves), rng, job.spec.interpreted)
         ratings.append((difficulty.rating(wins, found.result.nodes, len(moves)), wins))
     rating, wins = max(ratings)
     return row | {"proofs": proofs, "rating": rating, "bot_wins": wins}
 
 
-def _audit(desk: Desk, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
-    state = desk.source.first_state(game, line, number)
-    return {"calls": audit_shortcuts(game, state, desk.limits, desk.interpreted)}
+def _audit(job: DealRows, game: Game[Any, Any], line: DealLine, number: int, varied: Row) -> Row:
+    state = job.source.first_state(game, line, number)
+    return {"calls": audit_shortcuts(game, state, job.limits, job.spec.interpreted)}
 
 
 def identity(state: Any) -> str:

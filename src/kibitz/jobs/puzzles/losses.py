@@ -55,9 +55,9 @@ class Loss:
         thorough = _tested[type(self.game)] < _THOROUGH_LOSSES
         seconds = max(_BRIEF_SHARE * search_seconds, _THOROUGH_SECONDS * thorough)
         if thorough:
-            self._compare_compiled() if self.solver.engine.compiled else self._search_again()
+            self._compare_compiled() if self.solver.kernels.compiled else self._search_again()
         if (line := self._play_at_random(seconds)) is not None:
-            if self._aids() or self.solver.engine.compiled:
+            if self._aids() or self.solver.kernels.compiled:
                 raise self._missed(len(line))
             return Result("solvable", self.result.nodes, line)  # it hangs on the order in a set
         if self._aids() and (line := self._search_unaided(seconds)) is not None:

@@ -1,24 +1,25 @@
 """`kibitz.pack`: a file of deals that are proved solvable."""
 
 import contextlib
-import dataclasses
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource, is_bundled
 from kibitz.formats.pack_writer import PackWriter, portable
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError, require_positive
 from kibitz.jobs.puzzles.bias import Shift
 from kibitz.jobs.puzzles.difficulty import LEVELS, Level
-from kibitz.jobs.puzzles.running import Request, limits_of
+from kibitz.jobs.puzzles.job import DealRows, Row
+from kibitz.jobs.puzzles.running import SearchOptions, deal_rows, open_deals
 from kibitz.jobs.puzzles.selection import PATIENCE, Selection
 from kibitz.jobs.puzzles.sources import UNLIMITED, Deals, Seeds, Source
 from kibitz.jobs.puzzles.variations import Values, every, parse_choices
-from kibitz.runs.batches import OnProgress
-from kibitz.simulate.run import Row, Run, Venue
+from kibitz.simulate.options import with_options
+from kibitz.simulate.run import Run, RunResult
 
 COUNT = 100
 
@@ -27,12 +28,9 @@ NODES = 200_000
 
 
 @dataclass(frozen=True)
-class Pack:
+class Pack(RunResult):
     """What went into a pack, and what did not."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     status: str
     """It is "done", "short" if too few deals were found, or "interrupted" after Ctrl-C."""
     file: str | None
@@ -54,11 +52,8 @@ class Pack:
     bias: list[Shift]
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz pack --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def pack(
     game: GameSource,
     *,
@@ -71,23 +66,11 @@ def pack(
     deals: Deals | None = None,
     seeds: Seeds | None = None,
     shuffle: str | None = None,
-    seconds: float | None = None,
-    nodes: int | None = None,
-    memory: int | None = None,
-    hang_seconds: float | None = None,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[SearchOptions],
 ) -> Pack:
     """Write `count` proved deals, by default 100 or all that are given. See `docs/deals.md`."""
     require_positive(count=count)
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     varied, fixed = parse_choices(vary), parse_choices(for_all)
     for both in varied.keys() & fixed.keys():
@@ -95,20 +78,9 @@ def pack(
     if source.file and Path(source.file).resolve() == Path(out).resolve():
         raise InputError(f"The pack would replace its own deals, {out}. Name another --out.")
     count = count or (COUNT if source.size == UNLIMITED else None)
-    limits = limits_of(seconds, nodes, memory, nodes=NODES)
-    settings = {name: portable(value) for name, value in (settings or {}).items()}
-    request = Request(
-        "pack",
-        game,
-        settings,
-        interpreted,
-        source,
-        limits,
-        source.size,
-        varied,
-        every(fixed),
-        hang_seconds,
-    )
+    shared["settings"] = {name: portable(v) for name, v in (shared.get("settings") or {}).items()}
+    job = deal_rows("pack", game, source, shared, nodes=NODES)
+    job = replace(job, vary=varied, for_all=every(fixed))
 
     def keep(row: Row, level: Level) -> None:
         writer.add(_entry(row, level, run, game))
@@ -119,26 +91,25 @@ def pack(
 
     def show() -> None:
         kept, tried = selection.fates["kept"], selection.fates.total()
-        venue.show("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
+        run.show("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
 
     selection = Selection(count, difficulty, even, varied, keep)
     with (
         contextlib.closing(PackWriter(Path(out))) as writer,
-        request.open(venue) as run,
+        open_deals(job, shared, source.size) as run,
     ):
         with contextlib.suppress(KeyboardInterrupt):
-            request.feed(run, take, show)
+            run.play_rows(0, job, source.size, take, show)
         selection.settle()
         status = _status(run, selection, source, count)
         file = _save(writer, os.fspath(out), status, run) if selection.fates["kept"] else None
-        result = _report(run, selection, status, file, request)
-        run.finish(result.to_json())
-    return result
+        result = _report(run, selection, status, file, job)
+        return run.finish(result)
 
 
 def _entry(row: Row, level: Level, run: Run, game: GameSource) -> dict[str, Any]:
     first, *also = (
-        proof | {"settings": run.profile.changed | proof["settings"]} for proof in row["proofs"]
+        proof | {"settings": run.info.changed | proof["settings"]} for proof in row["proofs"]
     )
     bundled = is_bundled(game)
     return {
@@ -148,9 +119,9 @@ def _entry(row: Row, level: Level, run: Run, game: GameSource) -> dict[str, Any]
         **{name: row[name] for name in ("rating", "bot_wins", "nodes")},
         **first,
         "also": also,
-        "game": game if bundled else run.profile.name,
+        "game": game if bundled else run.info.name,
         "bundled": bundled,
-        "digest": run.profile.digest,
+        "digest": run.info.digest,
     }
 
 
@@ -173,17 +144,15 @@ def _save(writer: PackWriter, out: str, status: str, run: Run) -> str:
     return os.fspath(writer.save(aside=True))
 
 
-def _report(
-    run: Run, selection: Selection, status: str, file: str | None, request: Request
-) -> Pack:
+def _report(run: Run, selection: Selection, status: str, file: str | None, job: DealRows) -> Pack:
     fates = selection.fates
     if fates["unknown"] > fates.total() / 10:
         run.notes.append("Many deals were dropped as unknown. More --nodes keeps more hard ones.")
     if selection.bot_wins < fates["kept"] / 4:
         run.notes.append("The rating bot won few of these, so levels rest on the solver's effort.")
     return Pack(
-        game=run.profile.name,
-        settings=run.profile.changed,
+        game=run.info.name,
+        settings=run.info.changed,
         run=run.id,
         status=status,
         file=file,
@@ -193,10 +162,10 @@ def _report(
         unknown=fates["unknown"],
         duplicates=fates["duplicate"],
         surplus=fates["surplus"],
-        dropped=selection.dropped if request.source.size < UNLIMITED else {},
+        dropped=selection.dropped if job.source.size < UNLIMITED else {},
         for_all={
-            name: [*dict.fromkeys(changes[name] for changes in request.for_all)]
-            for name in request.for_all[0]
+            name: [*dict.fromkeys(changes[name] for changes in job.for_all)]
+            for name in job.for_all[0]
         },
         levels={level: selection.levels[level] for level in LEVELS},
         level_bounds=selection.bounds,

@@ -37,7 +37,7 @@ class Attempt:
             solver = solver_for(model.game, self.interpreted)
             try:
                 line = solver.shorten(model.root, line, self.limits)
-            except solver.engine.failure:
+            except solver.kernels.failure:
                 line = solver_for(model.game, True).shorten(model.root, line, self.limits)
         return replay_line(self.game, self.restart(), model, line)
 
@@ -60,7 +60,7 @@ def attempt(
         if result.verdict == "unsolvable" and not isinstance(game, FromRuleFile):
             loss = Loss(game, state, restart, outside, solver, limits, result)
             result = loss.tested(time.perf_counter() - began)
-    except solver.engine.failure:  # interpreted, numbers have no limit and errors have a traceback
+    except solver.kernels.failure:  # interpreted, numbers have no limit and errors have a traceback
         solver.forget()
         return attempt(game, restart, limits, True)
     return Attempt(game, state, model, limits, interpreted, result, restart)

@@ -1,21 +1,26 @@
 """Runs a task over a source's deals."""
 
 import contextlib
-import functools
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any
 
 from kibitz.backends.loading import GameSource
 from kibitz.game.errors import InputError, require_positive
+from kibitz.jobs.puzzles.job import DealRows
 from kibitz.jobs.puzzles.sources import Source
-from kibitz.jobs.puzzles.variations import Choices
-from kibitz.runs.sources import pack
 from kibitz.search.solver import MEMORY, Limits
-from kibitz.simulate.run import Row, Run, Venue, opened
-from kibitz.simulate.spec import HANG_SECONDS, GameSpec
+from kibitz.simulate.options import RuleOptions, RunOptions
+from kibitz.simulate.run import Run, open_run
+from kibitz.simulate.spec import GameSpec
 
-_JOB = "kibitz.jobs.puzzles.job"
+
+class SearchOptions(RuleOptions, RunOptions, total=False):
+    """What the functions that solve many deals share."""
+
+    seconds: float | None
+    nodes: int | None
+    memory: int | None
+    hang_seconds: float | None
 
 
 def limits_of(
@@ -27,43 +32,23 @@ def limits_of(
     return Limits(**chosen, memory=memory or MEMORY)
 
 
-@dataclass(frozen=True)
-class Request:
-    """A task, and all that bears on its rows."""
+def deal_rows(
+    task: str, game: GameSource, source: Source, shared: SearchOptions, **default: Any
+) -> DealRows:
+    """The job for a task. `default` is its limit on a search if the user gives none."""
+    limits = limits_of(shared.get("seconds"), shared.get("nodes"), shared.get("memory"), **default)
+    return DealRows(task, GameSpec.of(game, shared), source, limits)
 
-    task: str
-    game: GameSource
-    settings: Mapping[str, Any] | None
-    interpreted: bool
-    source: Source
-    limits: Limits
-    count: int
-    """The most deals to try."""
-    vary: Choices = field(default_factory=dict)
-    for_all: list[dict[str, str]] = field(default_factory=list)
-    hang_seconds: float | None = None
 
-    @contextlib.contextmanager
-    def open(self, venue: Venue) -> Iterator[Run]:
-        """The run for it."""
-        require_positive(hang_seconds=self.hang_seconds)
-        several = {*self.vary, *(name for changes in self.for_all for name in changes)}
-        for name in several & {*(self.settings or ())}:
-            raise InputError(f"{name} is given one value with --set, and several too. Drop one.")
-        options: Row = {"seed": self.source.seed, "deals": self.source.digest, **vars(self.limits)}
-        options |= {"vary": self.vary, "for_all": self.for_all}
-        with opened(self.task, GameSpec(**self._brief["ticket"]), venue, self.count) as run:
-            run.prepare(f"{_JOB}:prepare", brief=self._brief)
-            run.begin(options)
-            yield run
-
-    def feed(self, run: Run, take: Callable[[Row], bool], show: Callable[[], None]) -> None:
-        """Give `take` each deal's row, in order, until it returns False or the deals run out."""
-        run.feed(f"{_JOB}:work", self._brief, self.count, take, show)
-
-    @functools.cached_property
-    def _brief(self) -> Row:
-        ticket = GameSpec.of(pack(self.game), self.settings, self.interpreted)
-        brief: Row = {"task": self.task, "ticket": vars(ticket), "source": vars(self.source)}
-        brief["hang_seconds"] = self.hang_seconds or HANG_SECONDS
-        return brief | {"limits": vars(self.limits), "vary": self.vary, "for_all": self.for_all}
+@contextlib.contextmanager
+def open_deals(job: DealRows, shared: SearchOptions, count: int) -> Iterator[Run]:
+    """The run for a job that tries up to `count` deals."""
+    for name in {*job.vary, *(name for each in job.for_all for name in each)} & {
+        *job.spec.settings
+    }:
+        raise InputError(f"{name} is given one value with --set, and several too. Drop one.")
+    options = {"seed": job.source.seed, "deals": job.source.digest, **vars(job.limits)}
+    with open_run(job.task, job.spec, shared, count) as run:
+        run.prepare(job.prepare)
+        run.begin(options | {"vary": job.vary, "for_all": job.for_all})
+        yield run

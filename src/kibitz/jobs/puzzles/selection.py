@@ -8,9 +8,9 @@ from typing import Any
 from kibitz.game.errors import InputError, suggest
 from kibitz.jobs.puzzles.bias import Bias
 from kibitz.jobs.puzzles.difficulty import LEVELS, Level, level_bounds, level_of
+from kibitz.jobs.puzzles.job import Row
 from kibitz.jobs.puzzles.sources import UNLIMITED
 from kibitz.jobs.puzzles.variations import Choices, every
-from kibitz.simulate.run import Row
 
 DIFFICULTY = "difficulty"
 

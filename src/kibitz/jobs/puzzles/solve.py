@@ -1,19 +1,18 @@
 """`kibitz.solve`: a verdict for each deal."""
 
 import dataclasses
-import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource
 from kibitz.game.errors import require_positive
-from kibitz.jobs.puzzles.running import Request, limits_of
+from kibitz.jobs.puzzles.job import Row
+from kibitz.jobs.puzzles.running import SearchOptions, deal_rows, open_deals
 from kibitz.jobs.puzzles.sources import UNLIMITED, Deals, Seeds, Source
-from kibitz.runs.batches import OnProgress
 from kibitz.search.solver import Verdict
-from kibitz.simulate.run import Row, Venue
+from kibitz.simulate.options import with_options
 
 SECONDS = 10.0
 
@@ -38,6 +37,7 @@ class Solution:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
+@with_options
 def solve(
     game: GameSource,
     *,
@@ -45,20 +45,9 @@ def solve(
     seeds: Seeds | None = None,
     shuffle: str | None = None,
     count: int | None = None,
-    seconds: float | None = None,
-    nodes: int | None = None,
-    memory: int | None = None,
-    hang_seconds: float | None = None,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
     on_result: Callable[[Solution], None] | None = None,
+    **shared: Unpack[SearchOptions],
 ) -> list[Solution]:
     """Decide each deal, by default within 10 seconds. See `docs/deals.md`.
 
@@ -66,10 +55,8 @@ def solve(
     `on_result` gets each solution, in order, as soon as it is known.
     """
     require_positive(count=count)
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (1 if source.size == UNLIMITED else UNLIMITED))
-    limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     solutions: list[Solution] = []
 
     def take(row: Row) -> bool:
@@ -80,12 +67,12 @@ def solve(
         return True
 
     def show() -> None:
-        venue.show("Solving", len(solutions), len(solutions) / total)
+        run.show("Solving", len(solutions), len(solutions) / total)
 
-    request = Request(
-        "solve", game, settings, interpreted, source, limits, total, hang_seconds=hang_seconds
-    )
-    with request.open(venue) as run:
-        request.feed(run, take, show)
-        run.finish(Counter(solution.verdict for solution in solutions))
+    job = deal_rows("solve", game, source, shared, seconds=SECONDS)
+    with open_deals(job, shared, total) as run:
+        run.play_rows(0, job, total, take, show)
+        run.store.finish_run(
+            run.id, run.status, Counter(solution.verdict for solution in solutions)
+        )
     return solutions

@@ -1,6 +1,6 @@
 """`kibitz.verify`: plays every proof of a pack again, with no search."""
 
-import dataclasses
+import contextlib
 import functools
 import json
 import os
@@ -12,24 +12,24 @@ from typing import Any
 from kibitz.backends.loading import GameSource, named_game
 from kibitz.formats.deals import DealLine
 from kibitz.formats.packs import checksum, missing_from, proofs_of, read_pack
+from kibitz.game.data import Model, Result
 from kibitz.game.errors import InputError, require_positive
 from kibitz.game.findings import Finding
 from kibitz.jobs.puzzles.job import identity, variant
 from kibitz.jobs.puzzles.proving import first_state, require_solo
 from kibitz.jobs.puzzles.walks import Walk
-from kibitz.runs import sources
-from kibitz.runs.batches import Batch, Dispatcher, Job, OnProgress
+from kibitz.runs.batches import Batch, Dispatcher, OnProgress
 from kibitz.runs.pools import LocalPool
-from kibitz.runs.worker import BLACK_BOX
 from kibitz.runs.workers import WorkerLostError, core_count, started
+from kibitz.simulate.games import Rows
 from kibitz.simulate.rule_errors import reporting_errors
-from kibitz.simulate.spec import HANG_SECONDS, GameSpec, host, info_of
+from kibitz.simulate.spec import GameSpec, LoadedGame, info_of, load
 
 _LINES_A_WORKER = 200
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Result):
     """Whether a pack can be trusted."""
 
     count: int
@@ -39,10 +39,6 @@ class Verification:
     """The values that the proofs give to each rule number that is not the game's own."""
     findings: list[Finding]
     """An error for each bad line and for missing ones, and a warning if the rules have changed."""
-
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz verify --json` prints."""
-        return dataclasses.asdict(self)
 
 
 def verify(
@@ -54,35 +50,27 @@ def verify(
     on_progress: OnProgress | None = None,
 ) -> Verification:
     """Check each line of a pack. Any game but a bundled one must be given."""
-    require_positive(workers=workers, hang_seconds=hang_seconds)
+    require_positive(workers=workers)
     lines = read_pack(Path(file))
     made_for = Counter(_rules_of(line) for line in lines).most_common(1)[0][0]
     name, bundled, digest = made_for
-    ticket = GameSpec(sources.pack(named_game(game, name, bundled, f"{file} is for")))
-    checked: dict[int, dict[str, Any]] = {}
+    game = named_game(game, name, bundled, f"{file} is for")
+    job = ProofChecks(GameSpec.of(game, {"hang_seconds": hang_seconds}), os.fspath(file))
+    checked: dict[int, Checked] = {}
 
     def save(batches: list[Batch]) -> None:
         for batch in batches:
-            checked.update(enumerate(batch.data["lines"], batch.start))
+            checked.update(enumerate(job.rows_in(batch.data), batch.start))
         if on_progress:
             on_progress("Verifying", len(checked), len(checked) / len(lines))
 
-    def on_death(number: int, loss: WorkerLostError) -> dict[str, Any]:
-        raise InputError(f"{lines[number].where}: {loss.explanation}")
-
     with started(min(workers or core_count(), len(lines) // _LINES_A_WORKER + 1)) as pool:
-        changed = info_of(pool[0], ticket).digest != digest
-        arguments = {
-            "ticket": vars(ticket),
-            "file": os.fspath(file),
-            "seconds": hang_seconds or HANG_SECONDS,
-        }
-        job = Job(f"{__name__}:check_lines", arguments, on_death)
+        changed = info_of(pool[0], job.spec).digest != digest
         Dispatcher(LocalPool(pool), job, [range(len(lines))]).run(save)
     findings, firsts = [], dict[str, DealLine]()
     for number, line in enumerate(lines):
-        problem = checked[number]["problem"] or _paper_problem(line, made_for)
-        if not problem and (first := firsts.setdefault(checked[number]["identity"], line)) != line:
+        problem = checked[number].problem or _paper_problem(line, made_for)
+        if not problem and (first := firsts.setdefault(checked[number].identity, line)) != line:
             problem = f"this is the same deal as {first.where.rpartition(', ')[2]}. Remove one."
         if problem:
             findings.append(_finding(line, problem[0].upper() + problem[1:]))
@@ -134,29 +122,40 @@ def _finding(line: DealLine, message: str) -> Finding:
 _pack_of = functools.cache(read_pack)
 
 
-def check_lines(
-    start: int, stop: int, careful: bool, ticket: dict[str, Any], file: str, seconds: float
-) -> Any:
-    """In a worker: a `Job`'s function."""
-    loaded, results = host(ticket), []
-    require_solo(loaded.game)
-    with loaded.watching(seconds):
-        for number in range(start, stop):
-            BLACK_BOX.progress[0] = number
-            try:
-                with reporting_errors(loaded.game, ""):
-                    results.append(_check(json.dumps(ticket), _pack_of(Path(file))[number]))
-            except InputError as error:
-                results.append({"problem": str(error).removeprefix(": ")})
-    return {"start": start, "stop": stop, "data": {"lines": results}}
+class Checked(Model, frozen=True):
+    """What is wrong with a line's proofs, or else the identity of its deal."""
+
+    problem: str | None = None
+    identity: str = ""
 
 
-def _check(ticket_json: str, line: DealLine) -> dict[str, Any]:
+class ProofChecks(Rows[Checked], frozen=True):
+    """Plays the proofs on each line of a pack."""
+
+    spec: GameSpec
+    file: str
+
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        require_solo(load(self.spec).game)
+        return load(self.spec).watching()
+
+    def row(self, number: int) -> Checked:
+        try:
+            with reporting_errors(load(self.spec).game, ""):
+                return _check(load(self.spec), _pack_of(Path(self.file))[number])
+        except InputError as error:
+            return Checked(str(error).removeprefix(": "))
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        raise InputError(f"{_pack_of(Path(self.file))[number].where}: {loss.explanation}")
+
+
+def _check(loaded: LoadedGame, line: DealLine) -> Checked:
     identities = []
     for proof in proofs_of(line.entry):
-        game = variant(ticket_json, json.dumps(proof["settings"]))
+        game = variant(loaded, json.dumps(proof["settings"]))
         walk = Walk(game, first_state(game, line.deal))
         identities.append(identity(walk.state))
         if not walk.follow(proof["moves"]).is_won():
             raise InputError(f"its {len(walk.texts)} moves do not win. Make the pack again.")
-    return {"problem": None, "identity": identities[0]}
+    return Checked(None, identities[0])

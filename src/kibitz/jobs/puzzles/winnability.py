@@ -1,20 +1,19 @@
 """`kibitz.winnability`: the share of a game's deals that can be won."""
 
 import contextlib
-import dataclasses
-import os
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 from kibitz.backends.loading import GameSource
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError, require_confidence, require_positive
-from kibitz.jobs.puzzles.running import Request, limits_of
+from kibitz.jobs.puzzles.job import Row
+from kibitz.jobs.puzzles.running import SearchOptions, deal_rows, open_deals
 from kibitz.jobs.puzzles.sources import UNLIMITED, Deals, Seeds, Source
 from kibitz.jobs.puzzles.variations import Values, parse_choices
-from kibitz.runs.batches import OnProgress
-from kibitz.simulate.run import Row, Venue
+from kibitz.simulate.options import with_options
+from kibitz.simulate.run import RunResult
 from kibitz.stats import share_bounds
 
 COUNT, SECONDS = 1000, 2.0
@@ -27,12 +26,9 @@ _HOPELESS = 0.8
 
 
 @dataclass(frozen=True)
-class Winnability:
+class Winnability(RunResult):
     """How many deals can be won by a player who knows every card."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     status: str
     """It is "done", or "interrupted" after Ctrl-C."""
     count: int
@@ -46,11 +42,8 @@ class Winnability:
     confidence: float
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz winnability --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def winnability(
     game: GameSource,
     *,
@@ -61,19 +54,8 @@ def winnability(
     deals: Deals | None = None,
     seeds: Seeds | None = None,
     shuffle: str | None = None,
-    seconds: float | None = None,
-    nodes: int | None = None,
-    memory: int | None = None,
-    hang_seconds: float | None = None,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[SearchOptions],
 ) -> Winnability:
     """Solve `count` deals, or as many as bring the interval down to `width`. See `docs/deals.md`.
 
@@ -83,7 +65,6 @@ def winnability(
     require_confidence(confidence)
     if width is not None and not 0 < width < 1:
         raise InputError(f"width must be between 0 and 1, such as 0.05 for 5 points, not {width}.")
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
     source = Source.of(seed, deals, seeds, shuffle)
     total = min(source.size, count or (UNLIMITED if width or source.size < UNLIMITED else COUNT))
     verdicts: Counter[str] = Counter()
@@ -100,24 +81,20 @@ def winnability(
     def show() -> None:
         low, high = _interval(verdicts, confidence)
         by_width = min(1.0, (width or 0) / (high - low)) ** 2
-        venue.show("Solving", verdicts.total(), max(by_width, verdicts.total() / total))
+        run.show("Solving", verdicts.total(), max(by_width, verdicts.total() / total))
 
-    limits = limits_of(seconds, nodes, memory, seconds=SECONDS)
     varied = parse_choices(vary)
-    request = Request(
-        "winnability", game, settings, interpreted, source, limits, total, varied, [], hang_seconds
-    )
-    with request.open(venue) as run:
+    job = deal_rows("winnability", game, source, shared, seconds=SECONDS)
+    job = replace(job, vary=varied)
+    with open_deals(job, shared, total) as run:
         with contextlib.suppress(KeyboardInterrupt):
-            request.feed(run, take, show)
+            run.play_rows(0, job, total, take, show)
         low, high = _interval(verdicts, confidence)
         if width and high - low > width and run.status == "done":
             more = "deals" if verdicts.total() == total else "--seconds, as too many stay unknown"
             run.notes.append(f"The interval is wider than {width:g}. It needs more {more}.")
         result = Winnability(
-            run.profile.name,
-            run.profile.changed,
-            run.id,
+            *run.header,
             run.status,
             verdicts.total(),
             verdicts["solvable"],
@@ -128,8 +105,7 @@ def winnability(
             confidence,
             run.notes,
         )
-        run.finish(result.to_json())
-    return result
+        return run.finish(result)
 
 
 def _interval(verdicts: Counter[str], confidence: float) -> tuple[float, float]:

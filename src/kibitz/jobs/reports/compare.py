@@ -1,23 +1,20 @@
 """`kibitz.compare`: what a change did, from two playtests."""
 
 import contextlib
-import dataclasses
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack, cast
 
 from kibitz.backends.loading import GameSource
 from kibitz.bots.bot import Bot
+from kibitz.game.data import Result
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.readings import Reading, readings
 from kibitz.jobs.reports.library import Library
 from kibitz.jobs.reports.pairing import paired_reach, play_paired
-from kibitz.runs.batches import OnProgress
-from kibitz.runs.sources import pack
-from kibitz.simulate.run import Venue
+from kibitz.simulate.options import Options, PlayOptions, PoolOptions, with_options
 from kibitz.simulate.spec import GameSpec
 from kibitz.simulate.totals import Totals
 from kibitz.stats import z_score
@@ -54,7 +51,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Result):
     """The figures that two playtests share, and the findings of each."""
 
     before: Version
@@ -68,48 +65,39 @@ class Comparison:
     stayed: list[Finding]
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz compare --json` prints."""
-        return dataclasses.asdict(self)
+
+class CompareOptions(PlayOptions, PoolOptions):
+    """The runs that it makes have no names."""
 
 
+@with_options
 def compare(
     before: int | GameSource,
     after: int | str | Mapping[str, Any],
     *,
     games: int | None = None,
     bots: Iterable[str | Bot | type[Bot]] = (),
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
     seed: int | None = None,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
     confidence: float = 0.95,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[CompareOptions],
 ) -> Comparison:
     """Compare two stored runs, by number or name. See `docs/balance.md`.
 
     Or give a game and the rule numbers to change, and it plays both versions on the same seeds.
     """
-    limits = {"games": games or GAMES, "max_actions": max_actions, "hang_seconds": hang_seconds}
-    require_positive(games=games, max_actions=max_actions, hang_seconds=hang_seconds)
+    require_positive(games=games)
     require_confidence(confidence)
     if not isinstance(after, Mapping):
-        if games or bots or settings or deals or seed is not None:
+        if games or bots or shared.get("settings") or shared.get("deals") or seed is not None:
             raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
-        with contextlib.closing(Library(db, local=True)) as library:
+        with contextlib.closing(Library(shared.get("db"), local=True)) as library:
             old, new = (library.run(str(run)).playtest_summary() for run in (before, after))
         return compare_summaries(old, new, confidence)
     if isinstance(before, int):
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
-    versions = settings, {**(settings or {}), **after}
-    tickets = [GameSpec.of(pack(before), numbers, interpreted) for numbers in versions]
-    venue = Venue(workers, db, False, on_progress, cluster)
-    summaries, lanes = play_paired(tickets, limits, bots, seed, deals, venue, confidence)
+    spec, given = GameSpec.of(before, shared), {"games": games or GAMES, "bots": bots, "seed": seed}
+    specs = [spec, spec.with_settings(GameSpec.of(before, {"settings": after}).settings)]
+    summaries, lanes = play_paired(specs, given, cast(Options, shared), confidence)
     return compare_summaries(summaries[0], summaries[1], confidence, lanes)
 
 

@@ -5,7 +5,6 @@ As everywhere, the results of one root game are averaged first and make one samp
 
 import bisect
 import contextlib
-import dataclasses
 import functools
 import itertools
 import json
@@ -15,6 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from kibitz.game.data import Model
 from kibitz.game.errors import suggest
 from kibitz.jobs.reports.library import Data, Library, NotFoundError
 from kibitz.stats import SCALE, Moments, bounded_interval, mean_interval
@@ -69,11 +69,16 @@ class Grouping:
     """False if only the first of the results were read."""
     groups: list[Group]
 
-    @classmethod
-    def from_json(cls, data: Data) -> "Grouping":
-        """The grouping of which `dataclasses.asdict` gave this."""
-        parts: Data = data | {"groups": [Group(**each) for each in data["groups"]]}
-        return cls(**parts)
+
+class Question(Model, frozen=True):
+    """Which field of which results to group, and by what."""
+
+    run: int
+    stage: int
+    name: str
+    field: str
+    by: str | None
+    confidence: float
 
 
 def flattened(data: Data, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -141,12 +146,11 @@ class Results:
         )
 
 
-def group_all(db: str | None, run: int, stage: int, name: str, **question: Any) -> Data:
-    """In a worker, since it can take seconds: the grouping of all of the results, as data."""
+def group_all(db: str | None, question: Question) -> Grouping:
+    """The grouping of all of the results. It can take seconds, so a worker calls it."""
     with contextlib.closing(Library(db)) as library:
-        return dataclasses.asdict(
-            Results(library, run, stage, name).grouped(**question, whole=True)
-        )
+        results = Results(library, question.run, question.stage, question.name)
+        return results.grouped(question.field, question.by, question.confidence, whole=True)
 
 
 def _fields_of(rows: Iterable[Data]) -> dict[str, Field]:

@@ -1,19 +1,15 @@
 """Two versions of a game on the same seeds, which shows a small change in fewer games."""
 
-import dataclasses
 import math
-import os
-from collections.abc import Iterable
 from typing import Any
 
-from kibitz.bots.bot import Bot
-from kibitz.jobs.playtest.playtest import conduct
+from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.playtest.readings import Reading
-from kibitz.jobs.playtest.request import Request
+from kibitz.jobs.playtest.runner import listed
 from kibitz.runs.workers import started
-from kibitz.simulate.run import Venue
+from kibitz.simulate.options import Options
 from kibitz.simulate.spec import GameSpec, info_of
-from kibitz.simulate.totals import Totals
+from kibitz.simulate.totals import Key, Totals
 from kibitz.stats import Moments, mean_interval, z_score
 
 _LANES = 50
@@ -21,35 +17,37 @@ _LANES = 50
 
 
 def play_paired(
-    tickets: list[GameSpec],
-    limits: dict[str, Any],
-    bots: Iterable[str | Bot | type[Bot]],
-    seed: int | None,
-    deals: str | os.PathLike[str] | None,
-    venue: Venue,
-    confidence: float,
+    specs: list[GameSpec], given: dict[str, Any], shared: Options, confidence: float
 ) -> tuple[list[dict[str, Any]], list[Totals]]:
     """Each version's summary, and the totals of its first stage."""
-    summaries, lanes = [], []
-    code = {"bots": bots if isinstance(bots, str) or not isinstance(bots, Iterable) else [*bots]}
+    summaries, lanes, given = [], [], given | {"bots": listed(given["bots"])}
     with started(1) as (worker,):  # so that a slip in a name shows at once
-        info_of(worker, tickets[-1])
-    for ticket in tickets:
-        request = Request.of(ticket, limits, seed, code, deals)
-        report, runner = conduct(dataclasses.replace(request, lanes=_LANES), venue, confidence)
+        info_of(worker, specs[-1])
+    for spec in specs:
+        report, evidence = run_playtest(spec, given, shared, confidence, _LANES)
         if report.status == "interrupted":
             raise KeyboardInterrupt
         summaries.append(report.to_json())
-        lanes.append(runner.stages[0][1])
+        lanes.append(evidence.stages[0].totals)
     return summaries, lanes
 
 
 def paired_reach(reading: Reading, lanes: list[Totals], confidence: float) -> float | None:
     """Half the width of the interval around a figure's change, if both runs have every lane."""
-    first, second = (totals.family("lane", *reading.key) for totals in lanes)
+    first, second = (_lane_means(totals, reading.key) for totals in lanes)
     if reading.stage is None or len(first) < _LANES or len(second) < _LANES:
         return None
-    span = mean_interval(Moments.of(second[at].mean - first[at].mean for at in first), confidence)
+    span = mean_interval(Moments.of(second[at] - first[at] for at in first), confidence)
     assert span
     unseen = z_score(confidence) ** 2 / reading.games if reading.share else 0
     return math.hypot((span[1] - span[0]) / 2, unseen, 1e-8)
+
+
+def _lane_means(totals: Totals, key: Key) -> dict[Key, float]:
+    """A batch has no sums for a label that it never saw, so those games are counted in here."""
+    own = totals.family("lane", *key)
+    every = totals.family("lane", "labelled", key[1]) if key[0] == "label" else own
+    return {
+        lane: Moments(games.count, own.get(lane, Moments()).total).mean
+        for lane, games in every.items()
+    }

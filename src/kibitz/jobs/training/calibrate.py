@@ -3,23 +3,22 @@
 import dataclasses
 import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from kibitz.backends.loading import GameSource
 from kibitz.bots.personality_files import write_personality
 from kibitz.game.errors import InputError, require_confidence, require_positive
-from kibitz.jobs.training.matches import entrant
 from kibitz.jobs.training.ratings import Standings
-from kibitz.jobs.training.self_play import Trials, trials_of
-from kibitz.runs.batches import OnProgress
-from kibitz.runs.sources import pack
+from kibitz.jobs.training.self_play import SelfPlay, open_self_play
 from kibitz.simulate.bot_loading import BotSource
-from kibitz.simulate.run import Venue
+from kibitz.simulate.lineup import Entrant
+from kibitz.simulate.options import Options, with_options
+from kibitz.simulate.run import RunResult
 from kibitz.simulate.spec import GameSpec
 
 _GRID = [step / 6 for step in range(7)]
@@ -37,12 +36,9 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Ladder(RunResult):
     """The levels that were found."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     file: str | None
     games: int
     levels: list[Level]
@@ -50,11 +46,8 @@ class Ladder:
     """Each level is surely stronger than the one below."""
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz calibrate --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def calibrate(
     game: GameSource,
     bot: BotSource | None = None,
@@ -63,19 +56,9 @@ def calibrate(
     levels: int = 5,
     games: int = 200,
     opening: int | None = None,
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[Options],
 ) -> Ladder:
     """Find skills for a bot's levels, by matches of `games` each. The top level is the bot itself.
 
@@ -86,53 +69,50 @@ def calibrate(
     if not 2 <= levels <= 20:
         raise InputError(f"levels must be from 2 to 20, not {levels}.")
     options = {"levels": levels, "games": games, "seed": seed, "opening": opening}
-    options |= {"max_actions": max_actions}
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
-    ticket = GameSpec.of(pack(game), settings, interpreted)
-    with trials_of(
-        "calibrate", ticket, bot or "", deals, out, options, venue, hang_seconds
-    ) as trials:
-        skills = _even_skills(trials, levels, games)
+    spec = GameSpec.of(game, shared)
+    with open_self_play("calibrate", spec, bot, out, options, shared) as matches:
+        skills = _even_skills(matches, levels, games)
         # Each pair has its own two entrants, so that a bot's score is against one other only.
-        bots = [entrant(trials.personality, s) for pair in itertools.pairwise(skills) for s in pair]
+        bots = [
+            Entrant(matches.start.personality, s)
+            for pair in itertools.pairwise(skills)
+            for s in pair
+        ]
         pairs = [(2 * step, 2 * step + 1) for step in range(levels - 1)]
-        final = trials.play("Confirming the levels", bots, pairs, games, (0.7, 1.0))
+        final = matches.play("Confirming the levels", bots, pairs, games, (0.7, 1.0))
         rungs = [Level(1, skills[0], None, None, None)] + [
             Level(step + 2, skills[step + 1], **vars(final.score(upper, confidence)))
             for step, (_, upper) in enumerate(pairs)
         ]
         clear = all(final.is_above(upper, lower, confidence) for lower, upper in pairs)
         if not clear:
-            trials.run.notes.append(
+            matches.run.notes.append(
                 "Some level is not surely above the one below. Try more --games, fewer --levels, "
                 "or a stronger bot."
             )
         if out is not None:
             write_personality(
-                dataclasses.replace(trials.personality, levels=tuple(skills)), Path(out)
+                dataclasses.replace(matches.start.personality, levels=tuple(skills)), Path(out)
             )
-        run, file = trials.run, None if out is None else os.fspath(out)
+        run, file = matches.run, None if out is None else os.fspath(out)
         ladder = Ladder(
-            run.profile.name,
-            run.profile.changed,
-            run.id,
+            *run.header,
             file,
-            trials.games,
+            matches.games,
             rungs,
             clear,
-            trials.caveats(final),
+            matches.run.notes + final.notes,
         )
-        run.finish(ladder.to_json())
-    return ladder
+        return run.finish(ladder)
 
 
-def _even_skills(trials: Trials, levels: int, games: int) -> list[float]:
+def _even_skills(matches: SelfPlay, levels: int, games: int) -> list[float]:
     """Rate a grid of skills, and then the levels that it suggests, each against its neighbours."""
     skills, standings = list(_GRID), Standings(len(_GRID) + levels - 2, 1)
 
     def rate(doing: str, ladder: Sequence[int], shares: tuple[float, float]) -> list[float]:
-        bots = [entrant(trials.personality, skill) for skill in skills]
-        trials.play(doing, bots, [*itertools.pairwise(ladder)], games, shares, standings=standings)
+        bots = [Entrant(matches.start.personality, skill) for skill in skills]
+        matches.play(doing, bots, [*itertools.pairwise(ladder)], games, shares, standings=standings)
         return _spaced(skills, standings.elos(0.95)[0][: len(skills)], levels)
 
     skills += rate("Rating a range of skills", range(len(_GRID)), (0.0, 0.4))[1:-1]

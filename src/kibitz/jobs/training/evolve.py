@@ -5,23 +5,23 @@ import math
 import os
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import write_personality
+from kibitz.game.data import to_data
 from kibitz.game.errors import InputError, require_confidence, require_positive, suggest
 from kibitz.game.rng import Rng, seed_for
 from kibitz.jobs.training.breeding import BREEDERS, Breeder, Genome
-from kibitz.jobs.training.matches import entrant
-from kibitz.jobs.training.self_play import Trials, trials_of
-from kibitz.runs.batches import OnProgress
-from kibitz.runs.sources import pack
+from kibitz.jobs.training.self_play import SelfPlay, open_self_play
 from kibitz.simulate.bot_loading import BotSource
-from kibitz.simulate.run import Venue
+from kibitz.simulate.lineup import Entrant
+from kibitz.simulate.options import Options, with_options
+from kibitz.simulate.run import RunResult
 from kibitz.simulate.spec import GameSpec
 
 _FINALISTS, _TIMED_GAMES = 4, 8
@@ -44,12 +44,9 @@ class Generation:
 
 
 @dataclass(frozen=True)
-class Evolution:
+class Evolution(RunResult):
     """The champion, and its score against the starting personality on fresh seeds."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     file: str | None
     games: int
     score: float
@@ -63,11 +60,8 @@ class Evolution:
     generations: list[Generation]
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz evolve --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def evolve(
     game: GameSource,
     bot: BotSource | None = None,
@@ -80,19 +74,9 @@ def evolve(
     final_games: int = 400,
     minutes: float | None = None,
     opening: int | None = None,
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[Options],
 ) -> Evolution:
     """Breed from `bot`, by default the game's first personality. See `docs/tuning.md`.
 
@@ -109,51 +93,46 @@ def evolve(
     began = time.monotonic()
     options = {"method": method, "generations": generations, "population": population, "seed": seed}
     options |= {"games": games, "final_games": final_games, "minutes": minutes, "opening": opening}
-    options |= {"max_actions": max_actions}
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
-    ticket = GameSpec.of(pack(game), settings, interpreted)
-    with trials_of("evolve", ticket, bot or "", deals, out, options, venue, hang_seconds) as trials:
-        run, start = trials.run, trials.personality
-        if not run.prepared["features"]:
+    spec = GameSpec.of(game, shared)
+    with open_self_play("evolve", spec, bot, out, options, shared) as matches:
+        run, start = matches.run, matches.start.personality
+        if not matches.start.features:
             raise InputError(
                 "There is nothing to weigh. Add features(self, state, player) to the game."
             )
-        genome = Genome(start, run.prepared["features"])
+        genome = Genome(start, matches.start.features)
         breeder = BREEDERS[method](genome.size, population, seed_for(seed, "breeding"))
         hall, history = [start], list[Generation]()
-        budget = _Budget(trials, 60 * minutes if minutes else math.inf, began)
+        budget = _Budget(matches, 60 * minutes if minutes else math.inf, began)
         games = budget.first_games(games, population)
         while len(history) < generations and budget.allows(len(history), final_games):
             done = len(history) / generations, (len(history) + 1) / generations
-            history.append(_breed(trials, genome, breeder, hall, games, done))
+            history.append(_breed(matches, genome, breeder, hall, games, done))
         final_games = budget.final_games(final_games)
-        champion = _play_off(trials, hall, final_games)
-        pair = [entrant(champion), entrant(start)]
-        final = trials.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.95, 1.0))
+        champion = _play_off(matches, hall, final_games)
+        pair = [Entrant(champion), Entrant(start)]
+        final = matches.play("Testing on fresh seeds", pair, [(0, 1)], final_games, (0.95, 1.0))
         if out is not None:
             write_personality(dataclasses.replace(champion, name=Path(out).stem), Path(out))
         result = Evolution(
-            run.profile.name,
-            run.profile.changed,
-            run.id,
+            *run.header,
             None if out is None else os.fspath(out),
-            trials.games,
+            matches.games,
             **vars(final.score(0, confidence)),
             baseline=final.score(1, confidence).score,
             improved=final.is_above(0, 1, confidence),
-            champion=dataclasses.asdict(champion),
+            champion=to_data(champion),
             generations=history,
-            notes=trials.caveats(final),
+            notes=matches.run.notes + final.notes,
         )
-        run.finish(result.to_json())
-    return result
+        return run.finish(result)
 
 
 @dataclass
 class _Budget:
     """Shares out `--minutes`, by the pace of the games so far. What it decides is stored."""
 
-    trials: Trials
+    matches: SelfPlay
     seconds: float
     began: float
 
@@ -161,8 +140,8 @@ class _Budget:
         """The games for each candidate: fewer than asked, if one generation would take too long."""
         if self.seconds == math.inf:
             return games
-        pair = [entrant(self.trials.personality)] * 2
-        self.trials.play("Timing a few games", pair, [(0, 1)], _TIMED_GAMES, (0, 0))
+        pair = [Entrant(self.matches.start.personality)] * 2
+        self.matches.play("Timing a few games", pair, [(0, 1)], _TIMED_GAMES, (0, 0))
         most = self._decide("games", lambda: self._games_left * (1 - _FINAL_SHARE) / population)
         return max(1, min(games, int(most)))
 
@@ -173,7 +152,7 @@ class _Budget:
 
         def spare() -> float:
             kept = min(_FINAL_ROUNDS * final_games, _FINAL_SHARE * self.seconds * self._pace)
-            return self._games_left - kept - self.trials.games / bred
+            return self._games_left - kept - self.matches.games / bred
 
         return self._decide(f"breed {bred}", spare) >= 0
 
@@ -186,19 +165,19 @@ class _Budget:
 
     @property
     def _pace(self) -> float:
-        return self.trials.games / max(self.trials.run.seconds, 1e-3)
+        return self.matches.games / max(self.matches.run.seconds, 1e-3)
 
     @property
     def _games_left(self) -> float:
-        passed = max(time.monotonic() - self.began, self.trials.run.seconds)
+        passed = max(time.monotonic() - self.began, self.matches.run.seconds)
         return (self.seconds - passed) * self._pace
 
     def _decide(self, key: str, compute: Callable[[], float]) -> float:
-        return float(self.trials.run.decide(key, compute))
+        return float(self.matches.run.decide(key, compute))
 
 
 def _breed(
-    trials: Trials,
+    matches: SelfPlay,
     genome: Genome,
     breeder: Breeder,
     hall: list[Personality],
@@ -207,15 +186,15 @@ def _breed(
 ) -> Generation:
     """Play one generation, all on the same seeds, and add its champion to the hall of fame."""
     number, genes = len(hall), breeder.generation()
-    earlier = Rng(seed_for(trials.seed, f"panel {number}")).choice(hall)
+    earlier = Rng(seed_for(matches.seed, f"panel {number}")).choice(hall)
     # Half of the games are against the start, or the champions would drift after each other.
     panel = [hall[0], hall[-1], hall[0], earlier]
     everyone = [*map(genome.personality, genes), *panel]
     rivals = range(len(genes), len(everyone))
     pairs = [(each, rival) for rival in rivals for each in range(len(genes))]
-    standings = trials.play(
+    standings = matches.play(
         f"Generation {number}",
-        [*map(entrant, everyone)],
+        [*map(Entrant, everyone)],
         pairs,
         -(-games // len(panel)),
         (_BREEDING * done[0], _BREEDING * done[1]),
@@ -223,16 +202,16 @@ def _breed(
     )
     fitness = [standings.score(each, 0.95).score for each in range(len(genes))]
     hall.append(genome.personality(breeder.learn(genes, fitness)))
-    return Generation(number, statistics.fmean(fitness), max(fitness), dataclasses.asdict(hall[-1]))
+    return Generation(number, statistics.fmean(fitness), max(fitness), to_data(hall[-1]))
 
 
-def _play_off(trials: Trials, hall: list[Personality], games: int) -> Personality:
+def _play_off(matches: SelfPlay, hall: list[Personality], games: int) -> Personality:
     """The latest champion need not be the best, so all meet the start, and the best few again."""
 
     def ranked(entrants: list[Personality], shares: tuple[float, float]) -> list[Personality]:
-        bots = [*map(entrant, [*entrants, hall[0]])]
+        bots = [*map(Entrant, [*entrants, hall[0]])]
         pairs = [(each, len(entrants)) for each in range(len(entrants))]
-        standings = trials.play("Play-off", bots, pairs, -(-2 * games // len(pairs)), shares)
+        standings = matches.play("Play-off", bots, pairs, -(-2 * games // len(pairs)), shares)
         order = sorted(range(len(pairs)), key=lambda each: -standings.score(each, 0.95).score)
         return [entrants[each] for each in order]
 

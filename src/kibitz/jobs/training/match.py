@@ -1,26 +1,23 @@
 """`kibitz.match`: rates bots against each other."""
 
 import contextlib
-import dataclasses
 import itertools
 import math
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 from kibitz.backends.loading import GameSource
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.rng import seed_for
-from kibitz.jobs.training import matches
-from kibitz.jobs.training.matches import Brief, tables
-from kibitz.jobs.training.ratings import Standings
-from kibitz.runs.batches import OnProgress
-from kibitz.runs.sources import name_of, pack
+from kibitz.jobs.training.matches import Blocks
+from kibitz.jobs.training.ratings import Block, Standings
 from kibitz.simulate.bot_loading import BotSource
-from kibitz.simulate.run import Row, Run, Venue, opened
-from kibitz.simulate.seats import note_on_blind_moves
-from kibitz.simulate.spec import HANG_SECONDS, GameSpec
+from kibitz.simulate.lineup import Lineup
+from kibitz.simulate.options import Options, with_options
+from kibitz.simulate.run import RunResult, open_run
+from kibitz.simulate.spec import GameSpec
 
 GAMES, MOST_GAMES = 200, 10_000
 
@@ -42,12 +39,9 @@ class Rating:
 
 
 @dataclass(frozen=True)
-class Match:
+class Match(RunResult):
     """The results of a match, with the bots in the order given."""
 
-    game: str
-    settings: dict[str, Any]
-    run: int
     status: str
     """It is "done", or "interrupted" after Ctrl-C."""
     games: int
@@ -57,11 +51,8 @@ class Match:
     bots: list[Rating]
     notes: list[str]
 
-    def to_json(self) -> dict[str, Any]:
-        """What `kibitz match --json` prints."""
-        return dataclasses.asdict(self)
 
-
+@with_options
 def match(
     game: GameSource,
     bots: Sequence[BotSource],
@@ -69,124 +60,45 @@ def match(
     games: int | None = None,
     until_clear: bool = False,
     opening: int = 0,
-    max_actions: int | None = None,
-    hang_seconds: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    db: str | os.PathLike[str] | None = None,
-    cluster: str | None = None,
-    name: str | None = None,
-    resume: bool = False,
-    interpreted: bool = False,
-    on_progress: OnProgress | None = None,
+    **shared: Unpack[Options],
 ) -> Match:
     """Play `games` in all, rounded up so that every bot has had every side of each seed.
 
     With `until_clear` it stops as soon as the order is sure. See `docs/tuning.md`.
     """
-    require_positive(games=games, opening=opening or None, hang_seconds=hang_seconds)
+    require_positive(games=games, opening=opening or None)
     require_confidence(confidence)
     if isinstance(bots, str) or len(bots) < 2:
         raise InputError("A match needs two or more bots, as in: kibitz match pig mcts random")
-    ticket, names = GameSpec.of(pack(game), settings, interpreted), [*map(name_of, bots)]
-    file = os.fspath(deals) if deals else None
-    first_seed = seed_for(seed, "match")
-    brief = Brief(
-        vars(ticket),
-        [*map(pack, bots)],
-        [],
-        first_seed,
-        1,
-        opening,
-        file,
-        hang_seconds or HANG_SECONDS,
-    )
-    require_positive(max_actions=max_actions)
-    brief = dataclasses.replace(brief, max_actions=max_actions or brief.max_actions)
-    options = {"bots": names, "seed": seed, "opening": opening, "max_actions": max_actions}
-    venue = Venue(workers, db, resume, on_progress, cluster, name)
+    spec, lineup = GameSpec.of(game, shared), Lineup.of(bots)
+    job = Blocks(spec, lineup, seed_for(seed, "match"), opening)
+    options = {"bots": lineup.names, "seed": seed, "opening": opening}
     wanted = games or (MOST_GAMES if until_clear else GAMES)
-    with opened("match", ticket, venue, wanted) as run:
-        run.begin(
-            options | run.prepare(f"{matches.__name__}:prepare", brief=vars(brief))["options"]
-        )
-        everyone = [*range(len(bots))]
-        groups = (
-            [*map(list, itertools.combinations(everyone, 2))]
-            if run.prepared["sides"] == 2
-            else [everyone]
-        )
-        brief = dataclasses.replace(brief, groups=groups)
-        rounds = rounds_for(run, brief, wanted)
+    with open_run("match", spec, shared, wanted) as run:
+        ready, everyone = run.prepare(job.prepare), range(len(bots))
+        run.begin(options | {"max_actions": shared.get("max_actions")} | ready.options)
+        groups = [*itertools.combinations(everyone, 2)] if ready.sides == 2 else [(*everyone,)]
+        job = replace(job, sides=ready.sides, groups=groups)
+        rounds = math.ceil(wanted / job.games_a_round)
         looks = _looks(rounds) if until_clear else [rounds]
         # Each look is a chance to stop on a fluke, so each is held to a share of the risk.
         strict = 1 - (1 - confidence) / len(looks)
-        standings = Standings(len(bots), brief.sharing)
+        standings, blocks = Standings(len(bots), 1), rounds * len(groups)
 
-        def goes_on() -> bool:
-            due = standings.blocks / len(groups) in looks
-            return not (due and _is_clear(standings, strict))
+        def take(block: Block) -> bool:
+            standings.add(block)
+            return not (standings.blocks / len(groups) in looks and _is_clear(standings, strict))
 
         def show() -> None:
-            venue.show("Playing", standings.games, standings.blocks / (rounds * len(groups)))
+            run.show("Playing", standings.games, standings.blocks / blocks)
 
         with contextlib.suppress(KeyboardInterrupt):
-            play_blocks(run, brief, rounds * len(groups), standings, show, goes_on=goes_on)
-        result = Match(
-            run.profile.name,
-            run.profile.changed,
-            run.id,
-            run.status,
-            standings.games,
-            confidence,
-            _is_clear(standings, strict),
-            _ratings(names, standings, strict),
-            run.notes + notes_on(standings),
-        )
-        run.finish(result.to_json())
-    return result
-
-
-def rounds_for(run: Run, brief: Brief, games: int) -> int:
-    """How many times all of a brief's groups must play, to make at least this many games."""
-    size = sum(len(tables(run.prepared["sides"], len(group))) for group in brief.groups)
-    return math.ceil(games / size)
-
-
-def play_blocks(
-    run: Run,
-    brief: Brief,
-    blocks: int,
-    standings: Standings,
-    show: Callable[[], None],
-    stage: int = 0,
-    goes_on: Callable[[], bool] = lambda: True,
-) -> None:
-    """Add a stage's blocks to the standings."""
-
-    def take(row: Row) -> bool:
-        standings.add(row)
-        return goes_on()
-
-    run.feed(f"{matches.__name__}:work", vars(brief), blocks, take, show, stage)
-
-
-def notes_on(standings: Standings) -> list[str]:
-    """What makes the figures mean less than they seem to."""
-    notes = note_on_blind_moves(standings.blind_moves)
-    if standings.unfinished:
-        notes.append(
-            f"{standings.unfinished:,} games got stuck or never ended, and are left out. "
-            "`kibitz playtest` shows how. If they are only long, raise --max-actions."
-        )
-    if len(standings.digests) < standings.blocks / 2:
-        notes.append(
-            "Most games were repeats of others. --opening 2 varies them with random moves."
-        )
-    return notes
+            run.play_rows(0, job, blocks, take, show)
+        figures = standings.games, confidence, _is_clear(standings, strict)
+        ratings, notes = _ratings(lineup.names, standings, strict), run.notes + standings.notes
+        return run.finish(Match(*run.header, run.status, *figures, ratings, notes))
 
 
 def _looks(rounds: int) -> list[int]:

@@ -1,207 +1,127 @@
-"""In a worker: blocks of games between bots.
+"""Blocks of games between bots.
 
 A block is one seed, played by one group of bots in every rotation of the sides. Whatever luck the
 seed gives a side, each bot has it in turn.
 """
 
-import dataclasses
-import functools
+import contextlib
 import hashlib
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from kibitz.bots.bot import Bot
-from kibitz.bots.personality import Personality, PersonalityBot
-from kibitz.bots.searcher import Thinker
-from kibitz.bots.secrets import require_fair
-from kibitz.formats.deals import DealLine, deals_digest
-from kibitz.game.contract import Game
-from kibitz.game.rng import Rng, words_of
+from kibitz.formats.deals import deals_digest
+from kibitz.game.data import Model
+from kibitz.game.errors import InputError
+from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots
-from kibitz.game.snapshots import as_text
-from kibitz.runs.sources import unpack
+from kibitz.jobs.training.ratings import Block, GameScores
 from kibitz.search.thinking import sides_of
-from kibitz.search.ticks import RandomSeats
-from kibitz.simulate import loop
-from kibitz.simulate.bot_loading import bot_maker, feature_names, lineup, personality_of
+from kibitz.search.ticks import Chooser
+from kibitz.simulate.games import Rows
 from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.lineup import Lineup, rotation
 from kibitz.simulate.rule_errors import reporting_errors
-from kibitz.simulate.run import Row, rows_of
-from kibitz.simulate.seats import BotSeats
-from kibitz.simulate.spec import HANG_SECONDS, checked_deals, codes_of, host
+from kibitz.simulate.simulator import Record, Simulator, simulator_of
+from kibitz.simulate.spec import GameSpec
 
-MAX_ACTIONS, _SAMPLED_ACTIONS = 10_000, 200
-_FAILED = "A game failed, which `kibitz playtest` can replay"
+FAILED = "A game failed, which `kibitz playtest` can replay"
 
 
-@dataclass(frozen=True)
-class Brief:
-    """What a worker needs, as JSON data."""
+class Ready(Model, frozen=True):
+    """What a worker says when it is ready to play blocks."""
 
-    ticket: dict[str, Any]
-    bots: list[Any]
-    """Each is a parcel, or what `entrant` gives."""
-    groups: list[list[int]]
+    sides: int
+    contents: str
+    """A digest of the bots and deals. A resumed run must have the same."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The digest, as a run stores it."""
+        return {"contents of the bots and deals": self.contents}
+
+
+class Blocks(Rows[Block], frozen=True):
     """Block n is played by the bots of group n, round and round."""
-    first_seed: int
-    sharing: int
-    """How many blocks in a row have one seed."""
+
+    spec: GameSpec
+    lineup: Lineup
+    first_seed: int = 0
     opening: int = 0
-    deals: str | None = None
-    hang_seconds: float = HANG_SECONDS
-    max_actions: int = MAX_ACTIONS
+    """How many actions of each game are random."""
+    sides: int = 0
+    groups: Sequence[Sequence[int]] = ()
+    sharing: int = 1
+    """How many blocks in a row have one seed."""
+
+    @property
+    def simulator(self) -> Simulator:
+        """In a worker: what plays these games."""
+        return simulator_of(self.spec, self.lineup, self.first_seed)
+
+    @property
+    def games_a_round(self) -> int:
+        """How many games it takes for each group to play one block."""
+        return sum(len(rotations(self.sides, len(group))) for group in self.groups)
+
+    def prepare(self) -> Ready:
+        """In a worker: load and compile the bots."""
+        simulator = self.simulator
+        simulator.loaded.check_deals()
+        with reporting_errors(simulator.game, "Setting up"), simulator.watching():
+            state = simulator.first_state(0, Slots(simulator.game), Rng())
+            sides = len(set(sides_of(simulator.game, state)))
+        simulator.prepare_bots()
+        return Ready(sides, simulator.contents(deals_digest(simulator.deals)))
+
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        self.simulator.prepare_bots()
+        return self.simulator.watching()
+
+    def row(self, number: int) -> Block:
+        group, turn = self.groups[number % len(self.groups)], number // self.sharing
+        if self.sides > 2:  # or a bot would always meet the same neighbours
+            group = Rng(self.first_seed + turn).sample(group, len(group))
+        games, played, blind = [], hashlib.sha256(), 0
+        for order in rotations(self.sides, len(group)):
+            bots = [group[index] for index in order]
+            scores, record = self._play(turn, bots)
+            games.append(GameScores(bots, scores))
+            played.update(repr((bots, scores, record.trail)).encode())
+            blind += record.bots.blind_moves if record.bots else 0
+        return Block(games, played.hexdigest()[:12], blind)
+
+    def _play(self, number: int, bots: list[int]) -> tuple[list[float] | None, Record]:
+        """One game with a bot for each side. It has no scores if it gets stuck or never ends."""
+        simulator, sides = self.simulator, list[int]()
+        rules, ledger = simulator.bare_rules(), Ledger.of(1, simulator.game.players)
+
+        def chooser_of(state: Any, record: Record) -> Chooser:
+            sides.extend(side % self.sides for side in sides_of(rules.game, state))
+            record.bots = simulator.bot_seats(number, rules, [bots[side] for side in sides])
+            return _Opening(self.opening, record, simulator.streams, record.bots)
+
+        record = simulator.play(number, rules, ledger, False, chooser_of)
+        for fault, _, _ in record.faults:
+            if fault.kind not in ("softlock", "endless", "slow"):
+                raise InputError(": ".join(filter(None, [FAILED, fault.where, fault.message])))
+        seats = [*zip(sides, ledger.scores, strict=True)]
+        by_side = [[score for own, score in seats if own == side] for side in range(self.sides)]
+        finished = all(by_side) and not record.faults
+        return [sum(scores) / len(scores) for scores in by_side] if finished else None, record
 
 
-def entrant(personality: Personality, skill: float | None = None) -> Row:
-    """A personality as one of a brief's bots."""
-    options = {} if skill is None else {"skill": skill}
-    return {"personality": dataclasses.asdict(personality), "options": options}
-
-
-def tables(sides: int, kinds: int) -> list[tuple[int, ...]]:
+def rotations(sides: int, bots: int) -> list[tuple[int, ...]]:
     """For each game of a block, which of its group's bots has each side."""
-    turns = range(sides * kinds)
-    return list(dict.fromkeys(tuple(lineup(turn, sides, kinds, 1)) for turn in turns))
+    turns = range(sides * bots)
+    return list(dict.fromkeys(tuple(rotation(turn, sides, bots, 1)) for turn in turns))
 
 
 class _Opening:
     """Plays at random at first, and then hands over to the bots."""
 
-    def __init__(
-        self, actions: int, trail: loop.Trail, random: RandomSeats, bots: BotSeats
-    ) -> None:
-        self._actions, self._trail, self._random, self._bots = actions, trail, random, bots
+    def __init__(self, actions: int, record: Record, random: Chooser, bots: Chooser) -> None:
+        self._actions, self._trail, self._random, self._bots = actions, record.trail, random, bots
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         chooser = self._random if len(self._trail) < self._actions else self._bots
         return chooser.pick(state, seat, options)
-
-
-class Contest:
-    """A brief, opened."""
-
-    def __init__(self, brief: Brief) -> None:
-        self.brief, self.host = brief, host(brief.ticket)
-        game = self.game = self.host.game
-        self.deals = checked_deals(self.host, brief.deals)
-        self.rules = Slots(game)
-        # Only scores are wanted, so the loop need not stop for these.
-        self.rules.has_tags = self.rules.has_events = self.rules.has_check = False
-        self.rules.has_metrics = self.rules.has_roles = False
-        with reporting_errors(game, "Setting up"), self.host.watching(brief.hang_seconds):
-            self.makers = [*map(self._maker, brief.bots)]
-            self.sides = len(set(sides_of(game, self._first_state(Rng(), self.deals[0]))))
-        self.bots = [make() for make in self.makers]
-        for bot in self.bots:
-            if isinstance(bot, Thinker):
-                bot.prepare(game)
-
-    def block(self, number: int) -> Row:
-        """Each game's bots and scores by side, and a digest of what was played."""
-        group = self.brief.groups[number % len(self.brief.groups)]
-        turn = number // self.brief.sharing
-        seed = self.brief.first_seed + turn
-        if self.sides > 2:  # or a bot would always meet the same neighbours
-            group = Rng(seed).sample(group, len(group))
-        games, played, self._blind_moves = [], hashlib.sha256(), 0
-        with reporting_errors(self.game, _FAILED):
-            for table in tables(self.sides, len(group)):
-                seated, trail = [group[kind] for kind in table], loop.Trail()
-                scores = self._play(seated, seed, self.deals[turn % len(self.deals)], trail)
-                games.append({"bots": seated, "scores": scores})
-                played.update(repr((seated, scores, trail)).encode())
-        return {"games": games, "digest": played.hexdigest()[:12], "blind": self._blind_moves}
-
-    def _play(
-        self, seated: list[int], seed: int, line: DealLine, trail: loop.Trail
-    ) -> list[float] | None:
-        players = self.game.players
-        episode, ledger = loop.Episode.of(players, self.brief.max_actions), Ledger.of(1, players)
-        streams = RandomSeats.of(players)
-        episode.begin(seed, players, streams)
-        state, loaded = self._first_state(episode.chance, line), self.host.variant(line.settings)
-        sides = [side % self.sides for side in sides_of(loaded.game, state)]
-        bots = BotSeats(loaded, loaded.game, [self.makers[seated[s]]() for s in sides], streams)
-        chooser = _Opening(self.brief.opening, trail, streams, bots)
-        ending = loop.play_game(self.rules, episode, ledger, chooser, state, trail, None)
-        self._blind_moves += bots.blind_moves
-        if ending != loop.FINISHED:
-            return None
-        by_side = [
-            [ledger.scores[seat] for seat in range(players) if sides[seat] == side]
-            for side in range(self.sides)
-        ]
-        return [sum(scores) / len(scores) for scores in by_side] if all(by_side) else None
-
-    def _first_state(self, chance: Rng, line: DealLine) -> Any:
-        loop.switch_game(self.rules, self.host.variant(line.settings).game)
-        return loop.first_state(self.rules, chance, line.deal)
-
-    def _maker(self, given: Any) -> Callable[[], Bot]:
-        if isinstance(given, dict) and "personality" in given:
-            require_fair(self.game)
-            return functools.partial(
-                PersonalityBot, Personality.from_json(given["personality"]), given["options"]
-            )
-        return bot_maker(unpack(given), self.game)
-
-
-@functools.lru_cache(maxsize=2)
-def _contest(brief_json: str) -> Contest:
-    return Contest(Brief(**json.loads(brief_json)))
-
-
-def prepare(brief: dict[str, Any]) -> Row:
-    """Load and compile the bots. A resumed run must have the same ones, down to their files."""
-    contest = _contest(json.dumps(brief))
-    digest = contents_of(contest.bots, [deals_digest(contest.deals)])
-    return {"sides": contest.sides, "options": {"contents of the bots and deals": digest}}
-
-
-def contents_of(helpers: Sequence[Any], deals: Sequence[Any] = ()) -> str:
-    """A digest of bots and the like, with their options and their code."""
-    essence = [[as_text(helper), *_code_of(type(helper))] for helper in helpers]
-    return hashlib.sha256(repr([essence, deals]).encode()).hexdigest()[:16]
-
-
-def _code_of(kind: type) -> list[str]:
-    files = sorted({code.co_filename for code in codes_of(kind)})
-    return [Path(file).read_text("utf-8", "replace") for file in files if Path(file).is_file()]
-
-
-def prepare_tuning(brief: dict[str, Any]) -> Row:
-    """`prepare`, with the bot's personality, the game's features and its default opening."""
-    loaded = host(brief["ticket"])
-    with reporting_errors(loaded.game, "Setting up"), loaded.watching(brief["hang_seconds"]):
-        personality = personality_of(unpack(brief["bots"][0]), loaded.game)
-    brief = brief | {"bots": [entrant(personality)]}
-    line = _contest(json.dumps(brief)).deals[0]
-    game, deal = loaded.variant(line.settings).game, line.deal
-    return prepare(brief) | {
-        "opening": 0 if _draws_chance(game, deal) else game.players + 1,
-        "personality": dataclasses.asdict(personality),
-        "features": feature_names(game, deal),
-    }
-
-
-def _draws_chance(game: Game[Any, Any], deal: Any) -> bool:
-    """Whether a random game does. If not, good bots would play the same game over and over."""
-    episode, rules = loop.Episode.of(game.players, _SAMPLED_ACTIONS), Slots(game)
-    streams = RandomSeats.of(game.players)
-    episode.begin(0, game.players, streams)
-    before = words_of(episode.chance)
-    with reporting_errors(game, _FAILED):
-        state = loop.first_state(rules, episode.chance, deal)
-        loop.play_game(rules, episode, Ledger.of(1, game.players), streams, state, None, None)
-    return words_of(episode.chance) != before
-
-
-def work(start: int, stop: int, careful: bool, brief: dict[str, Any]) -> Row:
-    """A `Job`'s function."""
-    contest = _contest(json.dumps(brief))
-    helpers = [code for bot in contest.bots for code in codes_of(type(bot))]
-    with contest.host.watching(contest.brief.hang_seconds, helpers):
-        return rows_of(start, stop, careful, contest.block)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.simulate.run import Row
+from kibitz.game.data import Model
+from kibitz.simulate.seats import note_on_blind_moves
 from kibitz.stats import SCALE, Moments, bounded_interval, z_score
 
 _ELO = 400 / math.log(10)
@@ -27,6 +28,23 @@ class Score:
     high: float
 
 
+class GameScores(Model, frozen=True):
+    """Each side's bot and score. A game that got stuck or never ended has no scores."""
+
+    bots: list[int]
+    scores: list[float] | None
+
+
+class Block(Model, frozen=True):
+    """The games of one seed, as a run stores them."""
+
+    games: list[GameScores]
+    digest: str
+    """Of what was played, which shows when games repeat each other."""
+    blind: int = 0
+    """How many moves a search chose at random."""
+
+
 class Standings:
     """Takes blocks in order. All games of one seed are one sample, since they share its luck."""
 
@@ -40,13 +58,13 @@ class Standings:
         self._results: Counter[tuple[Comparison, ...]] = Counter()
         """How many blocks gave each set of results."""
 
-    def add(self, row: Row) -> None:
-        """Count a block. A game that got stuck or never ended is left out."""
-        games = [[*zip(g["bots"], g["scores"], strict=True)] for g in row["games"] if g["scores"]]
-        self.games, self.blocks = self.games + len(row["games"]), self.blocks + 1
-        self.unfinished += len(row["games"]) - len(games)
-        self.digests.add(row["digest"])
-        self.blind_moves += row.get("blind", 0)
+    def add(self, row: Block) -> bool:
+        """Count a block. A game with no scores is left out. Returns True, to ask for more."""
+        games = [[*zip(g.bots, g.scores, strict=True)] for g in row.games if g.scores]
+        self.games, self.blocks = self.games + len(row.games), self.blocks + 1
+        self.unfinished += len(row.games) - len(games)
+        self.digests.add(row.digest)
+        self.blind_moves += row.blind
         for game in games:
             self.played.update({bot for bot, _ in game})
             for bot, score in game:
@@ -59,6 +77,22 @@ class Standings:
                 old, mean = self._samples[bot], round(SCALE * sum(scores) / len(scores))
                 self._samples[bot] = Moments(old.count + 1, old.total + mean, old.squares + mean**2)
             self._round.clear()
+        return True
+
+    @property
+    def notes(self) -> list[str]:
+        """What makes the figures mean less than they seem to."""
+        notes = note_on_blind_moves(self.blind_moves)
+        if self.unfinished:
+            notes.append(
+                f"{self.unfinished:,} games got stuck or never ended, and are left out. "
+                "`kibitz playtest` shows how. If they are only long, raise --max-actions."
+            )
+        if len(self.digests) < self.blocks / 2:
+            notes.append(
+                "Most games were repeats of others. --opening 2 varies them with random moves."
+            )
+        return notes
 
     def score(self, bot: int, confidence: float) -> Score:
         """A bot's mean score against all that it met."""

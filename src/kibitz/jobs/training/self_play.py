@@ -1,57 +1,82 @@
-"""A stored run of self-play between versions of one personality."""
+"""A stored run of matches between versions of one personality."""
 
 import contextlib
 import math
-import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kibitz.bots.personality import Personality
 from kibitz.bots.personality_files import require_room_for
-from kibitz.game.errors import require_positive
-from kibitz.game.rng import seed_for
-from kibitz.jobs.training import matches
-from kibitz.jobs.training.match import notes_on, play_blocks
-from kibitz.jobs.training.matches import Brief, tables
+from kibitz.game.data import Model, replace
+from kibitz.game.rng import seed_for, words_of
+from kibitz.jobs.training.matches import FAILED, Blocks, Ready, rotations
 from kibitz.jobs.training.ratings import Standings
-from kibitz.runs.sources import pack
-from kibitz.simulate.bot_loading import BotSource
-from kibitz.simulate.run import Row, Run, Venue, opened
-from kibitz.simulate.spec import HANG_SECONDS, GameSpec
+from kibitz.runs.sources import Source, source_of, unpickled
+from kibitz.search.ticks import RandomSeats
+from kibitz.simulate import loop
+from kibitz.simulate.bot_loading import BotSource, feature_names, personality_of
+from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.lineup import Entrant, Lineup
+from kibitz.simulate.options import File, Options
+from kibitz.simulate.rule_errors import reporting_errors
+from kibitz.simulate.run import Run, open_run
+from kibitz.simulate.spec import GameSpec, load
+
+_SAMPLED_ACTIONS = 200
+
+
+class Start(Model, frozen=True):
+    """The personality that self-play starts from, and what a worker found out with it."""
+
+    personality: Personality
+    features: list[str]
+    has_chance: bool
+    """If not, good bots would play the same game over and over."""
+    ready: Ready
+
+
+class _Request(Model, frozen=True):
+    spec: GameSpec
+    bot: Source
+
+    def prepare(self) -> Start:
+        """In a worker: read the personality, and load and compile its search."""
+        loaded = load(self.spec)
+        with reporting_errors(loaded.game, "Setting up"), loaded.watching():
+            personality = personality_of(unpickled(self.bot), loaded.game)
+        blocks = Blocks(self.spec, _lineup([Entrant(personality)]))
+        ready, simulator = blocks.prepare(), blocks.simulator
+        rules, players = simulator.bare_rules(), simulator.game.players
+        episode, seats = loop.Episode.of(players, _SAMPLED_ACTIONS), RandomSeats.of(players)
+        episode.begin(0, players, seats)
+        before = words_of(episode.chance)
+        with reporting_errors(loaded.game, FAILED), loaded.watching():
+            state = simulator.first_state(0, rules, episode.chance)
+            loop.play_game(rules, episode, Ledger.of(1, players), seats, state, None, None)
+            features = feature_names(rules.game, simulator.deals[0].deal)
+        return Start(personality, features, words_of(episode.chance) != before, ready)
 
 
 @dataclass
-class Trials:
-    """Each call of `play` is the next stage, on seeds of its own.
+class SelfPlay:
+    """Each call of `play` is the next phase, on seeds of its own.
 
     A caller that decides only by the standings makes the same calls again when it is resumed.
     """
 
     run: Run
-    brief: Brief
-    """What every stage has in common."""
+    start: Start
     seed: int
-    stage: int = 0
+    opening: int
+    phase: int = 0
     games: int = 0
-
-    def caveats(self, final: Standings) -> list[str]:
-        """The notes for a report that rests on these standings."""
-        return self.run.notes + notes_on(final)
-
-    @property
-    def personality(self) -> Personality:
-        """The one that was given."""
-        return Personality.from_json(self.run.prepared["personality"])
-
-    def blocks(self, games: int) -> int:
-        """How many blocks a pair needs for this many games."""
-        return math.ceil(games / len(tables(self.run.prepared["sides"], 2)))
 
     def play(
         self,
         doing: str,
-        bots: Sequence[Row],
+        bots: Sequence[Entrant],
         pairs: Sequence[Sequence[int]],
         games: int,
         shares: tuple[float, float],
@@ -60,43 +85,41 @@ class Trials:
         standings: Standings | None = None,
     ) -> Standings:
         """So many games for each pair. `shares` is the progress before and after."""
-        first_seed, groups = seed_for(self.seed, f"trial {self.stage}"), [*map(list, pairs)]
-        sharing = sharing or len(pairs)
-        brief = replace(
-            self.brief, bots=[*bots], groups=groups, first_seed=first_seed, sharing=sharing
-        )
-        table = standings or Standings(len(bots), brief.sharing)
-        blocks, before, played = self.blocks(games) * len(pairs), table.blocks, table.games
+        first_seed, sides = seed_for(self.seed, f"trial {self.phase}"), self.start.ready.sides
+        job = Blocks(self.run.spec, _lineup(bots), first_seed, self.opening, sides, pairs)
+        job = replace(job, sharing=sharing or len(pairs))
+        table = standings or Standings(len(bots), job.sharing)
+        blocks = math.ceil(games / len(rotations(sides, 2))) * len(pairs)
+        blocks_before, games_before = table.blocks, table.games
 
         def show() -> None:
-            share = shares[0] + (shares[1] - shares[0]) * (table.blocks - before) / blocks
-            self.run.venue.show(doing, self.games + table.games - played, share)
+            share = shares[0] + (shares[1] - shares[0]) * (table.blocks - blocks_before) / blocks
+            self.run.show(doing, self.games + table.games - games_before, share)
 
-        play_blocks(self.run, brief, blocks, table, show, self.stage)
-        self.stage, self.games = self.stage + 1, self.games + table.games - played
+        self.run.play_rows(self.phase, job, blocks, table.add, show)
+        self.phase, self.games = self.phase + 1, self.games + table.games - games_before
         return table
 
 
 @contextlib.contextmanager
-def trials_of(
+def open_self_play(
     kind: str,
-    ticket: GameSpec,
-    bot: BotSource,
-    deals: str | os.PathLike[str] | None,
-    out: str | os.PathLike[str] | None,
-    options: Row,
-    venue: Venue,
-    hang_seconds: float | None,
-) -> Iterator[Trials]:
+    spec: GameSpec,
+    bot: BotSource | None,
+    out: File | None,
+    options: dict[str, Any],
+    shared: Options,
+) -> Iterator[SelfPlay]:
     """Open a run. `options` holds the seed, the opening, and all else that bears on the games."""
     if out is not None:
         require_room_for(Path(out))
-    require_positive(hang_seconds=hang_seconds, max_actions=options["max_actions"])
-    file = os.fspath(deals) if deals else None
-    brief = Brief(vars(ticket), [pack(bot)], [], 0, 1, 0, file, hang_seconds or HANG_SECONDS)
-    brief = replace(brief, max_actions=options["max_actions"] or brief.max_actions)
-    prepare = f"{matches.__name__}:prepare_tuning"
-    with opened(kind, ticket, venue) as run:
-        run.begin(options | run.prepare(prepare, brief=vars(brief))["options"])
-        opening = run.prepared["opening"] if options["opening"] is None else options["opening"]
-        yield Trials(run, replace(brief, opening=opening), options["seed"])
+    with open_run(kind, spec, shared) as run:
+        start = run.prepare(_Request(spec, source_of(bot or "")).prepare)
+        run.begin(options | {"max_actions": shared.get("max_actions")} | start.ready.options)
+        usual = 0 if start.has_chance else run.info.players + 1
+        opening = usual if options["opening"] is None else options["opening"]
+        yield SelfPlay(run, start, options["seed"], opening)
+
+
+def _lineup(bots: Sequence[Entrant]) -> Lineup:
+    return Lineup([*bots], [bot.personality.name for bot in bots])

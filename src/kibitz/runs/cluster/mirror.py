@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.game.errors import InputError
+from kibitz.runs.calls import Call
 from kibitz.runs.cluster.uploads import MIRROR, Upload, escaped
 from kibitz.runs.resuming import version
 from kibitz.runs.workers import POLL_SECONDS, Worker, WorkerLostError
@@ -58,7 +59,7 @@ class _Mirror:
             path.write_bytes(zlib.decompress(contents))
             path.chmod(0o600 | mode & 0o100)
 
-    def answer(self, wanted_build: str, call: str, more: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, wanted_build: str, call: str, more: list[Any]) -> dict[str, Any]:
         with _lock:
             process = self.idle.pop() if self.idle else None
         try:
@@ -84,8 +85,8 @@ class _Mirror:
         cwd, megabytes = self.root / self.upload.cwd, self.upload.megabytes
         process = Worker(cwd=cwd, path=mirrored + own, megabytes=megabytes)
         try:
-            _require_build(process.call(f"{__name__}:build"), wanted)  # it may have been upgraded
-            if self._call(process, self.upload.greeting, {}) != self.upload.answer:
+            _require_build(process.call(build), wanted)  # it may have been upgraded
+            if self._call(process, self.upload.greeting, []) != self.upload.answer:
                 raise _UnfitError("it loads other rules. Install the same game there.")
         except BaseException as error:
             process.close()
@@ -95,9 +96,9 @@ class _Mirror:
             raise
         return process
 
-    def _call(self, process: Worker, call: str, more: dict[str, Any]) -> Any:
+    def _call(self, process: Worker, call: str, more: list[Any]) -> Any:
         function, arguments = json.loads(call.replace(MIRROR, escaped(str(self.root))))
-        future = process.submit(function, **arguments, **more)
+        future = process.send(Call(function, [*arguments, *more]))
         while not wait([future], POLL_SECONDS).done:
             if _is_unwanted():
                 process.abandon()
@@ -123,14 +124,14 @@ def _require_build(own: str, wanted: str) -> None:
 
 
 def _clear_out(run: str) -> None:
-    lodging = _mirrors[run]
+    mirror = _mirrors[run]
     while True:
         time.sleep(1)
         with _lock:
-            if not lodging.guests and time.monotonic() - lodging.last_used > _IDLE_SECONDS:
+            if not mirror.guests and time.monotonic() - mirror.last_used > _IDLE_SECONDS:
                 del _mirrors[run]
                 break
-    lodging.close()
+    mirror.close()
 
 
 def unpack(run: str, upload: Upload) -> bool:
@@ -158,13 +159,13 @@ def perform(wanted_build: str, *request: Any) -> str:
 
 def _perform(wanted: str, address: str, run: str, call: str, more: Any) -> str:
     with _lock:
-        lodging = _mirrors.get(run)
-        if not lodging:
+        mirror = _mirrors.get(run)
+        if not mirror:
             return json.dumps({"lacks": address})
-        lodging.guests += 1
+        mirror.guests += 1
     try:
-        reply = json.dumps(lodging.answer(wanted, call, more))
-        return reply.replace(escaped(str(lodging.root)), MIRROR)
+        reply = json.dumps(mirror.answer(wanted, call, more))
+        return reply.replace(escaped(str(mirror.root)), MIRROR)
     finally:
         with _lock:
-            lodging.guests, lodging.last_used = lodging.guests - 1, time.monotonic()
+            mirror.guests, mirror.last_used = mirror.guests - 1, time.monotonic()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.game.errors import InputError
+from kibitz.runs.calls import Call, T
 from kibitz.runs.cluster import mirror
 from kibitz.runs.cluster.access import Scheduler
 from kibitz.runs.cluster.event_loop import EventLoop, dask_silenced
@@ -17,7 +18,7 @@ from kibitz.runs.pools import Caller, MachineLostError
 from kibitz.runs.stopwatch import Stopwatch
 from kibitz.runs.workers import OUTAGE_SECONDS, WorkerLostError, result_of
 
-Scout = Callable[[str, dict[str, Any]], tuple[Any, list[str], list[str]]]
+Scout = Callable[[Call[Any]], tuple[Any, list[str], list[str]]]
 """Makes a call on this computer. Returns its result, and the files and folders that it needs."""
 
 _JOINING_SECONDS, _ROLL_CALL_SECONDS, _MOMENT = 10.0, 0.5, 0.1
@@ -27,9 +28,10 @@ _LONGEST_PAUSE = _JOINING_SECONDS + 1  # after a longer one, this computer was s
 class ClusterPool:
     """Each call is a Dask task. Dask may run it twice, but only one answer comes back."""
 
-    def __init__(self, door: Scheduler, scout: Scout, most: int | None, notes: list[str]) -> None:
-        self._scheduler, self._scout, self._most, self._notes = door, scout, most, notes
-        self._run, self._uploads, self._loop = uuid.uuid4().hex, Uploads(notes), EventLoop()
+    def __init__(self, scheduler: Scheduler, scout: Scout, most: int | None) -> None:
+        self.notes: list[str] = []
+        self._scheduler, self._scout, self._most = scheduler, scout, most
+        self._run, self._uploads, self._loop = uuid.uuid4().hex, Uploads(self.notes), EventLoop()
         self._client: Any = None
         self._greeting: tuple[str, Any] = "", None
         self._cores: dict[str, int] = {}  # by address, but for the workers known to be unfit
@@ -58,10 +60,10 @@ class ClusterPool:
         return lambda: self._clock.read() - began
 
     @contextlib.contextmanager
-    def connected(self, function: str, **arguments: Any) -> Iterator[None]:
+    def connected(self, call: Call[Any]) -> Iterator[None]:
         """A worker is used only if this call gives there what it gives here."""
-        answer = self._scouted(function, arguments)
-        self._greeting = self._uploads.outward(function, arguments), answer
+        answer = self._scouted(call)
+        self._greeting = self._uploads.outward(call), answer
         with dask_silenced(), contextlib.closing(self._loop):
             try:
                 result_of(self._loop.start(self._connect()))
@@ -72,26 +74,26 @@ class ClusterPool:
                 with contextlib.suppress(Exception):
                     self._loop.start(self._give_up("The run is over.")).result(2)
 
-    def prepare(self, function: str, **arguments: Any) -> Any:
-        call = self._uploads.outward(function, arguments)
-        packed, everywhere = len(self._uploads.files), self._loop.start(self._call_all(call))
-        result = self._scouted(function, arguments)
+    def call_all(self, call: Call[T]) -> T:
+        text = self._uploads.outward(call)
+        packed, everywhere = len(self._uploads.files), self._loop.start(self._call_all(text))
+        result = self._scouted(call)
         if len(self._uploads.files) > packed:  # they began without some file that it needs
             everywhere.cancel()
-            everywhere = self._loop.start(self._call_all(call))
+            everywhere = self._loop.start(self._call_all(text))
         result_of(everywhere)
-        return result
+        return call.result(result)
 
-    def caller(self, function: str, **arguments: Any) -> Caller:
-        call = self._uploads.outward(function, arguments)
-        return lambda **more: self._loop.start(self._call(call, more))
+    def caller(self, call: Call[Any]) -> Caller:
+        text = self._uploads.outward(call)
+        return lambda *more: self._loop.start(self._call(text, [*more]))
 
     def abandon(self, calls: Iterable[Future[Any]]) -> None:
         for call in calls:
             call.cancel()
 
-    def _scouted(self, function: str, arguments: dict[str, Any]) -> Any:
-        result, files, folders = self._scout(function, arguments)
+    def _scouted(self, call: Call[Any]) -> Any:
+        result, files, folders = self._scout(call)
         self._uploads.add(map(Path, files))
         for folder in folders:
             self._uploads.add_folder(Path(folder))
@@ -104,16 +106,20 @@ class ClusterPool:
     async def _connect(self) -> None:
         from distributed import Client
 
-        door = self._scheduler
-        options = {"security": door.security, "timeout": OUTAGE_SECONDS, "set_as_default": False}
-        self._client = Client(door.address, asynchronous=True, **options)  # type: ignore[no-untyped-call]
+        scheduler = self._scheduler
+        options = {
+            "security": scheduler.security,
+            "timeout": OUTAGE_SECONDS,
+            "set_as_default": False,
+        }
+        self._client = Client(scheduler.address, asynchronous=True, **options)  # type: ignore[no-untyped-call]
         try:
             async with asyncio.timeout(_JOINING_SECONDS):
                 await self._client
         except Exception as error:
             cause = str(error) or "it does not answer"
             raise InputError(
-                f"Cannot use the scheduler at {door.address}: {cause}. "
+                f"Cannot use the scheduler at {scheduler.address}: {cause}. "
                 "Check that it still runs, with the same Kibitz, Dask and Python as here."
             ) from None
         await self._call_the_roll()
@@ -150,14 +156,14 @@ class ClusterPool:
         while not (self._cores or self._failure):
             await asyncio.sleep(_MOMENT)
         places = [address for address, cores in self._cores.items() for _ in range(cores)]
-        calls = [self._call(call, {}, address) for address in places[: self.size]]
+        calls = [self._call(call, [], address) for address in places[: self.size]]
         for outcome in await asyncio.gather(*calls, return_exceptions=True):
             if isinstance(outcome, InputError | RuntimeError):
                 raise outcome
         if self._failure:
             raise InputError(self._failure)
 
-    async def _call(self, call: str, more: dict[str, Any], address: str | None = None) -> Any:
+    async def _call(self, call: str, more: list[Any], address: str | None = None) -> Any:
         # Dask counts the workers that a task has killed, but a new one first asks for the files,
         # and the task that follows starts at nought.
         deaths = 0
@@ -177,7 +183,7 @@ class ClusterPool:
                     continue
                 case {"unfit": [unfit, name, reason]} if unfit not in self._unfit:
                     self._unfit[unfit] = f"The worker {name} is refused: {reason}"
-                    self._notes.append(self._unfit[unfit])
+                    self.notes.append(self._unfit[unfit])
                     self._cores = {each: n for each, n in self._cores.items() if each != unfit}
                 case None if address and (deaths := deaths + 1) == 2:
                     raise MachineLostError

@@ -49,9 +49,9 @@ def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
         certificates.make_certificate(path)
     security = certificates.security_of(path)
     _configure()
-    from distributed import Scheduler, SchedulerPlugin
+    import distributed
 
-    class Herald(SchedulerPlugin):
+    class Herald(distributed.SchedulerPlugin):
         def add_worker(self, scheduler: Any, worker: str) -> None:
             joined = scheduler.workers[worker]
             say(f"{joined.name} joined from {worker}. Processes: {joined.nthreads}.")
@@ -60,7 +60,7 @@ def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
             say(f"{worker} left.")
 
     async def serve() -> None:
-        scheduler: Any = Scheduler(
+        scheduler: Any = distributed.Scheduler(
             host=access.address_of(host, port),
             security=security,
             dashboard=False,
@@ -94,7 +94,6 @@ def work(
     if host and not door.address.startswith("tls"):
         raise InputError("Without TLS a worker stays on loopback. Leave out --host.")
     _require_free(host or door.own_host, port)
-    options = {"address": address, "certificate": certificate, "cores": cores, "port": port}
     say_once = functools.lru_cache(maxsize=1)(say)
     while True:
         with (
@@ -102,9 +101,9 @@ def work(
             contextlib.closing(Worker(megabytes=_DASK_MEGABYTES)) as process,
         ):
             try:
-                process.call(f"{__name__}:join", scratch=scratch, host=host, **options)
+                process.call(join, address, certificate, cores, host, port, scratch)
                 say_once(f"Working for {door.address}. Processes: {cores}.")
-                process.call(f"{__name__}:stay")
+                process.call(stay)
                 say_once("The scheduler is out of reach. Waiting for it.")
             except WorkerLostError as loss:
                 say_once(f"The worker died, with exit code {loss.exit_code}. Starting it again.")

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.game.tracebacks import is_library
+from kibitz.runs.calls import Call
 from kibitz.runs.memory import chosen_megabytes
 
 MIRROR = "<kibitz mirror>"
@@ -70,9 +71,9 @@ class Uploads:
             self._folders.add(folder)
             self._pack_around(folder)
 
-    def outward(self, function: str, arguments: dict[str, Any]) -> str:
+    def outward(self, call: Call[Any]) -> str:
         """A call as JSON. Files that its arguments name are packed, and named in the mirror."""
-        return json.dumps([function, self._relabelled(arguments)])
+        return json.dumps([call.function, self._relabelled(call.arguments)])
 
     def homeward(self, reply: str) -> Any:
         """A worker's JSON, with paths as they are here."""

@@ -1,12 +1,10 @@
 """In a worker: the bots that a request may choose, and their reasons for a move."""
 
 import contextlib
-import inspect
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from kibitz.backends.python.identity import title_of
 from kibitz.bots.bot import Bot
 from kibitz.bots.personality import PersonalityBot
 from kibitz.bots.searcher import Thinker
@@ -18,17 +16,16 @@ from kibitz.jobs.play.stepping import SteppedGame
 from kibitz.jobs.play.think import explained
 from kibitz.simulate.bot_loading import bot_maker, default_bot
 from kibitz.simulate.rule_errors import reporting_errors
-from kibitz.simulate.spec import HANG_SECONDS, LoadedGame, codes_of, host
+from kibitz.simulate.spec import GameSpec, LoadedGame, load
 from kibitz.web.games.parts import Data
 
 _OPTIONS_EXPLAINED = 5
-_ENGINES = ("kibitz.backends.solitaire.", "kibitz.backends.engine.")
 
 
-def menu(ticket: Data, named_bots: list[str]) -> Data:
+def menu(spec: GameSpec, named_bots: list[str]) -> Data:
     """The number of seats, and the only bots that a request may choose, with their labels."""
-    game, bots = host(ticket).game, dict[str, str]()
-    with guarded(host(ticket), [], "Listing the bots"):
+    game, bots = load(spec).game, dict[str, str]()
+    with guarded(load(spec), [], "Listing the bots"):
         secrets = sign_of_secrets(game)
         own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
     for name, levels in own.items():
@@ -38,11 +35,11 @@ def menu(ticket: Data, named_bots: list[str]) -> Data:
     bots |= _searches(game)  # where they would peek, choosing one says so, and what to do
     chosen = next(iter(named_bots), "random" if secrets else default_bot(game))
     return {
-        "title": title_of(game),
+        "title": load(spec).backend.title,
         "players": game.players,
         "bots": [*bots.items()],
         "default": chosen,
-        "rules": _about(game),
+        "rules": re.sub(r"(?<!\n)\n(?!\n)", " ", load(spec).backend.introduction),
     }
 
 
@@ -59,14 +56,6 @@ def _searches(game: Game[Any, Any]) -> dict[str, str]:
     return bots
 
 
-def _about(game: Game[Any, Any]) -> str:
-    """The docstring of the game's module, which is where the bundled games give their rules."""
-    module = inspect.getmodule(game.actions)
-    if module is None or module.__name__.startswith(_ENGINES):
-        return ""
-    return re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(module) or "")
-
-
 def _levels(name: str, game: Game[Any, Any]) -> int:
     try:
         bot = bot_maker(name, game)()
@@ -75,9 +64,9 @@ def _levels(name: str, game: Game[Any, Any]) -> int:
     return len(bot.personality.levels) if isinstance(bot, PersonalityBot) and "=" not in name else 0
 
 
-def listed(bot: str, ticket: Data, named_bots: list[str]) -> str:
+def listed(bot: str, spec: GameSpec, named_bots: list[str]) -> str:
     """The bot, if it is on the menu."""
-    if bot not in dict(menu(ticket, named_bots)["bots"]):
+    if bot not in dict(menu(spec, named_bots)["bots"]):
         raise InputError("That bot is not on the list. Name it at launch, with --bot.")
     return bot
 
@@ -85,8 +74,7 @@ def listed(bot: str, ticket: Data, named_bots: list[str]) -> str:
 @contextlib.contextmanager
 def guarded(loaded: LoadedGame, bots: list[Bot], where: str) -> Iterator[None]:
     """Within the block, a crash or a hang in the user's code is an InputError."""
-    codes = [code for bot in bots for code in codes_of(type(bot))]
-    with reporting_errors(loaded.game, where), loaded.watching(HANG_SECONDS, codes, hasty=False):
+    with reporting_errors(loaded.game, where), loaded.watching(map(type, bots), hasty=False):
         yield
 
 
@@ -96,12 +84,12 @@ def decision(table: SteppedGame, bot: Bot, seat: int) -> tuple[Any, Data]:
     return action, {name: part for name, part in thought.to_json().items() if name != "shown"}
 
 
-def opinion(ticket: Data, named_bots: list[str], bot: str, script: Data, move: int) -> Data:
+def opinion(spec: GameSpec, named_bots: list[str], bot: str, steps: Script, move: int) -> Data:
     """What a bot would have played in place of a script's move, counting from 1, and why."""
-    loaded, steps = host(ticket), Script.from_json(script)
+    loaded = load(spec)
     if not 0 < move <= len(steps.steps) or any(step.imagined for step in steps.steps[:move]):
         raise InputError("A bot can be asked only about a move of the real game.")
-    player = bot_maker(listed(bot, ticket, named_bots), loaded.game)()
+    player = bot_maker(listed(bot, spec, named_bots), loaded.game)()
     table = SteppedGame(loaded.game, 0)
     if isinstance(player, Thinker):
         player.prepare(loaded.game)

@@ -9,7 +9,6 @@ from typing import Any
 from kibitz.backends.loading import GameSource, bundled_games, is_bundled
 from kibitz.game.errors import suggest
 from kibitz.jobs.reports.library import NotFoundError
-from kibitz.runs.sources import pack
 from kibitz.runs.workers import started
 from kibitz.simulate.spec import GameInfo, GameSpec, info_of
 
@@ -19,7 +18,7 @@ class Entry:
     """A game that was named at launch."""
 
     source: GameSource
-    ticket: GameSpec
+    spec: GameSpec
     """For play, with the rule numbers that were given at launch."""
     title: str
     digest: str
@@ -34,20 +33,20 @@ class GameList:
         self.named: dict[str, Entry] = {}
         self.bundled = bundled_games()
         for source in games:
-            ticket = GameSpec.of(pack(source), settings, interpreted=False)
-            profile = _profile(ticket)
-            key = re.sub(r"\W+", "-", profile.name.lower())
+            spec = GameSpec.of(source, {"settings": settings})
+            info = _info(spec)
+            key = re.sub(r"\W+", "-", info.name.lower())
             while key in self.named or key in self.bundled:
                 key = f"my-{key}"
-            entry = Entry(source, ticket, profile.name, profile.digest)
+            entry = Entry(source, spec, info.name, info.digest)
             self.named[str(source) if is_bundled(source) else key] = entry
 
-    def ticket(self, key: str) -> GameSpec:
+    def spec(self, key: str) -> GameSpec:
         """The game to play at an address."""
         if key not in self.named and key not in self.bundled:
             hint = suggest(key, [*self.named, *self.bundled])
             raise NotFoundError(f"The dashboard was not started with a game called '{key}'. {hint}")
-        return self.named[key].ticket if key in self.named else GameSpec(key)
+        return self.named[key].spec if key in self.named else GameSpec(key)
 
     def bundled_as(self, title: str, digest: str) -> str | None:
         """The bundled game with this title and these very rules, as a user's may share a title."""
@@ -63,11 +62,11 @@ class GameList:
         return min(titled, key=lambda entry: entry.digest != digest).source if titled else None
 
 
-def _profile(ticket: GameSpec) -> GameInfo:
+def _info(spec: GameSpec) -> GameInfo:
     with started(1) as (worker,):  # a digest is right only for a process's first game
-        return info_of(worker, ticket)
+        return info_of(worker, spec)
 
 
 @functools.cache
 def _digest(bundled: str) -> str:
-    return _profile(GameSpec(bundled)).digest
+    return _info(GameSpec(bundled)).digest

@@ -8,7 +8,7 @@ from kibitz.formats.deals import read_deals
 from kibitz.game.contract import WAIT, defines
 from kibitz.game.errors import InputError
 from kibitz.jobs.play.human_game import HumanGame, verdict
-from kibitz.simulate.spec import LoadedGame, host
+from kibitz.simulate.spec import GameSpec, LoadedGame, load
 from kibitz.web.games import pictures
 from kibitz.web.games.bots import decision, guarded, listed
 from kibitz.web.games.parts import Data
@@ -17,9 +17,9 @@ from kibitz.web.games.parts import Data
 class _Play:
     """Until the game is over, the person is sent only what their seat may know."""
 
-    def __init__(self, loaded: LoadedGame, sitting: HumanGame, seed: int) -> None:
-        self._host, self._sitting, self._seed = loaded, sitting, seed
-        self._game, self._table, self._person = loaded.game, sitting.table, sitting.person
+    def __init__(self, loaded: LoadedGame, play: HumanGame, seed: int) -> None:
+        self._loaded, self._play, self._seed = loaded, play, seed
+        self._game, self._table, self._person = loaded.game, play.table, play.person
         self._frames: list[Data] = []
         self._reasons: dict[int, Data] = {}
         self._choices = 0
@@ -32,7 +32,7 @@ class _Play:
     def step(self, turn: int, move: int | None) -> Data:
         """Take the person's move, or have a bot make one."""
         with self._guard():
-            seat = self._sitting.chooser()
+            seat = self._play.chooser()
             options = [] if seat is None else self._table.options(seat)
             fits = move in range(len(options)) if self._is_persons(seat) else move is None
             if seat is None or turn != self._choices or not fits:
@@ -42,15 +42,15 @@ class _Play:
             elif options == [WAIT]:
                 action = WAIT
             elif len(options) == 1:
-                action = self._sitting.bots_choice(seat)
+                action = self._play.bots_choice(seat)
             else:
-                action, self._reasons[seat] = decision(self._table, self._sitting.bots[seat], seat)
+                action, self._reasons[seat] = decision(self._table, self._play.bots[seat], seat)
             self._choices += 1
             frames = [
                 self._record(
                     {"seat": mover, "text": text, "reasons": self._reasons.get(mover)}, heard
                 )
-                for mover, text, heard in self._sitting.choose(action)
+                for mover, text, heard in self._play.choose(action)
             ]
             if frames:
                 self._reasons = {}
@@ -61,7 +61,7 @@ class _Play:
         return seat is not None and seat == self._person and self._table.options(seat) != [WAIT]
 
     def _guard(self) -> contextlib.AbstractContextManager[None]:
-        return guarded(self._host, [*self._sitting.bots.values()], self._sitting.where)
+        return guarded(self._loaded, [*self._play.bots.values()], self._play.where)
 
     def _record(self, step: Data, heard: str) -> Data:
         """Keep a whole frame, and return the part of it that may be sent now."""
@@ -81,10 +81,10 @@ class _Play:
         }
 
     def _report(self, frames: list[Data]) -> Data:
-        seat = self._sitting.chooser()
+        seat = self._play.chooser()
         report = {"frames": frames, "turn": self._choices, "seat": seat, "seed": self._seed}
         if seat is None:
-            ending = {"text": verdict(self._sitting.scores(), self._person)}
+            ending = {"text": verdict(self._play.scores(), self._person)}
             return report | {"ending": ending, "frames": pictures.note_changes(self._frames)}
         if self._is_persons(seat):
             return report | {
@@ -97,20 +97,19 @@ _current: list[_Play] = []
 
 
 def begin(
-    ticket: Data,
+    spec: GameSpec,
     named_bots: list[str],
-    deals: str | None,
     bot: str,
     seat: int | None,
     seed: int | None,
 ) -> Data:
     """Start a game. With no seat, the person only watches."""
     _current.clear()
-    lines, seed = read_deals(deals), secrets.randbelow(1_000_000) if seed is None else seed
+    lines, seed = read_deals(spec.deals), secrets.randbelow(1_000_000) if seed is None else seed
     line = lines[seed % len(lines)]
-    loaded = host(ticket).variant(line.settings)
-    sitting = HumanGame(loaded.game, listed(bot, ticket, named_bots), seat, seed)
-    _current.append(_Play(loaded, sitting, seed))
+    loaded = load(spec).variant(line.settings)
+    play = HumanGame(loaded.game, listed(bot, spec, named_bots), seat, seed)
+    _current.append(_Play(loaded, play, seed))
     return _current[0].begin(line.deal)
 
 

@@ -1,23 +1,23 @@
 """A recorded game as the frames that `static/viewer.js` steps through."""
 
-import dataclasses
 import json
 from dataclasses import dataclass
 from typing import Any, Self
 
 from kibitz.backends.loading import GameSource
-from kibitz.formats.replays import Recording
+from kibitz.formats.replays import Recording, Script
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError
 from kibitz.jobs.play.human_game import verdict
 from kibitz.jobs.play.replay import Move, Replay, rerun
 from kibitz.jobs.reports.library import Library, Run
+from kibitz.simulate.playback import Playback, follow_here
+from kibitz.simulate.spec import GameSpec
 from kibitz.web.games import pictures
 from kibitz.web.games.game_list import GameList
 from kibitz.web.games.parts import Data
 from kibitz.web.games.pictures import MOST_FRAMES
 from kibitz.web.views import deals, playtests
-
-_VIEWER = f"{pictures.__name__}:{pictures.scene_text.__name__}"
 
 _LONGEST_HANG = 30.0
 """A replay file says how long a rule may take, but it may not hold a worker for ever."""
@@ -60,13 +60,24 @@ class Reel:
             )
         seconds = min(recording.hang_seconds, _LONGEST_HANG)
         try:
-            played = rerun(dataclasses.replace(recording, hang_seconds=seconds), game, _VIEWER)
+            played = rerun(replace(recording, hang_seconds=seconds), game, follow_drawing)
         except InputError as error:
             return _bare(recording, f"Only the moves are shown, as the rules did not load. {error}")
         changed = "The rules have changed since this was recorded. This is how they play it now."
         notes = [changed if played.rules_changed else None, played.refused, played.afterwards]
         film = _film(played.start, played.actions, [note for note in notes if note])
         return film | {"ending": _ending(played, bool(self.finding))}
+
+
+def follow_drawing(spec: GameSpec, script: Script, lenient: bool, hasty: bool) -> Playback:
+    """In a worker: follow a script, with a scene after each step."""
+    return follow_here(
+        spec,
+        script,
+        lenient,
+        hasty,
+        lambda game, state, _, left: pictures.scene_text(game, state, left),
+    )
 
 
 def _bare(recording: Recording, note: str) -> Data:

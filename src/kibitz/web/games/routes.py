@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Path
 from fastapi.responses import HTMLResponse
 
-from kibitz.jobs.reports.library import Data, NotFoundError
-from kibitz.runs.sources import pack
+from kibitz.formats.replays import Script
+from kibitz.game.data import replace
+from kibitz.jobs.reports.library import NotFoundError
 from kibitz.simulate.spec import GameSpec
 from kibitz.web.api import Json
 from kibitz.web.games import bots, live_game, replay_viewer
@@ -25,10 +26,6 @@ Whole = Annotated[int, Body()]
 Optional = Annotated[int | None, Body(ge=0, lt=1 << 53)]
 
 
-def _casting(site: Site, ticket: GameSpec) -> Data:
-    return {"ticket": vars(ticket), "named_bots": site.bots}
-
-
 @router.get(_FILM)
 def replay(site: Here, stored: Stored, part: Part, number: Number) -> HTMLResponse:
     reel = replay_viewer.Reel.of(site.library, stored, f"{part}/{number}")
@@ -44,21 +41,21 @@ def film(site: Here, stored: Stored, part: Part, number: Number) -> Json:
 
 @router.post(_FILM + "/bots")
 def advisers(site: Here, stored: Stored, part: Part, number: Number) -> Json:
-    return Json(site.workers.once(bots.menu, **_casting_of(site, stored, f"{part}/{number}")[0]))
+    spec, _ = _recorded(site, stored, f"{part}/{number}")
+    return Json(site.workers.once(bots.menu, spec, site.bots))
 
 
 @router.post(_FILM + "/opinion")
 def opinion(site: Here, stored: Stored, part: Part, number: Number, bot: Text, move: Whole) -> Json:
-    casting, script = _casting_of(site, stored, f"{part}/{number}")
-    return Json(site.workers.once(bots.opinion, **casting, bot=bot, script=script, move=move))
+    spec, script = _recorded(site, stored, f"{part}/{number}")
+    return Json(site.workers.once(bots.opinion, spec, site.bots, bot, script, move))
 
 
-def _casting_of(site: Site, stored: Stored, key: str) -> tuple[Data, Data]:
+def _recorded(site: Site, stored: Stored, key: str) -> tuple[GameSpec, Script]:
     reel = replay_viewer.Reel.of(site.library, stored, key)
     if (game := reel.game(site.game_list)) is None:
         raise NotFoundError(f"{stored.game} is not loaded. {_ADVICE}")
-    ticket = GameSpec(pack(game), reel.recording.settings)
-    return _casting(site, ticket), reel.recording.script.to_json()
+    return GameSpec.of(game, {"settings": reel.recording.settings}), reel.recording.script
 
 
 @router.get("/play")
@@ -68,32 +65,32 @@ def games(site: Here) -> HTMLResponse:
 
 @router.get("/play/{key}")
 def play(site: Here, key: str) -> HTMLResponse:
-    site.game_list.ticket(key)
+    site.game_list.spec(key)
     named = site.game_list.named.get(key)
     return page("play.html", key=key, title=named.title if named else key)
 
 
 @router.post("/play/{key}")
 def sit_down(site: Here, key: str) -> Json:
-    casting, table = _casting(site, site.game_list.ticket(key)), site.workers.keep()
+    spec, table = site.game_list.spec(key), site.workers.keep()
     with site.workers.kept(table) as worker:
-        return Json(call(worker, bots.menu, **casting) | {"table": f"/play/{key}/{table}"})
+        return Json(call(worker, bots.menu, spec, site.bots) | {"table": f"/play/{key}/{table}"})
 
 
 @router.post("/play/{key}/{table}/begin")
 def begin(
     site: Here, key: str, table: str, bot: Text, seat: Optional = None, seed: Optional = None
 ) -> Json:
-    casting = _casting(site, site.game_list.ticket(key))
-    casting["deals"] = site.deals if key in site.game_list.named else None
+    deals = site.deals if key in site.game_list.named else None
+    spec = replace(site.game_list.spec(key), deals=deals)
     with site.workers.kept(table) as worker:
-        return Json(call(worker, live_game.begin, **casting, bot=bot, seat=seat, seed=seed))
+        return Json(call(worker, live_game.begin, spec, site.bots, bot, seat, seed))
 
 
 @router.post("/play/{key}/{table}/step")
 def step(site: Here, table: str, turn: Whole, move: Optional = None) -> Json:
     with site.workers.kept(table) as worker:
-        return Json(call(worker, live_game.step, turn=turn, move=move))
+        return Json(call(worker, live_game.step, turn, move))
 
 
 @router.post("/play/{key}/{table}/leave")

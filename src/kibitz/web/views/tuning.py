@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from kibitz.bots.personality import Personality, at
+from kibitz.game.data import from_data
 from kibitz.jobs.reports.library import Data, Run
 from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted
 from kibitz.web.views import experiments
@@ -102,10 +103,10 @@ def evolve(run: Run) -> View:
 
 def _traits(summary: Data) -> Iterator[Panel]:
     history = [
-        (g["number"], dict(Personality.from_json(g["champion"]).tables()))
+        (g["number"], dict(from_data(g["champion"], Personality).tables()))
         for g in summary["generations"]
     ]
-    for path, weights in Personality.from_json(summary["champion"]).tables():
+    for path, weights in from_data(summary["champion"], Personality).tables():
         name = "weights" if len(path) == 1 else f"{path[2]} for {path[1]}"
         steps = [step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1)]
         curves = [

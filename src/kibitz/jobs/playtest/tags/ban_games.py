@@ -1,62 +1,81 @@
-"""The work of a playtest's workers in an experiment: roots that are played again with bans."""
+"""In a worker: root games that are played again with tags banned."""
 
-import dataclasses
-import functools
-import json
 import time
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from kibitz.backends.kernels import Interpreter, kernels_for
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError
 from kibitz.game.slots import Slots
-from kibitz.jobs.playtest.tags import bench
-from kibitz.jobs.playtest.tags.bans import Players
-from kibitz.jobs.playtest.tags.restrictions import Restriction
+from kibitz.jobs.playtest.tags.bans import Players, play_roots
 from kibitz.jobs.playtest.tags.steps import Step
-from kibitz.jobs.playtest.tags.workspace import Trial
+from kibitz.jobs.playtest.tags.workspace import Bans
 from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.watchdog import WATCHDOG
 from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser, RandomSeats
-from kibitz.simulate import faults, loop, root_games
-from kibitz.simulate.faults import FAILURES, Fault
+from kibitz.simulate import faults, loop
+from kibitz.simulate.games import Games, Prepared
+from kibitz.simulate.root_games import runs_compiled
 from kibitz.simulate.seats import LookAheadError
-from kibitz.simulate.simulator import Session, session_for
+from kibitz.simulate.simulator import Simulator
 from kibitz.simulate.totals import Totals
 
 _KERNEL_ROOTS = 500
 
+_experiments: dict[str, "_Experiment"] = {}
+"""Only the latest is kept."""
 
-def _streams(session: Session) -> RandomSeats:
-    return RandomSeats.of(session.game.players)
+
+class BanGames(Games, frozen=True, kw_only=True):
+    """The games of one step of a study."""
+
+    step: Step
+
+    def prepare(self) -> Prepared:
+        if runs_compiled(self.simulator):
+            kernels_for(self.simulator.game).prepare(
+                play_roots, loop.Episode, Players, Bans, int, int
+            )
+        return Games.prepare(self)
+
+    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
+        if (key := repr(self)) not in _experiments:
+            _experiments.clear()
+            _experiments[key] = _Experiment(self.simulator, self.step)
+        return _experiments[key].play(totals, numbers, careful)
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        return Totals(Counter([("roots",), ("failed",)])).stored()
 
 
 class _Seated(Players):
-    """The session's bots and deals, with a trail of the game in hand."""
+    """The lineup's bots and the deals, with a trail of the game in hand."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(_streams(session), _streams(session))
+    def __init__(self, simulator: Simulator) -> None:
+        super().__init__(*(RandomSeats.of(simulator.game.players) for _ in range(2)))
         self.trail: loop.Trail = []
-        self._session = session
+        self._simulator = simulator
         self._first: Chooser = self.seats
         self._second: Chooser = self.spare
 
     def begin(self, rules: Slots, episode: loop.Episode, root: int) -> Any:
-        session, self.trail = self._session, []
-        state = session.first_state(root, rules, episode.chance)
-        if not session.all_random:
-            self._first = session.bot_seats(root, rules, self.seats)
-            self._second = session.bot_seats(root, rules, self.spare)
+        simulator, self.trail = self._simulator, []
+        state = simulator.first_state(root, rules, episode.chance)
+        if not simulator.all_random:
+            self._first = first = simulator.bot_seats(root, rules, rng=self.seats)
+            self._second = first.with_streams(self.spare)
         return state
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         return self._first.pick(state, seat, options)
 
     def pick_again(
-        self, rules: Slots, trial: Trial, state: Any, seat: int, options: Sequence[Any], left: int
+        self, rules: Slots, bans: Bans, state: Any, seat: int, options: Sequence[Any], left: int
     ) -> Any:
-        allowed = [each for each in options if not trial.forbids(rules, state, seat, each, False)]
+        allowed = [each for each in options if not bans.forbids(rules, state, seat, each, False)]
         try:
             return self._second.pick(state, seat, allowed)
         except InputError:  # a user's bot may count on its action being there
@@ -69,82 +88,53 @@ class _Seated(Players):
 class _Experiment:
     """One step, ready to play."""
 
-    def __init__(self, session: Session, step: Step) -> None:
-        self._session, self._seated = session, _Seated(session)
-        seats, engine = session.game.players, Interpreter(session.game)
-        step = dataclasses.replace(
-            step, max_actions=min(step.max_actions, session.brief.max_actions)
-        )
-        if step.restriction:
-            Restriction(**step.restriction).impose(engine.rules)
-        self._plain = bench.Bench(engine, step, seats, self._seated)
-        self._compiled = None
-        if root_games.runs_compiled(session) and not step.restriction:
-            random = Players(_streams(session), _streams(session))
-            self._compiled = bench.Bench(kernels_for(session.game), step, seats, random)
+    def __init__(self, simulator: Simulator, step: Step) -> None:
+        from kibitz.jobs.playtest.tags.bench import Bench  # NumPy is slow to import
 
-    def play(self, totals: Totals, start: int, stop: int, careful: bool) -> int:
+        self._simulator, self._seated = simulator, _Seated(simulator)
+        seats, plain = simulator.game.players, Interpreter(simulator.game)
+        step = replace(step, max_actions=min(step.max_actions, simulator.spec.max_actions))
+        if step.restriction:
+            step.restriction.impose(plain.rules)
+        self._plain, self._compiled = Bench(plain, step, seats, self._seated), None
+        if runs_compiled(simulator) and not step.restriction:
+            random = Players(RandomSeats.of(seats), RandomSeats.of(seats))
+            self._compiled = Bench(kernels_for(simulator.game), step, seats, random)
+
+    def play(self, totals: Totals, roots: range, careful: bool) -> int:
         """Add these roots to the totals, as far as time allows. Returns the next root."""
-        root, deadline = start, time.monotonic() + 3 * BATCH_SECONDS
-        while root < stop and (root == start or time.monotonic() < deadline):
+        root, deadline = roots.start, time.monotonic() + 3 * BATCH_SECONDS
+        while root == roots.start or (root < roots.stop and time.monotonic() < deadline):
             stuck = True
             if self._compiled and not careful:
-                root, stuck = self._run_compiled(self._compiled, root, stop)
+                root, stuck = self._run_compiled(root, min(roots.stop, root + _KERNEL_ROOTS))
             if stuck:
                 self._interpret(totals, root)
                 root += 1
         for used in filter(None, (self._plain, self._compiled)):
             totals.counts.update(used.take_sums())
-        totals.counts["roots",] = root - start
+        totals.counts["roots",] = root - roots.start
         return root
 
-    def _run_compiled(self, compiled: bench.Bench, root: int, stop: int) -> tuple[int, bool]:
-        stop = min(stop, root + _KERNEL_ROOTS)
-        BLACK_BOX.progress[0], BLACK_BOX.progress[1] = root, stop - root
+    def _run_compiled(self, root: int, stop: int) -> tuple[int, bool]:
+        assert self._compiled
+        BLACK_BOX.holds(root, stop - root)
         try:
-            return compiled.play(self._session.brief.first_seed, root, stop)
-        except kernels_for(self._session.game).failure:
-            return compiled.root, True
+            return self._compiled.play(self._simulator.first_seed, root, stop)
+        except kernels_for(self._simulator.game).failure:
+            return self._compiled.root, True
 
     def _interpret(self, totals: Totals, root: int) -> None:
-        BLACK_BOX.progress[0], BLACK_BOX.progress[1] = root, 1
-        session, reached, stuck = self._session, root, False
-        fault: Fault | None = None
-        imagined = []
+        BLACK_BOX.holds(root)
+        simulator, reached, stuck, imagined = self._simulator, root, False, []
         try:
             while reached == root and not stuck:
-                reached, stuck = self._plain.play(session.brief.first_seed, root, root + 1)
+                reached, stuck = self._plain.play(simulator.first_seed, root, root + 1)
             fault = faults.of_ending(loop.SOFTLOCK, self._plain.episode) if stuck else None
         except LookAheadError as failure:
-            fault, imagined = session.blame(failure.error), failure.steps
-        except FAILURES as error:
-            fault = session.blame(error)
+            fault, imagined = simulator.blame(failure.error), failure.steps
+        except faults.FAILURES as error:
+            fault = simulator.blame(error)
         if fault:
             totals.counts["failed",] += 1
-            session.note_fault(totals, root, fault, self._seated.trail, imagined)
-
-
-@functools.lru_cache(maxsize=2)
-def _experiment(session: Session, step_json: str) -> _Experiment:
-    return _Experiment(session, Step(**json.loads(step_json)))
-
-
-def prepare(brief: dict[str, Any]) -> None:
-    """Load and compile all that the steps of a study need."""
-    root_games.prepare(brief)
-    if root_games.runs_compiled(session := session_for(brief)):
-        bench.prepare(kernels_for(session.game))
-
-
-def play_batch(
-    brief: dict[str, Any], step: dict[str, Any], start: int, stop: int, careful: bool
-) -> dict[str, Any]:
-    """Play these roots of a `Step`, and return the fields of a `Batch`."""
-    prepare(brief)
-    session, totals, wasted_before = session_for(brief), Totals(), WATCHDOG.wasted
-    experiment = _experiment(session, json.dumps(step))
-    with session.host.watching(session.brief.hang_seconds, session.helper_codes):
-        stop = experiment.play(totals, start, start + 1 if careful else stop, careful)
-    BLACK_BOX.progress[0] = -1
-    wasted = WATCHDOG.wasted - wasted_before
-    return {"start": start, "stop": stop, "data": totals.to_json(), "wasted": wasted}
+            simulator.note_fault(totals, root, fault, self._seated.trail, imagined)

@@ -148,22 +148,22 @@ def _try_side(
     second = side * MOST_TAGS + bans.banned[2 * arm + 1]
     is_pair, free = bans.banned[2 * arm + 1] != 0, bans.free_scores[side]
     first_alone, second_alone = bans.uses[first], bans.uses[second]  # uses, without the other
-    for bans in range(FIRST, (BOTH if is_pair else FIRST) + 1):
-        if bans != BOTH and bans.uses[first if bans == FIRST else second] == 0:
-            twins[bans] = free
-        elif bans == BOTH and (first_alone == 0 or second_alone == 0):
-            twins[bans] = twins[SECOND if first_alone == 0 else FIRST]
+    for twin in range(FIRST, (BOTH if is_pair else FIRST) + 1):
+        if twin != BOTH and bans.uses[first if twin == FIRST else second] == 0:
+            twins[twin] = free
+        elif twin == BOTH and (first_alone == 0 or second_alone == 0):
+            twins[twin] = twins[SECOND if first_alone == 0 else FIRST]
         else:
-            bans.status[first] = BANNED if bans & FIRST else OPEN
-            bans.status[second] = BANNED if bans & SECOND else OPEN
+            bans.status[first] = BANNED if twin & FIRST else OPEN
+            bans.status[second] = BANNED if twin & SECOND else OPEN
             bans.taken[first], bans.taken[second] = 0, 0
             ending = _play(rules, episode, players, bans, first_seed)
             bans.status[first], bans.status[second] = OPEN, OPEN
             if ending != FINISHED:
                 return ending
-            twins[bans] = bans.scores[side]
-            first_alone = bans.taken[first] if bans == SECOND else first_alone
-            second_alone = bans.taken[second] if bans == FIRST else second_alone
+            twins[twin] = bans.scores[side]
+            first_alone = bans.taken[first] if twin == SECOND else first_alone
+            second_alone = bans.taken[second] if twin == FIRST else second_alone
     had_first, had_second = bans.chances[first] > 0, bans.chances[second] > 0
     if is_pair:
         synergy = free - twins[FIRST] - twins[SECOND] + twins[BOTH]

@@ -16,11 +16,6 @@ from kibitz.simulate.loop import FINISHED, Episode
 Array = np.ndarray[Any, Any]
 
 
-def prepare(kernels: Kernels) -> None:
-    """Compile the kernel."""
-    kernels.prepare(play_roots, Episode, Players, Bans, int, int)
-
-
 class Bench:
     """One step's workspaces on one engine."""
 

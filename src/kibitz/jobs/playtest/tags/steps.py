@@ -4,9 +4,10 @@ import hashlib
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
+from kibitz.game.data import Model
 from kibitz.jobs.playtest.tags.effects import MATTERS, Effect, Effects
+from kibitz.jobs.playtest.tags.restrictions import Restriction
 from kibitz.jobs.playtest.tags.screen import STANDS_OUT, Screen
 from kibitz.jobs.playtest.tags.sums import group_of
 from kibitz.jobs.playtest.tags.workspace import EVERY_ROOT
@@ -20,18 +21,17 @@ _TWINS_A_ROOT = 1.0, 8.0
 """A root's free game is needed once for all its twins, but a rare tag needs many roots."""
 
 
-@dataclass(frozen=True)
-class Step:
-    """One stage of experiments, as JSON data. With no arms it is a screen."""
+class Step(Model, frozen=True):
+    """One phase of experiments. With no arms it is a screen."""
 
     max_actions: int
-    arms: list[Arm] = field(default_factory=list)
-    screened: list[str] = field(default_factory=list)
-    paired: list[str] = field(default_factory=list)
+    arms: list[Arm] = []
+    screened: list[str] = []
+    paired: list[str] = []
     """The tags whose interplay a screen records."""
     games_a_root: float = 1.0
-    restriction: dict[str, list[str]] | None = None
-    """The fields of a `Restriction`, which then stands in for the game's tags."""
+    restriction: Restriction | None = None
+    """If there is one, it stands in for the game's tags."""
 
 
 def screening(tags: list[str], screen: Screen, max_actions: int) -> Step:

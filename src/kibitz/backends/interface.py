@@ -1,0 +1,64 @@
+"""What the rest of Kibitz may ask about a game, whichever back end runs it."""
+
+import hashlib
+import inspect
+from pathlib import Path
+from typing import Any
+
+from kibitz.game.contract import FromRuleFile, Game
+from kibitz.game.tracebacks import is_kibitz
+
+
+class Backend:
+    """The answers for plain Python rules. Each other back end has a subclass."""
+
+    compiles = False
+    """The rules are flat, so kernels can run them compiled."""
+    shows_states = True
+    """A state is a Python object, whose parts Kibitz can look at and replace."""
+    chance_advice = "Take all chance from `rng`, and keep all that changes in the state."
+    """The fix for rules that do not repeat themselves."""
+
+    def __init__(self, game: Game[Any, Any]) -> None:
+        self.game = game
+
+    @property
+    def can_branch(self) -> bool:
+        """Whether a second action can be tried on a state without playing its game again."""
+        return bool(getattr(self.game, "copyable", True))
+
+    @property
+    def title(self) -> str:
+        """What reports call the game."""
+        game = self.game
+        return game.title() if isinstance(game, FromRuleFile) else type(game).__name__
+
+    @property
+    def folder(self) -> Path:
+        """The folder of the game's own code, or else the current one."""
+        return self._source.absolute().parent if self._source else Path.cwd()
+
+    @property
+    def introduction(self) -> str:
+        """The docstring of the game's module, where the bundled games give their rules."""
+        return (self._source and inspect.getdoc(inspect.getmodule(self.game.actions))) or ""
+
+    def digest(self, files: set[Path]) -> str:
+        """What tells one version of the rules from another. `files` are those read to load them.
+
+        It ignores folders, file names and line endings.
+        """
+        if isinstance(self.game, FromRuleFile):
+            return hashlib.sha256(self.game.essence().encode()).hexdigest()[:16]
+        game_class = type(self.game)
+        methods = [method for _, method in inspect.getmembers(game_class, inspect.isfunction)]
+        sources = [method.__code__.co_filename for method in methods]
+        paths = files | {Path(source).resolve() for source in sources if not is_kibitz(source)}
+        texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in paths if path.is_file()]
+        parts = [game_class.__name__.encode(), *sorted(filter(None, texts))]
+        return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()[:16]
+
+    @property
+    def _source(self) -> Path | None:
+        file = getattr(getattr(self.game.actions, "__code__", None), "co_filename", None)
+        return Path(file) if file and not is_kibitz(file) else None

@@ -1,0 +1,45 @@
+"""Has a worker look for secrets that a search would see, and words the warning."""
+
+from kibitz.bots.secrets import WAYS_OUT, sign_of_secrets
+from kibitz.game.data import Model
+from kibitz.game.findings import Finding
+from kibitz.game.tracebacks import place_of
+from kibitz.runs.workers import Worker, WorkerLostError
+from kibitz.simulate.spec import GameSpec, load
+
+
+class Secrets(Model, frozen=True):
+    """Why searching bots must not play a game."""
+
+    sign: str
+    where: str | None
+    declared: bool
+    """The game says that it has secrets, so its author knows."""
+
+    def findings(self) -> list[Finding]:
+        """A warning, for an author who may not know."""
+        message = (
+            f"The game may have secrets, since {self.sign}. Searching bots would see them, so "
+            f"they do not play it. {WAYS_OUT}"
+        )
+        kind, where = "hidden-information", self.where
+        finding = Finding(kind=kind, severity="warning", message=message, where=where)
+        return [] if self.declared else [finding]
+
+
+def find_secrets(worker: Worker, spec: GameSpec) -> Secrets | None:
+    """None if a search can see none."""
+    try:
+        return worker.call(secrets_here, spec)
+    except WorkerLostError:
+        return Secrets("its process died while Kibitz looked for any", None, True)
+
+
+def secrets_here(spec: GameSpec) -> Secrets | None:
+    """The worker's side of `find_secrets`."""
+    with load(spec).watching():
+        sign = sign_of_secrets(game := load(spec).game)
+    declared = bool(game.hidden) and load(spec).backend.shows_states  # an SDK may have set it
+    methods = ["show"] if "show()" in (sign or "") else ["setup", "deal", "reset", "start"]
+    places = [place_of(getattr(game, name, None)) for name in methods]
+    return Secrets(sign, next(filter(None, places), None), declared) if sign else None
