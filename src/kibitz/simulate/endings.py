@@ -16,34 +16,11 @@ from kibitz.game.rng import Rng, words_of
 from kibitz.game.slots import Slots
 from kibitz.game.snapshots import snapshot
 from kibitz.search.ticks import OVER, STUCK, Tick, open_tick, poll
-from kibitz.simulate import faults, loop
-from kibitz.simulate.faults import Fault
-
-UNENDED = "endless", "slow"
-"""The kinds of fault of a game that reached the limit on actions."""
 
 _MOST_VALUES = 60_000
 """The search of states stops when it has looked at this many values inside them."""
 _MOST_ACTIONS = 40
 _SHORTEST_WALK, _RANDOM_WALKS, _FAVOURITE_WALKS = 2000, 2, 4
-
-
-def fault_of_ending(game: Game[Any, Any], ending: int, episode: loop.Episode) -> Fault:
-    """The fault of a game that stopped with no outcome."""
-    if ending == loop.ENDLESS and can_end(game, episode.last_state, episode.max_actions):
-        return slow(episode.max_actions)
-    return faults.of_ending(ending, episode)
-
-
-def slow(max_actions: int) -> Fault:
-    """The fault, only a warning, of a game that was cut off although it could have been ended."""
-    return Fault(
-        "slow",
-        "slow",
-        f"The game was still going after {max_actions:,} actions, though it could have been "
-        "finished. Such games are left out of the figures. To count them, raise --max-actions, "
-        "or score them in stalled().",
-    )
 
 
 def can_end(game: Game[Any, Any], state: Any, max_actions: int) -> bool:

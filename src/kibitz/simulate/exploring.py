@@ -16,8 +16,7 @@ from kibitz.game.errors import InputError
 from kibitz.game.rng import Rng, fork
 from kibitz.game.slots import Slots, require_state
 from kibitz.search.ticks import RandomSeats, Tick
-from kibitz.simulate import loop
-from kibitz.simulate.endings import fault_of_ending
+from kibitz.simulate import faults, loop
 from kibitz.simulate.faults import FAILURES, Fault
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.observers import Watcher
@@ -146,7 +145,7 @@ class Explorer:
             self._rules, self._bout, ledger, branch.state, branch.count, branch.weight
         )
         if ending != loop.FINISHED:
-            self._fail(fault_of_ending(self._rules.game, ending, self._bout), branch.history)
+            self._fail(faults.of_ending(ending, self._bout, self._rules.game), branch.history)
         elif branch.watcher:
             branch.watcher.saw_end(ledger.last_scores(players))
 

@@ -5,11 +5,12 @@ import contextlib
 import linecache
 import re
 from traceback import FrameSummary, walk_tb
-from typing import Self
+from typing import Any, Self
 
 from kibitz.backends.engine.errors import EngineError
 from kibitz.formats.replays import Script, Step
 from kibitz.game import tracebacks
+from kibitz.game.contract import Game
 from kibitz.game.data import Model, replace
 from kibitz.game.errors import ContractError, InputError
 from kibitz.game.findings import Finding
@@ -18,11 +19,14 @@ from kibitz.runs.memory import exceeded
 from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import open_tick
+from kibitz.simulate.endings import can_end
 from kibitz.simulate.loop import SOFTLOCK, Episode, Trail
 from kibitz.simulate.spec import LoadedGame, place_of_hang
 
 FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
+UNENDED = "endless", "slow"
+"""The kinds of fault of a game that reached the limit on actions."""
 
 
 class Fault(Model, frozen=True):
@@ -69,18 +73,29 @@ def steps_of(trail: Trail) -> list[Step]:
     return [Step(seat, action=as_text(action), joint=joint) for seat, action, joint in trail]
 
 
-def of_ending(ending: int, episode: Episode) -> Fault:
-    """The fault of a game that stopped with no outcome."""
+def of_ending(ending: int, episode: Episode, game: Game[Any, Any] | None = None) -> Fault:
+    """The fault of a game that stopped with no outcome.
+
+    Given the game, it searches on from the limit on actions, to tell "slow" from "endless".
+    """
     fix = "If that is a fair way to end, score it in stalled()."
-    if ending != SOFTLOCK:
-        problem = f"The game was still going after {episode.max_actions:,} actions."
-        return Fault(
-            "endless", "endless", f"{problem} {fix} If it is only long, raise --max-actions."
-        )
-    if any(episode.tick.offers):
+    if ending == SOFTLOCK and any(episode.tick.offers):
         problem = "The game is not over, but every seat that can act may also WAIT, so none must."
         return Fault("softlock", "all waiting", f"{problem} Give one a pass action in its place.")
-    return Fault("softlock", "no actions", f"The game is not over, but no seat can act. {fix}")
+    if ending == SOFTLOCK:
+        return Fault("softlock", "no actions", f"The game is not over, but no seat can act. {fix}")
+    problem = f"The game was still going after {episode.max_actions:,} actions"
+    if game is not None and can_end(game, episode.last_state, episode.max_actions):
+        message = (
+            f"{problem}, though it could have been finished. Such games are left out of the "
+            "figures. To count them, raise --max-actions, or score them in stalled()."
+        )
+        return Fault("slow", "slow", message)
+    message = (
+        f"{problem}, and Kibitz found no way to end it. {fix} If the game is only long, raise "
+        "--max-actions."
+    )
+    return Fault("endless", "endless", message)
 
 
 def blames_rules(error: BaseException, loaded: LoadedGame) -> bool:

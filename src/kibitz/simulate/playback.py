@@ -15,8 +15,7 @@ from kibitz.runs.worker import BLACK_BOX
 from kibitz.runs.workers import Worker, WorkerLostError
 from kibitz.search.ticks import RandomSeats, poll
 from kibitz.simulate import faults, loop
-from kibitz.simulate.endings import UNENDED, fault_of_ending
-from kibitz.simulate.faults import FAILURES, Fault
+from kibitz.simulate.faults import FAILURES, UNENDED, Fault
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.spec import GameSpec, LoadedGame, load
 
@@ -120,7 +119,7 @@ class Follower:
             self._rules.teams(state)  # a search would
             self.playback.outcome = [float(score) for score in self._ledger.scores]
         elif self._thorough:
-            self.playback.fault = fault_of_ending(self._game, ending, self.episode)
+            self.playback.fault = faults.of_ending(ending, self.episode, self._game)
         else:
             self.playback.fault = faults.of_ending(ending, self.episode)
 

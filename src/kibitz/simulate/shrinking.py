@@ -6,8 +6,7 @@ import time
 from kibitz.formats.replays import Script
 from kibitz.game.data import replace
 from kibitz.runs.workers import Worker
-from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.faults import Fault
+from kibitz.simulate.faults import UNENDED, Fault
 from kibitz.simulate.playback import follow
 from kibitz.simulate.spec import GameSpec
 

@@ -27,9 +27,8 @@ from kibitz.search.ticks import Chooser, RandomSeats
 from kibitz.simulate import faults, loop
 from kibitz.simulate.bot_loading import bot_maker
 from kibitz.simulate.bulk_seats import BulkSeats
-from kibitz.simulate.endings import UNENDED, fault_of_ending
 from kibitz.simulate.exploring import Explorer, TesterError
-from kibitz.simulate.faults import COMPILED_DIFFERS, FAILURES, Fault
+from kibitz.simulate.faults import COMPILED_DIFFERS, FAILURES, UNENDED, Fault
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.lineup import Entrant, Lineup
 from kibitz.simulate.observers import Emitted, Log, Observer, ObserverError, Tracker, Watcher
@@ -135,7 +134,7 @@ class Simulator:
                     chooser = record.bots = self.bot_seats(number, rules)
                 end = loop.play_game(rules, episode, ledger, chooser, state, record.trail, watcher)
                 if end != loop.FINISHED:
-                    fault = fault_of_ending(self.loaded_for(number).game, end, episode)
+                    fault = faults.of_ending(end, episode, self.loaded_for(number).game)
                     record.faults.append((fault, record.trail, []))
                 elif watcher:
                     watcher.saw_end(ledger.last_scores(players))

@@ -11,8 +11,7 @@ from kibitz.game.copying import deep_copy
 from kibitz.game.findings import Finding, Severity
 from kibitz.game.rng import Rng
 from kibitz.game.tracebacks import place_of
-from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.faults import Fault
+from kibitz.simulate.faults import UNENDED, Fault
 from kibitz.simulate.playback import Follower
 from kibitz.simulate.spec import LoadedGame
 

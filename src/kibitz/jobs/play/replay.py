@@ -11,7 +11,7 @@ from kibitz.game.errors import require_positive
 from kibitz.game.findings import Finding
 from kibitz.runs.workers import started
 from kibitz.simulate.determinism import find_divergence
-from kibitz.simulate.endings import UNENDED
+from kibitz.simulate.faults import UNENDED
 from kibitz.simulate.playback import Following, Playback, follow, follow_showing
 from kibitz.simulate.spec import GameSpec, info_of
 

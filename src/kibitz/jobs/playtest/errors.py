@@ -11,8 +11,7 @@ from kibitz.game.data import replace
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.simulate.determinism import find_divergence, sample_scripts
-from kibitz.simulate.endings import UNENDED
-from kibitz.simulate.faults import COMPILED_DIFFERS, Fault
+from kibitz.simulate.faults import COMPILED_DIFFERS, UNENDED, Fault
 from kibitz.simulate.run import Played
 from kibitz.simulate.shrinking import Shrinker
 from kibitz.simulate.totals import Key, Totals
