@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 import kibitz
+from kibitz.cli.options import SHARED
 
 surface = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("surface.py"))))
 REFERENCE = (Path(__file__).parents[2] / "docs" / "reference.md").read_text("utf-8")
@@ -51,8 +52,9 @@ def test_type_checkers_see_the_same_names():
 def test_a_command_agrees_with_its_function(name):
     parameters = inspect.signature(getattr(kibitz, name)).parameters
     own = inspect.signature(inspect.unwrap(COMMANDS[name].callback)).parameters
+    assert parameters.keys() & SHARED.keys() <= {option.name for option in COMMANDS[name].params}
     for option in COMMANDS[name].params:
-        if option.name not in own:
+        if option.name not in {*own, "json"} and not option.hidden:
             default = parameters[option.name].default
             stated = re.search(r"Default: (\S+)\.$", option.help)
             assert default is None or not stated or stated[1] == str(default).removesuffix(".0")

@@ -218,7 +218,7 @@ def test_a_scheduler_that_is_not_there_gets_an_error(cluster, monkeypatch):
             with pytest.raises(kibitz.InputError, match=words):
                 kibitz.playtest("pig", cluster=address)
     with pytest.raises(kibitz.InputError, match="already in use"):
-        schedule("127.0.0.1", cluster.port, None, print)
+        schedule(print, port=cluster.port)
 
 
 def test_a_scheduler_that_dies_as_the_client_joins_gets_only_an_error(monkeypatch, recwarn):

@@ -1,51 +1,46 @@
 """The commands for opponents."""
 
+import contextlib
+import sys
 from typing import Annotated, Any
 
 import typer
 
 import kibitz
+from kibitz.cli.command import command
 from kibitz.cli.options import (
     CONFIDENCE,
-    HANG_SECONDS,
-    INTERRUPTED,
-    MAX_ACTIONS,
-    RULES,
-    STORED,
+    IGNORED,
+    SETTINGS,
+    SHARED,
     Game,
-    Json,
-    Settings,
-    Unused,
+    argument,
+    exit_if_interrupted,
     number,
     switch,
     text,
     texts,
     whole,
 )
-from kibitz.cli.passing import passing
+from kibitz.cli.progress import with_progress
+from kibitz.simulate.options import Options, RuleOptions
 
 app = typer.Typer()
 
 _BOT_HELP = "mcts, alphabeta, beam, greedy or random with options, a personality, or file.py:Class."
-_BOT = text(f"{_BOT_HELP} Default: the game's own.", "--bot", "BOT")
-_TUNING = {
-    "opening": whole("Random actions to begin with. Default: a few if the game has no chance."),
-    "max_actions": MAX_ACTIONS,
-    "hang_seconds": HANG_SECONDS,
-    "confidence": CONFIDENCE,
-    **RULES,
-    **STORED,
-}
+_BOT = text(f"{_BOT_HELP} Default: the game's own.", "BOT")
+_OPENING = whole("Random actions to begin with. Default: a few if the game has no chance.")
 Out = Annotated[str, typer.Option(help="The personality file to write.", metavar="FILE")]
 
 
-@app.command()
-@passing(
+@command(
+    app,
     bot=_BOT,
     seat=whole("Your seat. Default: 0."),
     seed=whole("Default: a new one each time."),
-    settings=Settings,
-    deals=RULES["deals"],
+    settings=SETTINGS,
+    deals=SHARED["deals"],
+    json=None,
 )
 def play(game: Game, **given: Any) -> None:
     """Play a game against a bot."""
@@ -54,85 +49,115 @@ def play(game: Game, **given: Any) -> None:
     kibitz.play(game, write=lambda words: output.verbatim(words + "\n"), **given)
 
 
-@app.command()
-@passing(
+@command(
+    app,
+    RuleOptions,
     bot=_BOT,
-    moves=texts("A move to play first. Give them in order.", "--move", "[SEAT:]TEXT"),
-    replay=text("Start from this replay.", "--replay", "FILE"),
+    moves=texts("A move to play first. Give them in order.", "[SEAT:]TEXT", "--move"),
+    replay=text("Start from this replay.", "FILE"),
     at=whole("Follow only so many of its actions."),
     seat=whole("Default: the seat that must act."),
     top=whole("How many moves to explain. Default: 5."),
-    **RULES,
+    deals=SHARED["deals"],
+    workers=IGNORED,
+    db=IGNORED,
 )
-def think(
-    game: Game, *, json: Json = False, workers: Unused = None, db: Unused = None, **given: Any
-) -> None:
+def think(game: Game, **given: Any) -> None:
     """Ask a bot for one decision, and its reasons."""
     from kibitz.cli import bot_output, output
 
-    thought = kibitz.think(game, **given)
-    output.print_json(thought.to_json()) if json else bot_output.print_thought(thought)
+    output.show(kibitz.think(game, **given), bot_output.print_thought)
 
 
-@app.command()
-@passing(
+@command(
+    app,
+    Options,
     games=whole("Games in all. Default: 200."),
-    until_clear=switch("Stop once the order is sure, or at --games or 10,000.", "--until-clear"),
+    until_clear=switch("Stop once the order is sure, or at --games or 10,000."),
     opening=whole("Begin each game with this many random actions. Default: 0."),
-    max_actions=MAX_ACTIONS,
-    hang_seconds=HANG_SECONDS,
     confidence=CONFIDENCE,
-    **RULES,
-    **STORED,
 )
 def match(
-    game: Game,
-    bots: Annotated[list[str], typer.Argument(metavar="BOT BOT...", help=_BOT_HELP)],
-    *,
-    json: Json = False,
-    **given: Any,
+    game: Game, bots: Annotated[list[str], argument("BOT BOT...", _BOT_HELP)], **given: Any
 ) -> None:
     """Rate bots against each other."""
     from kibitz.cli import bot_output, output
 
-    with output.progress_bar() as on_progress:
-        result = kibitz.match(game, bots, on_progress=on_progress, **given)
-    output.print_json(result.to_json()) if json else bot_output.print_match(result)
-    if result.status == "interrupted":
-        raise typer.Exit(INTERRUPTED)
+    result = with_progress(kibitz.match)(game, bots, **given)
+    output.show(result, bot_output.print_match)
+    exit_if_interrupted(result.status)
 
 
-@app.command()
-@passing(
-    bot=text("The top level. Default: the game's own.", "--bot", "BOT"),
+@command(
+    app,
+    Options,
+    bot=text("The top level. Default: the game's own.", "BOT"),
     levels=whole("How many. Default: 5."),
     games=whole("For each match. Default: 200."),
-    **_TUNING,
+    opening=_OPENING,
+    confidence=CONFIDENCE,
 )
-def calibrate(game: Game, out: Out = "levels.toml", *, json: Json = False, **given: Any) -> None:
+def calibrate(game: Game, out: Out = "levels.toml", **given: Any) -> None:
     """Give a bot evenly spaced levels of difficulty."""
     from kibitz.cli import bot_output, output
 
-    with output.progress_bar(resumes=True) as on_progress:
-        ladder = kibitz.calibrate(game, out=out, on_progress=on_progress, **given)
-    output.print_json(ladder.to_json()) if json else bot_output.print_ladder(ladder, game)
+    ladder = with_progress(kibitz.calibrate)(game, out=out, **given)
+    output.show(ladder, bot_output.print_ladder, game)
 
 
-@app.command()
-@passing(
-    bot=text("Where to start. Default: the game's own.", "--bot", "BOT"),
-    method=text("genetic or cma. Default: genetic.", "--method", "NAME"),
+@command(
+    app,
+    Options,
+    bot=text("Where to start. Default: the game's own.", "BOT"),
+    method=text("genetic or cma. Default: genetic.", "NAME"),
     generations=whole("Default: 16."),
     population=whole("Default: 16."),
     games=whole("For each candidate. Default: 40."),
     final_games=whole("For the last test. Default: 400."),
     minutes=number("End within about this long.", "M"),
-    **_TUNING,
+    opening=_OPENING,
+    confidence=CONFIDENCE,
 )
-def evolve(game: Game, out: Out = "champion.toml", *, json: Json = False, **given: Any) -> None:
+def evolve(game: Game, out: Out = "champion.toml", **given: Any) -> None:
     """Breed a stronger personality by self-play."""
     from kibitz.cli import bot_output, output
 
-    with output.progress_bar(resumes=True) as on_progress:
-        result = kibitz.evolve(game, out=out, on_progress=on_progress, **given)
-    output.print_json(result.to_json()) if json else bot_output.print_evolution(result)
+    output.show(with_progress(kibitz.evolve)(game, out=out, **given), bot_output.print_evolution)
+
+
+@command(
+    app,
+    bot=text("A personality, or a search with options. Default: the game's own.", "BOT"),
+    out=text("Default: the bot's name and .json.", "FILE"),
+    replace=switch("Replace a file that ship wrote."),
+)
+def ship(game: Game, **given: Any) -> None:
+    """Write a bot for the Godot, C# or JavaScript SDK to play."""
+    from kibitz.cli import output
+
+    path = kibitz.ship(game, **given)
+    output.show({"file": str(path)}, f"Wrote {path}. Give it to the SDK's Opponent in your game.")
+
+
+@command(
+    app,
+    bot=text("The bot that chooses.", "BOT"),
+    port=whole("The TCP port. 0 takes a free one. Default: 7474."),
+    host=text("Anyone who reaches it may ask. Default: 127.0.0.1.", "ADDRESS"),
+    seed=whole("Makes its choices repeat. Default: a new one for each caller."),
+    settings=SETTINGS,
+)
+def serve(
+    game: Annotated[
+        str | None, argument("[GAME]", "For callers that send moves, and no state.")
+    ] = None,
+    **given: Any,
+) -> None:
+    """Choose moves for a game that is running, until Ctrl-C."""
+    from kibitz.cli import output
+
+    with kibitz.serve(game, **given) as server, contextlib.suppress(KeyboardInterrupt):
+        words = f"Serving at {server.host}:{server.port}. Ctrl-C stops it."
+        output.show({"host": server.host, "port": server.port}, words)
+        sys.stdout.flush()
+        server.wait()

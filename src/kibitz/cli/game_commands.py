@@ -5,89 +5,75 @@ from typing import Annotated, Any
 import typer
 
 import kibitz
+from kibitz.cli.command import command
 from kibitz.cli.options import (
-    HANG_SECONDS,
-    MAX_ACTIONS,
-    RULES,
+    IGNORED,
     Failing,
     FailOn,
     Game,
-    Json,
     NamedGame,
-    Unused,
+    argument,
     exit_by,
     number,
-    option,
+    switch,
+    text,
     whole,
 )
-from kibitz.cli.passing import passing
+from kibitz.cli.progress import with_progress
 from kibitz.game.errors import InputError
+from kibitz.simulate.options import PlayOptions
 
 app = typer.Typer()
 
 
-@app.command()
+@command(
+    app,
+    engine=text("Write it for godot, csharp or js, with that SDK.", "NAME"),
+    flat=switch("Write a flat game, which compiles."),
+)
 def new(
     file: Annotated[
-        str | None,
-        typer.Argument(metavar="[FILE]", help="Where to write it. With --engine, a folder."),
+        str | None, argument("[FILE]", "Where to write it. With --engine, a folder.")
     ] = None,
-    engine: Annotated[
-        str | None, option("Write it for godot, csharp or js, with that SDK.", metavar="NAME")
-    ] = None,
-    flat: Annotated[bool, option("Write a flat game, which compiles.", "--flat")] = False,
-    json: Json = False,
+    **given: Any,
 ) -> None:
     """Write a small working game to start from."""
     from kibitz.cli import output
 
-    path = kibitz.new(file, flat=flat, engine=engine)
-    if json:
-        output.print_json({"file": str(path), "findings": []})
-    else:
-        output.line(f"Wrote {path}{', an example game and the SDK' if engine else ''}. Next:")
-        for command in ("check", "playtest"):
-            output.command("kibitz", command, str(path))
+    path = str(kibitz.new(file, **given))
+    words = f"Wrote {path}{', an example game and the SDK' if 'engine' in given else ''}. Next:"
+    output.show({"file": path, "findings": []}, words)
+    if not output.wants_json():
+        output.command("kibitz", "check", path)
+        output.command("kibitz", "playtest", path)
 
 
-@app.command()
-@passing(max_actions=MAX_ACTIONS, hang_seconds=HANG_SECONDS, **RULES)
-def check(
-    game: Game,
-    *,
-    fail_on: Failing = FailOn.ERROR,
-    json: Json = False,
-    workers: Unused = None,
-    db: Unused = None,
-    **given: Any,
-) -> None:
+@command(app, PlayOptions, workers=IGNORED, db=IGNORED)
+def check(game: Game, fail_on: Failing = FailOn.ERROR, **given: Any) -> None:
     """Test a game's rules for the usual mistakes."""
     from kibitz.cli import output
 
-    with output.progress_bar() as on_progress:
-        on_progress("Checking", 0, None)
-        report = kibitz.check(game, **given)
-    output.print_json(report.to_json()) if json else output.print_check(report)
+    report = with_progress(kibitz.check, doing="Checking")(game, **given)
+    output.show(report, output.print_check)
     exit_by(report.findings, fail_on)
 
 
-@app.command()
-@passing(
-    max_actions=whole("Default: as recorded."), hang_seconds=number("Default: as recorded.", "S")
+@command(
+    app,
+    max_actions=whole("Default: as recorded."),
+    hang_seconds=number("Default: as recorded.", "S"),
 )
 def replay(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A replay that a finding named.")],
+    file: Annotated[str, argument("FILE", "A replay that a finding named.")],
     game: NamedGame = None,
-    *,
     fail_on: Failing = FailOn.ERROR,
-    json: Json = False,
     **given: Any,
 ) -> None:
     """Run a recorded game again, step by step."""
     from kibitz.cli import output
 
     result = kibitz.replay(file, game=game, **given)
-    output.print_json(result.to_json()) if json else output.print_replay(result, file, game)
+    output.show(result, output.print_replay, file, game)
     if not result.fits:
         from kibitz.jobs.play.replay import NO_TEST
 

@@ -10,7 +10,6 @@ import typer
 from kibitz.cli import (
     bot_commands,
     deal_commands,
-    engine_commands,
     game_commands,
     playtest_commands,
     run_commands,
@@ -54,7 +53,6 @@ for commands in (
     game_commands,
     playtest_commands,
     bot_commands,
-    engine_commands,
     deal_commands,
     web_commands,
     run_commands,

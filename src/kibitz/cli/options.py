@@ -1,6 +1,8 @@
-"""The options and exit statuses that commands share."""
+"""The flags and exit statuses that commands share."""
 
 import functools
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -12,6 +14,60 @@ from kibitz.game.errors import InputError
 FOUND, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
+@dataclass(frozen=True)
+class Flag:
+    """How the command line takes one keyword of a Python function."""
+
+    kind: Any
+    help: str | None
+    metavar: str = ""
+    """What stands for the value in the help. With NAME=..., the function gets a dict."""
+    flag: str | None = None
+    """Its spelling, if that is not the keyword's: --bot for `bots`."""
+    callback: Callable[..., Any] | None = None
+
+    def spelling(self, keyword: str) -> str:
+        """Such as --max-actions."""
+        return self.flag or f"--{keyword.replace('_', '-')}"
+
+    def annotation(self, keyword: str) -> Any:
+        """The flag as Typer reads it. One with no help is hidden."""
+        declared = typer.Option(
+            self.spelling(keyword),
+            help=self.help,
+            metavar=self.metavar or None,
+            hidden=not self.help,
+            callback=self.callback,
+            show_default=False,
+        )
+        return Annotated[self.kind | None, declared]
+
+
+whole = functools.partial(Flag, int, metavar="N")
+number = functools.partial(Flag, float)
+text = functools.partial(Flag, str)
+texts = functools.partial(Flag, list[str])  # may be repeated
+switch = functools.partial(Flag, bool)
+
+
+def option(help_text: str, *names: str, metavar: str | None = None) -> Any:
+    """A flag in a command's own signature, for a value that the command itself uses."""
+    return typer.Option(*names, help=help_text, metavar=metavar, show_default=False)
+
+
+def argument(metavar: str, help_text: str) -> Any:
+    """A value that is given by its position."""
+    return typer.Argument(metavar=metavar, help=help_text)
+
+
+def _keep_stdout(context: typer.Context, wanted: bool | None) -> bool | None:
+    if wanted:
+        from kibitz.cli.output import json_alone
+
+        context.with_resource(json_alone())
+    return wanted
+
+
 class FailOn(StrEnum):
     """The mildest finding that gives exit status 1."""
 
@@ -20,89 +76,38 @@ class FailOn(StrEnum):
     NEVER = "never"
 
 
-def option(help_text: str, *names: str, metavar: str | None = None) -> Any:
-    """An option whose help states its default."""
-    return typer.Option(*names, help=help_text, metavar=metavar, show_default=False)
-
-
-def whole(help_text: str, metavar: str = "N") -> Any:
-    """The annotation of an option that takes a whole number."""
-    return Annotated[int | None, option(help_text, metavar=metavar)]
-
-
-def number(help_text: str, metavar: str) -> Any:
-    """The annotation of an option that takes any number."""
-    return Annotated[float | None, option(help_text, metavar=metavar)]
-
-
-def text(help_text: str, flag: str, metavar: str) -> Any:
-    """The annotation of an option that takes text."""
-    return Annotated[str | None, option(help_text, flag, metavar=metavar)]
-
-
-def texts(help_text: str, flag: str, metavar: str) -> Any:
-    """The annotation of an option that takes text, and may be repeated."""
-    return Annotated[list[str] | None, option(help_text, flag, metavar=metavar)]
-
-
-def switch(help_text: str, flag: str) -> Any:
-    """The annotation of an option that takes no value."""
-    return Annotated[bool | None, option(help_text, flag)]
-
-
-def _keep_stdout(context: typer.Context, wanted: bool) -> bool:
-    if wanted:
-        from kibitz.cli.output import json_alone
-
-        context.with_resource(json_alone())
-    return wanted
-
-
 GAME_HELP = "A bundled name, file.py, file.py:Class, module:Class or file.toml."
-Game = Annotated[str, typer.Argument(metavar="GAME", help=GAME_HELP)]
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's number or name, or last.")]
+Game = Annotated[str, argument("GAME", GAME_HELP)]
+Run = Annotated[str, argument("RUN", "A run's number or name, or last.")]
 NamedGame = Annotated[
     str | None, option(f"{GAME_HELP} Needed unless it is bundled.", "--game", metavar="GAME")
 ]
-Settings = Annotated[
-    list[str] | None,
-    option(
-        "Change a rule number, as in goal=50 or cards.Jab.damage=3.", "--set", metavar="NAME=VALUE"
-    ),
-]
-Workers = Annotated[int | None, option("Processes to use. Default: one a core.", metavar="N")]
-Db = Annotated[
-    str | None,
-    option("An SQLite file or a postgresql:// URL. Default: .kibitz/kibitz.db.", metavar="DB"),
-]
-Json = Annotated[
-    bool, typer.Option("--json", help="Print JSON and nothing else.", callback=_keep_stdout)
-]
 Failing = Annotated[FailOn, option("Which findings give exit status 1. Default: error.")]
-Unused = Annotated[str | None, typer.Option(hidden=True)]
+
+JSON = switch("Print JSON and nothing else.", callback=_keep_stdout)
+IGNORED = text(None)
 """For --workers and --db where they have no effect, so that a script may give them to all."""
+SEED = whole("The same seed gives the same games. Default: 0.")
+CONFIDENCE = number("How sure an interval or a verdict must be. Default: 0.95.", "P")
+SETTINGS = texts(
+    "Change a rule number, as in goal=50 or cards.Jab.damage=3.", "NAME=VALUE", "--set"
+)
+WORKERS = whole("Processes to use. Default: one a core.")
+DB = text("An SQLite file or a postgresql:// URL. Default: .kibitz/kibitz.db.", "DB")
 
-CONFIDENCE = number("Of intervals and verdicts. Default: 0.95.", "P")
-HANG_SECONDS = number("A rule that runs this long is a hang. Default: 5.", "S")
-MAX_ACTIONS = whole("Cut a game off at this length. Default: 10000.")
-CLUSTER = text("Play on this scheduler's workers.", "--cluster", "ADDRESS")
-
-RULES = {
-    "seed": whole("The same seed gives the same games. Default: 0."),
-    "settings": Settings,
-    "deals": text("Start games from these deals, in turn.", "--deals", "FILE"),
-    "interpreted": switch("Do not compile a flat game.", "--interpreted"),
+SHARED = {
+    "settings": SETTINGS,
+    "interpreted": switch("Do not compile a flat game."),
+    "deals": text("Start games from these deals, in turn.", "FILE"),
+    "max_actions": whole("Cut a game off at this length. Default: 10000."),
+    "hang_seconds": number("A rule that runs this long is a hang. Default: 5.", "S"),
+    "workers": WORKERS,
+    "db": DB,
+    "cluster": text("Play on this scheduler's workers.", "ADDRESS"),
+    "name": text("Name the run. Commands that give one name share it.", "NAME"),
+    "resume": switch("Finish this game's last unfinished run."),
 }
-"""The options of every command that plays games."""
-
-STORED = {
-    "workers": Workers,
-    "db": Db,
-    "cluster": CLUSTER,
-    "name": text("Name the run. Commands that give one name share it.", "--name", "NAME"),
-    "resume": switch("Finish this game's last unfinished run.", "--resume"),
-}
-"""The options of every command that stores a run."""
+"""The flag for each keyword in `simulate/options.py`."""
 
 
 def pairs(
@@ -145,3 +150,9 @@ def exit_by(findings: list["kibitz.Finding"], fail_on: FailOn) -> None:
     failing = {FailOn.ERROR: ["error"], FailOn.WARNING: ["error", "warning"], FailOn.NEVER: []}
     if any(finding.severity in failing[fail_on] for finding in findings):
         raise typer.Exit(FOUND)
+
+
+def exit_if_interrupted(status: str) -> None:
+    """End with status 130 if Ctrl-C cut the work short."""
+    if status == "interrupted":
+        raise typer.Exit(INTERRUPTED)

@@ -13,11 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
-
-from kibitz.game.errors import STOPPED
 
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay
@@ -26,7 +23,7 @@ console = Console(markup=False, highlight=False, emoji=False)
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _MOST_MOVES = 200
-_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
+_json_stream: ContextVar[TextIO | None] = ContextVar("json_stream", default=None)
 
 
 def text(words: object, style: str = "") -> Text:
@@ -94,41 +91,32 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
 
 @contextlib.contextmanager
 def json_alone() -> Iterator[None]:
-    """Keep standard output for `print_json`. What a game prints goes to standard error."""
-    _json_stream.set(sys.stdout)
-    with contextlib.redirect_stdout(sys.stderr):
-        yield
+    """Keep standard output for `show`. What a game prints goes to standard error."""
+    before = _json_stream.set(sys.stdout)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(before)
 
 
-def print_json(data: Any) -> None:
-    """Print the output of `--json`."""
-    print(json.dumps(data), file=_json_stream.get(), flush=True)
+def wants_json() -> bool:
+    """True if the user gave --json."""
+    return _json_stream.get() is not None
 
 
-@contextlib.contextmanager
-def progress_bar(
-    unit: str = "games", resumes: bool = False
-) -> Iterator[Callable[[str, int, float | None], None]]:
-    """A bar on standard error, if that is a terminal. It vanishes at the end."""
-    errors = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    games = TextColumn("{task.fields[games]}")
-    options: Any = {"transient": True, "disable": not errors.is_terminal, "refresh_per_second": 4}
-    # Otherwise piped results would go to the bar's stream.
-    options["redirect_stdout"] = console.is_terminal
-    with Progress(*columns, games, TimeElapsedColumn(), console=errors, **options) as bar:
-        task = bar.add_task("Loading", total=1, games="")
+def show(result: Any, in_words: str | Callable[..., None], *more: Any) -> None:
+    """Print a command's result: as JSON with --json, or else in words.
 
-        def update(doing: str, games: int, done: float | None) -> None:
-            played = f"{games:,} {unit}" if games else ""
-            bar.update(task, description=text(doing).plain, completed=done, games=played)
-
-        try:
-            yield update
-        except KeyboardInterrupt:
-            if resumes:
-                errors.print(STOPPED)
-            raise
+    `in_words` is a sentence, or a function that prints and is given the result and `more`.
+    """
+    if wants_json():
+        data = result if isinstance(result, dict) else result.to_json()
+        print(json.dumps(data), file=_json_stream.get(), flush=True)
+    elif isinstance(in_words, str):
+        line(in_words)
+    else:
+        in_words(result, *more)
 
 
 def print_finding(finding: "Finding", games: int | None = None) -> None:

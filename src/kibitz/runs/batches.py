@@ -35,9 +35,6 @@ _OLD_SECONDS = 5.0  # batches also grow with a stage's age, up to this, since ea
 _PIECES = 16
 _DEADLY = "Whole workers of the cluster kept dying on this game. It may use up their memory."
 
-OnProgress = Callable[[str, int, float | None], None]
-"""Takes what is going on, the items so far, and the share that is done if that is known."""
-
 
 class Batch(Model, frozen=True):
     """The results of the items from `start` up to `stop`."""

@@ -7,11 +7,11 @@ import typing
 from collections.abc import Callable, Mapping
 from typing import Any, ParamSpec, TypedDict, TypeVar
 
-from kibitz.runs.batches import OnProgress
-
 P = ParamSpec("P")
 T = TypeVar("T")
 File = str | os.PathLike[str]
+OnProgress = Callable[[str, int, float | None], None]
+"""Takes what is going on, the games or deals so far, and the share that is done, if known."""
 
 
 class RuleOptions(TypedDict, total=False):

@@ -18,10 +18,11 @@ from kibitz.game.findings import Finding
 from kibitz.jobs.puzzles.job import identity, variant
 from kibitz.jobs.puzzles.proving import first_state, require_solo
 from kibitz.jobs.puzzles.walks import Walk
-from kibitz.runs.batches import Batch, Dispatcher, OnProgress
+from kibitz.runs.batches import Batch, Dispatcher
 from kibitz.runs.pools import LocalPool
 from kibitz.runs.workers import WorkerLostError, core_count, started
 from kibitz.simulate.games import Rows
+from kibitz.simulate.options import OnProgress
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.spec import GameSpec, LoadedGame, info_of, load
 

@@ -41,7 +41,9 @@ def _configure() -> None:
     dask.config.update_defaults({"distributed": _SETTINGS})
 
 
-def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
+def schedule(
+    say: Say, host: str = "127.0.0.1", port: int = 8786, certificate: str | None = None
+) -> None:
     """Run a scheduler until it is interrupted, making the certificate if there is none."""
     access.require_dask()
     host, path = access.number_of(host), certificates.certificate_path(certificate)
@@ -81,11 +83,11 @@ def schedule(host: str, port: int, certificate: str | None, say: Say) -> None:
 
 def work(
     address: str,
-    workers: int | None,
-    host: str | None,
-    port: int,
-    certificate: str | None,
     say: Say,
+    workers: int | None = None,
+    host: str | None = None,
+    port: int = 0,
+    certificate: str | None = None,
 ) -> None:
     """Lend this computer's cores until interrupted. Whatever ends the Dask worker, it rejoins."""
     require_positive(workers=workers)
