@@ -62,7 +62,7 @@ class Job(Model, frozen=True):
     def make_batch(self, numbers: range, careful: bool, deadline: float) -> Batch:
         """In a worker: do the first of these items, or more until `time.monotonic()` is past.
 
-        It tells `BLACK_BOX` which are in hand. When `careful`, it keeps a journal there too.
+        It tells `WORKER_STATUS` which are in hand. When `careful`, it keeps a journal there too.
         """
         raise NotImplementedError
 
@@ -118,7 +118,7 @@ class Dispatcher:
         self.extend(todo)
 
     @property
-    def appetite(self) -> int:
+    def items_wanted(self) -> int:
         """How many more items it should have in hand, so that no worker has to wait for some."""
         if self.gave_up or self._stopped or time.monotonic() >= self._deadline:
             return 0
@@ -166,7 +166,7 @@ class Dispatcher:
                 save(finished)  # after handing out, so that no worker waits for the database
                 self._hand_out()
                 overdue = overtime and overtime() >= grace and not self._investigating()
-                idle = not self._running and not (self.appetite and expecting())
+                idle = not self._running and not (self.items_wanted and expecting())
                 if idle or self._stopped or overdue:
                     return
                 finished = [batch for call in self._answered() if (batch := self._collect(call))]

@@ -29,7 +29,7 @@ class Pool(Protocol):
         """How many calls keep them all busy."""
 
     @property
-    def trouble(self) -> str:
+    def waiting_for(self) -> str:
         """Why nothing is getting done, if so."""
 
     def stopwatch(self) -> Callable[[], float]:
@@ -49,7 +49,7 @@ class LocalPool:
     """Processes on this computer."""
 
     def __init__(self, workers: list[Worker]) -> None:
-        self.size, self.room, self.trouble = len(workers), len(workers), ""
+        self.size, self.room, self.waiting_for = len(workers), len(workers), ""
         self.notes: list[str] = []
         self._calls: dict[Worker, Future[Any] | None] = dict.fromkeys(workers)
 

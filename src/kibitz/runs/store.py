@@ -82,7 +82,7 @@ class Store(Database):
         return now
 
     @contextlib.contextmanager
-    def pulse(self, news: Callable[[], tuple[int, Any]]) -> Iterator[None]:
+    def heartbeat(self, news: Callable[[], tuple[int, Any]]) -> Iterator[None]:
         """Within the block, keep telling readers that a run is alive. `news` is (id, progress)."""
         ended = threading.Event()
 

@@ -19,8 +19,7 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from kibitz.game.pauses import PAUSES
-from kibitz.runs.black_box import CLOCK, DEADLINE, WAITING
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import CLOCK, DEADLINE, WAITING, WORKER_STATUS
 
 _INTERVAL, _ALERT_INTERVAL = 0.05, 0.002
 _GRACE = 1.0
@@ -58,7 +57,7 @@ class _Reading(NamedTuple):
     def take(cls) -> "_Reading":
         """For the watchdog's own thread to call, since its work is left out."""
         working = time.process_time() - time.thread_time()
-        return cls(time.monotonic(), working, BLACK_BOX.gauges[WAITING])
+        return cls(time.monotonic(), working, WORKER_STATUS.gauges[WAITING])
 
     def since(self, then: "_Reading") -> float:
         used = self.working - then.working + self.waiting - then.waiting
@@ -117,12 +116,12 @@ class Watchdog:
         finally:
             with self._lock:
                 self._limits, self._calls = {}, {}
-                BLACK_BOX.gauges[DEADLINE] = math.inf
+                WORKER_STATUS.gauges[DEADLINE] = math.inf
 
     def _arm(self) -> None:
         """Have the parent end the process if no sample follows, as in one long C call."""
         seconds = min(self._limits.values()) + 2 * _GRACE
-        BLACK_BOX.gauges[DEADLINE] = BLACK_BOX.gauges[CLOCK] + seconds
+        WORKER_STATUS.gauges[DEADLINE] = WORKER_STATUS.gauges[CLOCK] + seconds
 
     def _watch(self) -> None:
         while True:
@@ -152,7 +151,7 @@ class Watchdog:
         for limit, call in self._calls.items():
             if call.interrupted is not None:
                 if now.since(call.interrupted) > _GRACE:
-                    BLACK_BOX.gauges[DEADLINE] = 0.0
+                    WORKER_STATUS.gauges[DEADLINE] = 0.0
                     return
             elif call.waited > limit or (limit == shortest and self._is_repeat(call, limit, now)):
                 self._interrupt(call, now)

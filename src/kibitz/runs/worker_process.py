@@ -12,7 +12,10 @@ from typing import Any
 
 from kibitz.game.errors import InputError
 from kibitz.game.tracebacks import is_kibitz, is_library, place
-from kibitz.runs.black_box import (
+from kibitz.runs.last_stack import frames_in
+from kibitz.runs.memory import MEGABYTE, exceeded
+from kibitz.runs.stopwatch import ProcessWatch
+from kibitz.runs.worker_status import (
     CLOCK,
     DEADLINE,
     JOURNAL_FILE,
@@ -20,11 +23,8 @@ from kibitz.runs.black_box import (
     PID,
     STDERR_FILE,
     WAITING,
-    BlackBox,
+    WorkerStatus,
 )
-from kibitz.runs.last_stack import frames_in
-from kibitz.runs.memory import MEGABYTE, exceeded
-from kibitz.runs.stopwatch import ProcessWatch
 
 _DUMP_SECONDS = 2.0
 
@@ -72,7 +72,7 @@ class WorkerLostError(Exception):
 class WorkerProcess:
     """A started process. One thread makes calls, while another keeps calling `inspect`."""
 
-    def __init__(self, popen: subprocess.Popen[bytes], folder: Path, box: BlackBox) -> None:
+    def __init__(self, popen: subprocess.Popen[bytes], folder: Path, box: WorkerStatus) -> None:
         self.popen, self._folder, self._box = popen, folder, box
         self._watch: ProcessWatch | None = None
         self._busy, self._lock = False, threading.Lock()

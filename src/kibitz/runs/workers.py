@@ -21,12 +21,11 @@ from kibitz.game.data import to_data
 from kibitz.game.errors import InputError
 from kibitz.game.tracebacks import innermost, is_kibitz, place
 from kibitz.runs import memory
-from kibitz.runs.black_box import BlackBox
 from kibitz.runs.calls import Arguments, Call, T, call_of
 from kibitz.runs.stopwatch import TICK_SECONDS
-from kibitz.runs.worker import BLACK_BOX
 from kibitz.runs.worker_process import WorkerLostError as WorkerLostError
 from kibitz.runs.worker_process import WorkerProcess
+from kibitz.runs.worker_status import WORKER_STATUS, WorkerStatus
 
 POLL_SECONDS = 0.1
 """Waits are this short, because on Windows a long one does not hear Ctrl-C."""
@@ -36,7 +35,7 @@ OUTAGE_SECONDS = 180.0
 
 _START = (
     "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
-    "from kibitz.runs.worker import main; main(folder)"
+    "from kibitz.runs.worker_main import main; main(folder)"
 )
 
 
@@ -118,7 +117,7 @@ class Worker:
 
     def _start(self) -> WorkerProcess:
         # New files, since on Windows a killed process may keep the old ones mapped for a while.
-        folder, box = Path(tempfile.mkdtemp(dir=self._folder.name)), BlackBox()
+        folder, box = Path(tempfile.mkdtemp(dir=self._folder.name)), WorkerStatus()
         box.create(folder)
         popen = subprocess.Popen(
             [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
@@ -166,7 +165,7 @@ def core_count() -> int:
 @contextlib.contextmanager
 def started(count: int, hash_seed: int = 0) -> Iterator[list[Worker]]:
     """That many workers, none of which outlives the block."""
-    if BLACK_BOX.in_worker:  # each would load the same file, and start workers of its own
+    if WORKER_STATUS.in_worker:  # each would load the same file, and start workers of its own
         frames = [f for f in traceback.extract_stack() if not is_kibitz(f.filename)]
         caller = innermost(frames)
         raise InputError(

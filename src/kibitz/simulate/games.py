@@ -11,7 +11,7 @@ from kibitz.game.data import Model, from_data, to_data
 from kibitz.game.errors import InputError
 from kibitz.runs.batches import Batch, Job
 from kibitz.runs.sources import Source
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate import faults, root_games
 from kibitz.simulate.lineup import Lineup
@@ -68,7 +68,7 @@ class Games(Job, frozen=True):
             part, rest = Totals(lanes=self.lanes), range(reached, numbers.stop)[:_MOST_AT_ONCE]
             with self.simulator.watching():
                 reached = self.play(part, rest, careful)
-            BLACK_BOX.holds(None)
+            WORKER_STATUS.working_on(None)
             totals.merge(part)
         return Batch(numbers.start, reached, totals.stored(), totals.results)
 
@@ -101,7 +101,7 @@ class Rows(Job, Generic[Row], frozen=True):
         rows = []
         with self.watching():
             for number in numbers:
-                BLACK_BOX.holds(number)
+                WORKER_STATUS.working_on(number)
                 rows.append(self.row(number))
                 if time.monotonic() > deadline:
                     break

@@ -11,7 +11,7 @@ from kibitz.game.data import from_data, replace, to_data
 from kibitz.game.rng import FIRST_BOT, from_words, stream, words_of
 from kibitz.game.slots import Slots, require_state
 from kibitz.game.snapshots import as_text
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import Worker, WorkerLostError
 from kibitz.search.ticks import RandomSeats, poll
 from kibitz.simulate import faults, loop
@@ -205,9 +205,12 @@ def follow_here(
         if view and (played := len(playback.steps)) not in playback.views:
             seat = playback.steps[-1].seat if played else 0
             playback.views[played] = view(loaded.game, state, seat, len(script.steps) - played)
-            BLACK_BOX.write([played, playback.views[played]])
+            WORKER_STATUS.write_journal([played, playback.views[played]])
 
-    follower.on_step, follower.on_state = lambda step: BLACK_BOX.write(to_data(step)), note_view
+    follower.on_step, follower.on_state = (
+        lambda step: WORKER_STATUS.write_journal(to_data(step)),
+        note_view,
+    )
     with loaded.watching(hasty=hasty):
         return follower.run()
 

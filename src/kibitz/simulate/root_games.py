@@ -9,7 +9,7 @@ import time
 from kibitz.backends.kernels import Interpreter, Kernels, kernels_for
 from kibitz.game.flat import DoesNotFitError, starts_by_reset
 from kibitz.game.slots import Slots
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.search.ticks import RandomSeats
 from kibitz.simulate import faults, loop
 from kibitz.simulate.engine_games import EngineGames, engine_games
@@ -53,7 +53,7 @@ def play(simulator: Simulator, totals: Totals, numbers: range, careful: bool, ke
         kernels, ledger = games.run(fast) if fast and not careful else games.interpret(careful)
     except DoesNotFitError:  # Python's numbers have no such limit
         kernels, ledger = (games := _RootGames(simulator, numbers)).interpret(careful)
-    BLACK_BOX.holds(None)
+    WORKER_STATUS.working_on(None)
     # Imported late: a worker that is about to die again should not first wait for NumPy.
     from kibitz.simulate.tallying import tally, tally_results
 
@@ -84,7 +84,7 @@ class _RootGames:
 
     def interpret(self, careful: bool) -> tuple[Kernels, Ledger]:
         """Play the games in Python. Bots may still search compiled."""
-        simulator, progress, clock = self.simulator, BLACK_BOX.progress, time.monotonic
+        simulator, progress, clock = self.simulator, WORKER_STATUS.progress, time.monotonic
         kernels = Interpreter(simulator.game)
         rules, ledger = kernels.rules, Ledger.of(self.stop - self.start, simulator.game.players)
         whole = not simulator.lineup.branching
@@ -94,7 +94,7 @@ class _RootGames:
         for number in range(self.start, self.stop):
             progress[0] = number
             if careful:
-                BLACK_BOX.clear()
+                WORKER_STATUS.clear_journal()
                 rules = Slots(Tracer(simulator.loaded_for(number).game, True))  # type: ignore[arg-type]
                 rules.readings = kernels.rules.readings
             observed = observers and (not sampled or _in_sample(number, FLAT_OBSERVED))
@@ -125,7 +125,7 @@ class _RootGames:
         while ledger.game < self.stop:
             after_sample = _next_in_sample(ledger.game, sample) + 1
             stop = min(self.stop, ledger.game + _KERNEL_GAMES, after_sample)
-            BLACK_BOX.holds(ledger.game, stop - ledger.game)
+            WORKER_STATUS.working_on(ledger.game, stop - ledger.game)
             try:
                 arguments = episode, ledger, seats, simulator.first_seed, stop
                 failed = kernels.run(loop.play_random_games, *arguments) != loop.FINISHED

@@ -100,7 +100,7 @@ class Run:
 
     def show(self, doing: str, count: int, share: float | None) -> None:
         """Report progress."""
-        self.progress = {"doing": self._pool.trouble or doing, "count": count, "share": share}
+        self.progress = {"doing": self._pool.waiting_for or doing, "count": count, "share": share}
         if on_progress := self._options.get("on_progress"):
             on_progress(*self.progress.values())
 
@@ -224,7 +224,7 @@ class Run:
             for batch in finished:
                 self._require_same_files(batch.files)
             if wanted and (finished or time.monotonic() >= next_turn):
-                news, todo = stored.exchange(finished, dispatcher.appetite, pool.size)
+                news, todo = stored.exchange(finished, dispatcher.items_wanted, pool.size)
                 wanted = all([take(*each) for each in news])  # noqa: C419
                 dispatcher.extend(todo)
                 dispatcher.other_workers = stored.other_workers
@@ -287,7 +287,7 @@ def open_run(
             "Waiting for the database", run.progress["count"], None
         )
         run.show("Compiling" if run.info.compiles and not spec.interpreted else "Loading", 0, None)
-        with run.store.pulse(lambda: (run.id, run.progress)):
+        with run.store.heartbeat(lambda: (run.id, run.progress)):
             yield run
 
 

@@ -14,7 +14,7 @@ from kibitz.game.data import from_data, replace, to_data
 from kibitz.game.rng import Rng, words_of
 from kibitz.game.slots import require_state
 from kibitz.game.snapshots import as_text
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 
 _READERS = (
     *("actions", "outcome", "simultaneous", "stalled", "teams", "roles", "check", "key"),
@@ -101,7 +101,7 @@ class Tracer:
         self._count += 1
         node = _Node(self._count, parent, step, [])
         if self._journal:
-            BLACK_BOX.write([node.number, parent.number, to_data(step)])
+            WORKER_STATUS.write_journal([node.number, parent.number, to_data(step)])
         self._enter(name, node)
         after = getattr(self._game, name)(state, *arguments, rng)
         require_state(after, name)
@@ -111,7 +111,7 @@ class Tracer:
     def _enter(self, name: str, node: _Node) -> _Node:
         self._current = node
         if self._journal:
-            BLACK_BOX.write([node.number, name])
+            WORKER_STATUS.write_journal([node.number, name])
         return node
 
     def _node_of(self, state: Any) -> _Node:

@@ -12,7 +12,7 @@ from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.rng import Rng
 from kibitz.game.slots import features_of
 from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser
 from kibitz.simulate.games import Games
@@ -91,7 +91,7 @@ class TracedGames(Games, frozen=True):
         samples: dict[Key, list[float]] = defaultdict(list)
         deadline = time.monotonic() + 2 * BATCH_SECONDS
         for number in numbers:
-            BLACK_BOX.holds(number)
+            WORKER_STATUS.working_on(number)
             seen, scores = _record(self.simulator, number)
             if scores and seen.decisions:
                 samples["forced",].append(seen.forced / seen.decisions)

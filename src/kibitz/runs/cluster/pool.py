@@ -52,7 +52,7 @@ class ClusterPool:
         return self.size * (1 if self.size < sum(self._cores.values()) else 2)
 
     @property
-    def trouble(self) -> str:
+    def waiting_for(self) -> str:
         return "" if self._cores else "Waiting for the cluster"
 
     def stopwatch(self) -> Callable[[], float]:

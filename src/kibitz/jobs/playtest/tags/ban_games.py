@@ -13,7 +13,7 @@ from kibitz.jobs.playtest.tags.bans import Players, play_roots
 from kibitz.jobs.playtest.tags.steps import Step
 from kibitz.jobs.playtest.tags.workspace import Bans
 from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker import BLACK_BOX
+from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser, RandomSeats
 from kibitz.simulate import faults, loop
@@ -118,14 +118,14 @@ class _Experiment:
 
     def _run_compiled(self, root: int, stop: int) -> tuple[int, bool]:
         assert self._compiled
-        BLACK_BOX.holds(root, stop - root)
+        WORKER_STATUS.working_on(root, stop - root)
         try:
             return self._compiled.play(self._simulator.first_seed, root, stop)
         except kernels_for(self._simulator.game).failure:
             return self._compiled.root, True
 
     def _interpret(self, totals: Totals, root: int) -> None:
-        BLACK_BOX.holds(root)
+        WORKER_STATUS.working_on(root)
         simulator, reached, stuck, imagined = self._simulator, root, False, []
         try:
             while reached == root and not stuck:

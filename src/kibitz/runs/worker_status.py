@@ -15,7 +15,7 @@ at which it is to be ended. The parent writes `CLOCK` and `WAITING` from its `Pr
 _PROGRESS_BYTES, _GAUGE_BYTES = 2 * 8, 5 * 8
 
 
-class BlackBox:
+class WorkerStatus:
     """What a job leaves for the parent to read if the worker dies, and the gauges."""
 
     _journal: BinaryIO
@@ -42,16 +42,16 @@ class BlackBox:
         """Let go of the file, which Windows cannot delete until then. The numbers stay."""
         self._view(bytearray(self._cells))
 
-    def holds(self, first: int | None, count: int = 1) -> None:
+    def working_on(self, first: int | None, count: int = 1) -> None:
         """Say which items are in hand, if any."""
         self.progress[0], self.progress[1] = -1 if first is None else first, count
 
-    def clear(self) -> None:
+    def clear_journal(self) -> None:
         """Empty the journal."""
         self._journal.seek(0)
         self._journal.truncate()
 
-    def write(self, entry: Any) -> None:
+    def write_journal(self, entry: Any) -> None:
         """Add JSON data to the journal, at once."""
         self._journal.write(json.dumps(entry).encode() + b"\n")
 
@@ -64,3 +64,6 @@ class BlackBox:
         self.progress: Any = self._cells[:_PROGRESS_BYTES].cast("q")
         """The first item in hand, and how many are in hand with it."""
         self.gauges: Any = self._cells[_PROGRESS_BYTES:].cast("d")
+
+
+WORKER_STATUS = WorkerStatus()

@@ -14,11 +14,9 @@ from typing import BinaryIO
 from kibitz.game.data import from_data
 from kibitz.game.errors import InputError
 from kibitz.runs import last_stack
-from kibitz.runs.black_box import MEMORY, PID, STDERR_FILE, BlackBox
 from kibitz.runs.calls import Call
 from kibitz.runs.memory import MEMORY_LIMIT
-
-BLACK_BOX = BlackBox()
+from kibitz.runs.worker_status import MEMORY, PID, STDERR_FILE, WORKER_STATUS
 
 
 def main(folder: str) -> None:
@@ -41,9 +39,9 @@ def _serve(folder: Path) -> None:
         os.dup2(null, descriptor)
     sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
     faulthandler.enable(2, all_threads=False)
-    BLACK_BOX.open(folder)
-    BLACK_BOX.gauges[PID], BLACK_BOX.gauges[MEMORY] = os.getpid(), MEMORY_LIMIT.megabytes
-    MEMORY_LIMIT.on_change = functools.partial(BLACK_BOX.gauges.__setitem__, MEMORY)
+    WORKER_STATUS.open(folder)
+    WORKER_STATUS.gauges[PID], WORKER_STATUS.gauges[MEMORY] = os.getpid(), MEMORY_LIMIT.megabytes
+    MEMORY_LIMIT.on_change = functools.partial(WORKER_STATUS.gauges.__setitem__, MEMORY)
     os.write(stack_pipe, b"\0")
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     inbox.put(requests.readline())  # the parent has read that zero by now
@@ -51,10 +49,10 @@ def _serve(folder: Path) -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
         request = inbox.get()
-        BLACK_BOX.clear()
+        WORKER_STATUS.clear_journal()
         replies.write(_answer(request).encode() + b"\n")
         replies.flush()
-        BLACK_BOX.holds(None)
+        WORKER_STATUS.working_on(None)
 
 
 def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
