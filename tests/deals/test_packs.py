@@ -97,7 +97,7 @@ def test_a_duplicate_is_named(packed):
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"version": 2}, "Upgrade"), ({"moves": [1]}, "'moves'"), ({"format": None}, "no proof")],
+    [({"version": 2}, "Upgrade"), ({"moves": [1]}, "at `moves"), ({"format": None}, "no proof")],
 )
 def test_a_line_that_is_not_of_a_pack_is_refused(packed, change, words):
     save([packed[0], packed[1] | change])

@@ -75,7 +75,7 @@ def test_a_replay_never_chooses_code_to_run(recorded):
         (lambda text: text[:40], r"line \d+: this is not valid JSON"),
         (lambda text: "[]", "not a Kibitz replay"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer Kibitz"),
-        (lambda text: text.replace('"seat"', '"sat"'), "damaged: 'seat' is missing"),
+        (lambda text: text.replace('"seat"', '"sat"'), "damaged.*missing required field `seat`"),
     ],
 )
 def test_a_damaged_replay_is_refused(recorded, change, message):

@@ -1,10 +1,8 @@
 """The guard on every file that a command writes."""
 
-import contextlib
-
 import pytest
 
-from kibitz.formats.output_files import Draft, OutputFile
+from kibitz.formats.output_files import OutputFile
 from kibitz.game.errors import InputError
 
 
@@ -45,11 +43,10 @@ def test_output_from_another_computer_is_known_by_its_form(path):
 
 
 def test_a_file_that_appears_during_the_work_is_left_alone(path):
-    with contextlib.closing(Draft(OutputFile(path, "pack"))) as draft:
-        draft.write(b"deals\n")
-        path.write_bytes(b"mine\n")
-        with pytest.raises(InputError, match="left alone"):
-            draft.keep()
+    output = OutputFile(path, "pack")
+    path.write_bytes(b"mine\n")
+    with pytest.raises(InputError, match="left alone"):
+        output.write([b"deals\n"])
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"mine\n"]
 
 

@@ -15,8 +15,7 @@ from kibitz.backends.engine.game_files import EngineFile
 from kibitz.backends.solitaire.rule_files import read_rules
 from kibitz.bots.personality_files import read_personality
 from kibitz.formats.deals import read_deal_lines
-from kibitz.formats.pack_writer import PackWriter
-from kibitz.formats.packs import checksum, read_pack
+from kibitz.formats.packs import PackWriter, ProvedDeal, read_pack
 from kibitz.formats.replays import Recording, Script, Step
 
 PROOF = {"id": "é", "deal": {"piles": [[1], [2]]}, "moves": ["a"], "settings": {}, "also": []}
@@ -32,7 +31,7 @@ ENGINE = {"command": ["node", "règles.js"], "transport": "tcp", "numbers": {"lu
 
 def written_pack():
     with contextlib.closing(PackWriter(Path("clean"))) as writer:
-        writer.add(PROOF)
+        writer.add(ProvedDeal(**PROOF))
         writer.save(aside=False)
     return json.loads(Path("clean").read_text())
 
@@ -52,7 +51,7 @@ KINDS = {
     "pack": (
         "p.jsonl",
         written_pack,
-        lambda path: [(line.id, checksum(line.entry)) for line in read_pack(path)],
+        lambda path: [(line.id, line.true_checksum()) for line in read_pack(path)],
     ),
     "replay": ("r.json", written_replay, Recording.load),
     "rules": ("r.toml", lambda: RULES, read_rules),
@@ -87,6 +86,7 @@ def read(kind, content):
 )
 def test_any_way_of_saving_gives_the_same(kind, encoding, end, indent, numbers, sort):
     name, clean, _ = KINDS[kind]
+    encoding = "mac_roman" if (encoding, end) == ("cp1252", "\r") else encoding  # as Macs save
     data = json.loads(json.dumps(clean()), parse_int=numbers)
     text = as_text(data, name, indent=indent, sort_keys=sort)
     assert read(kind, text.replace("\n", end).encode(encoding)) == read(
@@ -155,7 +155,6 @@ DEAL = '{"deal": 1}\n'
         ("deals", DEAL + "```", "line 2: .*Expecting value at: ```"),
         ("deals", DEAL + '{"deal": [1', "line 2: .*ends too soon"),
         ("deals", DEAL + "\0", "line 2: there is a null character"),
-        ("replay", '{"format": "kibitz-replay",\n"version": "1"}', "line 2, is damaged: 'version'"),
         ("deals", "[" + DEAL, "line 1: the list has no end"),
         ("deals", DEAL + "[1, 2]", "line 2: expected"),
         ("replay", "{}\n{}", "line 2: a second value"),
@@ -171,9 +170,30 @@ def test_what_is_unclear_is_refused_at_its_line(kind, text, words):
         read(kind, text)
 
 
-def test_a_replays_kind_is_not_taken_for_another():
-    with pytest.raises(kibitz.InputError, match="damaged: 'kind'"):
-        read("replay", json.dumps(written_replay() | {"kind": "Nondeterministic "}))
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"kind": "Nondeterministic "}, "at `kind`"),
+        ({"version": "1"}, "'version' must be 1"),
+        ({"seed": "many"}, "at `script.seed`"),
+        ({"seed": 2.0**60}, "at `script.seed`"),  # a float this large may have been rounded
+        ({"repeat": 2}, "'repeat' is more than the steps"),
+        ({"chance": [0, 0, 0, 0]}, "all 0"),
+        ({"steps": [{"seat": -1}]}, r"at `script.steps\[0\].seat`"),
+    ],
+)
+def test_a_damaged_replay_names_the_field(change, words):
+    data = written_replay()
+    (data if change.keys() <= data.keys() else data["script"]).update(change)
+    with pytest.raises(kibitz.InputError, match=f"damaged.*{words}.* Run the playtest again"):
+        read("replay", json.dumps(data))
+
+
+@pytest.mark.parametrize("seed", [-1, 2**62 + 1, 2**64 + 1, 10**30 + 1])
+def test_a_replays_seed_is_read_exactly(seed):
+    data = written_replay()
+    data["script"]["seed"] = str(seed)
+    assert read("replay", json.dumps(data)).script.seed == seed
 
 
 @pytest.mark.parametrize("depth", [100, 100_000])

@@ -3,37 +3,41 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from kibitz.formats.text_files import json_values, read_text
+from kibitz.game.data import Model
 from kibitz.game.errors import InputError
 
 MOST_MEGABYTES = 1000
 PACK_FORMAT = "kibitz-pack"
 
 
-@dataclass(frozen=True)
-class DealLine:
-    """A deal, and where it came from."""
+class DealLine(Model, frozen=True):
+    """One deal of a deals file."""
 
     id: Any
     deal: Any
     where: str
-    """For a message."""
-    entry: dict[str, Any] = field(default_factory=dict)
-    """All of its line."""
+    """Its file and line, for messages."""
+    entry: dict[str, Any] = {}
+    """The whole JSON object on its line."""
+
+    @property
+    def is_from_pack(self) -> bool:
+        """Whether the line says that `pack` wrote it."""
+        return self.entry.get("format") == PACK_FORMAT
 
     @property
     def settings(self) -> dict[str, Any]:
         """The rule numbers for which it was proved, if it is from a pack."""
-        settings = self.entry.get("settings") if self.entry.get("format") == PACK_FORMAT else None
-        return settings if isinstance(settings, dict) else {}
+        settings = self.entry.get("settings")
+        return settings if self.is_from_pack and isinstance(settings, dict) else {}
 
 
 def read_deal_lines(path: Path) -> list[DealLine]:
-    """The lines of a file, in order. One with no id has its place in that order."""
+    """The deals in a file. Those with no id are numbered by their place, from 1."""
     lines: list[DealLine] = []
     for number, given in json_values(read_text(path, MOST_MEGABYTES), path, listed=True):
         where = f"{path}, line {number}"
@@ -48,11 +52,11 @@ def read_deal_lines(path: Path) -> list[DealLine]:
 
 
 def read_deals(file: str | os.PathLike[str] | None) -> list[DealLine]:
-    """What games start from in turn: a file's deals, or else one of None, for the game's setup."""
+    """The deals that games start from in turn. With no file, one of None stands for `setup`."""
     return read_deal_lines(Path(file)) if file else [DealLine(None, None, "")]
 
 
 def deals_digest(lines: list[DealLine]) -> str:
-    """It changes with any deal, and with the rule numbers that come with one."""
+    """A digest of the deals, and of the rule numbers that come with them."""
     deals = [[line.deal, line.settings] if line.settings else line.deal for line in lines]
     return hashlib.sha256(json.dumps(deals).encode()).hexdigest()

@@ -1,19 +1,20 @@
 """Files that a command writes for the user: whole or not at all, and never over the user's own.
 
-A CSV file has no room for a signature, so the record of what Kibitz wrote is kept in the cache
-folder, as small files that are named by digests and hold the command. One stands for an output's
-contents, which may then move. One stands for its place, where other contents are then an edit.
+A CSV file has no room for a signature, so Kibitz keeps two marks for each output in its cache
+folder: small files that hold the command's name. One is named after the output's contents, so the
+output is known when it has moved. The other is named after its path, so an edit is noticed.
 """
 
 import contextlib
 import hashlib
+import itertools
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+import safer
 
 from kibitz.game.errors import InputError
 
@@ -32,9 +33,9 @@ class OutputFile:
     advice: str = "Name another file with --out"
 
     def __post_init__(self) -> None:
-        self.require_replaceable()
+        self._require_replaceable()
 
-    def require_replaceable(self) -> None:
+    def _require_replaceable(self) -> None:
         """Refuse unless the place is free, or holds an empty file or unchanged output."""
         with self.reporting():
             if self.path.is_dir():
@@ -51,13 +52,10 @@ class OutputFile:
 
     def write(self, parts: Iterable[bytes]) -> None:
         """Write the whole file, or leave any that is there as it was."""
-        with contextlib.closing(Draft(self)) as draft:
-            for part in parts:
-                draft.write(part)
-            draft.keep()
-
-    def record(self) -> None:
-        """Note that the command wrote the file as it is. With no record, it is never replaced."""
+        draft = self.path.resolve().with_name(f".kibitz-{os.urandom(6).hex()}.part")
+        with self.reporting(), safer.open(self.path, "wb", make_parents=True, temp_file=draft) as f:
+            f.writelines(parts)
+            self._require_replaceable()  # the user may have put a file there in the meantime
         with contextlib.suppress(OSError):
             for mark in (self._contents_mark(), self._place_mark()):
                 mark.parent.mkdir(parents=True, exist_ok=True)
@@ -106,38 +104,16 @@ def record_of(subject: bytes) -> Path:
     return Path(cache, "written", hashlib.sha256(subject).hexdigest()[:32])
 
 
-class Draft:
-    """An output in the making. It lies beside the file, which only `keep` replaces."""
+def first_free(path: Path, output: Callable[[Path], OutputFile] | None = None) -> Path:
+    """The first of `path`, `path-2` and so on that has no file, or one that `output` replaces."""
 
-    def __init__(self, output: OutputFile) -> None:
-        self._output = output
-        with output.reporting():
-            self._target = output.path.resolve()  # a link stays a link
-            self._target.parent.mkdir(parents=True, exist_ok=True)
-            self._path = self._target.with_name(f".kibitz-{os.urandom(6).hex()}.part")
-            self._file = self._path.open("xb")
+    def is_free(name: Path) -> bool:
+        with contextlib.suppress(InputError):
+            return not os.path.lexists(name) or bool(output and output(name))
+        return False
 
-    def write(self, part: bytes) -> None:
-        """Add to the draft."""
-        with self._output.reporting():
-            self._file.write(part)
-
-    def keep(self) -> None:
-        """Make the draft the file, unless the user has put or changed one there in the meantime."""
-        self._output.require_replaceable()
-        with self._output.reporting():
-            self._file.close()
-            with contextlib.suppress(OSError):
-                shutil.copymode(self._target, self._path)
-            self._path.replace(self._target)
-        self._output.record()
-
-    def close(self) -> None:
-        """Drop what was not kept."""
-        with contextlib.suppress(OSError):
-            self._file.close()
-        with contextlib.suppress(OSError):
-            self._path.unlink()
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(filter(is_free, itertools.chain([path], others)))
 
 
 def _command_in(mark: Path) -> str | None:

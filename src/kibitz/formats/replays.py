@@ -1,29 +1,33 @@
 """A recorded game, and the file that holds one."""
 
 import contextlib
-import itertools
 import json
-import os
-import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from kibitz.formats.output_files import OutputFile, record_of
+from msgspec import Meta
+
+from kibitz.formats.output_files import OutputFile, first_free, record_of
 from kibitz.formats.sharing import shareable
-from kibitz.formats.text_files import parse_json, read_text
-from kibitz.game.data import Model, from_data, to_data
+from kibitz.formats.text_files import parse_json, read_text, validated
+from kibitz.game.data import Model, replace, to_data
 from kibitz.game.errors import InputError
 
 FORMAT, VERSION = "kibitz-replay", 1
 
 MOST_MEGABYTES = 100
-_LONGEST_HANG = 1_000_000
+_ADVICE = "Run the playtest again."
+
+_Count = Annotated[int, Meta(ge=0)]
+_RngState = Annotated[
+    list[Annotated[int, Meta(ge=0, lt=1 << 32)]], Meta(min_length=4, max_length=4)
+]
 
 
 class Step(Model, frozen=True, omit_defaults=True):
     """One action, or the moment at which a bot's look-ahead left the real game."""
 
-    seat: int
+    seat: _Count
     text: str = ""
     """What `describe` called the action."""
     action: str = ""
@@ -32,7 +36,7 @@ class Step(Model, frozen=True, omit_defaults=True):
     """It was chosen from the same state as the step before, in simultaneous play."""
     redeal: bool = False
     """No action: the secrets that `seat` cannot see are drawn afresh."""
-    rng: list[int] | None = None
+    rng: _RngState | None = None
     """From here on, chance comes from a generator in this state."""
 
     @property
@@ -45,16 +49,16 @@ class Script(Model, frozen=True, omit_defaults=True):
     """All that decides one game, given the rules."""
 
     seed: int
-    max_actions: int
+    max_actions: Annotated[int, Meta(gt=0, lt=1 << 62)]
     steps: list[Step]
     deal: Any = None
     play_on: int | None = None
     """After the steps, seats play at random from this seed."""
-    repeat: int = 0
+    repeat: _Count = 0
     """After the steps, this many of the last ones are played again and again."""
     settings: dict[str, Any] | None = None
     """Rule numbers that came with the deal. A file holds them in `Recording.settings`."""
-    chance: list[int] | None = None
+    chance: _RngState | None = None
     """The generator's state before the last step, which shows if the dice fall as they did."""
 
 
@@ -67,9 +71,9 @@ class Recording(Model, frozen=True):
     digest: str
     settings: dict[str, Any]
     """The rule numbers that differ from the game's defaults."""
-    kind: str
-    """The kind of finding that it was recorded for."""
-    hang_seconds: float
+    kind: Annotated[str, Meta(pattern=r"\A[a-z-]+\Z")]
+    """The kind of finding that it was recorded for, which decides what is tested again."""
+    hang_seconds: Annotated[float, Meta(gt=0, le=1_000_000)]
     script: Script
 
     def save(self, path: Path) -> None:
@@ -92,37 +96,20 @@ class Recording(Model, frozen=True):
             raise InputError(f"{path} is not a Kibitz replay. A playtest's findings name theirs.")
         if isinstance(data.get("version"), int) and data["version"] > VERSION:
             raise InputError(f"{path} was written by a newer Kibitz. Upgrade Kibitz to open it.")
-        data = _with_paths(data)
-        try:
-            if data.get("version") != VERSION:
-                raise ValueError(f"'version' must be the number {VERSION}")
-            header = _checked(data, _HEADER, {})
-            if not re.fullmatch("[a-z-]+", header["kind"]):  # it decides what is tested again
-                raise ValueError("'kind' is not one word in lower case")
-            script = _checked(header["script"], _SCRIPT, _SCRIPT_OPTIONS)
-            script["steps"] = [_step(*each) for each in enumerate(script["steps"], start=1)]
-            if not re.fullmatch(r"-?[0-9]{1,100}", str(script["seed"])):
-                raise ValueError("'seed' is not a whole number")
-            script["seed"] = int(script["seed"])
-            if "chance" in script:
-                script["chance"] = _generator_state(script["chance"], "chance")
-            _check_ranges(script, header["hang_seconds"])
-        except ValueError as error:
-            where = _place(text, path, str(error))
-            raise InputError(f"{where} is damaged: {error}. Run the playtest again.") from None
-        return from_data(header | {"script": script}, cls)
+        if data.get("version") != VERSION:
+            raise InputError(f"{path} is damaged: 'version' must be {VERSION}. {_ADVICE}")
+        recording = validated(_with_paths(data), cls, str(path), _ADVICE)
+        script = recording.script
+        if script.repeat > len(script.steps):
+            raise InputError(f"{path} is damaged: 'repeat' is more than the steps. {_ADVICE}")
+        if [0, 0, 0, 0] in [script.chance, *(step.rng for step in script.steps)]:
+            raise InputError(f"{path} is damaged: a generator's state is all 0. {_ADVICE}")
+        return replace(recording, script=replace(script, settings=None))
 
 
 def free_replay_path(path: Path) -> Path:
     """This path or, if a file of the user's is there, one beside it."""
-    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(filter(_is_free, itertools.chain([path], others)))
-
-
-def _is_free(path: Path) -> bool:
-    with contextlib.suppress(InputError):
-        return not os.path.lexists(path) or bool(_output(path))
-    return False
+    return first_free(path, _output)
 
 
 def _output(path: Path) -> OutputFile:
@@ -131,7 +118,7 @@ def _output(path: Path) -> OutputFile:
 
 
 def _without_paths(data: dict[str, Any]) -> Any:
-    """A rule number, deal or action may be a path. Only this computer keeps the whole of it."""
+    """The replay without this computer's paths. The cache keeps the original for `_with_paths`."""
     shared = shareable(data := json.loads(json.dumps(data)))
     if shared != data:
         with contextlib.suppress(OSError):
@@ -148,65 +135,3 @@ def _with_paths(shared: dict[str, Any]) -> Any:
 
 def _original_of(shared: dict[str, Any]) -> Path:
     return record_of(json.dumps(shared, sort_keys=True).encode())
-
-
-_HEADER: dict[str, Any] = {"game": str, "bundled": bool, "digest": str, "settings": dict}
-_HEADER |= {"kind": str, "hang_seconds": int | float, "script": dict}
-_SCRIPT = {"seed": str | int, "max_actions": int, "steps": list}
-_SCRIPT_OPTIONS = {"deal": object, "play_on": int, "repeat": int, "chance": list}
-_STEP_OPTIONS = {"text": str, "action": str, "joint": bool, "redeal": bool, "rng": list}
-
-
-def _place(text: str, path: Path, problem: str) -> str:
-    """The file, and the line of the key that a problem quotes if only one line has that key."""
-    key = problem.partition("'")[2].partition("'")[0]
-    lines = [n for n, line in enumerate(text.split("\n"), start=1) if f'"{key}":' in line]
-    return f"{path}, line {lines[0]}," if len(lines) == 1 and "step " not in problem else str(path)
-
-
-def _checked(data: Any, required: dict[str, Any], optional: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(data, dict):
-        raise ValueError("it is not an object")
-    present = {name: kind for name, kind in optional.items() if data.get(name) is not None}
-    checked = {}
-    for name, kind in (required | present).items():
-        value = data.get(name)
-        if kind is int and isinstance(value, float):
-            value = _whole(value)
-        if not isinstance(value, kind) or (type(value) is bool and kind not in (bool, object)):
-            raise ValueError(f"'{name}' is missing or of the wrong type")
-        checked[name] = value
-    return checked
-
-
-def _whole(number: Any) -> Any:
-    """Godot saves 3 as 3.0. A larger float may have been rounded, so it stays one."""
-    exact = isinstance(number, float) and number.is_integer() and abs(number) < 1 << 53
-    return int(number) if exact else number
-
-
-def _step(number: int, data: Any) -> dict[str, Any]:
-    try:
-        step = _checked(data, {"seat": int}, _STEP_OPTIONS)
-        if step["seat"] < 0:
-            raise ValueError("'seat' is below 0")
-        if "rng" in step:
-            step["rng"] = _generator_state(step["rng"], "rng")
-    except ValueError as error:
-        raise ValueError(f"{error}, in step {number}") from None
-    return step
-
-
-def _generator_state(numbers: list[Any], name: str) -> list[int]:
-    words = [*map(_whole, numbers)]
-    valid = all(isinstance(word, int) and 0 <= word < 1 << 32 for word in words)
-    if len(words) != 4 or not valid or not any(words):
-        raise ValueError(f"'{name}' must be four 32-bit numbers")
-    return words
-
-
-def _check_ranges(script: dict[str, Any], hang_seconds: float) -> None:
-    if not 0 <= script.get("repeat", 0) <= len(script["steps"]):
-        raise ValueError("'repeat' is more than the number of steps")
-    if not (0 < script["max_actions"] < 1 << 62 and 0 < hang_seconds <= _LONGEST_HANG):
-        raise ValueError("'max_actions' or 'hang_seconds' is out of range")

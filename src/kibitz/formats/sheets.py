@@ -59,7 +59,7 @@ def read_sheets(file: Path, encoding: str | None, fit: Callable[[Sheet], int]) -
     """A workbook's visible sheets, or a text cut by the delimiter with which its top fits best."""
     data = read_bytes(file, MOST_MEGABYTES)
     if not data.startswith((_ZIP, _OLD_OFFICE)):
-        return [_text_sheet(decode(data, file, encoding), file, fit)]
+        return [_text_sheet(decode(data, file, encoding)[0], file, fit)]
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and the like
             return list(_workbook_sheets(data, file))

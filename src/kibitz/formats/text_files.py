@@ -1,28 +1,22 @@
-"""From a file that someone saved to its text or JSON, within the limits of `docs/files.md`."""
+"""Reads the text or JSON in a user's file, within the limits of `docs/files.md`."""
 
-import codecs
 import json
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from kibitz.game.errors import InputError
+
+T = TypeVar("T")
 
 MEGABYTE = 1_000_000
 MOST_DEPTH = 100
 
-# Any bytes pass for Windows-1252, so what gives another code page away is how they then read.
-_SIGNS = r"¡-¬¯-³µ¶\xb8-¿†‡‰\u02c6\u02dc\u201a\u2039\u203a"
-_NOT_WESTERN = re.compile(
-    rf"""[À-ÿ]{{4}} | [À-ÿ][À-ÿ{_SIGNS}]{{2}}(?![a-z]) | \b[À-ÿ]{{2}}\b  # a word of another script
-    | [a-z][À-ÖØ-ÞŠŽŒŸ] | [^\W\d][{_SIGNS}]+[^\W\d] | ƒ  # a capital or a sign inside a word
-    | [ÂÃ][\xa0-¿] | â€  # UTF-8, in a file that is not all UTF-8
-    | \ufffd""",
-    re.VERBOSE,
-)
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]|(?:#|//).*)*+")  # joined files keep their marks
 
 
@@ -47,30 +41,39 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
 
 def read_text(path: Path, megabytes: int = 1) -> str:
     """A file's text, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
-    return decode(read_bytes(path, megabytes), path)
+    return decode(read_bytes(path, megabytes), path)[0]
 
 
-def decode(data: bytes, path: Path, encoding: str | None = None) -> str:
-    """The text, with plain line ends. `encoding` is for a file that is not in Unicode."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+def decode(data: bytes, path: Path, code_page: str | None = None) -> tuple[str, bool]:
+    """The text with plain line ends, and whether it is Unicode. If not, `code_page` applies."""
+    import ftfy
+
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0" if wide else data.decode(encoding or "cp1252", "replace")
-        odd = re.search("\ufffd", text) if encoding else _NOT_WESTERN.search(text)
-        if odd and "\0" not in text:
-            line = len(text[: odd.end()].splitlines())
-            raise InputError(
-                f"{path}, line {line}: these letters are in neither UTF-8 nor "
-                f"{encoding or 'Windows-1252'}. Save the file as UTF-8 (in Excel, as CSV UTF-8)."
-            ) from None
+        text, encoding = ftfy.guess_bytes(data)
+        is_unicode = encoding.startswith("utf")
+        text = data.decode(code_page) if code_page and not is_unicode else text
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} is not in {code_page or error.encoding}. Save it as UTF-8 (in Excel, as CSV "
+            "UTF-8)."
+        ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(
             f"{path}, line {line}: there is a null character, so this is not a text file that "
             "Kibitz can read. Save it as UTF-8."
         )
-    return re.sub(r"\r++\n|\r", "\n", text.replace("\r\n", "\n")).removesuffix("\x1a")
+    text = text.removeprefix("\ufeff").removesuffix("\x1a").replace("\r\n", "\n")
+    return re.sub(r"\r++\n|\r", "\n", text), is_unicode
+
+
+def validated(data: Any, model: type[T], where: str, advice: str) -> T:
+    """A file's JSON data as a model. 3.0 passes for 3, since that is how Godot saves it."""
+    try:
+        return msgspec.convert(data, model, strict=False)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace(" - at `$.", " at `")
+        raise InputError(f"{where}: this is damaged. {problem}. {advice}") from None
 
 
 def parse_json(text: str, path: Path) -> Any:
@@ -83,7 +86,7 @@ def parse_json(text: str, path: Path) -> Any:
 
 
 def json_values(text: str, path: Path, listed: bool = False) -> Iterator[tuple[int, Any]]:
-    """Each value in a text, after its line. If `listed`, they may also be the items of a list."""
+    """Each JSON value in a text as (line, value). If `listed`, one list may hold them all."""
     line, counted, at = 1, 0, _next_value(text, 0)
     closing = "]" if listed and text.startswith("[", at) else ""
     at = _next_value(text, at + len(closing))
@@ -135,7 +138,7 @@ def _flaw(error: json.JSONDecodeError) -> str:
 
 
 class _UnclearError(Exception):
-    """JSON that Python would read somehow. Its arguments are the text, and what is wrong."""
+    """JSON that Python accepts and Kibitz does not. Its arguments: the text, and the problem."""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -169,5 +172,5 @@ def require_shallow(value: Any, where: str) -> None:
 
 
 def too_deep(where: str) -> InputError:
-    """The refusal of data that is nested past the limit."""
+    """The error for data that is nested past the limit."""
     return InputError(f"{where}: this is nested more than {MOST_DEPTH} deep. Make it flatter.")

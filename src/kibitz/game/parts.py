@@ -5,7 +5,7 @@ import functools
 import numbers
 import pathlib
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -85,3 +85,19 @@ def contents(value: Any) -> Any:
     except TypeError:  # a lock, a file or a generator: it cannot be looked into
         return []
     return [list(piece) if hasattr(piece, "__next__") else piece for piece in pieces]
+
+
+def all_parts(value: Any) -> Iterator[Any]:
+    """The value and everything inside it, each object once."""
+    waiting, met = [value], dict[int, Any]()  # holding the parts keeps their ids in use
+    while waiting:
+        if id(part := waiting.pop()) in met:
+            continue
+        met[id(part)] = part
+        yield part
+        if (kind := type(part)) is dict:
+            waiting += [*part, *part.values()]
+        elif isinstance(part, list | tuple | set | frozenset):
+            waiting += part
+        elif not is_atom(kind):
+            waiting.append(attributes(part) if is_ordinary(kind) else contents(part))

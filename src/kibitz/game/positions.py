@@ -9,7 +9,7 @@ from typing import Any
 
 from kibitz.game.errors import ContractError
 from kibitz.game.keys import DeepKey
-from kibitz.game.parts import ATOMS, attributes, contents, is_atom, is_ordinary
+from kibitz.game.parts import ATOMS, all_parts, is_atom
 from kibitz.game.slots import Slots, require_state
 
 _ENTRY_BYTES = 140
@@ -124,19 +124,9 @@ class Positions:
 
 def _size(value: Any) -> int:
     """The bytes of a value and all that it holds, but for what every copy shares."""
-    total, waiting, counted = 0, [value], dict[int, Any]()
-    while waiting:
-        part = waiting.pop()
-        kind = type(part)
-        small = part is None or (kind in (int, bool) and -6 < part < 257)
-        if id(part) in counted or small or (kind not in ATOMS and is_atom(kind)):
-            continue
-        counted[id(part)] = part
-        total += sys.getsizeof(part)
-        if kind is dict:
-            waiting += [*part, *part.values()]
-        elif isinstance(part, list | tuple | set | frozenset):
-            waiting += part
-        elif kind not in ATOMS:
-            waiting.append(attributes(part) if is_ordinary(kind) else contents(part))
-    return total
+    return sum(sys.getsizeof(part) for part in all_parts(value) if not _is_shared(part))
+
+
+def _is_shared(part: Any) -> bool:
+    small = part is None or (type(part) in (int, bool) and -6 < part < 257)
+    return small or (type(part) not in ATOMS and is_atom(type(part)))

@@ -7,7 +7,7 @@ from typing import Any
 
 from kibitz.backends.engine.errors import EngineError
 from kibitz.backends.engine.remote import EngineState
-from kibitz.game.copy_tests import CopyTrial
+from kibitz.game.copy_check import find_copy_fault
 from kibitz.game.copying import deep_copy
 from kibitz.game.rng import Rng
 
@@ -39,7 +39,7 @@ class CopyGuard:
 
         def fault_of(copy: Callable[[Any], Any]) -> str | None:
             starts = (partial(lambda seed: begin(Rng(seed)), seed) for seed in count())
-            return CopyTrial(game, copy).first_fault(starts, _STEPS, _SECONDS)
+            return find_copy_fault(game, copy, starts, _STEPS, _SECONDS)
 
         self._verdict = not fault_of(game._own_copy)
         if not self._verdict and (fault := fault_of(deep_copy)):

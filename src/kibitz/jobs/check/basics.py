@@ -12,7 +12,7 @@ from kibitz.backends.engine.errors import EngineError
 from kibitz.backends.engine.game import EngineGame
 from kibitz.backends.engine.remote import EngineState
 from kibitz.game.contract import defines
-from kibitz.game.copy_tests import CopyTrial, Start
+from kibitz.game.copy_check import Start, find_copy_fault
 from kibitz.game.copying import deep_copy
 from kibitz.game.findings import Finding
 from kibitz.game.parts import attributes, is_atom, is_frozen, is_ordinary
@@ -190,7 +190,7 @@ def copies_are_separate(samples: Samples) -> Finding | None:
     copy = game._own_copy if isinstance(game, EngineGame) else game.copy
     message = _flaw_in_copies(samples, copy) if defines(game, "copy") else None
     if not message and (
-        fault := CopyTrial(game, copy).first_fault(_starts(samples), _TRIAL_STEPS, _TRIAL_SECONDS)
+        fault := find_copy_fault(game, copy, _starts(samples), _TRIAL_STEPS, _TRIAL_SECONDS)
     ):
         advice = _ENGINE_COPY_ADVICE if isinstance(game, EngineGame) else _COPY_ADVICE
         message = f"{fault} {advice}"

@@ -11,8 +11,8 @@ from typing import Any
 from kibitz.backends.loading import GameSource, load_game
 from kibitz.backends.solitaire import wording
 from kibitz.backends.solitaire.game import Solitaire
-from kibitz.formats.deals import PACK_FORMAT, DealLine, read_deal_lines
-from kibitz.formats.packs import require_pack_line
+from kibitz.formats.deals import DealLine, read_deal_lines
+from kibitz.formats.packs import pack_line
 from kibitz.game.contract import Game
 from kibitz.game.errors import InputError
 from kibitz.game.snapshots import snapshot
@@ -169,9 +169,7 @@ def _opening(
 ) -> tuple[Game[Any, Any], DealLine, Callable[[], Any], list[str] | None]:
     """The game, a deal, what makes its first position, and its own proof if that wins."""
     line = _find(read_deal_lines(Path(deals)), wanted, deals) if deals else None
-    entry = line.entry if line and line.entry.get("format") == PACK_FORMAT else {}
-    if line and entry:
-        require_pack_line(line)
+    moves = pack_line(line).moves if line and line.is_from_pack else []
     loaded = load_game(game, {**(line.settings if line else {}), **(settings or {})})
     require_solo(loaded)
     require_start(loaded, line is not None)
@@ -183,7 +181,7 @@ def _opening(
         start = functools.partial(source.first_state, loaded, line, number)
         walk = Walk(loaded, start())
         try:
-            walk.follow(entry.get("moves", ()))
+            walk.follow(moves)
         except InputError:  # it was proved for other rule numbers
             return loaded, line, start, None
         return loaded, line, start, walk.texts if walk.is_won() else None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource, is_bundled
-from kibitz.formats.pack_writer import PackWriter, portable
+from kibitz.formats.packs import PackWriter, Proof, ProvedDeal, portable
 from kibitz.game.data import replace
 from kibitz.game.errors import InputError, require_positive
 from kibitz.jobs.puzzles.bias import Shift
@@ -107,22 +107,22 @@ def pack(
         return run.finish(result)
 
 
-def _entry(row: Row, level: Level, run: Run, game: GameSource) -> dict[str, Any]:
-    first, *also = (
-        proof | {"settings": run.info.changed | proof["settings"]} for proof in row["proofs"]
+def _entry(row: Row, level: Level, run: Run, game: GameSource) -> ProvedDeal:
+    first, *also = (Proof(run.info.changed | p["settings"], p["moves"]) for p in row["proofs"])
+    return ProvedDeal(
+        id=row["id"],
+        deal=row["deal"],
+        difficulty=level,
+        rating=row["rating"],
+        bot_wins=row["bot_wins"],
+        nodes=row["nodes"],
+        settings=first.settings,
+        moves=first.moves,
+        also=also,
+        game=str(game) if is_bundled(game) else run.info.name,
+        bundled=is_bundled(game),
+        digest=run.info.digest,
     )
-    bundled = is_bundled(game)
-    return {
-        "id": row["id"],
-        "deal": row["deal"],
-        "difficulty": level,
-        **{name: row[name] for name in ("rating", "bot_wins", "nodes")},
-        **first,
-        "also": also,
-        "game": game if bundled else run.info.name,
-        "bundled": bundled,
-        "digest": run.info.digest,
-    }
 
 
 def _status(run: Run, selection: Selection, source: Source, count: int | None) -> str:

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.backends.loading import GameSource, named_game
-from kibitz.formats.deals import DealLine
-from kibitz.formats.packs import checksum, missing_from, proofs_of, read_pack
+from kibitz.formats.packs import PackLine, missing_from, read_pack
 from kibitz.game.data import Model, Result
 from kibitz.game.errors import InputError, require_positive
 from kibitz.game.findings import Finding
@@ -68,7 +67,7 @@ def verify(
     with started(min(workers or core_count(), len(lines) // _LINES_A_WORKER + 1)) as pool:
         changed = info_of(pool[0], job.spec).digest != digest
         Dispatcher(LocalPool(pool), job, [range(len(lines))]).run(save)
-    findings, firsts = [], dict[str, DealLine]()
+    findings, firsts = [], dict[str, PackLine]()
     for number, line in enumerate(lines):
         problem = checked[number].problem or _paper_problem(line, made_for)
         if not problem and (first := firsts.setdefault(checked[number].identity, line)) != line:
@@ -85,20 +84,20 @@ def verify(
     return Verification(len(lines) + missing, verified, _settings_in(lines), findings)
 
 
-def _settings_in(lines: list[DealLine]) -> dict[str, list[Any]]:
+def _settings_in(lines: list[PackLine]) -> dict[str, list[Any]]:
     values: dict[str, dict[str, Any]] = {}
-    for proof in (proof for line in lines for proof in proofs_of(line.entry)):
-        for name, value in proof["settings"].items():
+    for proof in (proof for line in lines for proof in line.proofs):
+        for name, value in proof.settings.items():
             values.setdefault(name, {})[repr(value)] = value
     return {name: [*found.values()] for name, found in values.items()}
 
 
-def _rules_of(line: DealLine) -> tuple[str, bool, str]:
-    return line.entry["game"], line.entry["bundled"], line.entry["digest"]
+def _rules_of(line: PackLine) -> tuple[str, bool, str]:
+    return line.game, line.bundled, line.digest
 
 
-def _paper_problem(line: DealLine, made_for: tuple[str, bool, str]) -> str | None:
-    if checksum(line.entry) != line.entry["checksum"]:
+def _paper_problem(line: PackLine, made_for: tuple[str, bool, str]) -> str | None:
+    if line.true_checksum() != line.checksum:
         return "this line was edited after it was proved. Restore it, or make the pack again."
     if _rules_of(line) != made_for:
         return "this line was made for other rules than the rest. Give it a pack of its own."
@@ -114,7 +113,7 @@ def _incomplete(file: Path, missing: int) -> Finding:
     return Finding(kind="missing-deals", severity="error", message=message, where=str(file))
 
 
-def _finding(line: DealLine, message: str) -> Finding:
+def _finding(line: PackLine, message: str) -> Finding:
     return Finding(
         kind="bad-deal", severity="error", subject=str(line.id), message=message, where=line.where
     )
@@ -151,12 +150,12 @@ class ProofChecks(Rows[Checked], frozen=True):
         raise InputError(f"{_pack_of(Path(self.file))[number].where}: {loss.explanation}")
 
 
-def _check(loaded: LoadedGame, line: DealLine) -> Checked:
+def _check(loaded: LoadedGame, line: PackLine) -> Checked:
     identities = []
-    for proof in proofs_of(line.entry):
-        game = variant(loaded, json.dumps(proof["settings"]))
+    for proof in line.proofs:
+        game = variant(loaded, json.dumps(proof.settings))
         walk = Walk(game, first_state(game, line.deal))
         identities.append(identity(walk.state))
-        if not walk.follow(proof["moves"]).is_won():
+        if not walk.follow(proof.moves).is_won():
             raise InputError(f"its {len(walk.texts)} moves do not win. Make the pack again.")
     return Checked(None, identities[0])

@@ -1,0 +1,28 @@
+"""Phrases that the terminal and the web pages share."""
+
+_TITLES = {
+    "crash": "The game crashes",
+    "hang": "A rule never returns",
+    "softlock": "The game gets stuck",
+    "endless": "The game never ends",
+    "invariant": "One of your checks fails",
+    "nondeterministic": "The same seed gives different games",
+    "seat-advantage": "Seat {subject} is favoured",
+    "role-advantage": "{subject} is favoured",
+    "overpowered": "{tag} is too strong",
+    "underpowered": "{tag} is too weak",
+    "unreachable": "{tag} is never reached",
+    "goal": "The goal {subject} is not surely met",
+    "hidden-information": "Bots may be peeking",
+}
+
+
+def finding_title(kind: str, subject: object) -> str:
+    """A finding's heading, such as "Fireball is too strong" for the tag "card:Fireball"."""
+    title = _TITLES.get(kind, kind.replace("-", " ").capitalize())
+    return title.format(subject=subject, tag=str(subject).partition(":")[2] or subject)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 deal" or "1,200 deals"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
