@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kibitz.game.contract import FromRuleFile, Game
+from kibitz.game.snapshots import snapshot
 from kibitz.game.tracebacks import is_kibitz
 
 
@@ -16,11 +17,31 @@ class Backend:
     """The rules are flat, so kernels can run them compiled."""
     shows_states = True
     """A state is a Python object, whose parts Kibitz can look at and replace."""
+    keeps_history = False
+    """A state is only the moves that led to it, so the rules may keep their board in globals."""
+    plays_whole_games = False
+    """It can play many random games in one call, faster than Kibitz could step through them."""
     chance_advice = "Take all chance from `rng`, and keep all that changes in the state."
     """The fix for rules that do not repeat themselves."""
+    copy_advice = ""
+    """More to say about a copy that does not play as its original does."""
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game = game
+        self.trusted = isinstance(game, FromRuleFile)
+        """The rules are a library's or Kibitz's own, so the solver need not test what it finds."""
+
+    def explain(self, state: Any, action: Any) -> tuple[str, Any]:
+        """An action in a tutorial: as words, and as data."""
+        return self.game.describe(state, 0, action), snapshot(action)
+
+    def own_copy(self, state: Any) -> Any:
+        """The copy that the rules themselves make, right or wrong."""
+        return self.game.copy(state)
+
+    def objects_of(self, state: Any) -> Any:
+        """The game's own objects in a state."""
+        return state
 
     @property
     def can_branch(self) -> bool:

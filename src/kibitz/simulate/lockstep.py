@@ -32,7 +32,7 @@ class Lockstep:
             return None
         blank = state_class(type(self._game))()
         plain = partial(self._after, lambda _, rng: self._game.setup(rng), blank, chance)
-        compiled = partial(self._probe.change, "reset_door", blank, 0, 0, chance)
+        compiled = partial(self._probe.change, "reset", blank, 0, 0, chance)
         return _compare(("reset", "", plain, compiled))
 
     def at(self, state: Any, chance: Rng) -> tuple[str, str] | None:
@@ -48,7 +48,7 @@ class Lockstep:
             yield "actions", f" for seat {seat}", options.copy, partial(probe.actions, state, seat)
             if options and self._rules.has_redeal:
                 plain = partial(self._after, game.redeal, state, chance, seat)
-                compiled = partial(probe.change, "has_redeal", state, seat, 0, chance)
+                compiled = partial(probe.change, "redeal", state, seat, 0, chance)
                 yield "redeal", f" for seat {seat}", plain, compiled
             tried = (
                 options
@@ -60,7 +60,7 @@ class Lockstep:
                 tags = partial(self._tags, state, seat, action)
                 yield "tags", about, tags, partial(probe.tags, state, seat, action)
                 plain = partial(self._after, game.apply, state, chance, seat, action)
-                compiled = partial(probe.change, "apply_door", state, seat, action, chance)
+                compiled = partial(probe.change, "apply", state, seat, action, chance)
                 yield "apply", about, plain, compiled
 
     def _outcome(self, state: Any) -> list[float] | None:

@@ -9,18 +9,17 @@ import contextlib
 import functools
 import gc
 import hashlib
-import importlib.util
 import os
-import sqlite3
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numba
 import platformdirs
+
+from kibitz.backends.python.modules import run_as_module
 
 _LONGEST_WAIT = 120.0
 """Seconds to wait for another process that is compiling the same code."""
@@ -31,8 +30,8 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def own_digest() -> str:
-    """A digest of the compiler: Numba, its setting, and this folder. `reach.py` covers the rest."""
+def compiler_digest() -> str:
+    """A digest of the compiler: Numba, its optimisation level, and the files of this folder."""
     files = sorted(Path(__file__).parent.glob("*.py"))
     return digest(numba.__version__, int(numba.config.OPT), [file.read_bytes() for file in files])
 
@@ -47,43 +46,32 @@ def _folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="kibitz-"))
 
 
-def load_entries(source: str, tag: str, names: dict[str, Any]) -> ModuleType:
-    """Run `source` as a module whose globals start as `names`. `tag` must stand for those."""
+def load_entry(source: str, tag: str, names: dict[str, Any]) -> Any:
+    """The function `entry` that `source` defines, given these globals. `tag` stands for those."""
     name = f"kibitz_{digest(source, tag)}"
-    if name in sys.modules:
-        return sys.modules[name]
-    path = _folder() / f"{name}.py"
-    with _compiled_once(path), _no_collection():
-        if not path.exists():  # never written again: a new date would void Numba's cache
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_text(source, encoding="utf-8")
-            with contextlib.suppress(OSError):  # on Windows, another process may have won the race
-                draft.unlink() if path.exists() else draft.rename(path)
-        return _run(name, path, names)
+    if name not in sys.modules:
+        path = _folder() / f"{name}.py"
+        with _compiled_once(path, source), _no_collection():
+            run_as_module(name, path, source, names)
+    return sys.modules[name].entry
 
 
 @contextlib.contextmanager
-def _compiled_once(path: Path) -> Iterator[None]:
-    """While one process compiles a file, the others wait, and then load what it has cached.
-
-    The lock is SQLite's, which works on every system and ends with its process. It only saves
-    work, so where it cannot be had each process goes ahead.
-    """
-    lock = path.with_suffix(".lock")
-    with contextlib.ExitStack() as stack:
-        if lock.exists() or not path.exists():
-            stack.callback(_remove, lock)
-            with contextlib.suppress(sqlite3.Error):
-                holder = stack.enter_context(
-                    contextlib.closing(sqlite3.connect(lock, timeout=_LONGEST_WAIT))
-                )
-                holder.execute("BEGIN EXCLUSIVE")
+def _compiled_once(path: Path, source: str) -> Iterator[None]:
+    """Write the file. While one process compiles it, the others wait, and then load its cache."""
+    done = path.with_suffix(".done")
+    if path.exists() and done.exists():
         yield
+        return
+    from filelock import FileLock  # slow to import, and a warm start does not need it
 
-
-def _remove(lock: Path) -> None:
-    with contextlib.suppress(OSError):  # it is gone, or on Windows still in use
-        lock.unlink()
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(TimeoutError):  # its holder may be suspended
+            stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT))
+        if not (path.exists() and done.exists()):  # a new date would void Numba's cache
+            path.write_text(source, encoding="utf-8")
+        yield
+        done.touch()
 
 
 @contextlib.contextmanager
@@ -96,16 +84,3 @@ def _no_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _run(name: str, path: Path, names: dict[str, Any]) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    vars(module).update(names)
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module

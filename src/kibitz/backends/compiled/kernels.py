@@ -3,28 +3,26 @@
 import ctypes
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 
 from kibitz.backends.compiled import structs
-from kibitz.backends.compiled.cache import load_entries
-from kibitz.backends.compiled.compiler import compile_game
+from kibitz.backends.compiled.cache import load_entry
+from kibitz.backends.compiled.compiler import CompiledGame
 from kibitz.backends.compiled.intrinsics import pointer_to
 from kibitz.backends.compiled.layouts import NotFlatError, layout_of
-from kibitz.backends.compiled.linker import OWN_CODE
-from kibitz.backends.compiled.positions import NativePositions
-from kibitz.backends.compiled.sinks import Buffer, Names, Scales, Texts
-from kibitz.backends.compiled.slots import BLANK, CompiledRulesError, NativeSlots
+from kibitz.backends.compiled.own_code import OWN_CODE
+from kibitz.backends.compiled.positions import CompiledPositions
+from kibitz.backends.compiled.sinks import Buffer, FeatureSum, Names, Texts
+from kibitz.backends.compiled.slots import BLANK, CompiledRulesError, CompiledSlots
 from kibitz.game.contract import Game
 from kibitz.game.flat import DoesNotFitError, FlatGame, state_class
 from kibitz.game.slots import PLAY
 from kibitz.game.values import field_types
 
-T = TypeVar("T")
-
-_CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 6)
+_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 _KERNEL_SOURCE = """
 @njit("i8({words})", cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
@@ -34,21 +32,19 @@ def entry({names}):
 
 
 class CompiledKernels:
-    """The compiled counterpart of `search.engine.Interpreter`, which documents its methods."""
+    """The compiled counterpart of `backends.kernels.Interpreter`, which documents its methods."""
 
     compiled = True
     failure: Any = (CompiledRulesError, DoesNotFitError, OverflowError, MemoryError)
 
     def __init__(self, game: FlatGame[Any], work: str = "playing") -> None:
-        program = compile_game(game, work)
-        self._layout, self._numbers_layout = program.state, program.numbers
-        self._roll_out = program.roll_out
-        self._numbers = program.numbers.array(game)
+        self._game = CompiledGame(game, work)
+        self._layout, self._numbers = self._game.state, self._game.numbers.array(game)
         self._memory = self._layout.exactly(state_class(type(game))()).repeat(BLANK + 1)
         self._grow = _CALLBACK(self._grow_buffer)
         buffer = functools.partial(Buffer, ctypes.cast(self._grow, ctypes.c_void_p).value or 0)
         texts = Texts(buffer(), buffer())
-        slots = NativeSlots(
+        slots = CompiledSlots(
             players=game.players,
             numbers=self._numbers.ctypes.data,
             memory=self._memory.ctypes.data,
@@ -60,8 +56,8 @@ class CompiledKernels:
             moves=buffer(),
             steps=buffer(),
             keys=buffer(),
-            scales=Scales([], []),
-            **program.doors,
+            features=FeatureSum([], []),
+            **self._game.entries,
         )
         self.rules = structs.build(slots)
         self.rules.metrics[0].texts = self.rules.names[0].texts
@@ -70,7 +66,7 @@ class CompiledKernels:
         self._known: list[str] = []
 
     def adopt(self, game: Game[Any, Any]) -> bool:
-        layout, kinds = self._numbers_layout, field_types(type(game))
+        layout, kinds = self._game.numbers, field_types(type(game))
         try:
             fits = type(game) is layout.owner and all(
                 layout_of(getattr(game, name), kinds.get(name)) == member
@@ -83,20 +79,19 @@ class CompiledKernels:
         return fits
 
     def positions(self, numbered: bool = False) -> Any:
-        return NativePositions(self.rules.slot_size, self, numbered)
+        return CompiledPositions(self.rules.slot_size, self, numbered)
 
     def set_weights(self, weights: Mapping[str, float], other: float) -> None:
-        scales = self.rules.scales[0]
-        if scales.size != len(weights):
-            self._scales = structs.build(Scales([0.0] * len(weights), [0] * len(weights)))
-            scales.weights, scales.lengths = self._scales.weights, self._scales.lengths
-            scales.size = len(weights)
+        features = self.rules.features[0]
+        if features.size != len(weights):
+            self._features = structs.build(FeatureSum([0.0] * len(weights), [0] * len(weights)))
+            features.weights, features.lengths = self._features.weights, self._features.lengths
+            features.size = len(weights)
         for index, (name, weight) in enumerate(weights.items()):
-            scales.weights[index], scales.lengths[index] = weight, len(name)
+            features.weights[index], features.lengths[index] = weight, len(name)
 
-    def build(self, workspace: T) -> T:
-        built: T = structs.build(workspace)
-        return built
+    def build(self, workspace: Any) -> Any:
+        return structs.build(workspace)
 
     def inside(self, field: Any) -> Any:
         return field.contents
@@ -115,12 +110,12 @@ class CompiledKernels:
         _entry(kernel, kinds)
 
     def prepare_roll_out(self) -> None:
-        self.rules.rolls_out = self.rules.rolls_out or self._roll_out()
+        self.rules.rolls_out = self.rules.rolls_out or self._game.roll_out()
 
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
-        sources = tuple(getattr(argument, "source", int) for argument in arguments)
-        words = [each if isinstance(each, int) else ctypes.addressof(each) for each in arguments]
-        return call_kernel(_entry(kernel, sources), [ctypes.addressof(self.rules), *words])
+        words = [ctypes.addressof(self.rules)]
+        words += [each if isinstance(each, int) else ctypes.addressof(each) for each in arguments]
+        return call_kernel(_entry_for(kernel, *map(type, arguments)), words)
 
     def column(self, cells: Any, count: int) -> Any:
         return structs.view(cells, count)
@@ -128,16 +123,16 @@ class CompiledKernels:
     def by_tag(self, workspace: Any, name: str) -> dict[str, int]:
         counts = getattr(getattr(workspace, "contents", workspace), name)
         return {
-            text: counts[number] for number, text in enumerate(self._strings()) if counts[number]
+            text: counts[number] for number, text in enumerate(self.strings()) if counts[number]
         }
 
     def labels(self, cells: Any, count: int) -> list[str]:
-        words, strings = cells[:count], self._strings()
+        words, strings = cells[:count], self.strings()
         texts = {word: strings[word // 2] if word % 2 else str(word // 2) for word in set(words)}
         return [texts[word] for word in words]
 
     def take_readings(self) -> list[tuple[str, str | None, Any, Any]]:
-        buffer, strings = self.rules.metrics[0].buffer[0], self._strings()
+        buffer, strings = self.rules.metrics[0].buffer[0], self.strings()
         words = structs.view(buffer.cells, buffer.count).reshape(-1, 4).copy()
         buffer.count = 0
         groups = words[:, 1] * (len(strings) + 1) + words[:, 2]
@@ -152,19 +147,19 @@ class CompiledKernels:
         """An interpreted state, or with None the compiled one in play, in a form fit to compare."""
         return self._layout.named(self._memory[PLAY] if state is None else self._layout.pack(state))
 
-    def _strings(self) -> list[str]:
+    def strings(self) -> list[str]:
+        """Every tag, role and label that the rules have given, by its number."""
         letters, ends = self._texts.letters[0], self._texts.ends[0]
         for number in range(len(self._known), ends.count):
             start = ends.cells[number - 1] if number else 0
             self._known.append("".join(map(chr, letters.cells[start : ends.cells[number]])))
         return self._known
 
-    def _grow_buffer(self, address: int, *_: int) -> int:
+    def _grow_buffer(self, address: int) -> None:
         view = type(self.rules.scores[0]).from_address(address)
         structs.enlarge(view, "cells", view.count, 2 * view.capacity)
         view.capacity *= 2
         self._grown[address] = view  # the view owns the new cells
-        return 0
 
 
 def call_kernel(entry: Any, words: list[int]) -> int:
@@ -174,11 +169,17 @@ def call_kernel(entry: Any, words: list[int]) -> int:
 
 
 @functools.cache
+def _entry_for(kernel: Any, *kinds: type) -> Any:
+    """The compiled kernel for arguments of these types: structs and integers."""
+    return _entry(kernel, tuple(getattr(kind, "source", int) for kind in kinds))
+
+
+@functools.cache
 def _entry(kernel: Any, sources: tuple[type, ...]) -> Any:
     """The compiled kernel, taking each struct as an address."""
     names: dict[str, Any] = {"njit": numba.njit, "KERNEL": OWN_CODE.function(kernel)}
     words, arguments = [], []
-    for index, source in enumerate((NativeSlots, *sources)):
+    for index, source in enumerate((CompiledSlots, *sources)):
         words.append(f"word{index}")
         arguments.append(words[-1] if source is int else f"{source.__name__}_at({words[-1]})")
         if source is not int:
@@ -186,4 +187,4 @@ def _entry(kernel: Any, sources: tuple[type, ...]) -> Any:
     text = _KERNEL_SOURCE.format(
         words=", ".join(["i8"] * len(words)), names=", ".join(words), arguments=", ".join(arguments)
     )
-    return load_entries(text, OWN_CODE.digest(kernel, NativeSlots, *sources), names).entry
+    return load_entry(text, OWN_CODE.digest(kernel, CompiledSlots, *sources), names)

@@ -61,6 +61,8 @@ class Layout:
 
     def _holds(self, stored: Any, value: Any) -> bool:
         if self.owner is None:
+            if type(value) in (int, bool, list) and stored.tolist() == value:  # usual, and quick
+                return True
             return self.item.kind not in "ib" or np.array_equal(stored, value)
         if stored.shape:
             return all(map(self._holds, stored, value))

@@ -47,7 +47,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
         if isinstance(inst, ir.Assign):
             self._check_assignment(inst)
         else:
-            self._require_whole(inst.list_vars())
+            self._require_exact(inst.list_vars())
             if isinstance(inst, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
                 self._require_fit(inst.value, self._cell_type(inst))
         return super().lower_inst(inst)
@@ -76,7 +76,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
         elif self._operation(value)[0] is operator.mod and self._gives_integer(value):
             self._check_remainder(value.lhs, value.rhs)
         elif isinstance(value, ir.Expr):
-            self._require_whole(value.list_vars())
+            self._require_exact(value.list_vars())
             self._check_operation(value)
         if assignment.target.name in self._may_wrap:
             self.builder.store(doubt, self._doubt_cell(assignment.target))
@@ -117,7 +117,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
 
     def _check_remainder(self, number: Any, divisor: Any) -> None:
         """`% 2**n` is a mask too."""
-        self._require_whole([divisor])
+        self._require_exact([divisor])
         if number.name in self._may_wrap:
             builder, word = self.builder, self._word(divisor)
             is_power = builder.icmp_signed("==", builder.ctpop(word), _WORD(1))
@@ -134,7 +134,7 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
             self._doubts[variable.name] = cgutils.alloca_once(self.builder, _WORD)
         return self._doubts[variable.name]
 
-    def _require_whole(self, variables: list[Any]) -> None:
+    def _require_exact(self, variables: list[Any]) -> None:
         for variable in variables:
             self._stop_at(self._doubt(variable))
 
@@ -159,14 +159,14 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
             return
         elif function in (operator.pow, pow):
             base, exponent = (self._as(operand, types.float64) for operand in operands)
-            self._stop_if(self._is_negative(self._word(operands[1])))
+            self._stop_if(builder.icmp_signed("<", self._word(operands[1]), _WORD(0)))
             self._require_small(self._call("llvm.pow", base, exponent))
         elif function in (abs, operator.floordiv) and self._result(expression).signed:
             least = _WORD(self._result(expression).minval)
             self._stop_if(builder.icmp_signed("==", self._word(operands[0]), least))
 
     def _require_shift(self, count: Any) -> None:
-        self._require_whole([count])
+        self._require_exact([count])
         self._stop_if(self.builder.icmp_unsigned(">", self._word(count), _WORD(63)))
 
     def _require_small(self, number: Any) -> None:
@@ -240,9 +240,6 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
 
     def _word(self, variable: Any) -> Any:
         return self._as(variable, types.int64)
-
-    def _is_negative(self, word: Any) -> Any:
-        return self.builder.icmp_signed("<", word, _WORD(0))
 
     def _call(self, name: str, *numbers: Any) -> Any:
         return self.builder.call(self.module.declare_intrinsic(name, [numbers[0].type]), numbers)

@@ -13,7 +13,7 @@ import numpy as np
 
 from kibitz.backends.compiled import structs
 from kibitz.backends.compiled.intrinsics import address_of, copy_bytes, prefetch
-from kibitz.backends.compiled.slots import NativeSlots
+from kibitz.backends.compiled.slots import CompiledSlots
 
 _FIRST_CAPACITY = 1 << 13
 _KEY_WORDS, _WORD = 2, 8
@@ -21,7 +21,7 @@ _ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
 
 
-def _stir(word: Any) -> Any:
+def _mix(word: Any) -> Any:
     word = (word ^ word >> _HALF) * _ODD
     word = (word ^ word >> _HALF) * _OTHER_ODD
     return word ^ word >> _HALF
@@ -43,21 +43,21 @@ class Cells:
     def state(self, place: int) -> Any:
         return address_of(self.places) + (place * self.stride + _KEY_WORDS) * _WORD
 
-    def copy(self, rules: NativeSlots, state: int, place: int) -> Any:
+    def copy(self, rules: CompiledSlots, state: int, place: int) -> Any:
         copy_bytes(self.state(place), state, rules.slot_size)
         return self.state(place)
 
-    def keep(self, rules: NativeSlots, state: int, place: int) -> None:
+    def keep(self, rules: CompiledSlots, state: int, place: int) -> None:
         words = rules.key(state)
         count = len(words)
-        first = _stir(np.uint64(count) + _ODD)  # so that no word can make up for another length
-        second = _stir(first)
+        first = _mix(np.uint64(count) + _ODD)  # so that no word can make up for another length
+        second = _mix(first)
         for index in range(0, count, 2):  # three Feistel rounds for each two words
             first ^= np.uint64(words[index])
             second ^= np.uint64(words[index + 1] if index + 1 < count else 0)
-            second += _stir(first)
-            first += _stir(second)
-            second += _stir(first)
+            second += _mix(first)
+            first += _mix(second)
+            second += _mix(first)
         self.places[place * self.stride] = np.int64(first)  # type: ignore[call-overload]
         self.places[place * self.stride + 1] = np.int64(second)  # type: ignore[call-overload]
         # The other children are made while this one's line of the table is on its way.
@@ -103,7 +103,7 @@ class Cells:
         return other.table[at] | other.table[at + 1] != 0
 
 
-def move_keys(rules: NativeSlots, cells: Cells, old: Cells) -> int:
+def move_keys(rules: CompiledSlots, cells: Cells, old: Cells) -> int:
     """Put the keys of an outgrown table into its successor."""
     for at in range(0, old.capacity * old.width, old.width):
         if old.table[at] | old.table[at + 1]:
@@ -113,15 +113,15 @@ def move_keys(rules: NativeSlots, cells: Cells, old: Cells) -> int:
     return 0
 
 
-class NativePositions:
+class CompiledPositions:
     """The part that the caller of a kernel sees."""
 
     kind = Cells
     overlooked = False
 
-    def __init__(self, slot_size: int, engine: Any, numbered: bool) -> None:
-        engine.prepare(move_keys, Cells, Cells)
-        self._engine, self._stride = weakref.proxy(engine), slot_size // _WORD + _KEY_WORDS
+    def __init__(self, slot_size: int, kernels: Any, numbered: bool) -> None:
+        kernels.prepare(move_keys, Cells, Cells)
+        self._kernels, self._stride = weakref.proxy(kernels), slot_size // _WORD + _KEY_WORDS
         self.cells = structs.build(Cells([], self._stride, [], _KEY_WORDS + numbered))
         self.clear()
 
@@ -155,7 +155,7 @@ class NativePositions:
         old = structs.build(Cells([], 0, [], self.cells.width, self.cells.capacity))
         old.table = self._table
         self._new_table(capacity, room)
-        self._engine.run(move_keys, self.cells, old)
+        self._kernels.run(move_keys, self.cells, old)
 
     def _new_table(self, capacity: int, room: int) -> None:
         self.cells.table = self._table = structs.zeros(capacity * self.cells.width)

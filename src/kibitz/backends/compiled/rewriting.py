@@ -207,24 +207,18 @@ class _Emit(ast.NodeTransformer):
         return statements + _code(node, "return True")
 
     def _one(self, item: ast.expr) -> list[Any]:
+        if isinstance(item, ast.Starred):
+            return self._each(item.value)
         return _code(item, f"{self.put}(ITEM)", ITEM=item)
 
     def _each(self, items: ast.expr) -> list[Any]:
         match items:
             case ast.List(elts=parts) | ast.Tuple(elts=parts):
-                return [
-                    statement
-                    for part in parts
-                    for statement in (
-                        self._each(part.value) if isinstance(part, ast.Starred) else self._one(part)
-                    )
-                ]
+                return [statement for part in parts for statement in self._one(part)]
             case ast.Dict(keys=names, values=values):
                 pairs: Any = zip(names, values, strict=True)
-                tuples = [
-                    ast.copy_location(ast.Tuple([*pair], ast.Load()), items) for pair in pairs
-                ]
-                return [statement for pair in tuples for statement in self._one(pair)]
+                put = f"{self.put}((NAME, VALUE))"
+                return [_code(items, put, NAME=name, VALUE=value)[0] for name, value in pairs]
             case ast.BinOp(op=ast.Add(), left=first, right=second):
                 return self._each(first) + self._each(second)
             case ast.ListComp(elt=item):
@@ -244,8 +238,6 @@ class _EmitKey(_Emit):
             case ast.Call(func=ast.Name(id="tuple" | "bytes"), args=[inner]):
                 return self._one(inner)
             case ast.Call(func=ast.Name(id="map"), args=[ast.Name(id="tuple"), inner]):
-                return self._one(inner)
-            case ast.Starred(value=inner):
                 return self._one(inner)
             case ast.Tuple(elts=parts):
                 return [statement for part in parts for statement in self._one(part)]

@@ -1,17 +1,10 @@
-"""Where compiled rules put their results. These classes exist only as structs."""
+"""Sinks take the values that compiled rules yield or return. They exist only as structs."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.backends.compiled.intrinsics import (
-    address_of,
-    as_floats,
-    as_number,
-    as_text,
-    call,
-    is_text,
-)
-from kibitz.backends.compiled.key_parts import put_part
+from kibitz.backends.compiled.intrinsics import address_of, as_floats, call_back
+from kibitz.backends.compiled.overloads import put_key_part, text_and_number
 from kibitz.backends.compiled.spans import span
 from kibitz.backends.compiled.structs import MOST_TEXTS
 from kibitz.game.contract import WAIT
@@ -28,12 +21,13 @@ class Buffer:
     capacity: int = FIRST_CAPACITY
     count: int = 0
     held_wait: bool = False
+    """Whether any action that it has held was WAIT."""
 
     def put(self, word: int) -> None:
         """Append an integer."""
         count = self.count
         if count == self.capacity:
-            call(self.grow, address_of(self), 0, 0, 0, 0)
+            call_back(self.grow, address_of(self))
             if count == self.capacity:
                 raise MemoryError
         self.cells[count] = word
@@ -52,15 +46,11 @@ class Buffer:
 
     def put_key(self, part: Any) -> None:
         """Append a part of a key."""
-        put_part(self, part)
+        put_key_part(self, part)
 
     def words(self) -> Any:
         """The integers, in place."""
         return span(self.cells, self.count)
-
-    def floats(self) -> Any:
-        """The floats, in place."""
-        return span(as_floats(self.cells), self.count)
 
 
 @dataclass
@@ -123,26 +113,25 @@ class Names:
 
     def put_label(self, label: int | str) -> None:
         """Append a role or team: a string as an odd word, an integer as an even one."""
-        if is_text(label):
-            self.buffer.put(2 * self.texts.number(as_text(label)) + 1)
-        else:
-            self.buffer.put(2 * as_number(label))
+        is_text, text, number = text_and_number(label)
+        self.buffer.put(2 * self.texts.number(text) + 1 if is_text else 2 * number)
 
     def put_metric(self, metric: tuple[str, float | str]) -> None:
         """Append four words: the row, the name, the label or -1, and the number."""
         self.buffer.put(self.row)
         self.put_tag(metric[0])
-        self.buffer.put(self.texts.number(as_text(metric[1])) if is_text(metric[1]) else -1)
-        self.buffer.put_float(as_number(metric[1]))
+        is_text, text, number = text_and_number(metric[1])
+        self.buffer.put(self.texts.number(text) if is_text else -1)
+        self.buffer.put_float(number)
 
 
 @dataclass
-class Scales:
+class FeatureSum:
     """Weighs features by their order, since reading their names would take far longer."""
 
     weights: list[float]
     lengths: list[int]
-    """Of the names, as a check that the order is the usual one."""
+    """The length of each feature's name, as a check that they come in the usual order."""
     size: int = 0
     count: int = 0
     total: float = 0.0
@@ -152,5 +141,5 @@ class Scales:
         count = self.count
         if count >= self.size or self.lengths[count] != len(feature[0]):
             raise ValueError
-        self.total += self.weights[count] * as_number(feature[1])
+        self.total += self.weights[count] * text_and_number(feature[1])[2]
         self.count = count + 1

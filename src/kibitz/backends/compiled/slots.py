@@ -1,7 +1,7 @@
 """The operations of `game/slots.py`, for compiled play. The class exists only as a struct.
 
-Each rule is called through a pointer to its *door* (see `compiler.py`), so kernels are compiled
-once for all games. A state is the address of its slot.
+Each rule is called through the address of its entry point (see `compiler.py`), so kernels are
+compiled once for all games. A state is the address of its slot.
 """
 
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from kibitz.backends.compiled.intrinsics import (
     OVERFLOWED,
     address_of,
     as_floats,
-    call_door,
+    call_entry,
     copy_bytes,
     words_at,
 )
-from kibitz.backends.compiled.linker import OWN_CODE
-from kibitz.backends.compiled.sinks import Buffer, Names, Scales
+from kibitz.backends.compiled.own_code import OWN_CODE
+from kibitz.backends.compiled.sinks import Buffer, FeatureSum, Names
 from kibitz.backends.compiled.spans import span
 from kibitz.game.flat import DoesNotFitError
 from kibitz.game.rng import Rng
@@ -32,7 +32,7 @@ class CompiledRulesError(Exception):
 
 
 @dataclass
-class NativeSlots:
+class CompiledSlots:
     """A compiled game as kernels see it."""
 
     players: int
@@ -48,18 +48,18 @@ class NativeSlots:
     moves: Buffer
     steps: Buffer
     keys: Buffer
-    scales: Scales
+    features: FeatureSum
     may_wait: int = 0
     rolls_out: int = 0
-    # The doors' addresses. An optional method that the game does not define has 0.
-    actions_door: int = 0
-    apply_door: int = 0
-    outcome_door: int = 0
-    reset_door: int = 0
-    simultaneous_door: int = 0
-    key_door: int = 0
-    moves_door: int = 0
-    quick_moves_door: int = 0
+    # The addresses of the entry points. An optional method that the game does not define has 0.
+    actions_entry: int = 0
+    apply_entry: int = 0
+    outcome_entry: int = 0
+    reset_entry: int = 0
+    simultaneous_entry: int = 0
+    key_entry: int = 0
+    moves_entry: int = 0
+    quick_moves_entry: int = 0
     has_check: int = 0
     has_distance: int = 0
     has_events: int = 0
@@ -73,9 +73,9 @@ class NativeSlots:
     has_tags: int = 0
     has_teams: int = 0
 
-    def enter(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
+    def enter(self, entry: int, state: int, seat: int, action: int, extra: int) -> Any:
         """Call one rule. A negative result means that it failed."""
-        result = call_door(door, address_of(self), state, seat, action, extra)
+        result = call_entry(entry, address_of(self), state, seat, action, extra)
         if result < 0:
             _fail(result)
         return result
@@ -87,42 +87,41 @@ class NativeSlots:
 
     def setup(self, rng: Rng) -> int:
         state = self.copy(self.memory + BLANK * self.slot_size, PLAY)
-        if self.reset_door:
-            self.enter(self.reset_door, state, 0, 0, address_of(rng))
+        if self.reset_entry:
+            self.enter(self.reset_entry, state, 0, 0, address_of(rng))
         return state
 
     def actions(self, state: int, seat: int) -> Any:
         offer = self.offers[seat]
         offer.count = 0
-        if not self.enter(self.actions_door, state, seat, 0, 0):
+        if not self.enter(self.actions_entry, state, seat, 0, 0):
             raise CompiledRulesError
         if offer.held_wait:
             self.may_wait = True
         return offer.words()
 
     def apply(self, state: int, seat: int, action: int, rng: Rng) -> int:
-        self.enter(self.apply_door, state, seat, action, address_of(rng))
+        self.enter(self.apply_entry, state, seat, action, address_of(rng))
         return state
 
     def outcome(self, state: int) -> Any:
-        self.scores.count = 0
-        return self.settled() if self.enter(self.outcome_door, state, 0, 0, 0) else None
+        return self.read_scores(self.outcome_entry, state)
 
     def stalled(self, state: int) -> Any:
-        self.scores.count = 0
-        if self.has_stalled and self.enter(self.has_stalled, state, 0, 0, 0):
-            return self.settled()
-        return None
+        return self.read_scores(self.has_stalled, state) if self.has_stalled else None
 
-    def settled(self) -> Any:
+    def read_scores(self, entry: int, state: int) -> Any:
+        self.scores.count = 0
+        if not self.enter(entry, state, 0, 0, 0):
+            return None
         scores = as_floats(self.scores.cells)
         for seat in range(self.scores.count):
             scores[seat] = rounded(scores[seat])
-        return self.scores.floats()
+        return span(scores, self.scores.count)
 
     def simultaneous(self, state: int) -> Any:
         return (
-            self.simultaneous_door != 0 and self.enter(self.simultaneous_door, state, 0, 0, 0) > 0
+            self.simultaneous_entry != 0 and self.enter(self.simultaneous_entry, state, 0, 0, 0) > 0
         )
 
     def check(self, state: int) -> None:
@@ -144,38 +143,38 @@ class NativeSlots:
         return self.collect(self.has_events, before, seat, action, after)
 
     def roles(self, state: int) -> Any:
-        return self.one_a_seat(self.has_roles, state)
+        return self.label_per_seat(self.has_roles, state)
 
     def teams(self, state: int) -> Any:
-        return self.one_a_seat(self.has_teams, state)
+        return self.label_per_seat(self.has_teams, state)
 
     def read_metrics(self, state: int, row: int) -> None:
         self.metrics.row, count = row, self.metrics.buffer.count
-        result = call_door(self.has_metrics, address_of(self), state, 0, 0, 0)
+        result = call_entry(self.has_metrics, address_of(self), state, 0, 0, 0)
         if result <= 0:
             self.metrics.buffer.count = count
             _fail(result)
 
     def key(self, state: int) -> Any:
         """The game's key, or else the whole state, as words."""
-        if not self.key_door:
+        if not self.key_entry:
             return span(words_at(state), self.slot_size >> 3)
-        return self.fill(self.keys, self.key_door, state, 0)
+        return self.fill(self.keys, self.key_entry, state, 0)
 
     def worth(self, state: int, seat: int) -> float:
-        self.scales.count, self.scales.total = 0, 0.0
+        self.features.count, self.features.total = 0, 0.0
         self.enter(self.has_features, state, seat, 0, 0)
-        if self.scales.count != self.scales.size:
+        if self.features.count != self.features.size:
             raise CompiledRulesError
-        return self.scales.total
+        return self.features.total
 
     def solver_moves(self, state: int) -> Any:
-        if self.moves_door:
-            return self.fill(self.moves, self.moves_door, state, 0)
+        if self.moves_entry:
+            return self.fill(self.moves, self.moves_entry, state, 0)
         return self.actions(state, 0)
 
     def solver_quick_moves(self, state: int) -> Any:
-        return self.fill(self.moves, self.quick_moves_door, state, 0)
+        return self.fill(self.moves, self.quick_moves_entry, state, 0)
 
     def solver_steps(self, state: int, move: int) -> Any:
         return self.fill(self.steps, self.has_steps, state, move)
@@ -195,19 +194,19 @@ class NativeSlots:
             self.names.buffer.cells[index] >>= 1
         return words
 
-    def fill(self, buffer: Buffer, door: int, state: int, action: int) -> Any:
+    def fill(self, buffer: Buffer, entry: int, state: int, action: int) -> Any:
         buffer.count = 0
-        if not self.enter(door, state, 0, action, 0):
+        if not self.enter(entry, state, 0, action, 0):
             raise CompiledRulesError
         return buffer.words()
 
-    def collect(self, door: int, state: int, seat: int, action: int, extra: int) -> Any:
+    def collect(self, entry: int, state: int, seat: int, action: int, extra: int) -> Any:
         self.names.buffer.count = 0
-        self.enter(door, state, seat, action, extra)
+        self.enter(entry, state, seat, action, extra)
         return self.names.buffer.words()
 
-    def one_a_seat(self, door: int, state: int) -> Any:
-        labels = self.collect(door, state, 0, 0, 0)
+    def label_per_seat(self, entry: int, state: int) -> Any:
+        labels = self.collect(entry, state, 0, 0, 0)
         if len(labels) != self.players:
             raise CompiledRulesError
         return labels
@@ -224,7 +223,7 @@ def _listed(actions: Any) -> Any:
 
 
 def _require_state(state: Any, method: str) -> None:
-    """The door has already checked."""
+    """The entry point has already checked."""
 
 
 def _require_scores(scores: Any, players: int) -> None:
@@ -235,6 +234,6 @@ def _require_scores(scores: Any, players: int) -> None:
             raise CompiledRulesError
 
 
-OWN_CODE.stand_ins.update(
+OWN_CODE.replacements.update(
     listed=_listed, require_state=_require_state, require_scores=_require_scores
 )

@@ -9,7 +9,8 @@ from typing import Any
 from numba import extending, types
 from numba.core import cgutils, imputils
 
-from kibitz.backends.compiled.intrinsics import intrinsic, overload
+from kibitz.backends.compiled.intrinsics import intrinsic
+from kibitz.backends.compiled.overloads import overload
 
 
 class Span(types.SimpleIterableType):

@@ -6,7 +6,6 @@ bare pointers with no bounds checks: the same code runs interpreted, where a bad
 
 import ctypes
 import functools
-import inspect
 import typing
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +15,7 @@ from numba import extending, types
 from numba.core import imputils
 from numba.core.typing import templates
 
-from kibitz.backends.compiled.linker import OWN_CODE, add_method
+from kibitz.backends.compiled.own_code import OWN_CODE, add_method, methods
 from kibitz.backends.compiled.spans import Span
 from kibitz.game.parts import by_class
 from kibitz.game.slots import PerTag
@@ -86,9 +85,8 @@ def numba_type(source: type) -> StructType:
     """The type of the struct for a class, with the class's methods."""
     kind = type(source.__name__, (StructType,), {})
     extending.register_model(kind)(extending.models.OpaqueModel)
-    for name, method in inspect.getmembers(source, inspect.isfunction):
-        if not name.startswith("__"):
-            add_method(kind, name, OWN_CODE.function(method), OWN_CODE.options)
+    for name, method in methods(source):
+        add_method(kind, name, OWN_CODE.function(method), OWN_CODE.options)
     fields = {name: _kinds(annotation)[0] for name, annotation in _fields(source).items()}
     struct: StructType = kind(f"{source.__name__}_{OWN_CODE.tag}", fields)
     return struct

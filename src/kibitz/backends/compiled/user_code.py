@@ -13,11 +13,10 @@ import numpy as np
 from numba import extending, literal_unroll, types
 
 from kibitz.backends.compiled.cache import digest
-from kibitz.backends.compiled.intrinsics import BUILTINS, detached
 from kibitz.backends.compiled.layouts import NotFlatError, layout_of
-from kibitz.backends.compiled.linker import OWN_CODE, clone
 from kibitz.backends.compiled.overflow import CheckedCompiler
-from kibitz.backends.compiled.reach import names_in
+from kibitz.backends.compiled.overloads import BUILTINS, detached
+from kibitz.backends.compiled.own_code import OWN_CODE, make_clone, names_in
 from kibitz.backends.compiled.rewriting import DETACHED, INTO, SUPER, rewrite
 from kibitz.game.piles import shuffle_together
 from kibitz.game.tables import Table
@@ -44,25 +43,26 @@ class UserCode:
         self.names: set[str] = set()
         """Every name that the linked code uses."""
         self._clones: dict[tuple[object, str | None], FunctionType] = {}
-        self._material: list[object] = []
+        self._digested: list[object] = []
+        """All that goes into the digest."""
 
     def function(self, function: FunctionType, put: str | None = None) -> FunctionType:
         """The rewritten clone that compiled code calls. For `put`, see `rewrite`."""
         if (function, put) not in self._clones:
             main, *helpers = rewrite(_definition(function.__code__), put, self._generators)
-            twins = [self._clone(function, main, (function, put))]
-            twins += [self._clone(function, helper, (helper, None)) for helper in helpers]
-            twins[0].__defaults__ = function.__defaults__
-            self._material.append(function.__defaults__)
-            used = sorted({name for twin in twins for name in names_in(twin.__code__)})
+            clones = [self._clone(function, main, (function, put))]
+            clones += [self._clone(function, helper, (helper, None)) for helper in helpers]
+            clones[0].__defaults__ = function.__defaults__
+            self._digested.append(function.__defaults__)
+            used = sorted({name for clone in clones for name in names_in(clone.__code__)})
             self.names.update(used)
             scope = _scope(function, used)
             linked = {name: self._value(scope[name], used) for name in used if name in scope}
             for name in (name for name in used if name.startswith(INTO)):
                 linked[name] = self.function(self._generators[name.removeprefix(INTO)], put)
             linked[DETACHED] = detached
-            for twin in twins:
-                twin.__globals__.update(linked | {each.__name__: each for each in twins[1:]})
+            for clone in clones:
+                clone.__globals__.update(linked | {each.__name__: each for each in clones[1:]})
         return self._clones[function, put]
 
     def _clone(
@@ -70,36 +70,36 @@ class UserCode:
     ) -> FunctionType:
         module = compile(ast.Module([definition], []), origin.__code__.co_filename, "exec")
         code = next(part for part in module.co_consts if isinstance(part, CodeType))
-        options = OPTIONS | {"forceinline": bool(key[1])}  # a sink's one caller is its door
+        options = OPTIONS | {"forceinline": bool(key[1])}  # a sink's one caller is its entry point
         if not key[1] and _returns_a_shift(definition):
             options["inline"] = "always"
-        self._material.append(ast.dump(definition))
-        self._clones[key] = clone(code, options)
+        self._digested.append(ast.dump(definition))
+        self._clones[key] = make_clone(code, options)
         return self._clones[key]
 
-    def seal(self, *layouts: object) -> str:
+    def finish(self, *layouts: object) -> str:
         """The digest of everything linked. Numba links by name, so each clone's name takes it."""
-        tag = digest(self._material, layouts)
-        for number, twin in enumerate(self._clones.values()):
-            twin.__qualname__ = f"{twin.__name__}_{number}_{tag}"
+        tag = digest(self._digested, layouts)
+        for number, clone in enumerate(self._clones.values()):
+            clone.__qualname__ = f"{clone.__name__}_{number}_{tag}"
         return tag
 
     def _value(self, value: Any, used: list[str]) -> Any:
         """What a global stands for in compiled code."""
         if value is shuffle_together:
-            self._material.append(OWN_CODE.digest(value))
+            self._digested.append(OWN_CODE.digest(value))
             return value
         origin = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
         if str(origin).partition(".")[0] in _KNOWN_TO_NUMBA and hasattr(value, "__name__"):
-            self._material.append(value.__name__)
+            self._digested.append(value.__name__)
             return value
         if inspect.isfunction(plain := inspect.unwrap(value) if callable(value) else None):
-            self._material.append(plain.__qualname__)
+            self._digested.append(plain.__qualname__)
             return self.function(plain)
         if inspect.ismodule(value) or inspect.isclass(value):
             return self._namespace(value, used)
         constant = _constant(value)
-        self._material.append(_exactly(constant))
+        self._digested.append(OWN_CODE.digest(constant))
         return constant
 
     def _namespace(self, holder: Any, used: list[str]) -> Any:
@@ -138,23 +138,13 @@ def _constant(value: Any) -> Any:
     if isinstance(value, tuple | list) and value and all(isinstance(s, str) for s in value):
         return tuple(value)
     if isinstance(value, list | tuple | Table):
-        if type(value) is tuple and len(value) <= 16 and not any(map(_is_container, value)):
+        is_short = type(value) is tuple and len(value) <= 16
+        if is_short and all(isinstance(item, int | float | tuple) for item in value):
             return tuple(map(_constant, value))  # short tuples unroll; long ones compile slowly
         with contextlib.suppress(NotFlatError):
             return layout_of(value).array(value)
         return tuple(map(_constant, value))
     return value
-
-
-def _exactly(constant: Any) -> Any:
-    """The `repr` of an array rounds it and leaves parts out."""
-    if isinstance(constant, np.ndarray):
-        return constant.dtype, constant.shape, constant.tobytes()
-    return [*map(_exactly, constant)] if isinstance(constant, tuple) else repr(constant)
-
-
-def _is_container(value: Any) -> bool:
-    return not isinstance(value, int | float | tuple)
 
 
 def _scope(function: FunctionType, used: list[str]) -> dict[str, Any]:

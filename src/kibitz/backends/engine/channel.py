@@ -162,7 +162,7 @@ class Channel:
         if self._program:
             self._program.last_words(0)
         for stream in (self._reader, self._writer):
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, ValueError):  # another thread may close it too
                 stream.close()
 
     def _loss(self, calls: list[Call], stray: bytes, wait: _Wait) -> EngineError:

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
-from kibitz.backends.engine import EngineBackend
 from kibitz.backends.engine.channel import Call, ProtocolError
 from kibitz.backends.engine.copy_guard import CopyGuard
 from kibitz.backends.engine.errors import EngineError, EngineLostError
 from kibitz.backends.engine.remote import EngineState, Numbers, Remote
+from kibitz.backends.interface import Backend
 from kibitz.game.contract import WAIT, Game
 from kibitz.game.copying import deep_copy
 from kibitz.game.errors import ContractError, InputError
@@ -46,6 +46,21 @@ class _Look(NamedTuple):
             raise malformed("look", data)
         actions = [[WAIT if name is None else name for name in offer] for offer in offers]
         return cls(None, actions, bool(data.get("simultaneous")), data.get("tags"))
+
+
+class EngineBackend(Backend):
+    """Rules in another process."""
+
+    game: "EngineGame"
+    shows_states = False
+    copy_advice = " Or see 'Copies' in docs/engines.md for what the default keeps."
+
+    def __init__(self, game: "EngineGame") -> None:
+        super().__init__(game)
+        self.plays_whole_games = game.can("play")
+
+    def own_copy(self, state: EngineState) -> EngineState:
+        return self.game._own_copy(state)
 
 
 class EngineGame(Game[EngineState, str], RollsOut):

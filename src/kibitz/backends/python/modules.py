@@ -79,16 +79,22 @@ def _run_file(given: Path) -> ModuleType:
     name = _module_name(path)
     if name in sys.modules and path not in _loaded:  # a neighbour has already imported it
         return sys.modules[name]
+    _loaded[path] = source, run_as_module(name, path, source, {})
+    return _loaded[path][1]
+
+
+def run_as_module(name: str, path: Path, source: str | bytes, names: dict[str, Any]) -> ModuleType:
+    """Run a file's source as the module of this name, whose globals start as `names`."""
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    vars(module).update(names)
     try:
         # Compiled here, because a cached .pyc can miss an edit made within the same second.
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
     except BaseException:
         del sys.modules[name]
         raise
-    _loaded[path] = source, module
     return module
 
 

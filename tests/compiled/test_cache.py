@@ -14,14 +14,14 @@ import pytest
 pytest.importorskip("numba", reason="compiling needs Numba")
 
 from kibitz.backends.compiled import cache, structs
-from kibitz.backends.compiled.linker import OWN_CODE, OwnCode
+from kibitz.backends.compiled.own_code import OWN_CODE, OwnCode
 from kibitz.backends.compiled.sinks import Buffer
-from kibitz.backends.compiled.slots import NativeSlots
+from kibitz.backends.compiled.slots import CompiledSlots
 from kibitz.game import rng
 from kibitz.search import mcts_kernel, solver_kernel
 from kibitz.search.mcts_kernel import Search, Tree, run_search
 
-MCTS = run_search, NativeSlots, Search, Tree
+MCTS = run_search, CompiledSlots, Search, Tree
 
 
 def edited(function):
@@ -31,31 +31,31 @@ def edited(function):
 
 @pytest.mark.parametrize(
     "roots",
-    [MCTS, (solver_kernel.run_solver, NativeSlots, solver_kernel.Search, solver_kernel.Frontier)],
+    [MCTS, (solver_kernel.run_solver, CompiledSlots, solver_kernel.Search, solver_kernel.Frontier)],
     ids=["mcts", "solver"],
 )
 def test_every_function_and_number_that_the_linker_takes_is_in_the_digest(monkeypatch, roots):
     linker = OwnCode()
-    linker.stand_ins = OWN_CODE.stand_ins
+    linker.replacements = OWN_CODE.replacements
     monkeypatch.setattr(structs, "OWN_CODE", linker)
     monkeypatch.setattr(structs, "_kinds", structs._kinds.__wrapped__)
     monkeypatch.setattr(structs, "numba_type", structs.numba_type.__wrapped__)
     monkeypatch.setattr(structs, "add_method", lambda *_: None)
     monkeypatch.setattr(
-        "kibitz.backends.compiled.linker.extending.register_jitable", lambda **_: id
+        "kibitz.backends.compiled.own_code.extending.register_jitable", lambda **_: id
     )
     linker.function(roots[0])
     for kind in roots[1:]:
         structs.numba_type(kind)
     before = linker.digest(*roots)
     assert Buffer.put in linker._clones and len(linker._clones) > 40
-    for function, twin in linker._clones.items():
+    for function, clone in linker._clones.items():
         with monkeypatch.context() as patch:
             patch.setattr(function, "__code__", edited(function))
             assert linker.digest(*roots) != before, function
-        for name, value in twin.__globals__.items():
+        for name, value in clone.__globals__.items():
             if type(value) in (int, float):
-                home = linker.stand_ins if name in linker.stand_ins else function.__globals__
+                home = linker.replacements if name in linker.replacements else function.__globals__
                 with monkeypatch.context() as patch:
                     patch.setitem(home, name, value + 1)
                     assert linker.digest(*roots) != before, name
@@ -96,7 +96,7 @@ def test_a_constant_counts_when_it_is_named_through_its_module(monkeypatch):
 
 def test_the_digest_is_the_same_in_another_process():
     code = "from kibitz.backends.compiled.slots import *; from kibitz.search.mcts_kernel import *;"
-    code += "print(OWN_CODE.digest(run_search, NativeSlots, Search, Tree))"
+    code += "print(OWN_CODE.digest(run_search, CompiledSlots, Search, Tree))"
     other = subprocess.check_output(
         [sys.executable, "-c", code], text=True, env=os.environ | {"PYTHONHASHSEED": "5"}
     )
@@ -104,8 +104,8 @@ def test_the_digest_is_the_same_in_another_process():
 
 
 def test_overloads_name_nothing_from_outside_the_compilers_folder():
-    """No walk can see into them, so they must stay within the files of `own_digest`."""
-    for file in ("intrinsics.py", "key_parts.py", "spans.py"):
+    """No walk can see into them, so they must stay within the files of `compiler_digest`."""
+    for file in ("intrinsics.py", "overloads.py", "spans.py"):
         tree = ast.parse(Path(inspect.getfile(structs)).with_name(file).read_text())
         homes = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
         assert all(
@@ -115,13 +115,12 @@ def test_overloads_name_nothing_from_outside_the_compilers_folder():
 
 def test_of_two_that_need_the_same_code_one_compiles_and_the_other_waits(tmp_path):
     def load(_):
-        with cache._compiled_once(tmp_path / "entry.py"):
+        with cache._compiled_once(tmp_path / "entry.py", "pass"):
             warm = Path("cached").exists()
-            Path("entry.py").touch()
             time.sleep(0.2)
             Path("cached").touch()
         return warm
 
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(load, range(2))) == [False, True]
-    assert not list(tmp_path.glob("*.lock"))
+    assert (tmp_path / "entry.py").read_text() == "pass"

@@ -1,13 +1,10 @@
 """Random play with a game's rules inlined, which is where MCTS spends most of its actions."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from numba import types
 
-from kibitz.backends.compiled.cache import load_entries
 from kibitz.backends.compiled.intrinsics import on_stack, pointer_to, words_at
-from kibitz.backends.compiled.linker import OWN_CODE
 from kibitz.backends.compiled.structs import numba_type
 from kibitz.game.contract import WAIT
 from kibitz.game.rng import Rng
@@ -16,7 +13,7 @@ _ROOM = 1024
 
 
 @dataclass
-class Shortlist:
+class ActionList:
     """One tick's actions. Unlike a `Buffer` it never grows, so its fields can stay in registers."""
 
     cells: list[int]
@@ -30,25 +27,23 @@ class Shortlist:
         self.held_wait |= action == WAIT
 
 
+# The body of the entry point for `CompiledSlots.roll_out`, whose last three arguments it renames.
 # It plays as `RandomSeats` would, and returns before any tick that is not one seat's plain choice.
-_SOURCE = """
-@door
-def entry(slots_address, state_address, ticks, chance, streams):
-    slots = slots_at(slots_address)
-    game, state, players = game_at(slots.numbers), state_at(state_address), slots.players
-    offer = shortlist_at(on_stack(3))
+BODY = """
+    ticks, chance, streams, players = seat, action, extra, slots.players
+    offer = action_list_at(on_stack(3))
     offer.cells = words_at(on_stack(ROOM))
     slots.scores.count = 0
     for played in range(ticks):
         if outcome(slots.scores, game, state):
             return played
         offer.count = offer.held_wait = movers = mover = 0
-        for seat in range(players):
+        for player in range(players):
             before = offer.count
-            if not actions(offer, game, state, seat):
+            if not actions(offer, game, state, player):
                 return -1
             if offer.count > before:
-                movers, mover = movers + 1, seat
+                movers, mover = movers + 1, player
         if movers != 1 or offer.held_wait or offer.count > ROOM:
             return played
         index = rngs_at(streams)[mover]._below(offer.count) if offer.count > 1 else 0
@@ -57,14 +52,10 @@ def entry(slots_address, state_address, ticks, chance, streams):
     return ticks
 """
 
-
-def compile_roll_out(tag: str, names: dict[str, Any]) -> Any:
-    """The door for `NativeSlots.roll_out`. `names` are those of the other doors, and the rules."""
-    own = {
-        "ROOM": _ROOM,
-        "on_stack": on_stack,
-        "words_at": words_at,
-        "shortlist_at": pointer_to(numba_type(Shortlist)),
-        "rngs_at": pointer_to(types.CPointer(numba_type(Rng))),
-    }
-    return load_entries(_SOURCE, tag + OWN_CODE.digest(Shortlist), names | own).entry
+GLOBALS = {
+    "ROOM": _ROOM,
+    "on_stack": on_stack,
+    "words_at": words_at,
+    "action_list_at": pointer_to(numba_type(ActionList)),
+    "rngs_at": pointer_to(types.CPointer(numba_type(Rng))),
+}

@@ -163,7 +163,7 @@ def test_the_cache_sees_every_edit_but_no_rule_number(tmp_path, monkeypatch):
     assert score() == 0.75
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
     code = (
-        "import kibitz.backends.kernels as e; e.engine_for(kibitz.load_game('once.py', SETTINGS))"
+        "import kibitz.backends.kernels as e; e.kernels_for(kibitz.load_game('once.py', SETTINGS))"
     )
     code = code.replace("SETTINGS", "{'scale': 0.5}")
     log = subprocess.check_output([sys.executable, "-c", f"import kibitz; {code}"], text=True)
