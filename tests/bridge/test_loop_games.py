@@ -133,7 +133,9 @@ def test_a_game_that_is_sent_to_workers_by_value_keeps_its_file_in_tracebacks():
 
 def test_a_long_game_is_no_hang(game):
     with started(1) as (worker,):
-        playback = follow(worker, GameSpec(game("loops:Slow")), Script(0, 100, play_on=0), 0.3)
+        playback = follow(
+            worker, GameSpec(game("loops:Slow"), hang_seconds=0.3), Script(0, 100, [], play_on=0)
+        )
     assert playback.fault is None and playback.outcome == [1, 0]
 
 

@@ -38,7 +38,7 @@ def store(db):
 
 def joined(store, run, count=100):
     stage = StoredPhase(store, run, 0, count, shared=True)
-    list(stage.stored())
+    list(stage.batches())
     return stage
 
 

@@ -4,6 +4,7 @@ The same code serves a new run, a resumed one, one on a cluster and one that com
 """
 
 import contextlib
+import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -118,7 +119,8 @@ class Run:
     def begin(self, options: Mapping[str, Any]) -> None:
         """Go on with a stored run, or add one. `options` is all that bears on the results."""
         info = self.info
-        plan = {"options": to_data({**options, "settings": info.changed}), "kibitz": version()}
+        text = json.dumps(to_data({**options, "settings": info.changed}))
+        plan = {"options": json.loads(text), "kibitz": version()}  # as stored: tuples are lists
         rules = {"subject": info.name, "digest": info.digest, "numbers": info.numbers}
         while not (old := self._earlier(plan["options"])):
             if new := self.store.create_run(kind=self.kind, name=self._name, plan=plan, **rules):
