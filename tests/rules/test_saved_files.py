@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,6 +16,7 @@ from kibitz.bots.personality_files import read_personality
 from kibitz.formats.deals import read_deal_lines
 from kibitz.formats.packs import PackWriter, ProvedDeal, read_pack
 from kibitz.formats.replays import Recording, Script, Step
+from kibitz.game.data import replace
 
 PROOF = {"id": "é", "deal": {"piles": [[1], [2]]}, "moves": ["a"], "settings": {}, "also": []}
 PROOF |= {"difficulty": "easy", "rating": 1.0, "game": "x", "bundled": False, "digest": "0"}
@@ -56,7 +56,11 @@ KINDS = {
     "replay": ("r.json", written_replay, Recording.load),
     "rules": ("r.toml", lambda: RULES, read_rules),
     "personality": ("p.toml", lambda: PERSONALITY, lambda path: read_personality(path, None)),
-    "engine": ("e.toml", lambda: ENGINE, lambda path: replace(EngineFile.read(path), digest="")),
+    "engine": (
+        "e.toml",
+        lambda: ENGINE,
+        lambda path: replace(EngineFile.read(path), digest=""),
+    ),
     "json personality": ("p.json", lambda: PERSONALITY, lambda path: read_personality(path, None)),
 }
 

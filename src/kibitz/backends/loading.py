@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from kibitz.backends import engine, openspiel, python, solitaire
 from kibitz.backends.engine.game_files import is_engine_file
 from kibitz.backends.python.modules import find, names_code
 from kibitz.game.contract import Game, defines
@@ -19,6 +20,9 @@ from kibitz.runs.files_read import files_read
 from kibitz.runs.workers import Worker, call_all
 
 GameSource: TypeAlias = str | os.PathLike[str] | Game[Any, Any] | type[Game[Any, Any]]
+
+_FINDERS = openspiel.find_game, engine.find_game, solitaire.find_game, python.find_game
+"""Each gives the game or class that a GAME argument names, or None if that is not of its kind."""
 
 _METHODS = [name for name, _ in inspect.getmembers(FlatGame, inspect.isfunction) if name[0] != "_"]
 
@@ -47,7 +51,7 @@ def bundled_games() -> dict[str, str]:
 
 def is_bundled(game: object) -> bool:
     """Whether a GAME argument is a bare name, which a stored file may then use to load it."""
-    return isinstance(game, str) and not names_code(game) and not _is_toml(game)
+    return isinstance(game, str) and not (names_code(game) or game.lower().endswith(".toml"))
 
 
 def named_game(given: GameSource | None, name: str, bundled: bool, intro: str) -> GameSource:
@@ -77,40 +81,20 @@ def noting_files(call: Call[Any]) -> tuple[Any, list[str], list[str]]:
     """The worker's side of `files_to_upload`."""
     with files_read() as files:
         result = call.run()
-    games = [file for file in files if _is_toml(file.name) and file.is_file()]
-    return result, [*map(str, files)], [str(game.parent) for game in games if is_engine_file(game)]
+    folders = [str(file.parent) for file in files if file.is_file() and is_engine_file(file)]
+    return result, [*map(str, files)], folders
 
 
-def _is_toml(spec: str) -> bool:
-    return spec.lower().endswith(".toml")
-
-
-def _find(spec: str) -> Any:
-    if spec.startswith("openspiel:"):
-        from kibitz.backends.openspiel.game import openspiel_game
-
-        return openspiel_game(spec.removeprefix("openspiel:"))
-    if _is_toml(spec):
-        return _read_toml(Path(spec).expanduser())
-    if names_code(spec):
-        return find(spec, Game)
+def _find(argument: str) -> Any:
+    for find_game in _FINDERS:
+        if (found := find_game(argument)) is not None:
+            return found
     bundled = bundled_games()
-    if spec not in bundled:
-        hint = suggest(
-            spec, [*bundled, *map(str, Path().glob("*.py")), *map(str, Path().glob("*.toml"))]
-        )
-        raise InputError(f"'{spec}' is neither a bundled game nor a .py or .toml file. {hint}")
-    return find(bundled[spec], Game)
-
-
-def _read_toml(path: Path) -> Game[Any, Any]:
-    if is_engine_file(path):
-        from kibitz.backends.engine.connecting import engine_game
-
-        return engine_game(path)
-    from kibitz.backends.solitaire.rule_files import read_rules
-
-    return read_rules(path)
+    if argument not in bundled:
+        files = [*Path().glob("*.py"), *Path().glob("*.toml")]
+        hint = suggest(argument, [*bundled, *map(str, files)])
+        raise InputError(f"'{argument}' is neither a bundled game nor a .py or .toml file. {hint}")
+    return find(bundled[argument], Game)
 
 
 def _construct(owner: type) -> Any:

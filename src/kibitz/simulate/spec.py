@@ -12,7 +12,7 @@ from types import CodeType
 from typing import Any, Self
 
 from kibitz.backends import backend_of
-from kibitz.backends.engine.patience import PATIENCE
+from kibitz.backends.engine.reply_limit import REPLY_LIMIT
 from kibitz.backends.kernels import interpret
 from kibitz.backends.loading import USERS_LOADING, GameSource, changed_numbers, load_game
 from kibitz.formats.deals import DealLine, read_deals
@@ -134,9 +134,9 @@ class LoadedGame:
         limits = dict.fromkeys(slow, seconds * _HELPERS_SLACK)
         limits |= dict.fromkeys(self.rule_codes, seconds)
         watch = WATCHDOG.watching(limits, hasty) if limits else contextlib.nullcontext()
-        with PATIENCE.lasting(seconds, hasty), watch:
+        with REPLY_LIMIT.set_to(seconds, hasty), watch:
             yield
-        WATCHDOG.wasted, PATIENCE.wasted = WATCHDOG.wasted + PATIENCE.wasted, 0.0
+        WATCHDOG.wasted, REPLY_LIMIT.wasted = WATCHDOG.wasted + REPLY_LIMIT.wasted, 0.0
 
 
 _sources: dict[Source, tuple[Game[Any, Any], str]] = {}

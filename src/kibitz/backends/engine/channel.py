@@ -7,12 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any, Self
 
+from msgspec import ValidationError
+
 from kibitz.backends.engine.errors import EngineError, EngineLostError
-from kibitz.backends.engine.patience import PATIENCE
 from kibitz.backends.engine.programs import Program
+from kibitz.backends.engine.reply_limit import REPLY_LIMIT
+from kibitz.game.data import Model, from_data
 from kibitz.game.errors import InputError
 from kibitz.runs.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
 from kibitz.runs.stopwatch import TICK_SECONDS, ProcessWatch, Stopwatch
@@ -35,15 +37,15 @@ class ProtocolError(InputError):
         super().__init__(f"The engine {problem}. See docs/protocol.md.")
 
 
-@dataclass(frozen=True)
-class Hello:
+class Hello(Model, frozen=True):
     """An engine's first line."""
 
     name: str
-    methods: list[str]
-    numbers: dict[str, Any]
     players: int
-    hidden: bool | None
+    methods: list[Any] = []
+    numbers: dict[str, Any] = {}
+    hidden: bool | None = None
+    token: Any = None
 
     @classmethod
     def of(cls, data: dict[str, Any]) -> Self:
@@ -54,13 +56,17 @@ class Hello:
                 f"version {VERSION}. Upgrade the older one. `kibitz new --engine` writes an SDK "
                 "that fits."
             )
-        data = {"methods": [], "numbers": {}, "hidden": None} | data
-        kinds: dict[str, Any] = {"name": str, "methods": list, "numbers": dict}
-        kinds |= {"players": int, "hidden": bool | None}
-        for name, kind in kinds.items():
-            if not isinstance(data.get(name), kind):
-                raise ProtocolError(f"said hello with '{name}' missing or of the wrong type")
-        return cls(**{name: data[name] for name in kinds})
+        try:
+            return from_data(data, cls)
+        except ValidationError as error:
+            raise ProtocolError(f"said a hello that is not valid: {error}") from None
+
+
+class Reply(Model, frozen=True):
+    """An engine's answer to one call."""
+
+    value: Any = None
+    error: Any = None
 
 
 @dataclass(slots=True)
@@ -80,20 +86,17 @@ class Channel:
         writer: IO[bytes],
         cut: Callable[[], None],
         program: Program | None = None,
-        folder: Path | None = None,
     ) -> None:
-        self.folder = folder
+        self.folder = program.folder if program else None
         self.closed = self.late = False
         self._reader, self._writer, self._cut, self._program = reader, writer, cut, program
         self._wait: _Wait | None = None
-        self._overgrown = 0  # the limit in megabytes, once the program has passed it
+        self._memory_limit_passed = 0  # in megabytes
         chosen_megabytes()  # a bad value is refused here, and not in the alarm's thread
         threading.Thread(target=self._watch, daemon=True).start()
 
     @classmethod
-    def over(
-        cls, link: socket.socket, program: Program | None = None, folder: Path | None = None
-    ) -> Self:
+    def over(cls, link: socket.socket, program: Program | None = None) -> Self:
         """The channel of a connected socket, which it then owns."""
 
         def cut() -> None:
@@ -104,7 +107,7 @@ class Channel:
 
         link.settimeout(None)
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return cls(link.makefile("rb"), link.makefile("wb"), cut, program, folder)
+        return cls(link.makefile("rb"), link.makefile("wb"), cut, program)
 
     def write(self, data: Any) -> None:
         """Send a line. If the other side is gone, the next read tells."""
@@ -132,10 +135,10 @@ class Channel:
         finally:
             self._wait = None
 
-    def exchange(self, calls: list[Call]) -> tuple[list[dict[str, Any]], bytes]:
+    def exchange(self, calls: list[Call]) -> tuple[list[Reply], bytes]:
         """A reply for each call, and the first stray output that came with them."""
         began, stray = time.monotonic(), b""
-        wait = self._wait = _Wait(PATIENCE.seconds())
+        wait = self._wait = _Wait(REPLY_LIMIT.seconds())
         if self._program:
             self._program.forget_output()
         try:
@@ -151,8 +154,8 @@ class Channel:
             self.close()
             raise
         took = time.monotonic() - began
-        if took > PATIENCE.slowest and not any(call["call"] in _WHOLE_GAMES for call in calls):
-            PATIENCE.slowest = took
+        if took > REPLY_LIMIT.slowest and not any(call["call"] in _WHOLE_GAMES for call in calls):
+            REPLY_LIMIT.slowest = took
         return replies, stray or line[:start].strip()
 
     def close(self) -> None:
@@ -160,34 +163,32 @@ class Channel:
         self.closed = True
         self._cut()
         if self._program:
-            self._program.last_words(0)
+            self._program.finish(0)
         for stream in (self._reader, self._writer):
             with contextlib.suppress(OSError, ValueError):  # another thread may close it too
                 stream.close()
 
     def _loss(self, calls: list[Call], stray: bytes, wait: _Wait) -> EngineError:
+        """The error for an engine that died or hung during these calls."""
         methods = [each for call in calls for each in _METHODS.get(call["call"], [call["call"]])]
         names = " or ".join(f"{name}()" for name in dict.fromkeys(methods)) or "its first call"
-        code, output = None, ""
-        if self._program:
-            code, output = self._program.last_words(0 if self.late else 1)
+        code, output = self._program.finish(0 if self.late else 1) if self._program else (None, "")
         output = f"{stray.decode(errors='replace')}\n{output}"
-        PATIENCE.wasted += wait.used
-        if self._overgrown:
-            message = exceeded("The engine", self._overgrown, names)
-            return EngineLostError("crash", message, "memory", output, self.folder)
-        if self.late:
-            PATIENCE.hangs += 1
-            message = f"The engine is stuck in {names}. If it is only slow, raise"
-            return EngineLostError("hang", f"{message} --hang-seconds.", "", output, self.folder)
-        ending = "hung up" if code is None else f"died with exit code {code}"
-        message = f"The engine {ending} in {names}."
-        return EngineLostError("crash", message, ending, output, self.folder)
+        REPLY_LIMIT.wasted += wait.used
+        kind, cause = "crash", "hung up" if code is None else f"died with exit code {code}"
+        message = f"The engine {cause} in {names}."
+        if self._memory_limit_passed:
+            cause, message = "memory", exceeded("The engine", self._memory_limit_passed, names)
+        elif self.late:
+            REPLY_LIMIT.hangs += 1
+            kind, cause = "hang", ""
+            message = f"The engine is stuck in {names}. If it is only slow, raise --hang-seconds."
+        return EngineLostError(kind, message, cause, output, self.folder)
 
     def _watch(self) -> None:
         clock = ProcessWatch(self._program.process.pid) if self._program else Stopwatch()
         seen, seconds = None, 0.0
-        while not (self.closed or self.late or self._overgrown):
+        while not (self.closed or self.late or self._memory_limit_passed):
             time.sleep(TICK_SECONDS)
             earlier, seen = seen, self._wait
             if not seen:
@@ -198,9 +199,9 @@ class Channel:
             if isinstance(clock, ProcessWatch):
                 limit = MEMORY_LIMIT.engine_megabytes
                 if clock.memory(with_children=True) > limit * MEGABYTE:
-                    self._overgrown = limit
+                    self._memory_limit_passed = limit
             self.late = seen.used > seen.limit
-            if self.late or self._overgrown:
+            if self.late or self._memory_limit_passed:
                 self._cut()
 
 
@@ -221,8 +222,8 @@ def quoted(line: bytes) -> str:
     return repr(text if len(text) <= 80 else f"{text[:77]}...")
 
 
-def _replies(line: bytes, count: int) -> list[dict[str, Any]]:
-    replies = parse(line).get("replies")
-    if type(replies) is not list or [*map(type, replies)] != [dict] * count:
-        raise ProtocolError(f"did not give one object for each of {count} calls: {quoted(line)}")
-    return replies
+def _replies(line: bytes, count: int) -> list[Reply]:
+    with contextlib.suppress(ValidationError):
+        if len(replies := from_data(parse(line).get("replies"), list[Reply])) == count:
+            return replies
+    raise ProtocolError(f"did not give one object for each of {count} calls: {quoted(line)}")

@@ -2,16 +2,16 @@
 
 import dataclasses
 import keyword
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple
 
+from kibitz.backends.engine import EngineBackend
 from kibitz.backends.engine.channel import Call, ProtocolError
 from kibitz.backends.engine.copy_guard import CopyGuard
 from kibitz.backends.engine.errors import EngineError, EngineLostError
 from kibitz.backends.engine.remote import EngineState, Numbers, Remote
-from kibitz.backends.interface import Backend
 from kibitz.game.contract import WAIT, Game
 from kibitz.game.copying import deep_copy
 from kibitz.game.errors import ContractError, InputError
@@ -48,21 +48,6 @@ class _Look(NamedTuple):
         return cls(None, actions, bool(data.get("simultaneous")), data.get("tags"))
 
 
-class EngineBackend(Backend):
-    """Rules in another process."""
-
-    game: "EngineGame"
-    shows_states = False
-    copy_advice = " Or see 'Copies' in docs/engines.md for what the default keeps."
-
-    def __init__(self, game: "EngineGame") -> None:
-        super().__init__(game)
-        self.plays_whole_games = game.can("play")
-
-    def own_copy(self, state: EngineState) -> EngineState:
-        return self.game._own_copy(state)
-
-
 class EngineGame(Game[EngineState, str], RollsOut):
     """What every engine can do. `game_class` adds one engine's rule numbers and other methods."""
 
@@ -95,13 +80,13 @@ class EngineGame(Game[EngineState, str], RollsOut):
     def copy(self, state: EngineState) -> EngineState:
         if self.copyable and self._copy_guard.trusts(self, state):
             return self._own_copy(state)
-        twin = EngineState(self, state._history)
-        twin._known = state._known if state._game is self else {}
-        return twin
+        return self._twin(state)
 
     def _own_copy(self, state: EngineState) -> EngineState:
         """The copy that the engine makes, right or wrong."""
-        handle = self._remote.make([{"call": "copy", "from": self._handle(state)}])
+        return self._twin(state, self._remote.make([{"call": "copy", "from": self._handle(state)}]))
+
+    def _twin(self, state: EngineState, handle: int = 0) -> EngineState:
         twin = EngineState(self, state._history, handle)
         twin._known = state._known if state._game is self else {}
         return twin
@@ -120,15 +105,13 @@ class EngineGame(Game[EngineState, str], RollsOut):
         match result:
             case {"ticks": int(played), "rngs": list(words)} if len(words) == len(streams):
                 for stream, each in zip(streams, words, strict=True):
-                    _go_on(stream, each)
+                    _set_words(stream, each)
                 return played
         raise malformed("rollout", result)
 
     def call(self, call: Call) -> Any:
         """The value of a call that takes no state."""
-        self._remote.configure(self._numbers)
-        self._remote.disturb()
-        return self._remote.ask(call)[0]
+        return self._remote.call(self._numbers, call)
 
     def can(self, method: str) -> bool:
         """Whether the engine lists this optional call."""
@@ -155,7 +138,7 @@ class EngineGame(Game[EngineState, str], RollsOut):
         """The value of a call that changes nothing. The guesses are likely to be wanted next."""
         key = tuple(call.values())
         if call["call"] in _GUESSED:
-            self._remote.habits[key] = call
+            self._remote.recent_reads[key] = call
         if key not in state._known:
             calls = [call, *(guess for guess in guesses if guess != call)]
             self._learn(state, calls, self._ask(state, *calls))
@@ -173,10 +156,10 @@ class EngineGame(Game[EngineState, str], RollsOut):
 
     def _advance(self, state: EngineState, call: Call, rng: Rng) -> EngineState:
         """Make a call that may draw chance."""
-        habits, self._remote.habits = self._remote.habits, {}
-        if _TAGGED_KEY in habits:
-            habits.pop(_LOOK_KEY, None)
-        guesses = [*habits.values()]
+        recent_reads, self._remote.recent_reads = self._remote.recent_reads, {}
+        if _TAGGED_KEY in recent_reads:
+            recent_reads.pop(_LOOK_KEY, None)
+        guesses = [*recent_reads.values()]
         if call["call"] == "apply" and self.can("simultaneous"):
             look = state._known.get(_LOOK_KEY)
             if not look or look.simultaneous:
@@ -187,9 +170,9 @@ class EngineGame(Game[EngineState, str], RollsOut):
         before = words_of(rng if ordinary else Rng())
         after = self._change(state, call | {"rng": before}, guesses)
         if ordinary:
-            _go_on(rng, after)
+            _set_words(rng, after)
         elif after != before:
-            rng._next()  # it stands in where chance is not allowed, and says so
+            rng._next()  # this kind of rng raises, to show that the rules drew chance
         return state
 
     def _change(self, state: EngineState, call: Call, guesses: list[Call]) -> Any:
@@ -204,8 +187,27 @@ class EngineGame(Game[EngineState, str], RollsOut):
         return value
 
 
+def _reading(method: str, kind: Any = object, wanted: str = "a number") -> Any:
+    """A game's method that asks the engine about a state, and takes only this kind of value."""
+
+    def read(game: EngineGame, state: EngineState) -> Any:
+        if not isinstance(value := game._read(state, {"call": method}), kind):
+            raise ContractError(method, f"gave {brief(value)}. Return {wanted}.")
+        return value
+
+    return read
+
+
 class _Optional(EngineGame):
     """The methods that a game gets only if its engine lists them."""
+
+    stalled = _reading("stalled")
+    teams = _reading("teams")
+    roles = _reading("roles")
+    check = _reading("check")
+    metrics = _reading("metrics")
+    key = _reading("key", str, "a string")
+    progress = _reading("progress", int | float)
 
     def setup(self, rng: Rng) -> EngineState:
         return self._advance(EngineState(self, None), {"call": "setup"}, rng)
@@ -218,7 +220,7 @@ class _Optional(EngineGame):
             raise InputError("--shuffle cannot reach an engine. Give its deals with --deals.")
         match result := self.call({"call": "deal", "rng": words_of(rng)}):
             case {"deal": deal, "rng": words}:
-                _go_on(rng, words)
+                _set_words(rng, words)
                 return deal
         raise malformed("deal", result)
 
@@ -228,35 +230,16 @@ class _Optional(EngineGame):
     def simultaneous(self, state: EngineState) -> bool:
         return self._look(state).simultaneous
 
-    def stalled(self, state: EngineState) -> Any:
-        return self._read(state, {"call": "stalled"})
-
-    def teams(self, state: EngineState) -> Any:
-        return self._read(state, {"call": "teams"})
-
-    def roles(self, state: EngineState) -> Any:
-        return self._read(state, {"call": "roles"})
-
-    def check(self, state: EngineState) -> None:
-        self._read(state, {"call": "check"})
-
-    def key(self, state: EngineState) -> Hashable:
-        return str(_typed(self._read(state, {"call": "key"}), str, "key", "a string"))
-
     def features(self, state: EngineState, player: int) -> Any:
         others = [{"call": "features", "seat": seat} for seat in range(self.players)]
         return self._read(state, others[player], *others)
 
-    def progress(self, state: EngineState) -> float:
-        return float(_typed(self._read(state, {"call": "progress"}), int | float, "progress"))
-
     def solver_moves(self, state: EngineState) -> Iterable[Any]:
-        moves = _typed(self._read(state, {"call": "solver_moves"}), list, "solver_moves", "a list")
+        moves = _reading("solver_moves", list, "a list")(self, state)
         return [WAIT if move is None else move for move in moves]
 
     def solver_distance(self, state: EngineState) -> int:
-        distance = self._read(state, {"call": "solver_distance"})
-        return int(_typed(distance, int | float, "solver_distance"))
+        return int(_reading("solver_distance", int | float)(self, state))
 
     def tags(self, state: EngineState, player: int, action: str) -> Any:
         look = self._look(state, _TAGGED_LOOK)
@@ -274,9 +257,6 @@ class _Optional(EngineGame):
     def catalog(self) -> Any:
         return self.call({"call": "catalog"})
 
-    def metrics(self, state: EngineState) -> Any:
-        return self._read(state, {"call": "metrics"})
-
     def show(self, state: EngineState, player: int) -> str:
         return str(self._read(state, {"call": "show", "seat": player}))
 
@@ -285,7 +265,7 @@ class _Optional(EngineGame):
 
 
 def game_class(remote: Remote, defaults: Numbers, members: Mapping[str, Any]) -> type[EngineGame]:
-    """A frozen dataclass whose fields are the engine's rule numbers, but for these `defaults`."""
+    """A frozen dataclass whose fields are the engine's rule numbers. `defaults` override theirs."""
     hello = remote.hello
     numbers = with_settings(_nested(hello.numbers), defaults)
     if not remote.methods & {"setup", "start"}:
@@ -296,8 +276,7 @@ def game_class(remote: Remote, defaults: Numbers, members: Mapping[str, Any]) ->
         if name.isidentifier() and not keyword.iskeyword(name) and not name.startswith("_")
         if value is not None and (name == "players" or not hasattr(EngineGame, name))
     ]
-    namespace = {name: getattr(_Optional, name) for name in remote.methods & vars(_Optional).keys()}
-    namespace = {name: method for name, method in namespace.items() if name[0] != "_"}
+    namespace = {n: m for n, m in vars(_Optional).items() if n in remote.methods and n[0] != "_"}
     namespace |= {
         "_remote": remote,
         "_copy_guard": CopyGuard(),
@@ -331,13 +310,7 @@ def _nested(numbers: Numbers) -> Numbers:
     return top
 
 
-def _typed(value: Any, kind: Any, method: str, wanted: str = "a number") -> Any:
-    if not isinstance(value, kind):
-        raise ContractError(method, f"gave {brief(value)}. Return {wanted}.")
-    return value
-
-
-def _go_on(rng: Rng, words: Any) -> None:
+def _set_words(rng: Rng, words: Any) -> None:
     """Give a generator the state in which the engine left it."""
     match words:
         case [int(a), int(b), int(c), int(d)] if 0 < a | b | c | d < 1 << 32:

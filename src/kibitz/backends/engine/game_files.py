@@ -1,28 +1,24 @@
 """The `.toml` file that says how to start an engine."""
 
+import contextlib
 import hashlib
 import os
 import re
-import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from kibitz.backends.engine.pasted_paths import with_paths_escaped
-from kibitz.backends.engine.program_paths import unquoted
+from kibitz.backends.engine.paths import split_command, unquoted, with_paths_escaped
 from kibitz.formats.text_files import read_text
 from kibitz.formats.toml_files import TomlFile
+from kibitz.game.data import Model
 from kibitz.game.errors import InputError, suggest
 
 VERSION = 1
 
 _KEYS = ("command", "transport", "build", "files", "numbers")
 _TRANSPORTS = ("stdio", "tcp")
-_QUOTED_PATH = re.compile(r'[\u202a"]+([A-Za-z]:|\\)\\[^"]*"?')
-_SPACED_PROGRAM = re.compile(
-    r"""(?i)([a-z]:[\\/]|\\\\|/|~)((?!\s[-/"']|\s[a-z]:)[^"])*?\.(exe|cmd|bat|app(/\S*)?)(?=\s|$)"""
-)
+_ENGINE_KEY = re.compile(r"""(?mi)^\s*["']?(command|transport)["']?\s*=""")
 _GENERATED = re.compile(r"\..*|node_modules|bin|obj|__pycache__")
 _PATH_ADVICE = (
     "Put a Windows path in single quotes, and each argument in quotes of its own, as in "
@@ -31,12 +27,11 @@ _PATH_ADVICE = (
 
 
 def is_engine_file(path: Path) -> bool:
-    """Whether a TOML file is meant to start an engine, and is no solitaire's rules."""
-    return bool(re.search(r"""(?mi)^\s*["']?(command|transport)["']?\s*=""", read_text(path)))
+    """Whether it is a TOML file that is meant to start an engine, and is no solitaire's rules."""
+    return path.name.lower().endswith(".toml") and bool(_ENGINE_KEY.search(read_text(path)))
 
 
-@dataclass(frozen=True)
-class EngineFile:
+class EngineFile(Model, frozen=True):
     """The validated entries of one file."""
 
     path: Path
@@ -45,16 +40,11 @@ class EngineFile:
     build: list[str]
     numbers: dict[str, Any]
     digest: str
-    """It tells this machine when to build and start again. The rules' own digest is another."""
-
-    @property
-    def folder(self) -> Path:
-        """Where its commands run."""
-        return self.path.parent
+    """It changes when the engine must be built and started again on this computer."""
 
     @classmethod
     def read(cls, given: Path) -> Self:
-        """An error names the line. Reading each listed file puts it into the rules' digest."""
+        """Read and check the file. It also opens each of `files`, so the rules' digest has them."""
         file, path = _open(given), given.resolve()
         spelt = {key: key for key in _KEYS} | file.spellings(file.entries)
 
@@ -79,7 +69,10 @@ class EngineFile:
             files |= found
         if not (patterns or build):
             files.update(each for word in command[1:] if os.path.isfile(each := path.parent / word))  # noqa: PTH113
-        return cls(path, command, transport, build, numbers, _digest(files))
+        digest = hashlib.sha256()
+        for each in sorted(files):  # names count, since moving a script calls for a new build
+            digest.update(bytes(each) + hashlib.sha256(each.read_bytes()).digest())
+        return cls(path, command, transport, build, numbers, digest.hexdigest())
 
 
 def _open(path: Path) -> TomlFile:
@@ -92,38 +85,18 @@ def _open(path: Path) -> TomlFile:
         raise
 
 
-def _digest(files: set[Path]) -> str:
-    """Names count, since moving a script calls for a new build."""
-    digest = hashlib.sha256()
-    for each in sorted(files):
-        digest.update(bytes(each) + hashlib.sha256(each.read_bytes()).digest())
-    return digest.hexdigest()
-
-
 def _words(file: TomlFile, key: str) -> list[str]:
     """A list of texts. One text is split at its spaces, and no shell sees it."""
     words = file.entries.get(key, [])
-    try:
-        if isinstance(words, str):
-            words = _split(words)
-    except ValueError:
-        words = None
+    with contextlib.suppress(ValueError):  # a quote is not closed
+        words = split_command(words) if isinstance(words, str) else words
     if not (isinstance(words, list) and all(isinstance(w, str) and "\0" not in w for w in words)):
         raise InputError(f'{file.place(key)}: write {key} as a list of texts, as in ["a", "b"].')
-    return [unquoted(word) if _QUOTED_PATH.fullmatch(word) else word for word in words]
-
-
-def _split(line: str) -> list[str]:
-    """A program's whole path may hold spaces, and ends at its suffix."""
-    found = _SPACED_PROGRAM.match(line)
-    program, rest = ([found[0]], line[found.end() :]) if found else ([], line)
-    lexer = shlex.shlex(rest, posix=True)
-    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
-    return [*program, *lexer]
+    return [*map(unquoted, words)]
 
 
 def matches(folder: Path, pattern: str) -> Iterator[Path]:
-    """A wildcard does not reach hidden files, or the folders that builds and installs fill."""
+    """The files that a pattern names. Wildcards skip hidden files and the output of builds."""
     parts = (folder / pattern.replace("\\", "/")).parts
     fixed = next((n for n, part in enumerate(parts) if "*" in part and part not in folder.parts), 0)
     root = Path(*parts[:fixed] or parts)

@@ -1,51 +1,85 @@
-"""Builds and starts the engine that a file names, and takes its hello."""
+"""From a game file to its game: builds and starts the engine, and takes its hello."""
 
 import contextlib
 import secrets
+import shutil
 import socket
-import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from kibitz.backends.engine.channel import Channel, Hello, ProtocolError, parse
-from kibitz.backends.engine.errors import excerpt
+from kibitz.backends.engine.errors import EngineError, excerpt
+from kibitz.backends.engine.game import EngineGame, game_class
 from kibitz.backends.engine.game_files import EngineFile
-from kibitz.backends.engine.program_paths import find_program, no_program
+from kibitz.backends.engine.paths import find_program, no_program
 from kibitz.backends.engine.programs import Program
+from kibitz.backends.engine.remote import Numbers, Remote
+from kibitz.backends.engine.reply_limit import REPLY_LIMIT
 from kibitz.game.errors import InputError
-from kibitz.runs.stopwatch import ProcessWatch
+from kibitz.game.settings import rule_numbers
+from kibitz.runs.stopwatch import TICK_SECONDS, ProcessWatch
 
-_START_SECONDS, _BUILD_SECONDS = 30.0, 600.0
-_POLL_SECONDS = 0.05
+_BUILD_SECONDS, _START_SECONDS, _FIRST_REPLY_SECONDS = 600.0, 30.0, 10.0
+
+_running: dict[Path, tuple[str, type[EngineGame]]] = {}
+"""All of a file's games share one engine. This is the digest that it runs, and their class."""
 
 
-def build_and_launch(file: EngineFile) -> tuple[Channel, Hello]:
-    """The engine's first process. If it fails on an old build, whose output may be gone, build."""
-    fresh = _build(file)
+def engine_game(path: Path, numbers: Numbers | None = None) -> EngineGame:
+    """The game that the file's engine plays. The engine starts afresh if its files have changed."""
+    file = EngineFile.read(path)
+    digest, owner = _running.get(file.path, (None, None))
+    if owner is None or digest != file.digest:
+        if owner:
+            owner._remote.close()
+        try:
+            owner = _connect(file)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        _running[file.path] = file.digest, owner
+    return owner(**numbers or {})
+
+
+def _connect(file: EngineFile) -> type[EngineGame]:
+    def reduce(game: Any) -> tuple[Any, ...]:
+        numbers = {name: getattr(game, name) for name in game.__dataclass_fields__}
+        return engine_game, (file.path, numbers)
+
+    just_built = _build(file)
     try:
-        return launch(file)
-    except InputError:
-        if fresh or not _build(file):
+        channel, hello = _launch(file)
+    except InputError:  # the output of an earlier build may be gone
+        if just_built or not _build(file):
             raise
-    return launch(file)
+        channel, hello = _launch(file)
+    remote = Remote(channel, hello, lambda: _launch(file)[0])
+    try:
+        with REPLY_LIMIT.set_to(_FIRST_REPLY_SECONDS, hasty=False):
+            remote.ask({"call": "free", "states": []})
+        return game_class(remote, rule_numbers(file.numbers), {"__reduce__": reduce})
+    except (EngineError, InputError) as error:
+        remote.close()
+        raise InputError(f"{error}\n{getattr(error, 'trace', None) or ''}".strip()) from None
 
 
-def launch(file: EngineFile) -> tuple[Channel, Hello]:
+def _launch(file: EngineFile) -> tuple[Channel, Hello]:
     """A new process of the engine."""
-    with contextlib.ExitStack() as cleanup:
-        token = secrets.token_hex(16) if file.transport == "tcp" else None
-        program, channel = _over_tcp(file, token) if token else _over_stdio(file)
-        cleanup.callback(channel.close)
+    token = secrets.token_hex(16) if file.transport == "tcp" else None
+    program, channel = _over_tcp(file, token) if token else _over_stdio(file)
+    try:
         banner = b""
         with channel.within(_START_SECONDS):
             while (line := channel.read()) and b'"protocol"' not in line:
                 banner = (banner + line)[-2000:]
         if not line:
-            raise _silent(file, program, channel.late, banner.decode(errors="replace"))
-        data = parse(line)
-        hello = Hello.of(data)
-        if token and data.get("token") != token:
+            raise _no_hello(file, program, channel.late, banner.decode(errors="replace"))
+        hello = Hello.of(parse(line))
+        if token and hello.token != token:
             raise ProtocolError("said hello without the token in KIBITZ_TOKEN")
-        cleanup.pop_all()
+    except BaseException:
+        channel.close()
+        raise
     return channel, hello
 
 
@@ -53,67 +87,62 @@ def _over_stdio(file: EngineFile) -> tuple[Program, Channel]:
     program = _start(file, "command", {"KIBITZ_CONNECT": ""}, talks=True)
     reader, writer = program.process.stdout, program.process.stdin
     assert reader and writer
-    return program, Channel(reader, writer, program.end, program, file.folder)
+    return program, Channel(reader, writer, program.end, program)
 
 
 def _over_tcp(file: EngineFile, token: str) -> tuple[Program, Channel]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.settimeout(_POLL_SECONDS)
+        listener.settimeout(TICK_SECONDS)
         address = "{}:{}".format(*listener.getsockname())
         program = _start(file, "command", {"KIBITZ_CONNECT": address, "KIBITZ_TOKEN": token})
         watch = ProcessWatch(program.process.pid)
         while program.process.poll() is None and watch.read() < _START_SECONDS:
             with contextlib.suppress(TimeoutError):
-                return program, Channel.over(listener.accept()[0], program, file.folder)
-    raise _silent(file, program, program.process.poll() is None)
+                return program, Channel.over(listener.accept()[0], program)
+    raise _no_hello(file, program, program.process.poll() is None)
 
 
 def _start(file: EngineFile, key: str, settings: Mapping[str, str], talks: bool = False) -> Program:
     name, *arguments = getattr(file, key)
-    if not (found := find_program(name, file.folder)):
+    if not (found := find_program(name, file.path.parent)):
         raise no_program(name, key)
     try:
-        return Program([str(found), *arguments], file.folder, settings, talks)
+        return Program([str(found), *arguments], file.path.parent, settings, talks)
     except OSError as error:
         raise InputError(f"Cannot run {found}: {error.strerror}.") from None
 
 
-def _silent(file: EngineFile, program: Program, late: bool, banner: str = "") -> InputError:
-    code, output = program.last_words(0 if late else 1)
+def _no_hello(file: EngineFile, program: Program, late: bool, banner: str = "") -> InputError:
+    code, output = program.finish(0 if late else 1)
     problem = f"ended with exit code {code} before it said hello."
     if late or code is None:
         problem = f'did not say hello. Does it speak over transport = "{file.transport}"?'
-    if file.build:
-        with _builds(file) as builds:
-            builds.execute("DELETE FROM builds WHERE name = ?", [file.path.name])
+    shutil.rmtree(_build_mark(file).parent, ignore_errors=True)  # so the next start builds again
     return InputError(f"The engine {problem}\n{excerpt(banner + output)}".strip())
 
 
 def _build(file: EngineFile) -> bool:
     """Run the file's `build` if its files have changed since it last ran, and say whether."""
-    if not file.build:
+    mark = _build_mark(file)
+    if not file.build or mark.exists():
         return False
-    with _builds(file) as builds:
-        row = file.path.name, file.digest
-        if builds.execute("SELECT 1 FROM builds WHERE name = ? AND digest = ?", row).fetchone():
-            return False
-        code, output = _start(file, "build", {}).last_words(_BUILD_SECONDS)
-        if code != 0:
-            problem = "took too long" if code is None else f"failed with exit code {code}"
-            raise InputError(f"The build {problem}.\n{excerpt(output)}".strip())
-        builds.execute("REPLACE INTO builds VALUES (?, ?)", row)
+    from filelock import FileLock  # slow to import, and seldom needed
+
+    try:
+        with FileLock(mark.parents[1] / ".lock", timeout=_BUILD_SECONDS):
+            if mark.exists():  # another worker has built it meanwhile
+                return False
+            shutil.rmtree(mark.parent, ignore_errors=True)
+            code, output = _start(file, "build", {}).finish(_BUILD_SECONDS)
+            if code != 0:
+                problem = "took too long" if code is None else f"failed with exit code {code}"
+                raise InputError(f"The build {problem}.\n{excerpt(output)}".strip())
+            mark.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot note the build in {mark.parents[1]} ({error}).") from None
     return True
 
 
-@contextlib.contextmanager
-def _builds(file: EngineFile) -> Iterator[sqlite3.Connection]:
-    """The record of builds. It is a database for the sake of its lock, which workers wait on."""
-    path = file.folder / ".kibitz" / "builds.db"
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with contextlib.closing(sqlite3.connect(path, timeout=_BUILD_SECONDS)) as builds, builds:
-            builds.execute("BEGIN IMMEDIATE")
-            builds.execute("CREATE TABLE IF NOT EXISTS builds (name TEXT PRIMARY KEY, digest TEXT)")
-            yield builds
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(f"Cannot note the build in {path} ({error}).") from None
+def _build_mark(file: EngineFile) -> Path:
+    """A folder that exists while the last build is of the files as they are."""
+    return file.path.parent / ".kibitz" / "builds" / file.path.name / file.digest[:20]

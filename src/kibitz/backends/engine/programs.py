@@ -1,4 +1,4 @@
-"""Other people's programs: started apart, listened to, and never left running."""
+"""Runs an engine or its build, keeps what it prints, and never leaves it running."""
 
 import atexit
 import contextlib
@@ -15,10 +15,9 @@ from kibitz.backends.engine import keeper
 from kibitz.runs.stopwatch import TICK_SECONDS, ProcessWatch
 
 _KEPT_BYTES = 1 << 15
-_PARTING_SECONDS = 1.0
 
 # A group of its own keeps Ctrl-C away from a program, and lets its children be ended with it.
-_APART: dict[str, Any] = {
+_OWN_GROUP: dict[str, Any] = {
     "start_new_session": True,
     "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
 }
@@ -30,6 +29,7 @@ class Program:
     def __init__(
         self, command: Sequence[str], folder: Path, settings: Mapping[str, str], talks: bool
     ) -> None:
+        self.folder = folder
         self.process = subprocess.Popen(
             command,
             cwd=folder,
@@ -37,7 +37,7 @@ class Program:
             stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if talks else subprocess.STDOUT,
-            **_APART,
+            **_OWN_GROUP,
         )
         _tell_keeper(f"+{self.process.pid}")
         self._output, self._running = b"", threading.Lock()
@@ -57,7 +57,7 @@ class Program:
                 self.process.kill()
             _tell_keeper(f"-{self.process.pid}")
 
-    def last_words(self, seconds: float = _PARTING_SECONDS) -> tuple[int | None, str]:
+    def finish(self, seconds: float) -> tuple[int | None, str]:
         """Give it a while to stop, and end it. Returns its own exit code, and what it printed."""
         code = self.process.poll()
         watch = ProcessWatch(self.process.pid)
@@ -66,7 +66,7 @@ class Program:
                 code = self.process.wait(TICK_SECONDS)
         self.end()
         self.process.wait()
-        self._listener.join(_PARTING_SECONDS)
+        self._listener.join(1.0)
         return code, _decoded(self._output)
 
     def _listen(self, pipe: Any) -> None:
@@ -99,7 +99,7 @@ def _keeper_pipe() -> IO[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        **_APART,
+        **_OWN_GROUP,
     )
     atexit.register(process.communicate)
     assert process.stdin

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from kibitz.backends.engine.channel import Call, Channel, Hello, quoted
 from kibitz.backends.engine.errors import EngineError
-from kibitz.backends.engine.patience import PATIENCE
+from kibitz.backends.engine.reply_limit import REPLY_LIMIT
 from kibitz.runs.stopwatch import Stopwatch
 
 History: TypeAlias = "tuple[History, Call] | None"
@@ -32,7 +32,7 @@ class Remote:
     def __init__(self, channel: Channel, hello: Hello, reconnect: Callable[[], Channel]) -> None:
         self.hello = hello
         self.methods = {method for method in hello.methods if isinstance(method, str)}
-        self.habits: dict[tuple[Any, ...], Call] = {}
+        self.recent_reads: dict[tuple[Any, ...], Call] = {}
         """What has been read since the last move, and so is likely to be read after the next."""
         self._channel, self._reconnect = channel, reconnect
         self._numbers = hello.numbers
@@ -59,9 +59,11 @@ class Remote:
         """Whether the handle is still good."""
         return handle >= self._first_live and (handle == self._newest or "copy" in self.methods)
 
-    def disturb(self) -> None:
-        """Note that the engine is about to run rules on no state of ours."""
+    def call(self, numbers: Numbers, call: Call) -> Any:
+        """The value of a call that takes no state. It may spoil a state that lives in globals."""
+        self.configure(numbers)
         self._newest = 0
+        return self.ask(call)[0]
 
     def free(self, handle: int) -> None:
         """Let the engine drop a state."""
@@ -77,7 +79,9 @@ class Remote:
         self._waiting = []
         try:
             if self._channel.closed:
-                self._restart()
+                restart = Stopwatch(longest=_LONGEST_RESTART)
+                self._channel = self._reconnect()
+                REPLY_LIMIT.wasted += restart.read()
             replies, stray = self._channel.exchange(calls)
         except BaseException:
             self._forget()
@@ -86,11 +90,11 @@ class Remote:
             raise EngineError("crash", _STRAY.format(quoted(stray)), "stray output")
         values = []
         for index, reply in enumerate(replies):
-            if reply.get("error") is not None:
+            if reply.error is not None:
                 if index > first:
                     break
-                raise self.error(calls[index]["call"], reply["error"])
-            values.append(reply.get("value"))
+                raise self.error(calls[index]["call"], reply.error)
+            values.append(reply.value)
         return values[first:]
 
     def error(self, method: str, data: Any) -> EngineError:
@@ -108,11 +112,6 @@ class Remote:
 
     def _forget(self) -> None:
         self._first_live, self._numbers, self._waiting = self._next_handle, self.hello.numbers, []
-
-    def _restart(self) -> None:
-        restart = Stopwatch(longest=_LONGEST_RESTART)
-        self._channel = self._reconnect()
-        PATIENCE.wasted += restart.read()
 
 
 class EngineState:

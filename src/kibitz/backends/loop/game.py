@@ -15,13 +15,16 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kibitz.backends.loop import LoopBackend
-from kibitz.backends.loop.greenlets import Ask, Run, Stop, isolation, seed_dice, were_rolled
+from kibitz.backends.loop.greenlets import Ask, Loop, Stop, isolation, seed_dice, were_rolled
 from kibitz.game.contract import Game
 from kibitz.game.errors import ContractError
 from kibitz.game.parts import ATOMS
 from kibitz.game.rng import Rng, fork
 
 _SEEDS = 1 << 53
+_NOT_REPEATABLE = (
+    f"went another way when given the same dice and answers again. {LoopBackend.chance_advice}"
+)
 
 
 class _Step(NamedTuple):
@@ -48,7 +51,7 @@ class Moment:
 
         Only read it, and do not keep it: it changes as the game goes on.
         """
-        return _STAGE.reach(self).live
+        return _LIVE.reach(self).live
 
     def _history(self) -> list["Moment"]:
         moments = [self]
@@ -84,26 +87,22 @@ def _moment_after(game: "LoopGame", history: list[tuple[_Step, Stop]]) -> Moment
     return moment
 
 
-class _Stage(threading.local):
+class _LiveLoop(threading.local):
     """The loop that is alive, and the moment at which it is paused."""
 
-    run: Run | None = None
+    loop: Loop | None = None
     moment: Moment | None = None
 
-    def reach(self, moment: Moment) -> Run:
+    def reach(self, moment: Moment) -> Loop:
         """A loop that is paused at this moment."""
         if self.moment is not moment:
             with isolation():
                 for past in moment._history():
                     if self._take(past._game, past._before, past._step) != past._stop:
-                        raise ContractError(
-                            "play",
-                            "went another way when it was given the same dice and answers again. "
-                            "Take all chance from the global `random`, and start each game afresh.",
-                        )
+                        raise ContractError("play", _NOT_REPEATABLE)
                     self.moment = past
-        assert self.run
-        return self.run
+        assert self.loop
+        return self.loop
 
     def advance(self, game: "LoopGame", before: Moment | None, what: Any, rng: Rng) -> Moment:
         """The moment after one more step. It draws from `rng` only if the step needs chance."""
@@ -121,17 +120,18 @@ class _Stage(threading.local):
         return self.moment
 
     def _take(self, game: "LoopGame", before: Moment | None, step: _Step) -> Stop:
+        """Make one step of the loop, which must be paused at `before`."""
         try:
             if before is None:
-                if self.run:
-                    self.run.close()
-                self.run = Run(game.play, game.players)
-            assert self.run
+                if self.loop:
+                    self.loop.close()
+                self.loop = Loop(game.play, game.players)
+            assert self.loop
             seed_dice(step.seed)
             if before is None:
-                return self.run.resume()
+                return self.loop.resume()
             if isinstance(step.what, str):
-                return self.run.resume(step.what)
+                return self.loop.resume(step.what)
             redeal: Any = type(game).redeal
             redeal.__wrapped__(game, before, step.what, Rng(step.seed))
             return before._stop
@@ -139,7 +139,7 @@ class _Stage(threading.local):
             self.moment = None
 
 
-_STAGE = _Stage()
+_LIVE = _LiveLoop()
 
 
 class LoopGame(Game[Moment, str]):
@@ -169,7 +169,7 @@ class LoopGame(Game[Moment, str]):
             cls.redeal = _recorded(cls.redeal)  # type: ignore[method-assign]
 
     def setup(self, rng: Rng) -> Moment:
-        return _STAGE.advance(self, None, None, rng)
+        return _LIVE.advance(self, None, None, rng)
 
     def actions(self, state: Moment, player: int) -> Iterable[str]:
         return state._stop.actions if player == state._stop.seat else ()
@@ -177,7 +177,7 @@ class LoopGame(Game[Moment, str]):
     def apply(self, state: Moment, player: int, action: str, rng: Rng) -> Moment:
         if action not in self.actions(state, player):
             raise ValueError(f"seat {player} was not offered {action!r}")
-        return _STAGE.advance(self, state, action, rng)
+        return _LIVE.advance(self, state, action, rng)
 
     def outcome(self, state: Moment) -> Sequence[float] | None:
         return state._stop.scores
@@ -194,6 +194,6 @@ def _recorded(redeal: Callable[..., Any]) -> Any:
     def recorded(self: LoopGame, state: Moment, player: int, rng: Rng) -> Any:
         if type(self).redeal is not recorded:  # a subclass's own has called it
             return redeal(self, state, player, rng)
-        return _STAGE.advance(self, state, player, rng)
+        return _LIVE.advance(self, state, player, rng)
 
     return recorded

@@ -52,7 +52,7 @@ class Ask:
             raise ValueError('ask(tag=True) needs a verb, such as "buy", to group its tags by')
         answers: dict[str, T] = {}
         tags: dict[str, str] = {}
-        for option in sorted(options, key=_name) if isinstance(options, Set) else options:
+        for option in _in_order(options):
             name, alike = _name(option), 1
             text = plain = f"{verb} {name}" if verb else name
             while text in answers and answers[text] != option:
@@ -75,7 +75,7 @@ class Ask:
         tag: bool = False,
     ) -> list[T]:
         """From `least` to `most` of the options, as far as there are any. Each is one action."""
-        left: list[Any] = sorted(options, key=_name) if isinstance(options, Set) else list(options)
+        left: list[Any] = _in_order(options)
         chosen: list[T] = []
         while left and (most is None or len(chosen) < most):
             pick = self(seat, left if len(chosen) < least else [*left, None], verb, tag=tag)
@@ -91,6 +91,11 @@ class Ask:
         return live
 
 
+def _in_order(options: Iterable[T]) -> list[T]:
+    """A set's own order can differ from run to run."""
+    return sorted(options, key=_name) if isinstance(options, Set) else list(options)
+
+
 def _name(option: Any) -> str:
     """An option as text that is the same in every run."""
     text = "nothing" if option is None else label(option)
@@ -100,11 +105,11 @@ def _name(option: Any) -> str:
     return str(name or _ADDRESS.sub("", text))
 
 
-class Run:
+class Loop:
     """One call of a game's `play`."""
 
     def __init__(self, play: Callable[[Ask], Any], players: int) -> None:
-        self._ask, self._players = Ask(players), players
+        self._ask = Ask(players)
         self._greenlet = greenlet(functools.partial(play, self._ask))
 
     @property
@@ -122,9 +127,9 @@ class Run:
             stop: Stop = result
             return stop
         try:
-            require_scores(result, self._players)
+            require_scores(result, players := self._ask._players)
         except ContractError:
-            wanted = f"Return a list of {self._players} scores from 0 to 1, one for each seat."
+            wanted = f"Return a list of {players} scores from 0 to 1, one for each seat."
             raise ContractError("play", f"returned {result!r}. {wanted}") from None
         return Stop(scores=tuple(map(float, result)))
 
@@ -162,7 +167,7 @@ def seed_dice(seed: int) -> None:
 
 
 def were_rolled(seed: int) -> bool:
-    """Whether either has been drawn from since it got this seed."""
+    """Whether a global generator has been drawn from since `seed_dice` gave it this seed."""
     numpy = sys.modules.get("numpy.random")
     return _draws(numpy) != _first_draws(seed, numpy)
 

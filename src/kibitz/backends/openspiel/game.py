@@ -1,4 +1,4 @@
-"""OpenSpiel's games, as `openspiel:NAME`. See `docs/python-games.md`."""
+"""An OpenSpiel game under Kibitz's contract."""
 
 import contextlib
 import dataclasses

@@ -3,9 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 from xml.sax.saxutils import escape
 
 from kibitz.game.errors import InputError
@@ -19,73 +17,61 @@ _DEFINES_SHIM = re.compile(r"class\s+IsExternalInit\b|Include=\"IsExternalInit\"
 _GENERATED = re.compile(r"\..*|bin|obj|Library|Temp|node_modules")
 
 
-@dataclass(frozen=True)
-class CsharpLayout:
-    """Where the files go in `folder`, which always gets the game file.
+def fit_beside_projects(folder: Path, files: dict[str, bytes]) -> tuple[dict[str, bytes], str]:
+    """A new game's files, placed and edited so as to change no project. Also the SDK's folder."""
+    home, own = _example_folder(folder.resolve()), [*_own_files(folder)]
+    library = f"{_HIDDEN}/{_LIBRARY}" if home == _HIDDEN else _LIBRARY
+    if any(_DEFINES_SHIM.search(_text(each)) for each in own):
+        del files[f"{_LIBRARY}/{_SHIM}"]
+    if home:
+        files["kibitz.toml"] = _moved_game_file(files["kibitz.toml"].decode(), home).encode()
+        items = [f'<Compile Include="../{_LIBRARY}/*.cs" />'] if home == _BESIDE else []
+    else:
+        others = sorted({each.parent for each in own if each.suffix == ".csproj"})
+        items = [f'<Compile Remove="{_escaped(each.relative_to(folder))}/**" />' for each in others]
+    if items:
+        lines = "".join(f"    {item}\n" for item in items)
+        ending = f"  <ItemGroup>\n{lines}  </ItemGroup>\n\n</Project>"
+        files[_PROJECT] = files[_PROJECT].replace(b"</Project>", ending.encode())
+
+    def place(name: str) -> str:
+        if name.startswith(f"{_LIBRARY}/"):
+            return library + name.removeprefix(_LIBRARY)
+        return f"{home}/{name}" if home and name.endswith((".cs", ".csproj")) else name
+
+    return {place(name): content for name, content in files.items()}, library
+
+
+def _example_folder(here: Path) -> str:
+    """The subfolder for the example and its project, or "" if they need none.
 
     A project compiles every C# file in and below its folder, but for those in hidden folders. And
     `dotnet build` stops working in a folder that has two projects.
     """
+    places = [here, *here.parents]
+    projects = {each: _text(each) for place in places for each in place.glob("*.csproj")}
+    if greedy := next((each for each in projects if _EVERY_FILE.search(projects[each])), None):
+        raise InputError(
+            f"{greedy} compiles every C# file below it, and would take in the new ones. Name a "
+            f"folder outside {greedy.parent}."
+        )
+    in_assets = any(each.name == "Assets" and _is_unity(each.parent) for each in places)
+    if in_assets or any(map(_takes_default_files, projects.values())):
+        return _HIDDEN
+    taken = _is_unity(here) or any(here.glob("*.*proj")) or any(here.glob("*.sln*"))
+    return _BESIDE if taken else ""
 
-    folder: Path
-    home: str
-    """The folder of the example and its project."""
-    library: str
 
-    @classmethod
-    def of(cls, folder: Path) -> Self:
-        """The plainest layout that changes no other project."""
-        here = folder.resolve()
-        places = [here, *here.parents]
-        projects = {each: _text(each) for place in places for each in place.glob("*.csproj")}
-        if greedy := next((each for each in projects if _EVERY_FILE.search(projects[each])), None):
-            raise InputError(
-                f"{greedy} compiles every C# file below it, and would take in the new ones. Name a "
-                f"folder outside {greedy.parent}."
-            )
-        in_assets = any(each.name == "Assets" and _is_unity(each.parent) for each in places)
-        if in_assets or any(map(_takes_default_files, projects.values())):
-            return cls(folder, _HIDDEN, f"{_HIDDEN}/{_LIBRARY}")
-        taken = _is_unity(here) or any(here.glob("*.*proj")) or any(here.glob("*.sln*"))
-        return cls(folder, _BESIDE if taken else "", _LIBRARY)
+def _moved_game_file(text: str, home: str) -> str:
+    sources = f'"{home}/**/*.cs"' + (f', "{_LIBRARY}"' if home == _BESIDE else "")
+    text = re.sub(r'"(?=bin[/"]|Rules\.csproj")', f'"{home}/', text)
+    note = f"# The example is in {home}, out of the way of the project that was here.\n"
+    return note + text.replace('"**/*.cs"', sources)
 
-    def arrange(self, files: dict[str, bytes]) -> dict[str, bytes]:
-        """The files of a new game, as this layout names and words them."""
-        placed = {self._place(name): content for name, content in files.items()}
-        project, own = self._place(_PROJECT), [*_own_files(self.folder)]
-        if any(_DEFINES_SHIM.search(_text(each)) for each in own):
-            del placed[f"{self.library}/{_SHIM}"]
-        if self.home:
-            placed["kibitz.toml"] = self._game_file(placed["kibitz.toml"].decode()).encode()
-        others = sorted({each.parent for each in own if each.suffix == ".csproj"})
-        items = [f'<Compile Remove="{self._item(each)}/**" />' for each in others]
-        if self.home:
-            items = [f'<Compile Include="../{_LIBRARY}/*.cs" />'] * (self.home == _BESIDE)
-        if items:
-            group = "".join(
-                ["  <ItemGroup>\n", *(f"    {item}\n" for item in items), "  </ItemGroup>\n"]
-            )
-            placed[project] = placed[project].replace(
-                b"</Project>", f"{group}\n</Project>".encode()
-            )
-        return placed
 
-    def _place(self, name: str) -> str:
-        if name.startswith(f"{_LIBRARY}/"):
-            return self.library + name.removeprefix(_LIBRARY)
-        moves = self.home and name.endswith((".cs", ".csproj"))
-        return f"{self.home}/{name}" if moves else name
-
-    def _game_file(self, text: str) -> str:
-        sources = f'"{self.home}/**/*.cs"' + (f', "{_LIBRARY}"' if self.home == _BESIDE else "")
-        text = re.sub(r'"(?=bin[/"]|Rules\.csproj")', f'"{self.home}/', text)
-        note = f"# The example is in {self.home}, out of the way of the project that was here.\n"
-        return note + text.replace('"**/*.cs"', sources)
-
-    def _item(self, path: Path) -> str:
-        """A path as MSBuild takes it."""
-        name = path.relative_to(self.folder).as_posix()
-        return escape(re.sub(r"[%$@;*?\"']", lambda sign: f"%{ord(sign[0]):02X}", name))
+def _escaped(path: Path) -> str:
+    """A path as MSBuild takes it."""
+    return escape(re.sub(r"[%$@;*?\"']", lambda sign: f"%{ord(sign[0]):02X}", path.as_posix()))
 
 
 def _takes_default_files(project: str) -> bool:

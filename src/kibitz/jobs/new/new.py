@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kibitz.backends.engine.game_files import matches
 from kibitz.game.errors import InputError, suggest
-from kibitz.jobs.new.dotnet_projects import CsharpLayout
+from kibitz.jobs.new.dotnet_projects import fit_beside_projects
 
 _PACKAGE = Path(__file__).parents[2]
 _LIBRARIES = {"godot": "addons/kibitz", "csharp": "Kibitz", "js": "kibitz"}
@@ -60,11 +60,10 @@ def _new_engine_game(folder: Path, engine: str) -> Path:
     }
     files |= {each.name: each.read_bytes() for each in (sdks / "python").glob("*.json")}
     if engine == "csharp":
-        layout = CsharpLayout.of(folder)
-        files, library = layout.arrange(files), layout.library
+        files, library = fit_beside_projects(folder, files)
     elif engine == "godot":
         _fit_godot_project(folder, files)
-    elif not _is_empty(folder):  # it would set how editors check every script in the folder
+    elif not _is_empty(folder):  # jsconfig.json would set how editors check the user's scripts
         del files["jsconfig.json"]
         _list_files(files, [name for name in _SOURCE_FOLDERS if _holds(folder / name, "*.*")])
     taken = [folder / name for name in files if os.path.lexists(folder / name)]

@@ -8,7 +8,7 @@ import pytest
 
 import kibitz
 from kibitz.backends.engine.game_files import EngineFile
-from kibitz.backends.engine.program_paths import find_program
+from kibitz.backends.engine.paths import find_program
 
 SPACED = r"C:\Program Files\Godot 4\Godot_v4.6_console.exe"
 

@@ -10,7 +10,7 @@ _UNWATCHED_SECONDS = 60.0
 _LEAST_SECONDS, _SLOWEST_FACTOR = 0.5, 20
 
 
-class Patience:
+class ReplyLimit:
     """The limit in force, and the time lost to engines that hung or died."""
 
     def __init__(self) -> None:
@@ -20,7 +20,7 @@ class Patience:
         self._seconds, self._hasty = _UNWATCHED_SECONDS, False
 
     @contextlib.contextmanager
-    def lasting(self, seconds: float, hasty: bool) -> Iterator[None]:
+    def set_to(self, seconds: float, hasty: bool) -> Iterator[None]:
         """Within the block, a reply has this long. If `hasty`, it has less after each hang."""
         earlier = self._seconds, self._hasty
         self._seconds, self._hasty = seconds, hasty
@@ -37,4 +37,4 @@ class Patience:
         return max(self._seconds / 3.0 ** min(self.hangs, 20), floor)
 
 
-PATIENCE = Patience()
+REPLY_LIMIT = ReplyLimit()
