@@ -1,5 +1,7 @@
 """Phrases that the terminal and the web pages share."""
 
+from kibitz.game.findings import Finding
+
 _TITLES = {
     "crash": "The game crashes",
     "hang": "A rule never returns",
@@ -7,8 +9,6 @@ _TITLES = {
     "endless": "The game never ends",
     "invariant": "One of your checks fails",
     "nondeterministic": "The same seed gives different games",
-    "seat-advantage": "Seat {subject} is favoured",
-    "role-advantage": "{subject} is favoured",
     "overpowered": "{tag} is too strong",
     "underpowered": "{tag} is too weak",
     "unreachable": "{tag} is never reached",
@@ -17,8 +17,11 @@ _TITLES = {
 }
 
 
-def finding_title(kind: str, subject: object) -> str:
+def finding_title(finding: Finding) -> str:
     """A finding's heading, such as "Fireball is too strong" for the tag "card:Fireball"."""
+    kind, subject = finding.kind, finding.subject
+    if kind.endswith("-advantage"):  # only the message says whether it is ahead or behind
+        return finding.message.partition(". In ")[0]
     title = _TITLES.get(kind, kind.replace("-", " ").capitalize())
     return title.format(subject=subject, tag=str(subject).partition(":")[2] or subject)
 
