@@ -26,7 +26,7 @@ class Moments:
 
     @classmethod
     def of(cls, values: Iterable[float]) -> Self:
-        """These samples."""
+        """The moments of these samples."""
         wholes = [round(value * SCALE) for value in values]
         return cls(len(wholes), sum(wholes), sum(whole * whole for whole in wholes))
 
@@ -43,7 +43,7 @@ class Moments:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over root games, with its interval where there are enough games for one."""
+    """A mean over independent games, with its interval if there are enough games for one."""
 
     games: int
     mean: float
@@ -57,7 +57,7 @@ class Estimate:
 
 
 def z_score(confidence: float) -> float:
-    """How many standard errors a two-sided normal interval reaches."""
+    """Half the width of a two-sided normal interval, in standard errors: 1.96 for 0.95."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
@@ -80,7 +80,7 @@ def bounded_interval(
 
 
 def share_bounds(hits: int, unsure: int, count: int, confidence: float) -> tuple[float, float]:
-    """An interval for a share, in which the cases that are `unsure` count against each end."""
+    """An interval for a share. `unsure` cases are misses for its low end, and hits for its high."""
     if not count:
         return 0.0, 1.0
     low, _ = bounded_interval(Moments.of_share(hits, count), confidence)

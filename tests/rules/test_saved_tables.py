@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from kibitz import InputError, read_table
 from kibitz.formats import sheets
+from kibitz.game.settings import notes_on_tables, with_settings
 
 
 @dataclass(frozen=True)
@@ -188,11 +189,21 @@ def test_what_is_unclear_is_refused_at_its_line(lines, words):
         ("Épée", "mac_roman"),
     ],
 )
-def test_another_code_page_is_refused_until_it_is_named(name, encoding):
-    content = f"name,mana_cost,odds\n{name},1,1\n".encode(encoding)
-    with pytest.raises(InputError, match=r"line 2: .*as CSV UTF-8"):
-        read(content)
-    assert read(content, encoding=encoding) == [Card(name, 1, 1)]
+def test_another_code_page_gets_a_warning_until_it_is_named(name, encoding):
+    text, file = f"name,mana_cost,odds\nJab,1,1\n{name},1,1\n", Path("cards.csv").resolve()
+    file.write_bytes(text.encode(encoding))
+    rules = with_settings({"cards": read_table(file, Card)}, {"cards.Jab.odds": "2"})
+    (note,) = notes_on_tables(rules)
+    assert f"as in '{rules['cards'][1].name}'" in note and "CSV UTF-8" in note
+    for saved_as in (encoding, "utf-8"):
+        file.write_bytes(text.encode(saved_as))
+        table = read_table(file, Card, encoding=encoding)
+        assert table[1].name == name and not notes_on_tables(table)
+
+
+def test_a_file_that_is_not_in_the_named_code_page_is_refused():
+    with pytest.raises(InputError, match="is not in cp932"):
+        read(b"name,mana_cost,odds\n\x81,1,1\n", encoding="cp932")
 
 
 def test_a_workbooks_numbers_and_merged_cells():

@@ -26,26 +26,26 @@ _NUMBER = re.compile(
     (?P<power>[eE][+-]?\d{1,3})? \ ? (?P<percent>%)?""",
     re.VERBOSE,
 )
-_TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}( ?%)?")
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}( ?%)?")
 _ROUNDED = re.compile(r"-?\d[.,]\d{3,}[eE]\+?(1[1-9]|[2-9]\d)")  # as Excel saves a long number
 _DASH = re.compile(r"[-\u2010-\u2015\u2043\u2212\u2e3a\u2e3b\ufe58\ufe63\uff0d\u30fc]+")
 _OTHER = {".": ",", ",": "."}
 
 
 class Locale:
-    """How one table writes numbers, as far as its own cells show."""
+    """Which marks one table uses for decimals and for thousands, judged from its own cells."""
 
     def __init__(self, cells: Iterable[tuple[str, Any]], delimiter: str) -> None:
-        self._usual = "," if delimiter == ";" else "."
-        self._points, self._groups = set[str](), set[str]()
+        self._usual_point = "," if delimiter == ";" else "."
+        self._points, self._thousands = set[str](), set[str]()
         for cell, kind in cells:
             if not is_numeric(kind) or not (number := _number(cell)) or number["power"]:
                 continue
-            if not _TWO_WAYS.fullmatch(number[0]):
+            if not _AMBIGUOUS.fullmatch(number[0]):
                 self._points.update(number["point"] or "")
-                self._groups.update(number["group"] or "")
-            elif _is_whole(kind) and number["group"] != self._usual and cell[-3:] != "000":
-                self._groups.add(number["group"])
+                self._thousands.update(number["group"] or "")
+            elif _is_whole(kind) and number["group"] != self._usual_point and cell[-3:] != "000":
+                self._thousands.add(number["group"])
 
     def value(self, cell: str, kind: Any) -> Any:
         """The cell as a value of the annotated type. A ValueError says what is wrong."""
@@ -65,7 +65,7 @@ class Locale:
 
     def _require_clear_list(self, cell: str, kind: Any) -> None:
         items = set(typing.get_args(kind))
-        fractions = float in items and "," in {self._usual, *self._points}
+        fractions = float in items and "," in {self._usual_point, *self._points}
         if ";" not in cell and fractions and re.search(r"\d,\d", cell):
             raise ValueError(f"'{cell}' could hold fractions or a list. Put ; after each number.")
         if ";" not in cell and items & {int, float} and re.search(r"\d,0\d\d\b", cell):
@@ -73,9 +73,9 @@ class Locale:
 
     def _plain(self, number: re.Match[str], kind: Any) -> str:
         whole, mark, fraction = number["whole"], number["group"], number["fraction"]
-        scientific = number["power"] and _TWO_WAYS.fullmatch(whole) and not fraction
+        scientific = number["power"] and _AMBIGUOUS.fullmatch(whole) and not fraction
         if scientific or (
-            _TWO_WAYS.fullmatch(number[0]) and not self._is_grouping(mark, number[0], kind)
+            _AMBIGUOUS.fullmatch(number[0]) and not self._is_grouping(mark, number[0], kind)
         ):
             whole, fraction = whole.split(mark)
         text = re.sub("[.,' ]", "", whole) + (f".{fraction}" if fraction else "")
@@ -84,10 +84,10 @@ class Locale:
 
     def _is_grouping(self, mark: str, text: str, kind: Any) -> bool:
         """Whether the mark in a number such as 1,250 stands for thousands."""
-        grouping = mark in self._groups or (_is_whole(kind) and _OTHER[mark] in self._points)
+        grouping = mark in self._thousands or (_is_whole(kind) and _OTHER[mark] in self._points)
         if grouping != (mark in self._points):
             return grouping
-        if mark == self._usual == "." and not (self._points or self._groups):
+        if mark == self._usual_point == "." and not (self._points or self._thousands):
             return False
         raise ValueError(
             f"'{text}' could be thousands or a fraction. Drop the separator, or add a final 0."
@@ -100,7 +100,7 @@ def is_dash(cell: str) -> bool:
 
 
 def plain_number(cell: str) -> Decimal | None:
-    """A cell's number, near enough to tell what sort of line it is in."""
+    """A cell's number, read roughly: enough to tell a row from a heading or a sum."""
     if not (number := _number(str(cell))):
         return None
     return Decimal(re.sub("[.,' ]", "", number["whole"]) + f".{number['fraction'] or 0}")

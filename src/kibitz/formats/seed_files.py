@@ -39,7 +39,7 @@ def read_seeds(path: Path) -> list[Word]:
     lines = [(f"{path}, line {number}", line) for number, line in numbered if line.strip()]
     body = lines[1:] if lines and _HEADING.fullmatch(lines[0][1]) else lines
     if not (body and _NUMBERS.match(body[0][1])):
-        return [(where, str(row.seed)) for where, row in read_rows(path, _Row)]
+        return [(line.where, str(row.seed)) for line, row in read_rows(path, _Row)[0]]
     several = [(where, line) for where, line in body if len(_WORD.findall(line)) > 1]
     # In a column of single seeds, 11,982 is more likely one seed than two.
     if len(lines) > 1 and several and all(_MAYBE_THOUSANDS.fullmatch(line) for _, line in several):

@@ -6,7 +6,6 @@ package, or else its file name. Paths of every system are found, since a run may
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -54,27 +53,21 @@ def _shared_text(text: str) -> str:
     pieces, done, at = [], 0, 0
     while start := _START.search(text, at):
         at = start.end()
-        if (path := _Candidate.at(start)).is_path():
+        if (path := _Candidate(start)).is_path():
             kept, length = path.shortened()
             pieces += [text[done : start.start()], kept]
             done = at = start.end() + length
     return "".join([*pieces, text[done:]])
 
 
-@dataclass(frozen=True)
 class _Candidate:
-    """Text that starts as a path does."""
+    """Text that starts as a path does, split into its `root`, its `folders` and the `rest`.
 
-    root: str
-    folders: list[str]
-    rest: str
-    """From the file's name on. Where that ends need not be known, since it is kept."""
-    length: int
-    """Of the folders with their separators, as they are spelt."""
-    quoted: bool
+    The rest starts at the file's name. It is kept, so its end need not be known. `length` counts
+    the characters of the folders and their separators.
+    """
 
-    @classmethod
-    def at(cls, start: re.Match[str]) -> "_Candidate":
+    def __init__(self, start: re.Match[str]) -> None:
         text, root = start.string, start["root"]
         tail = text[start.end() : start.end() + _LONGEST]
         backslashed = root.endswith("\\")
@@ -93,8 +86,9 @@ class _Candidate:
             if not _is_folder(root, folders, part, quoted):
                 break
             folders.append(part)
-        length = sum(map(len, parts[: 2 * len(folders)]))
-        return cls(root, folders, tail[length:end], length, quoted)
+        self.length = sum(map(len, parts[: 2 * len(folders)]))
+        self.root, self.folders, self.quoted = root, folders, quoted
+        self.rest = tail[self.length : end]
 
     def is_path(self) -> bool:
         """Whether it is more than a text such as /roll or /move/left."""
@@ -111,7 +105,7 @@ class _Candidate:
         return bool(named or known or _exists(self.root, [*self.folders, self._name()][:2]))
 
     def shortened(self) -> tuple[str, int]:
-        """What stands for the path's start, and how much of the text after the root that takes."""
+        """The text to put in, and how many characters after the root it replaces."""
         if not self._name():
             return _NO_NAME, self.length
         home = Path.home()

@@ -7,10 +7,10 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.formats.text_files import MEGABYTE, decode, read_bytes
 from kibitz.game.errors import InputError
@@ -27,7 +27,7 @@ _ERROR = re.compile(r"#(N/A|N/?V|N/D|[¡¿]?[^\W\d_a-z]{3,12}(/0)?[!?])|Err:\d+"
 
 
 class Exact(str):
-    """A number that a workbook holds as a number, so that no locale bears on its text."""
+    """A number that a workbook holds as a number, so its text is in no locale."""
 
 
 class Unusable(str):
@@ -38,28 +38,54 @@ class Merged(str):
     """An empty cell that a merged one to its left covers."""
 
 
-Line = tuple[int, list[str]]
-"""The number of a line or row, and its cells."""
+@dataclass(slots=True)
+class Line:
+    """A line of a text file, or a row of a workbook, that holds anything."""
+
+    where: str
+    number: int
+    cells: list[str]
+    has_hash: bool = False
+    """It is text that starts with "# ", so it may be a comment."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """Once the header is known: the cells by field name, and in `name` the first field's."""
+    name: str = ""
+
+    @property
+    def filled(self) -> list[str]:
+        """The cells that hold anything."""
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether it is one text, where a name or a heading would stand."""
+        text, *others = self.filled
+        return not others and (text == self.name or (text == self.cells[0] and not text.isdigit()))
+
+    def error(self, problem: str) -> InputError:
+        """An error that names this line."""
+        return InputError(f"{self.where}: {problem}")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """The lines that hold anything."""
+class Sheet(NamedTuple):
+    """One sheet of a workbook, which has a name, or a text file, which has a delimiter."""
 
     lines: list[Line]
-    place: str
-    """For a message, the words before a line's number."""
     name: str = ""
     delimiter: str = ""
-    remarks: Collection[int] = ()
-    """The numbers of the text lines that start with "# ", which may be comments."""
+    letters_guessed: bool = False
 
 
-def read_sheets(file: Path, encoding: str | None, fit: Callable[[Sheet], int]) -> list[Sheet]:
-    """A workbook's visible sheets, or a text cut by the delimiter with which its top fits best."""
+def read_sheets(file: Path, encoding: str | None, fit: Callable[[list[Line]], int]) -> list[Sheet]:
+    """A workbook's visible sheets, or a text cut by the delimiter that gives the best `fit`."""
     data = read_bytes(file, MOST_MEGABYTES)
     if not data.startswith((_ZIP, _OLD_OFFICE)):
-        return [_text_sheet(decode(data, file, encoding)[0], file, fit)]
+        text, is_unicode = decode(data, file, encoding)
+        source = io.StringIO(text).readlines()
+        delimiter = max(_DELIMITERS, key=lambda each: _rank(source, each, file, fit))
+        _require_few(len(source) + text.count(delimiter), file)
+        lines = list(_cut(source, delimiter, file, careful=True))
+        return [Sheet(lines, "", delimiter, not (is_unicode or encoding))]
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and the like
             return list(_workbook_sheets(data, file))
@@ -72,18 +98,9 @@ def read_sheets(file: Path, encoding: str | None, fit: Callable[[Sheet], int]) -
         ) from error
 
 
-def _text_sheet(text: str, file: Path, fit: Callable[[Sheet], int]) -> Sheet:
-    source = io.StringIO(text).readlines()
-    remarks = {n for n, line in enumerate(source, start=1) if line.lstrip(" ").startswith("# ")}
-
-    def rank(delimiter: str) -> tuple[int, int]:
-        top = list(itertools.islice(_cut(source, delimiter, file, careful=False), HEADER_LINES))
-        return fit(Sheet(top, "")), fit(Sheet([line for line in top if line[0] not in remarks], ""))
-
-    delimiter = max(_DELIMITERS, key=rank)
-    _require_few(len(source) + text.count(delimiter), file)
-    lines = list(_cut(source, delimiter, file, careful=True))
-    return Sheet(lines, f"{file}, line", "", delimiter, remarks)
+def _rank(source: list[str], delimiter: str, file: Path, fit: Callable[[list[Line]], int]) -> Any:
+    top = list(itertools.islice(_cut(source, delimiter, file, careful=False), HEADER_LINES))
+    return fit(top), fit([line for line in top if not line.has_hash])
 
 
 def _cut(source: list[str], delimiter: str, file: Path, careful: bool) -> Iterator[Line]:
@@ -96,7 +113,8 @@ def _cut(source: list[str], delimiter: str, file: Path, careful: bool) -> Iterat
                 # A quote that is never closed would swallow the rows under it.
                 list(csv.reader(source[first : reader.line_num], strict=True, **how))
             if any(cells := [*map(_tidy, cells)]):
-                yield first + 1, cells
+                has_hash = source[first].lstrip(" ").startswith("# ")
+                yield Line(f"{file}, line {first + 1}", first + 1, cells, has_hash)
             first = reader.line_num
     except csv.Error:
         if careful:
@@ -145,23 +163,19 @@ def _workbook_sheets(data: bytes, file: Path) -> Iterator[Sheet]:
     )
     count = 0
     for page, twin in zip(values.worksheets, formulas.worksheets, strict=True):
-        if page.sheet_state == "visible":
-            rows: dict[int, list[str]] = {}
-            for number, (cells, sources) in enumerate(
-                zip(_rows(page), _rows(twin), strict=True), 1
-            ):
-                count += max(1, len(cells))  # with the gaps, which the file leaves out
-                _require_few(count, file)
-                if any(texts := [*map(_cell_text, cells, sources)]):
-                    rows[number] = texts
-            _fill_merged(page, rows)
-            yield Sheet(list(rows.items()), f"{file}, sheet '{page.title}', row", page.title)
-
-
-def _rows(page: Any) -> Iterable[Any]:
-    page.reset_dimensions()  # some programs write a size that is too small
-    rows: Iterable[Any] = page.iter_rows()
-    return rows
+        if page.sheet_state != "visible":
+            continue
+        page.reset_dimensions()  # some programs write a size that is too small
+        twin.reset_dimensions()
+        rows: dict[int, list[str]] = {}
+        for number, (cells, sources) in enumerate(zip(page.rows, twin.rows, strict=True), 1):
+            count += max(1, len(cells))  # with the gaps, which the file leaves out
+            _require_few(count, file)
+            if any(texts := [*map(_cell_text, cells, sources)]):
+                rows[number] = texts
+        _fill_merged(page, rows)
+        place = f"{file}, sheet '{page.title}', row"
+        yield Sheet([Line(f"{place} {n}", n, cells) for n, cells in rows.items()], page.title)
 
 
 def _cell_text(cell: Any, source: Any) -> str:

@@ -13,10 +13,10 @@ _TEXTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 
 
 class TomlFile:
-    """A file's entries, and where each stands. A file named .json is read as JSON."""
+    """A file's entries, and the line of each. A file named .json is read as JSON."""
 
     def __init__(self, path: Path, kind: str, version: int, text: str | None = None) -> None:
-        """`text` stands in for the file's own, and has the same lines."""
+        """If `text` is given it is parsed in place of the file's, so it must keep its lines."""
         text, self.path = read_text(path) if text is None else text, path
         self._lines = text.split("\n")
         self.entries = (parse_json if path.suffix.lower() == ".json" else _parse)(text, path)
@@ -40,7 +40,7 @@ class TomlFile:
         return keys
 
     def place(self, *keys: str, under: tuple[str, ...] = ()) -> str:
-        """The file and the lines of the first two keys that it has, inside the tables `under`."""
+        """Such as "x.toml, line 3": where these keys are, inside the tables named by `under`."""
         start = 0
         for table in under:
             start = self._line_of(table, start) or start

@@ -16,7 +16,7 @@ class Finding:
     subject: str | int | None = None
     """The tag, seat or role that it is about."""
     count: int | None = None
-    """How many root games showed it."""
+    """How many games showed it, not counting branches played on from them."""
     where: str | None = None
     """`file:line` in the user's code."""
     traceback: str | None = None

@@ -36,7 +36,7 @@ class DeepKey(NamedTuple):
 def deep_key(value: Any) -> DeepKey:
     """A hashable value that stands for everything `value` holds."""
     try:
-        return _Walk(cyclic=False).key(value)
+        return _Walk().key(value)
     except CycleError:
         return _Walk(cyclic=True).key(value)
 
@@ -57,12 +57,12 @@ class _Identity:
 
 
 class _Walk:
-    """Each method returns a part's content, and notes its details in the order of the walk."""
+    """Builds one key. Each method returns a part's content, and adds its details to a list."""
 
-    __slots__ = ("_contents", "_cyclic", "_details", "_met", "_numbers", "_sets")
+    __slots__ = ("_contents", "_cyclic", "_details", "_in_set", "_met", "_numbers", "_sets")
 
-    def __init__(self, cyclic: bool) -> None:
-        self._cyclic = cyclic
+    def __init__(self, cyclic: bool = False, in_set: bool = False) -> None:
+        self._cyclic, self._in_set = cyclic, in_set
         self._details: list[Any] = []
         self._numbers: dict[int, int] = {}  # of the parts that can change, by id
         self._contents: dict[int, Any] = {}
@@ -89,6 +89,8 @@ class _Walk:
             return (tuple, *self.items(value))
         if kind is not list and not _can_change(kind):
             return self._fixed(value, kind)
+        if self._in_set:
+            raise _ChangeableError
         if (identity := id(value)) in self._numbers:
             return self._again(identity)
         self._numbers[identity] = len(self._numbers)
@@ -154,9 +156,11 @@ class _Walk:
             self._details.append(None)
             return frozenset(members)
         with contextlib.suppress(_ChangeableError):
-            keys = frozenset(_FixedWalk(cyclic=False).key(member) for member in members)
+            keys = frozenset(_Walk(in_set=True).key(member) for member in members)
             self._details.append(keys)
             return frozenset(key.content[0] for key in keys)  # type: ignore[index]
+        if self._in_set:
+            raise _ChangeableError
         self._sets.append(members)
         return set
 
@@ -187,24 +191,7 @@ class _Walk:
 
 
 class _ChangeableError(Exception):
-    """A member of a set holds something that can change."""
-
-
-class _FixedWalk(_Walk):
-    """For a set's member, which has a key of its own only if it shares nothing that can change."""
-
-    __slots__ = ()
-
-    def part(self, value: Any) -> Any:
-        if _can_change(type(value)):
-            raise _ChangeableError
-        return super().part(value)
-
-    def _members(self, members: Collection[Any]) -> Any:
-        content = super()._members(members)
-        if self._sets:
-            raise _ChangeableError
-        return content
+    """A member of a set holds something that can change, so it has no key of its own."""
 
 
 @by_class

@@ -3,14 +3,7 @@
 Such a loop is one call that lasts the whole game, which would otherwise look like a hang.
 """
 
-from dataclasses import dataclass
+from types import SimpleNamespace
 
-
-@dataclass(slots=True)
-class Pauses:
-    """How many questions the loops in this process have asked."""
-
-    count: int = 0
-
-
-PAUSES = Pauses()
+PAUSES = SimpleNamespace(count=0)
+"""Its `count` is how many questions the loops in this process have asked."""

@@ -30,7 +30,7 @@ class Positions:
         self.overlooked = False
         """Whether `add` has taken a position for another whose details differ."""
         self.kind, self.cells = Positions, self
-        """What kernels take."""
+        """The two arguments that are passed to a kernel, as for compiled positions."""
         self.key_room = _FIRST_KEYS
         self.key_count = 0
         self._states: dict[int, Any] = {}
@@ -55,7 +55,7 @@ class Positions:
         return self.key_room * self._key_bytes
 
     def add_places(self, count: int, new_count: int) -> None:
-        """Have this many places."""
+        """Grow from `count` places to `new_count`. A dict grows by itself."""
 
     def add_key_room(self, spare_bytes: int) -> bool:
         """Allow more keys, unless that would take more memory than this."""

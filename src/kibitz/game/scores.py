@@ -19,7 +19,7 @@ def rounded(score: float) -> float:
 
 
 def settled(scores: Sequence[float]) -> Sequence[float]:
-    """An outcome whose wins are exactly 1. One that is no list of numbers is left as it is."""
+    """The scores, with each win exactly 1. Anything but a list of numbers is returned as it is."""
     try:
         for score in scores[:]:
             if score and score != 1 and rounded(score) != score:

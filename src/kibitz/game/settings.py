@@ -24,14 +24,14 @@ def rule_numbers(holder: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def notes_on_tables(holder: Any, prefix: str = "") -> list[str]:
-    """A sentence for each of a game's tables in which some lines were taken for headings."""
+    """A sentence for each guess that was made while the game's tables were read."""
     if isinstance(holder, Table):
         skipped = ", ".join(f"'{text}'" for text in holder.headings)
         note = (
             f"In the table {prefix[:-1]}, lines with only a name were skipped as headings: "
             f"{skipped}. If one is a row, fill it in."
         )
-        return [note] if skipped else []
+        return [each for each in (skipped and note, holder.warning) if each]
     members = (_members(holder) or {}).items()
     return [note for name, value in members for note in notes_on_tables(value, f"{prefix}{name}.")]
 
@@ -46,7 +46,7 @@ def split_setting(entry: str, numbers: Collection[str]) -> tuple[str, str | None
         return known, end if known else 0
 
     end = max(ends, key=fit)
-    if not fit(end)[0]:  # for the error, pass each "=" that some name has in that place
+    if not fit(end)[0]:  # no name fits, so the error quotes up to the first "=" that none has
         inside = (at for at in ends if not any(n.startswith(entry[: at + 1]) for n in numbers))
         end = next(inside, end)
     return entry[:end].strip(), entry[end + 1 :] if end < len(entry) else None
@@ -89,7 +89,9 @@ def _change(holder: Any, settings: Mapping[str, Any], prefix: str) -> Any:
     for name, nested in inner.items():
         changes[name] = _change(members[name], nested, f"{prefix}{name}.")
     if isinstance(holder, Table):
-        return Table(members | changes, holder.headings)
+        table = Table(members | changes, holder.headings)
+        table.warning = holder.warning
+        return table
     if isinstance(holder, Mapping):
         return {key: changes.get(str(key), value) for key, value in holder.items()}
     return dataclasses.replace(holder, **changes)

@@ -39,7 +39,7 @@ class RollsOut(ABC):
 
 
 class Slots:
-    """A game as kernels see it."""
+    """A game as kernels see it. Each `has_` flag says whether it defines that optional method."""
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self.game = game
@@ -66,12 +66,12 @@ class Slots:
         self.has_roles = defines(game, "roles")
         self.has_tags = defines(game, "tags")
         self.has_teams = defines(game, "teams")
-        self.rolls_out = RollsOut in type(game).__mro__  # a stand-in must see every step
+        self.rolls_out = RollsOut in type(game).__mro__  # a wrapper must see every step
         self.may_wait = True
         """False promises that no action list so far has held WAIT, which saves looking."""
         self.weights: Mapping[str, float] = {}
         self.other_weight = 0.0
-        """For a feature that `weights` does not name."""
+        """The weight of any feature that `weights` does not name."""
         self.readings: list[tuple[int, str, float | str]] = []
 
     def copy(self, state: Any, slot: int) -> Any:

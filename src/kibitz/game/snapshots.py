@@ -14,9 +14,9 @@ from kibitz.game.parts import ATOMS, attributes, contents, is_atom, is_ordinary
 def snapshot(value: Any) -> Any:
     """All that `value` holds. A dict's keys are the steps of a path, such as `.hand` or `['x']`."""
     try:
-        return _Camera().take(value, ())
+        return _Snapshotter().take(value, ())
     except CycleError:
-        return _Camera(value).take(value, ())
+        return _Snapshotter(value).take(value, ())
 
 
 def as_text(value: Any) -> str:
@@ -46,8 +46,8 @@ def _leaf(value: Any) -> Any:
     return getattr(value, "__name__", None) or repr(value)
 
 
-class _Camera:
-    """Given a value with cycles, it shows each part once, where it lies nearest to the top."""
+class _Snapshotter:
+    """Takes one snapshot. If there are cycles, a part is shown only where it is nearest the top."""
 
     def __init__(self, cyclic: Any = None) -> None:
         self._contents: dict[int, tuple[Any, Any]] = {}  # held, so that their ids stay in use

@@ -78,7 +78,7 @@ def user_frames(error: BaseException) -> list[traceback.FrameSummary]:
 def innermost(frames: list[traceback.FrameSummary]) -> traceback.FrameSummary | None:
     """The last frame that the user wrote, or failing that the last of all.
 
-    A `LoopGame`'s `play` may be mere glue, and the rules an installed package.
+    A `LoopGame`'s `play` may only call rules that are in an installed package, so those count too.
     """
     glued = bool(frames) and frames[0].name == "play"
     own = [f for f in frames if not is_library(f.filename) or (glued and _is_installed(f.filename))]

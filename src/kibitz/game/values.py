@@ -1,4 +1,4 @@
-"""Reading the values that people type."""
+"""Turns text that people type, in an option or a cell, into a value of an annotated type."""
 
 import contextlib
 import dataclasses
@@ -52,6 +52,14 @@ def parse_value(text: str, kind: Any) -> Any:
     return text if kind is str else _parse_union(text, (int, float, str))
 
 
+def can_parse(text: str, kind: Any) -> bool:
+    """Whether `text` is a value of the annotated type."""
+    with contextlib.suppress(ValueError):
+        parse_value(text, kind)
+        return True
+    return False
+
+
 def is_list(kind: Any) -> bool:
     """Whether the type holds several values."""
     return (typing.get_origin(kind) or kind) in _LISTS
@@ -79,12 +87,7 @@ def _parse_union(text: str, kinds: tuple[Any, ...]) -> Any:
     if type(None) in kinds and text.lower() in ("", "none"):
         return None
     *earlier, last = (kind for kind in kinds if kind is not type(None))
-    for kind in earlier:
-        try:
-            return parse_value(text, kind)
-        except ValueError:
-            continue
-    return parse_value(text, last)
+    return parse_value(text, next((kind for kind in earlier if can_parse(text, kind)), last))
 
 
 def _parse_number(text: str, kind: type) -> int | float:
@@ -128,11 +131,7 @@ def parse_options(
     name: str, owner: Any, listed: str, find: Callable[[str], Any] = str
 ) -> dict[str, Any]:
     """The fields of a dataclass from "sims=5,seconds=1". `find` gives a function from its name."""
-    kinds = {
-        field.name: field_types(owner)[field.name]
-        for field in dataclasses.fields(owner)
-        if field.init
-    }
+    kinds = {f.name: field_types(owner)[f.name] for f in dataclasses.fields(owner) if f.init}
     options = {}
     for entry in filter(None, map(str.strip, listed.split(","))):
         option, equals, text = map(str.strip, entry.partition("="))
