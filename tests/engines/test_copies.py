@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 import kibitz
-from kibitz.jobs.check.basics import copies_are_separate
 from kibitz.jobs.check.samples import Samples
+from kibitz.jobs.check.states import copy_faithfully
 
 each_runtime = pytest.mark.parametrize("runtime", ["node", "godot", "csharp"])
 
@@ -30,7 +30,8 @@ def lair(request, engine_file, runtime):
 def copy_finding(source, settings):
     """What `check` says of copies, for less work than all of its checks."""
     game = kibitz.load_game(source, settings)
-    return copies_are_separate(Samples(game, [[game.setup(kibitz.Rng())] for _ in range(12)]))
+    samples = Samples(game, [[game.setup(kibitz.Rng())] for _ in range(12)])
+    return next(copy_faithfully(samples), None)
 
 
 @each_runtime

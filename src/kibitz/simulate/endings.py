@@ -1,16 +1,15 @@
-"""Tells a game that cannot end from one that is only slow to.
-
-A game that reaches the limit on actions is searched on from there. If any end turns up, the game
-was only slow.
-"""
+"""Searches on from the limit on actions, to tell a game that cannot end from a slow one."""
 
 import contextlib
 import heapq
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
+from kibitz.backends import backend_of
 from kibitz.game.contract import WAIT, Game
 from kibitz.game.rng import Rng, words_of
 from kibitz.game.slots import Slots
@@ -20,18 +19,20 @@ from kibitz.search.ticks import OVER, STUCK, Tick, open_tick, poll
 _MOST_VALUES = 60_000
 """The search of states stops when it has looked at this many values inside them."""
 _MOST_ACTIONS = 40
-_SHORTEST_WALK, _RANDOM_WALKS, _FAVOURITE_WALKS = 2000, 2, 4
+_SHORTEST_WALK, _TASTES = 2000, 4
 
 
 def can_end(game: Game[Any, Any], state: Any, max_actions: int) -> bool:
     """Whether a search finds an end. It goes by counts and not by time, so its answer repeats."""
     with contextlib.suppress(Exception):
-        if getattr(game, "copyable", True) and (found := _search_states(game, state)) is not None:
+        if backend_of(game).can_branch and (found := _search_states(game, state)) is not None:
             return found
-    length = max(max_actions, _SHORTEST_WALK)
-    for seed, (pick, actions) in enumerate(_walks(length)):
+    length, rng = max(max_actions, _SHORTEST_WALK), Rng()
+    walks = [(_Walker(rng, itemgetter(index)), length) for index in (0, -1)]
+    walks += [(_Walker(rng, _random_taste(rng)), length // 2) for _ in range(_TASTES)]
+    for seed, (walker, ticks) in enumerate([*walks, (_Walker(rng, None), 2 * length)]):
         with contextlib.suppress(Exception):
-            if _walk(game, game.copy(state), _Picker(pick), Rng(seed), actions):
+            if _walk(game, game.copy(state), walker, Rng(seed), ticks):
                 return True
     return False
 
@@ -74,42 +75,30 @@ def _values(data: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, data
 
 
-Pick = Callable[[Sequence[Any]], Any]
+@dataclass
+class _Walker:
+    """Picks actions for every seat. One that keeps to its favourites gets further than chance."""
 
-
-class _Picker:
-    def __init__(self, pick: Pick) -> None:
-        self._pick = pick
+    rng: Rng
+    favourite: Callable[[Sequence[Any]], Any] | None
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-        return self._pick(options)
+        if self.favourite is None or self.rng.random() < 0.05:
+            return self.rng.choice(options)
+        return self.favourite(options)
 
 
-def _walks(length: int) -> Iterator[tuple[Pick, int]]:
-    """Ways to pick, and for how long. One that keeps to its favourites gets further than chance."""
-    rng = Rng()
-    for favour in (lambda options: options[0], lambda options: options[-1]):
-        yield _mostly(favour, rng), length
-    for _ in range(_FAVOURITE_WALKS):
-        yield _mostly(_favourite(rng), rng), length // 2
-    yield rng.choice, _RANDOM_WALKS * length
-
-
-def _favourite(rng: Rng) -> Pick:
+def _random_taste(rng: Rng) -> Callable[[Sequence[Any]], Any]:
     liking: dict[str, float] = defaultdict(rng.random)
     return lambda options: max(options, key=lambda action: liking[repr(action)])
 
 
-def _mostly(pick: Pick, rng: Rng) -> Pick:
-    return lambda options: rng.choice(options) if rng.random() < 0.05 else pick(options)
-
-
-def _walk(game: Game[Any, Any], state: Any, picker: _Picker, chance: Rng, ticks: int) -> bool:
+def _walk(game: Game[Any, Any], state: Any, walker: _Walker, chance: Rng, ticks: int) -> bool:
     rules, tick = Slots(game), Tick.of(game.players)
     for _ in range(ticks):
         if (count := open_tick(rules, tick, state)) <= 0:
             return _is_end(game, state, count)
-        for index in range(poll(tick, count, state, picker)):
+        for index in range(poll(tick, count, state, walker)):
             state = game.apply(state, tick.seats[index], tick.picks[index], chance)
     return False
 

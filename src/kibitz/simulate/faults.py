@@ -27,6 +27,7 @@ FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
 UNENDED = "endless", "slow"
 """The kinds of fault of a game that reached the limit on actions."""
+_HANG_ADVICE = "Look for a loop that cannot end. If the call is only slow, raise --hang-seconds."
 
 
 class Fault(Model, frozen=True):
@@ -46,6 +47,10 @@ class Fault(Model, frozen=True):
         """The same fault with this script."""
         return replace(self, script=script)
 
+    def adding(self, sentence: str) -> Self:
+        """The same fault with more said about it."""
+        return replace(self, message=f"{self.message} {sentence}")
+
     def finding(self, count: int | None = None, replay: str | None = None) -> Finding:
         """The fault as the user sees it."""
         return Finding(
@@ -62,9 +67,9 @@ class Fault(Model, frozen=True):
 COMPILED_DIFFERS = Fault(
     "nondeterministic",
     "compiled differs",
-    "The compiled and the interpreted rules disagree. The usual causes are a float stored in an "
-    "int field, a number past 63 bits, and an array taken for a list: compiled, a slice is a "
-    "view, `+` adds cell by cell, and `if array:` fails.",
+    "The compiled and the interpreted rules disagree. Look for a float stored in an int field, a "
+    "number past 63 bits, or an array used like a list: compiled, a slice is a view, `+` adds "
+    "cell by cell, and `if array:` fails.",
 )
 
 
@@ -81,7 +86,7 @@ def of_ending(ending: int, episode: Episode, game: Game[Any, Any] | None = None)
     fix = "If that is a fair way to end, score it in stalled()."
     if ending == SOFTLOCK and any(episode.tick.offers):
         problem = "The game is not over, but every seat that can act may also WAIT, so none must."
-        return Fault("softlock", "all waiting", f"{problem} Give one a pass action in its place.")
+        return Fault("softlock", "all waiting", f"{problem} Give one a pass action, not WAIT.")
     if ending == SOFTLOCK:
         return Fault("softlock", "no actions", f"The game is not over, but no seat can act. {fix}")
     problem = f"The game was still going after {episode.max_actions:,} actions"
@@ -140,7 +145,9 @@ def of_error(error: BaseException, loaded: LoadedGame) -> Fault:
     where = tracebacks.place(last.filename, last.lineno)
     text = tracebacks.format_frames(frames, headline)
     cause = f"{kind} {type(error).__name__} in {_file_name(last)} {site}"
-    return Fault(kind, cause, headline, where, text)
+    advice = "Fix the rule that led to this state." if kind == "invariant" else "Fix this line."
+    message = f"{headline.rstrip('.')}. The rules raised this error in play. {advice}"
+    return Fault(kind, cause, message, where, text)
 
 
 def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
@@ -148,19 +155,20 @@ def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
     if loss.exit_code is None:
         return Fault("crash", "death of a cluster's worker", loss.stderr, fatal=True)
     frames = loss.frames
-    if loss.hung and frames:
-        return replace(_hang(frames, {frames[-1].lineno or 0}), fatal=True)
     if loss.hung:
-        return Fault("hang", "hang", "A call of the rules never returned.", fatal=True)
+        unplaced = Fault("hang", "hang", f"A call of the rules never returned. {_HANG_ADVICE}")
+        return replace(_hang(frames, {frames[-1].lineno or 0}) if frames else unplaced, fatal=True)
     where = tracebacks.place(frames[-1].filename, frames[-1].lineno) if frames else None
     if loss.memory:  # the line is only where it happened to be, so it names no cause
         rule = f"{frames[0].name}()" if frames else f"{method}()" if method else ""
         message, cause = exceeded("The rules", loss.memory, rule), "memory"
     else:
-        inside = f" inside {method}()" if method else ""
-        message = f"The whole process died{inside}, with exit code {loss.exit_code}."
+        message = (
+            f"The whole process died{f' inside {method}()' if method else ''}, with exit code "
+            f"{loss.exit_code}. Look for a call that exits, or for a library that crashes."
+        )
         cause = f"death {loss.exit_code} {where}"
-    text = tracebacks.format_frames(frames, "Out of memory" if loss.memory else message)
+    text = tracebacks.format_frames(frames, "Out of memory" if loss.memory else "The process died")
     return Fault("crash", cause, message, where, text if frames else None, fatal=True)
 
 
@@ -174,7 +182,7 @@ def _hang(stack: list[FrameSummary], lines: set[int]) -> Fault:
     assert last
     line = _loop_around(last.filename, lines if last is stack[-1] else {last.lineno or 0})
     frames = [*own[: own.index(last)], FrameSummary(last.filename, line, last.name)]
-    message = f"{last.name}() never returned. If it is only slow, raise --hang-seconds."
+    message = f"{last.name}() never returned. {_HANG_ADVICE}"
     where, text = tracebacks.place(last.filename, line), tracebacks.format_frames(frames, "Stuck")
     return Fault("hang", f"hang in {_file_name(last)} {last.name}", message, where, text)
 

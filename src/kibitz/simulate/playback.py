@@ -19,8 +19,6 @@ from kibitz.simulate.faults import FAILURES, UNENDED, Fault
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.spec import GameSpec, LoadedGame, load
 
-_NOT_FOUND = object()
-
 
 @dataclass
 class Playback:
@@ -34,8 +32,8 @@ class Playback:
     """If asked for: what `show` gave, by the number of steps played."""
     outcome: list[float] | None = None
     fault: Fault | None = None
-    misfit: int | None = None
-    """The index of a step that the rules did not allow."""
+    refused: bool = False
+    """The rules did not allow one of the steps."""
     chance: list[int] | None = None
     """The state of the game's generator before the last step."""
 
@@ -49,88 +47,75 @@ class Follower:
     """Follows one script, calling every rule that a playtest would.
 
     A `lenient` one skips steps that are not allowed, or gives them to the seat that can take them.
-    One that is not `thorough` calls any game endless that reaches the limit on actions.
+    A `hasty` one calls any game endless that reaches the limit on actions.
     """
 
     def __init__(
-        self, loaded: LoadedGame, script: Script, *, lenient: bool = False, thorough: bool = False
+        self, loaded: LoadedGame, script: Script, *, lenient: bool = False, hasty: bool = True
     ) -> None:
         self.playback = Playback()
         self.episode = loop.Episode.of(loaded.game.players, script.max_actions)
-        self.on_state: Callable[[Any], None] = lambda state: None
-        """Called with each state between ticks, before the rules are asked about it."""
         self.on_step: Callable[[Step], None] = lambda step: None
         """Called before each of the script's steps is applied."""
-        self.trail: loop.Trail = []
-        """The actions played after the script's steps."""
-        self._loaded, self._script, self._lenient = loaded, script, lenient
-        self._game, self._rules = loaded.game, Slots(loaded.game)
-        self._ledger = Ledger.of(1, loaded.game.players)
-        self._queue = deque(script.steps)
-        self._repeating, self._thorough = False, thorough
+        self._loaded, self._game, self._script = loaded, loaded.game, script
+        self._queue, self._later = deque(script.steps), list[Any]()
+        self._lenient, self._hasty, self._repeating = lenient, hasty, False
 
-    def run(self) -> Playback:
-        """Play until the script, the game or the rules give out."""
+    def run(self, on_state: Callable[[Any], Any] = lambda state: None) -> Playback:
+        """Play until the script, the game or the rules give out.
+
+        `on_state` gets each state between ticks, before the rules are asked about it.
+        """
         try:
-            self._play()
+            self._play(on_state)
         except FAILURES as error:
             self.playback.fault = faults.of_error(error, self._loaded)
         if not self.playback.fault or self.playback.fault.kind not in UNENDED:
-            self.playback.later = faults.steps_of(self.trail)
+            self.playback.later = faults.steps_of(self._later)
         return self.playback
 
-    def _play(self) -> None:
-        rules, episode, script, players = (
-            self._rules,
-            self.episode,
-            self._script,
-            self._game.players,
-        )
-        seats = RandomSeats.of(players)
-        episode.begin(script.seed, players, seats)
+    def as_played(self) -> Script:
+        """A script that spells out the game so far, and stops there."""
+        steps = self.playback.steps + faults.steps_of(self._later)
+        return replace(self._script, steps=steps, play_on=None, repeat=0, chance=None)
+
+    def _play(self, on_state: Callable[[Any], Any]) -> None:
+        game, script, episode, queue = self._game, self._script, self.episode, self._queue
+        rules, ledger, seats = Slots(game), Ledger.of(1, game.players), RandomSeats.of(game.players)
+        episode.begin(script.seed, game.players, seats)
         if script.play_on is not None:
-            seats.streams = [stream(script.play_on, FIRST_BOT + seat) for seat in range(players)]
+            seats.streams = [stream(script.play_on, FIRST_BOT + s) for s in range(game.players)]
         state = loop.first_state(rules, episode.chance, script.deal)
         while True:
-            if self._queue and self._queue[0].redeal:
-                state = self._redeal(state, self._queue.popleft())
-                continue
-            self.on_state(state)
-            count = loop.examine(rules, episode.tick, self._ledger, state)
+            while queue and queue[0].redeal:
+                self._begin_step(step := queue.popleft())
+                state = game.redeal(state, step.seat, episode.chance)
+                require_state(state, "redeal")
+            on_state(state)
+            count = loop.examine(rules, episode.tick, ledger, state)
             if count <= 0 or episode.length >= episode.max_actions:
-                return self._settle(state, count)
-            if defines(self._game, "copy"):
-                require_state(self._game.copy(state), "copy")
+                break
+            if defines(game, "copy"):
+                require_state(game.copy(state), "copy")
             if acting := self._take_steps(state):
-                state = loop.act(rules, episode, self._ledger, state, acting, None, None)
-            elif self._queue and self._queue[0].redeal:
+                state = loop.act(rules, episode, ledger, state, acting, None, None)
+            elif queue:  # a redeal comes next
                 continue
-            elif script.play_on is not None and self.playback.misfit is None:
+            elif script.play_on is not None and not self.playback.refused:
                 acting = poll(episode.tick, count, state, seats)
-                state = loop.act(rules, episode, self._ledger, state, acting, self.trail, None)
+                state = loop.act(rules, episode, ledger, state, acting, self._later, None)
             else:
                 if any(step.imagined for step in script.steps):
                     rules.stalled(state)  # a search would, at its horizon
-                return None
-
-    def _settle(self, state: Any, count: int) -> None:
-        ending = loop.settle(self._rules, self.episode, self._ledger, state, count, 1.0)
-        if ending == loop.FINISHED:
-            self._rules.teams(state)  # a search would
-            self.playback.outcome = [float(score) for score in self._ledger.scores]
-        elif self._thorough:
-            self.playback.fault = faults.of_ending(ending, self.episode, self._game)
+                return
+        if (ending := loop.settle(rules, episode, ledger, state, count, 1.0)) == loop.FINISHED:
+            rules.teams(state)  # a search would
+            self.playback.outcome = [float(score) for score in ledger.scores]
         else:
-            self.playback.fault = faults.of_ending(ending, self.episode)
-
-    def _redeal(self, state: Any, step: Step) -> Any:
-        self._announce(step)
-        state = self._game.redeal(state, step.seat, self.episode.chance)
-        require_state(state, "redeal")
-        return state
+            self.playback.fault = faults.of_ending(ending, episode, None if self._hasty else game)
 
     def _take_steps(self, state: Any) -> int:
-        """Make the script's next tick the picks. Returns how many there are, which may be none."""
+        """Make the script's next steps the tick's picks. Returns how many, which may be none."""
         tick, queue, acting = self.episode.tick, self._queue, 0
         if not queue and self._script.repeat:
             queue.extend(self._script.steps[-self._script.repeat :])
@@ -138,28 +123,27 @@ class Follower:
         together = sum(map(bool, tick.offers)) > 1 and self._game.simultaneous(state)
         while queue and not queue[0].redeal and (not acting or (together and queue[0].joint)):
             step = queue.popleft()
-            seat, action = self._match(state, step, tick.seats[:acting])
-            if action is not _NOT_FOUND:
+            if move := self._match(state, step, tick.seats[:acting]):
+                tick.seats[acting], tick.picks[acting] = seat, action = move
                 text = describe(self._game, state, seat, action)
-                self._announce(Step(seat, text, as_text(action), acting > 0, rng=step.rng))
-                tick.seats[acting], tick.picks[acting] = seat, action
+                self._begin_step(Step(seat, text, as_text(action), acting > 0, rng=step.rng))
                 acting += 1
             elif self._repeating or not self._lenient:
-                self.playback.misfit = None if self._repeating else len(self.playback.steps)
+                self.playback.refused = not self._repeating
                 queue.clear()
                 return 0
-        bound = [s for s, options in enumerate(tick.offers) if options and WAIT not in options]
-        if acting and together and not set(bound) <= set(tick.seats[:acting]):
-            self.playback.misfit = len(self.playback.steps) - 1
+        must_act = {s for s, options in enumerate(tick.offers) if options and WAIT not in options}
+        if acting and together and not must_act <= set(tick.seats[:acting]):
+            self.playback.refused = True
             queue.clear()
             return 0
         return acting
 
-    def _match(self, state: Any, step: Step, taken: list[int]) -> tuple[int, Any]:
-        """The action that a step means: by value and text, else by text, else by value."""
+    def _match(self, state: Any, step: Step, taken: list[int]) -> tuple[int, Any] | None:
+        """The seat and action that a step means: by value and text, else by text, else by value."""
         offers = self.episode.tick.offers
         for seat in [step.seat, *(range(len(offers)) if self._lenient else ())]:
-            if 0 <= seat < len(offers) and seat > max(taken, default=-1):
+            if max(taken, default=-1) < seat < len(offers):
                 options = [action for action in offers[seat] if action != WAIT]
                 by_value = [action for action in options if as_text(action) == step.action][:1]
                 for action in [*by_value, *options] if step.text else []:
@@ -167,9 +151,9 @@ class Follower:
                         return seat, action
                 if by_value:
                     return seat, by_value[0]
-        return step.seat, _NOT_FOUND
+        return None
 
-    def _announce(self, step: Step) -> None:
+    def _begin_step(self, step: Step) -> None:
         if step.rng:
             self.episode.chance = from_words(step.rng)
         if not self._repeating:
@@ -198,7 +182,7 @@ def follow_here(
 ) -> Playback:
     """In a worker: follow a script, with a journal of each step in case the process dies."""
     loaded = load(spec).variant(script.settings)
-    follower = Follower(loaded, script, lenient=lenient, thorough=not hasty)
+    follower = Follower(loaded, script, lenient=lenient, hasty=hasty)
     playback = follower.playback
 
     def note_view(state: Any) -> None:
@@ -207,17 +191,9 @@ def follow_here(
             playback.views[played] = view(loaded.game, state, seat, len(script.steps) - played)
             WORKER_STATUS.write_journal([played, playback.views[played]])
 
-    follower.on_step, follower.on_state = (
-        lambda step: WORKER_STATUS.write_journal(to_data(step)),
-        note_view,
-    )
+    follower.on_step = lambda step: WORKER_STATUS.write_journal(to_data(step))
     with loaded.watching(hasty=hasty):
-        return follower.run()
-
-
-def follow_quietly(spec: GameSpec, script: Script, lenient: bool, hasty: bool) -> Playback:
-    """In a worker: `follow_here`, with no views."""
-    return follow_here(spec, script, lenient, hasty)
+        return follower.run(note_view)
 
 
 def follow_showing(spec: GameSpec, script: Script, lenient: bool, hasty: bool) -> Playback:
@@ -229,7 +205,7 @@ def follow(
     worker: Worker,
     spec: GameSpec,
     script: Script,
-    how: Following = follow_quietly,
+    how: Following = follow_here,
     *,
     lenient: bool = False,
     hasty: bool = False,

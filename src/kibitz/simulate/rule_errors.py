@@ -36,6 +36,6 @@ def reporting_errors(game: Game[Any, Any], where: str) -> Iterator[None]:
     except EngineError as error:
         raise InputError(f"{where}: the rules failed. {error}") from error
     except Stuck:
-        raise InputError(f"{where}: the rules hang at {place_of_hang()}. Mend that loop.") from None
+        raise InputError(f"{where}: the rules hang at {place_of_hang()}. Fix that loop.") from None
     except Exception as error:
         raise InputError(f"{where}: the rules failed. {explain(error)}") from error

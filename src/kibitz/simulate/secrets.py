@@ -30,16 +30,16 @@ class Secrets(Model, frozen=True):
 def find_secrets(worker: Worker, spec: GameSpec) -> Secrets | None:
     """None if a search can see none."""
     try:
-        return worker.call(secrets_here, spec)
+        return worker.call(look_for_secrets, spec)
     except WorkerLostError:
         return Secrets("its process died while Kibitz looked for any", None, True)
 
 
-def secrets_here(spec: GameSpec) -> Secrets | None:
-    """The worker's side of `find_secrets`."""
-    with load(spec).watching():
-        sign = sign_of_secrets(game := load(spec).game)
-    declared = bool(game.hidden) and load(spec).backend.shows_states  # an SDK may have set it
+def look_for_secrets(spec: GameSpec) -> Secrets | None:
+    """In a worker: `find_secrets`."""
+    with (loaded := load(spec)).watching():
+        sign = sign_of_secrets(game := loaded.game)
+    declared = bool(game.hidden) and loaded.backend.shows_states  # an SDK may have set it
     methods = ["show"] if "show()" in (sign or "") else ["setup", "deal", "reset", "start"]
     places = [place_of(getattr(game, name, None)) for name in methods]
     return Secrets(sign, next(filter(None, places), None), declared) if sign else None

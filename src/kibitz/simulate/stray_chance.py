@@ -7,18 +7,17 @@ the generator held before the game began.
 import random
 import sys
 import time
-from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
 from kibitz.backends.loop.greenlets import seed_dice
+from kibitz.formats.replays import Script
 from kibitz.game.pauses import PAUSES
 from kibitz.game.tracebacks import is_kibitz, is_library, place
+from kibitz.simulate.playback import Follower
+from kibitz.simulate.spec import LoadedGame
 
 _MOST_CHANGES, _SECONDS = 200, 1.0
-
-Change = tuple[str, Any]
-"""A line of the user's, and the state in which it left a generator."""
 
 
 def global_chance() -> tuple[Any, Any]:
@@ -28,17 +27,17 @@ def global_chance() -> tuple[Any, Any]:
     return random.getstate(), (words[0], position)
 
 
-def find_stray_chance(work: Callable[[], Any]) -> str | None:
+def find_stray_chance(loaded: LoadedGame, script: Script) -> str | None:
     """The first line of the user's code that draws from a global generator unseeded."""
-    pairs = zip(chance_changes(work, 1), chance_changes(work, 2), strict=False)
+    pairs = zip(chance_changes(loaded, script, 1), chance_changes(loaded, script, 2), strict=False)
     return next((one[0] for one, other in pairs if one != other), None)
 
 
-def chance_changes(work: Callable[[], Any], seed: int) -> list[Change]:
-    """The first changes that `work` makes to the global generators, starting from this seed."""
+def chance_changes(loaded: LoadedGame, script: Script, seed: int) -> list[tuple[str, Any]]:
+    """The user's first lines that change a global generator, each with the state that it leaves."""
     seed_dice(seed)
     start = last = global_chance()
-    last_line, changes, pauses = None, list[Change](), PAUSES.count
+    last_line, changes, pauses = None, list[tuple[str, Any]](), PAUSES.count
     deadline = time.process_time() + _SECONDS
 
     def on_line(frame: FrameType, event: str, _: Any) -> Any:
@@ -58,7 +57,7 @@ def chance_changes(work: Callable[[], Any], seed: int) -> list[Change]:
     previous = sys.gettrace()
     sys.settrace(on_line)
     try:
-        work()
+        Follower(loaded, script).run()
     finally:
         sys.settrace(previous)
     return changes if PAUSES.count == pauses else []  # Kibitz seeds them for a loop game

@@ -5,7 +5,8 @@ The work is done again on a `Tracer`, which stands in for the game and notes eve
 """
 
 import dataclasses
-from collections.abc import Callable
+import itertools
+from functools import partial
 from typing import Any
 
 from kibitz.formats.replays import Step
@@ -24,24 +25,30 @@ _READERS = (
 
 @dataclasses.dataclass
 class _Node:
+    """What is known of one state and its copies."""
+
     number: int
-    parent: "_Node | None"
-    step: Step | None
     chance: list[int]
-    """The state of the generator after the step."""
-    examined: bool = False
+    """The state of the generator after the step that led here."""
+    within_tick: bool = False
+    """An action led here and no rule has looked since, so the next was chosen along with it."""
 
 
 class Tracer:
-    """A stand-in for a game that knows the steps behind each state that passes through it."""
+    """A stand-in for a game that knows the steps behind each state that passes through it.
+
+    It logs `[node, parent, step]` for each step, and `[node, method]` for each call. With
+    `journal`, the log goes where it outlives the process.
+    """
 
     def __init__(self, game: Game[Any, Any], journal: bool = False) -> None:
-        self._game, self._journal = game, journal
+        self._game, self._log = game, list[Any]()
+        self._write = WORKER_STATUS.write_journal if journal else self._log.append
         self._nodes: dict[int, tuple[Any, _Node]] = {}  # holding each state keeps its id in use
-        self._count = 0
-        self._root = self._current = _Node(0, None, None, [])
+        self._root, self._numbers = _Node(0, []), itertools.count(1)
         for name in _READERS:
-            setattr(self, name, self._reader(name))
+            setattr(self, name, partial(self._read, name))
+        self.setup, self.start = partial(self._begin, "setup"), partial(self._begin, "start")
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -52,67 +59,45 @@ class Tracer:
 
     def steps(self) -> list[Step]:
         """The steps from the first state seen to that of the latest call."""
-        steps, node = [], self._current
-        while node.parent and node.step:
-            steps.append(node.step)
-            node = node.parent
-        return steps[::-1]
-
-    def setup(self, rng: Rng) -> Any:
-        return self._begin("setup", rng, lambda: self._game.setup(rng))
-
-    def start(self, deal: Any, rng: Rng) -> Any:
-        return self._begin("start", rng, lambda: self._game.start(deal, rng))
+        return read_journal(self._log)[0]
 
     def copy(self, state: Any) -> Any:
-        node = self._enter("copy", self._node_of(state))
-        return self._remember(self._game.copy(state), node)
+        node = self._node_of(state)
+        return self._remember(self._call("copy", node, state), node)
 
     def apply(self, state: Any, player: int, action: Any, rng: Rng) -> Any:
-        parent = self._node_of(state)
-        joint = parent.step is not None and not parent.step.redeal and not parent.examined
-        step = Step(player, action=as_text(action), joint=joint)
-        return self._advance("apply", state, step, rng, (player, action))
+        step = Step(player, action=as_text(action), joint=self._node_of(state).within_tick)
+        return self._advance("apply", step, rng, state, player, action)
 
     def redeal(self, state: Any, player: int, rng: Rng) -> Any:
-        return self._advance("redeal", state, Step(player, redeal=True), rng, (player,))
+        return self._advance("redeal", Step(player, redeal=True), rng, state, player)
 
     def events(self, before: Any, player: int, action: Any, after: Any) -> Any:
-        self._enter("events", self._node_of(after))
-        return self._game.events(before, player, action, after)
+        return self._call("events", self._node_of(after), before, player, action, after)
 
-    def _reader(self, name: str) -> Callable[..., Any]:
-        def read(state: Any, *arguments: Any) -> Any:
-            self._enter(name, self._node_of(state)).examined = True
-            return getattr(self._game, name)(state, *arguments)
+    def _read(self, name: str, state: Any, *arguments: Any) -> Any:
+        node = self._node_of(state)
+        node.within_tick = False
+        return self._call(name, node, state, *arguments)
 
-        return read
-
-    def _begin(self, name: str, rng: Rng, make: Callable[[], Any]) -> Any:
-        self._enter(name, self._root)
-        state = make()
-        self._root.chance = words_of(rng)
+    def _begin(self, name: str, *arguments: Any) -> Any:
+        state = self._call(name, self._root, *arguments)
+        self._root.chance = words_of(arguments[-1])
         return self._remember(state, self._root)
 
-    def _advance(self, name: str, state: Any, step: Step, rng: Rng, arguments: Any) -> Any:
-        parent = self._node_of(state)
+    def _advance(self, name: str, step: Step, rng: Rng, state: Any, *arguments: Any) -> Any:
+        parent, node = self._node_of(state), _Node(next(self._numbers), [], not step.redeal)
         if words_of(rng) != parent.chance:
             step = replace(step, rng=words_of(rng))
-        self._count += 1
-        node = _Node(self._count, parent, step, [])
-        if self._journal:
-            WORKER_STATUS.write_journal([node.number, parent.number, to_data(step)])
-        self._enter(name, node)
-        after = getattr(self._game, name)(state, *arguments, rng)
+        self._write([node.number, parent.number, to_data(step)])
+        after = self._call(name, node, state, *arguments, rng)
         require_state(after, name)
         node.chance = words_of(rng)
         return self._remember(after, node)
 
-    def _enter(self, name: str, node: _Node) -> _Node:
-        self._current = node
-        if self._journal:
-            WORKER_STATUS.write_journal([node.number, name])
-        return node
+    def _call(self, name: str, node: _Node, *arguments: Any) -> Any:
+        self._write([node.number, name])
+        return getattr(self._game, name)(*arguments)
 
     def _node_of(self, state: Any) -> _Node:
         return self._nodes.get(id(state), (None, self._root))[1]
@@ -123,7 +108,7 @@ class Tracer:
 
 
 def read_journal(entries: list[Any]) -> tuple[list[Step], str | None]:
-    """The steps to the last state in a tracer's journal, and the method that was called on it."""
+    """The steps to the last state in a tracer's log, and the method that was called on it."""
     links = {entry[0]: entry for entry in entries if len(entry) == 3}
     number, method = next((entry for entry in reversed(entries) if len(entry) == 2), (0, None))
     steps = []

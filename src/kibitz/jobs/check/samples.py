@@ -2,40 +2,34 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from kibitz.formats.replays import Script
 from kibitz.game.contract import WAIT, Game
 from kibitz.game.copying import deep_copy
-from kibitz.game.findings import Finding, Severity
+from kibitz.game.findings import Severity
+from kibitz.game.parts import is_atom
+from kibitz.game.paths import children
 from kibitz.game.rng import Rng
-from kibitz.game.tracebacks import place_of
-from kibitz.simulate.faults import UNENDED, Fault
-from kibitz.simulate.playback import Follower
-from kibitz.simulate.spec import LoadedGame
 
-_MOST_ACTIONS_TRIED = 8
 _SECONDS = 3.0
+
+
+class Mistake(NamedTuple):
+    """What a check yields. Only its first is reported, as a finding that points at the method."""
+
+    kind: str
+    method: str
+    message: str
+    severity: Severity = "error"
 
 
 @dataclass
 class Samples:
-    """Private copies of states, made without the game's own `copy`, which may be at fault."""
+    """Each game's states, copied without the game's own `copy`, which may be at fault."""
 
     game: Game[Any, Any]
-    games: list[list[Any]] = field(default_factory=list)
-    faults: dict[str, Fault] = field(default_factory=dict)
-
-    def play(self, host: LoadedGame, script: Script) -> None:
-        """Add the states of one game."""
-        follower, states = Follower(host, script, thorough=True), list[Any]()
-        follower.on_state = lambda state: states.append(deep_copy(state))
-        fault = follower.run().fault
-        if fault:
-            self.faults.setdefault(fault.cause, fault)
-        if states := states[:-1] if fault and fault.kind not in UNENDED else states:
-            self.games.append(states)
+    games: list[list[Any]]
 
     def spread(self, count: int) -> Iterator[Any]:
         """Fresh copies of this many states from all stages of the games, or fewer of a slow one."""
@@ -46,20 +40,27 @@ class Samples:
             if time.monotonic() > deadline:
                 return
 
-    def in_play(self, count: int) -> Iterator[Any]:
+    def in_play(self, count: int = 150) -> Iterator[Any]:
         """Those of `spread` in which the game is not over."""
         return (state for state in self.spread(count) if self.game.outcome(state) is None)
 
-    def moves(self, state: Any, most: int = _MOST_ACTIONS_TRIED) -> Iterator[tuple[int, Any]]:
-        """Some of each seat's actions in a state."""
+    def moves(self, state: Any, most: int = 8) -> list[tuple[int, Any]]:
+        """Up to so many of each seat's actions in a state."""
+        moves = []
         for seat in range(self.game.players):
             actions = [action for action in self.game.actions(state, seat) if action != WAIT]
-            for action in actions if len(actions) <= most else Rng(seat).sample(actions, most):
-                yield seat, action
+            tried = actions if len(actions) <= most else Rng(seat).sample(actions, most)
+            moves += [(seat, action) for action in tried]
+        return moves
 
-    def finding(
-        self, kind: str, method: str, message: str, severity: Severity = "error"
-    ) -> Finding:
-        """A finding that points at one of the game's methods."""
-        where = place_of(getattr(self.game, method))
-        return Finding(kind=kind, severity=severity, subject=method, message=message, where=where)
+
+def parts_of(value: Any, path: str = "state", seen: Any = None) -> Iterator[tuple[str, Any]]:
+    """The value and every container and object inside it, each with its path."""
+    seen = seen or set()
+    if is_atom(type(value)) or id(value) in seen:
+        return
+    seen.add(id(value))
+    yield path, value
+    indexed = isinstance(value, dict | list | tuple | set | frozenset)
+    for step, part in children([*value] if isinstance(value, set | frozenset) else value).items():
+        yield from parts_of(part, f"{path}[{step!r}]" if indexed else f"{path}.{step}", seen)

@@ -37,9 +37,8 @@ class SteppedGame:
         real = itertools.takewhile(lambda step: not step.imagined, script.steps[:at])
         script = replace(script, steps=[*real], play_on=None, repeat=0)
         follower = Follower(LoadedGame(self.game, GameSpec("")), script)
-        follower.on_state = lambda state: setattr(self, "state", self.game.copy(state))
-        playback = follower.run()
-        if playback.misfit is not None or len(playback.steps) < len(script.steps) or playback.fault:
+        playback = follower.run(lambda state: setattr(self, "state", self.game.copy(state)))
+        if playback.refused or len(playback.steps) < len(script.steps) or playback.fault:
             problem = playback.fault.message if playback.fault else "The rules do not allow it."
             raise InputError(
                 f"it stops at action {len(playback.steps)}. {problem} Ask about an earlier one."
