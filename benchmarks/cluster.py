@@ -1,4 +1,4 @@
-"""A Dask cluster against local workers, what a batch costs, and a crew of 500.
+"""A Dask cluster against local workers, what a batch costs, and 500 workers.
 
 It starts a scheduler, workers and PostgreSQL on loopback. Name parts to run only those.
 """
@@ -23,11 +23,11 @@ from measuring import compare, rate, stored_playtest
 
 import kibitz
 from kibitz.runs import batches
-from kibitz.runs.cluster import mirror
-from kibitz.runs.cluster.access import Scheduler
-from kibitz.runs.phases import Stage
+from kibitz.runs.cluster import tasks
+from kibitz.runs.cluster.scheduler import Scheduler
+from kibitz.runs.phases import StoredPhase
 from kibitz.runs.store import Store
-from kibitz.simulate.run import Venue, opened
+from kibitz.simulate.run import open_run
 from kibitz.simulate.spec import GameSpec
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "runs"))
@@ -83,7 +83,10 @@ def costs(scheduler, postgres):
         if len(marks) < 2 and games >= (50, 450)[len(marks)]:
             marks[games] = processor_seconds(scheduler, postgres)
 
-    with working(scheduler, 1), mock.patch.object(batches.Dispatcher, "_pace", lambda self: 0):
+    with (
+        working(scheduler, 1),
+        mock.patch.object(batches.Dispatcher, "_batch_seconds", lambda self: 0),
+    ):
         kibitz.playtest(
             "duel", games=500, balance=False, cluster=scheduler.address, db=db, on_progress=mark
         )
@@ -93,28 +96,32 @@ def costs(scheduler, postgres):
         *_, name, data = next(store.results_of(run, None))
         rows = [(number, name, json.dumps(data)) for number in range(ROWS)]
         before = processor_seconds(scheduler, postgres)
-        Stage(store, run, 1, ROWS, shared=False).exchange([batches.Batch(0, ROWS, {}, rows)], 0, 1)
+        phase = StoredPhase(store, run, 1, ROWS, shared=False)
+        phase.exchange([batches.Batch(0, ROWS, {}, rows)], 0, 1)
         show_costs(
             "to store an observer's row", before, processor_seconds(scheduler, postgres), ROWS
         )
+
+
+def is_measuring(items, data):
+    return not Path("measured").exists()
 
 
 def crowd(scheduler, postgres):
     """The client, scheduler and database are real. Workers sleep, and answer with a real batch."""
     report = kibitz.playtest("duel", games=500, workers=1, balance=False)
     with contextlib.closing(Store(None)) as store:
-        Path("batch.json").write_text(json.dumps([*store.batches_of(report.run, 0)][-2][2]))
+        Path("batch.json").write_text(json.dumps([*store.batches_of(report.run, 0)][-2].data))
     command = [sys.executable, __file__, "pretend", scheduler.address]
     joined = scheduler.log.count("joined")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as pretenders:
         try:
             scheduler.wait_for("joined", times=joined + COMPUTERS)
-            venue = Venue(None, postgres.new_database(), False, None, scheduler.address, "crowd")
-            with opened("crowd", GameSpec("pig"), venue) as run:
+            options = {"db": postgres.new_database(), "cluster": scheduler.address, "name": "crowd"}
+            with open_run("crowd", GameSpec("pig"), options) as run:
                 run.begin({})
-                job, began = batches.Job("", {}, print, merge="pretended"), time.monotonic()
-                before = processor_seconds(scheduler, postgres)
-                run.fill(0, job, 1 << 40, take=lambda *_: not Path("measured").exists())
+                before, began = processor_seconds(scheduler, postgres), time.monotonic()
+                run._fill(0, batches.Job(), 1 << 40, is_measuring, show=lambda: None)
                 after, seconds = processor_seconds(scheduler, postgres), time.monotonic() - began
             title = f"a second, with {COMPUTERS * CORES} sleeping workers on {COMPUTERS} computers"
             show_costs(title, before, after, seconds)
@@ -131,22 +138,25 @@ async def pretend(address):
     # They share one process here, which their self-monitoring would fill.
     quiet = {"worker.profile.enabled": False, "admin.tick.interval": "2s"}
     dask.config.set({f"distributed.{name}": value for name, value in quiet.items()})
-    door, data, busy = Scheduler(address), json.loads(Path("batch.json").read_text()), []
+    scheduler, data, busy = Scheduler(address), json.loads(Path("batch.json").read_text()), []
 
-    def sleep(wanted, address, run, call, more):
-        if not more:  # a greeting
-            return json.dumps({"result": None})
-        seconds = (more["stop"] - more["start"]) * GAME_SECONDS
+    def sleep(build, run, call):
+        arguments = json.loads(call)["arguments"]
+        if len(arguments) == 1:  # the check that a worker loads the same rules
+            return json.dumps({})
+        _, start, stop, *_ = arguments
+        seconds = (stop - start) * GAME_SECONDS
         busy.append(None)
         time.sleep(seconds)
         busy.pop()
-        batch = {"start": more["start"], "stop": more["stop"], "data": data}
-        return json.dumps({"result": [batch, seconds]})
+        return json.dumps(
+            {"result": {"start": start, "stop": stop, "data": data, "seconds": seconds}}
+        )
 
-    mirror._perform = sleep
+    tasks.perform = sleep
     options = {"host": "tls://127.0.0.1", "dashboard_address": "127.0.0.1:0", "nthreads": CORES}
     for _ in range(COMPUTERS):
-        await Worker(door.address, security=door.security, memory_limit=0, **options)
+        await Worker(scheduler.address, security=scheduler.security, memory_limit=0, **options)
     while not busy:
         await asyncio.sleep(0.01)
     await asyncio.sleep(WARM_UP)

@@ -111,8 +111,8 @@ class Studio:
         for which in self.clients:
             assert essence(json.loads(Path(f"{which}.json").read_text())) == wanted, which
         run = self.store.find_run(f"soak-{self.seed}").id
-        games = [number for items, _, _ in self.store.batches_of(run, 0) for number in items]
-        assert games == [*range(GAMES)]
+        games = [number for batch in self.store.batches_of(run, 0) for number in batch.items]
+        assert sorted(games) == [*range(GAMES)]
         print(f"Run {run}: each of {GAMES:,} games once, and the same report.", flush=True)
 
     def close(self):

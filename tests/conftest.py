@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from kibitz.runs import workers
+from kibitz.runs import worker_process
 
 GAMES = Path(__file__).parent / "games"
 
@@ -29,13 +29,13 @@ def pytest_configure(config):
         if not hasattr(config, "workerinput"):  # pytest-xdist's processes share the servers
             stack.enter_context(forking.serving())
         patch = stack.enter_context(pytest.MonkeyPatch.context())
-        patch.setattr(workers, "subprocess", forking.ForkingSubprocess)
+        patch.setattr(worker_process, "subprocess", forking.ForkingSubprocess)
 
 
 @pytest.fixture
 def as_users_run_it(monkeypatch):
     """Workers and the command line start afresh, as this process's own children."""
-    monkeypatch.setattr(workers, "subprocess", subprocess)
+    monkeypatch.setattr(worker_process, "subprocess", subprocess)
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +72,7 @@ def python():
     def run(code, *arguments):
         command = [sys.executable, "-c", code, *map(str, arguments)]
         how = {"env": os.environ | {"PYTHONUTF8": "1", "COLUMNS": "100"}, "timeout": 300}
-        if workers.subprocess is subprocess:
+        if worker_process.subprocess is subprocess:
             return subprocess.run(command, capture_output=True, encoding="utf-8", **how)
         return forking.run(command, **how)
 

@@ -55,15 +55,15 @@ def serving():
         stack.callback(os.environ.pop, SERVERS)
         for seed in "01":
             settings = {"PYTHONHASHSEED": seed, "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1"}
-            with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as door:
-                door.bind(f"{folder}/{seed}")
-                door.listen()
+            with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+                listener.bind(f"{folder}/{seed}")
+                listener.listen()
                 server = subprocess.Popen(
-                    [sys.executable, "-c", code, str(door.fileno())],
+                    [sys.executable, "-c", code, str(listener.fileno())],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     env=os.environ | settings,
-                    pass_fds=[door.fileno()],
+                    pass_fds=[listener.fileno()],
                     start_new_session=True,
                 )
             stack.enter_context(server)
@@ -114,7 +114,7 @@ class Forked:
 
 
 class ForkingSubprocess:
-    """Stands in for the `subprocess` module in `kibitz.runs.workers`."""
+    """Stands in for the `subprocess` module in `kibitz.runs.worker_process`."""
 
     Popen, PIPE = Forked, subprocess.PIPE
 
@@ -143,23 +143,26 @@ def preload():
     if usual and importlib.util.find_spec("numba"):
         engine = importlib.import_module("kibitz.backends.compiled.kernels")
         engine.numba.njit("i8(i8)")(lambda number: number + 1)  # Numba loads the rest of itself
-    importlib.import_module("kibitz.runs.workers").subprocess = ForkingSubprocess
+    importlib.import_module("kibitz.runs.worker_process").subprocess = ForkingSubprocess
     gc.freeze()
     gc.enable()
 
 
-def serve(door):
+def serve(listener):
     """Answer until the tests end. It returns only in a child, with that child's request."""
-    while sys.stdin not in select.select([door, sys.stdin], [], [])[0]:
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         preload()  # not before, since many runs of pytest fork nothing
-        with door.accept()[0] as line, contextlib.suppress(ConnectionError, json.JSONDecodeError):
+        with (
+            listener.accept()[0] as line,
+            contextlib.suppress(ConnectionError, json.JSONDecodeError),
+        ):
             message, descriptors, _, _ = socket.recv_fds(line, LONGEST_MESSAGE, 3)
             request = json.loads(message)
             if "reap" in request:
                 ended, status = os.waitpid(request["reap"], os.WNOHANG)
                 answer = os.waitstatus_to_exitcode(status) if ended else None
             elif not (answer := os.fork()):
-                door.close()
+                listener.close()
                 return request, descriptors
             for descriptor in descriptors:
                 os.close(descriptor)

@@ -37,7 +37,7 @@ def host():
         pytest.skip("this needs Linux, with util-linux and iproute2")
 
     def make(network):
-        made = stack.enter_context(contextlib.closing(servers.LoadedGame(network)))
+        made = stack.enter_context(contextlib.closing(servers.Host(network)))
         return made if made.works else pytest.skip("making namespaces needs root")
 
     with contextlib.ExitStack() as stack:

@@ -142,7 +142,7 @@ def worker(address, certificate, processes=1, **options):
     )
 
 
-class LoadedGame:
+class Host:
     """Linux namespaces of its own: always for files, and if asked for the network."""
 
     def __init__(self, network):

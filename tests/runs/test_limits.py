@@ -16,6 +16,8 @@ import pytest
 import kibitz
 from kibitz.runs import stopwatch
 from kibitz.runs.memory import MEGABYTE, MemoryLimit
+from kibitz.runs.workers import WorkerLostError, started
+from kibitz.simulate.spec import GameSpec, describe_game
 
 PYTHON_GAME = """
 import kibitz
@@ -245,3 +247,11 @@ def test_a_command_without_workers_is_stopped_too(small_limit, cli):
     game = written(PYTHON_GAME, "[(b'#' * 4_000_000, time.sleep(0.005)) for _ in range(150)]")
     done = cli("think", game, "--bot", "random")
     assert done.returncode == 2 and "once.py:3: The rules used more than 300 MB" in done.stderr
+
+
+def test_a_call_with_a_timeout_is_ended_and_its_worker_goes_on():
+    Path("slow.py").write_text("import time\ntime.sleep(60)")
+    with started(1) as (worker,):
+        with pytest.raises(WorkerLostError) as caught:
+            worker.call(describe_game, GameSpec("slow.py"), timeout=1)
+        assert caught.value.hung and worker.call(describe_game, GameSpec("pig")).name == "Pig"

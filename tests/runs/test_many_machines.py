@@ -69,7 +69,8 @@ def running(*arguments, inside=()):
 
 def report_of(process):
     out, errors = process.communicate(timeout=200)
-    assert not errors and PASSWORD not in out
+    assert all(line.startswith("[0:") for line in errors.splitlines())  # only progress
+    assert PASSWORD not in out + errors
     return json.loads(out)
 
 
@@ -100,18 +101,18 @@ def test_other_commands_give_what_they_do_at_home(cluster, game, command):
     Path("deals.jsonl").write_text("".join(f'{{"deal": {{"from": {n}}}}}\n' for n in range(6)))
 
     def run(address):
-        venue = {"cluster": address, "workers": 1, "db": f"{bool(address)}.db"}
+        where = {"cluster": address, "workers": 1, "db": f"{bool(address)}.db"}
         if command == "pack":
-            made = kibitz.pack(game("solo:Jumps"), deals="deals.jsonl", out="pack.jsonl", **venue)
+            made = kibitz.pack(game("solo:Jumps"), deals="deals.jsonl", out="pack.jsonl", **where)
             return made, Path("pack.jsonl").read_text()
         if command == "winnability":
-            return kibitz.winnability(game("solo:Jumps"), width=0.3, nodes=1000, **venue)
+            return kibitz.winnability(game("solo:Jumps"), width=0.3, nodes=1000, **where)
         if command == "balance":
             return kibitz.balance(
-                VOYAGE, {"goal": "8..9"}, bots=["random"], games=20, trials=2, **venue
+                VOYAGE, {"goal": "8..9"}, bots=["random"], games=20, trials=2, **where
             )
         sizes = {"generations": 1, "population": 4, "games": 2, "final_games": 2}
-        return kibitz.evolve(VOYAGE, "greedy", **sizes, **venue)
+        return kibitz.evolve(VOYAGE, "greedy", **sizes, **where)
 
     assert run(cluster.address) == run(None)
 
@@ -161,7 +162,9 @@ def test_a_full_disk_is_named_and_the_run_resumes(cluster, host, results, at_hom
     command = [*slowly(2), "--cluster", cluster.address, "--db", Path("disk/runs.db").absolute()]
     with running(*command, inside=computer.inside) as client:
         errors = client.communicate(timeout=200)[1]
-    assert client.returncode == 2 and re.fullmatch("Error: .*disk is full.*--resume.\n", errors)
+    assert client.returncode == 2 and re.search(
+        "^Error: .*disk is full.*--resume.\n$", errors, re.M
+    )
     computer.run("mount", "-o", "remount,size=20m", Path("disk").absolute())
     with running(*command, "--resume", inside=computer.inside) as client:
         report = report_of(client)
@@ -175,17 +178,32 @@ def test_a_game_that_keeps_killing_workers_is_a_finding(cluster):
     assert "kept dying on this game" in finding.message
 
 
-def test_a_worker_with_another_version_is_named_and_refused(cluster, certificate):
-    Path("old/kibitz-0.0.1.dist-info").mkdir(parents=True)
-    Path("old/kibitz-0.0.1.dist-info/METADATA").write_text("Name: kibitz\nVersion: 0.0.1\n")
-    old = servers.worker(cluster.address, certificate, env={"PYTHONPATH": f"{Path.cwd()}/old"})
+OTHER_MODULES = """
+import sys
+sys.modules["kibitz.runs.cluster.tasks"] = None
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "reason"),
+    [
+        ("kibitz-0.0.1.dist-info/METADATA", "Name: kibitz\nVersion: 0.0.1\n", "Kibitz 0.0.1"),
+        ("sitecustomize.py", OTHER_MODULES, "another Kibitz"),
+    ],
+    ids=["version", "modules"],
+)
+def test_a_worker_with_another_kibitz_is_named_and_refused(
+    cluster, certificate, file, text, reason
+):
+    Path("old", file).parent.mkdir(parents=True)
+    Path("old", file).write_text(text)
+    path = os.pathsep.join(filter(None, [f"{Path.cwd()}/old", os.environ.get("PYTHONPATH")]))
+    old = servers.worker(cluster.address, certificate, env={"PYTHONPATH": path})
     with contextlib.closing(old):
         old.wait_for("Working for")
         name = f"{socket.gethostname()}-{psutil.Process(old.process.pid).children()[0].pid}"
         match = kibitz.match(VOYAGE, ["random", "greedy"], games=20, cluster=cluster.address)
-    assert match.games == 20 and re.search(
-        f"{name} .* refused: it has Kibitz 0.0.1", match.notes[0]
-    )
+    assert match.games == 20 and re.search(f"{name} .* refused: it has {reason}", match.notes[0])
 
 
 def test_only_holders_of_the_certificate_get_in(cluster, certificate, monkeypatch):
@@ -208,7 +226,7 @@ def test_only_holders_of_the_certificate_get_in(cluster, certificate, monkeypatc
 
 
 def test_a_scheduler_that_is_not_there_gets_an_error(cluster, monkeypatch):
-    monkeypatch.setattr("kibitz.runs.cluster.access._REACH_SECONDS", 0.3)
+    monkeypatch.setattr("kibitz.runs.cluster.scheduler._REACH_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         for address, words in [
             (f"127.0.0.1:{servers.free_port()}", "Cannot reach a scheduler"),

@@ -5,6 +5,7 @@ import datetime
 import math
 import shutil
 import socket
+import sqlite3
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -19,15 +20,16 @@ from hypothesis import strategies as some
 from servers import PASSWORD, free_port
 
 from kibitz import InputError
+from kibitz.game.data import replace
 from kibitz.runs import phases, revisions, schema
 from kibitz.runs.batches import Batch
 from kibitz.runs.locations import locate
 from kibitz.runs.managing import copy_run, delete_run, list_runs
-from kibitz.runs.phases import StoredPhase
-from kibitz.runs.spans import Spans
+from kibitz.runs.phases import StoredPhase, without
+from kibitz.runs.rows import StoredBatch, StoredRun
 from kibitz.runs.store import NoDatabaseError, Store
 
-HEADING = {"kind": "test", "subject": "Pig", "digest": "", "numbers": {"cap": math.inf}, "plan": {}}
+RUN = {"kind": "test", "subject": "Pig", "digest": "", "numbers": {"cap": math.inf}, "plan": {}}
 
 
 @pytest.fixture
@@ -37,9 +39,9 @@ def store(db):
 
 
 def joined(store, run, count=100):
-    stage = StoredPhase(store, run, 0, count, shared=True)
-    list(stage.batches())
-    return stage
+    phase = StoredPhase(store, run, 0, count, shared=True)
+    list(phase.batches())
+    return phase
 
 
 def batch(items):
@@ -47,7 +49,7 @@ def batch(items):
 
 
 def filled(store, count=30, **columns):
-    run = store.create_run(**HEADING, **columns)
+    run = store.create_run(**RUN, **columns)
     joined(store, run, count).exchange([batch(range(n, n + 1)) for n in range(count)], 0, 1)
     return run
 
@@ -55,19 +57,15 @@ def filled(store, count=30, **columns):
 _RANGES = some.builds(range, some.integers(0, 20), some.integers(0, 20))
 
 
-@given(some.lists(some.tuples(some.booleans(), _RANGES)), _RANGES.filter(len))
-def test_spans_are_sets(changes, probe):
-    spans, plain = Spans(), set()
-    for adding, items in changes:
-        (spans.add if adding else spans.remove)(items)
-        plain = plain | {*items} if adding else plain - {*items}
-    assert [n for items in spans for n in items] == sorted(plain) and all(spans)
-    assert [n for items in spans.lowest(5) for n in items] == sorted(plain)[:5]
-    assert spans.overlaps(probe) == bool(plain & {*probe})
+@given(some.lists(_RANGES), some.lists(_RANGES))
+def test_ranges_are_cut_as_sets_are(first, second):
+    left = without(without([range(20)], first)[::-1], second)
+    assert [n for items in left for n in items] == sorted({*range(20)}.difference(*first, *second))
+    assert all(left)
 
 
 def test_no_item_is_stored_twice(store):
-    run = store.create_run(**HEADING)
+    run = store.create_run(**RUN)
     ours, theirs = joined(store, run, 40), joined(store, run, 40)
     theirs.exchange([batch(range(20, 30)), batch(range(10)), batch(range(10))], 0, 1)
     news, todo = ours.exchange([batch(range(15, 21)), batch(range(30, 35))], 99, 1)
@@ -77,13 +75,13 @@ def test_no_item_is_stored_twice(store):
 
 
 def test_claims_keep_computers_apart_until_they_lapse(store, monkeypatch):
-    run = store.create_run(**HEADING)
+    run = store.create_run(**RUN)
     first, second, third = (joined(store, run) for _ in range(3))
     assert first.exchange([], 30, 8)[1] == [range(30)]
     assert second.exchange([], 30, 4)[1] == [range(30, 60)] and second.other_workers == 8
     first.close()
     assert third.exchange([], 40, 1)[1] == [range(30), range(60, 70)]
-    monkeypatch.setattr(phases, "LEASE", datetime.timedelta(0))
+    monkeypatch.setattr(phases, "CLAIM_LIFE", datetime.timedelta(0))
     assert third.exchange([], 35, 1)[1] == [range(30, 60), range(70, 75)]
 
 
@@ -93,10 +91,10 @@ def test_computers_that_start_together_agree(db):
     def join(number):
         barrier.wait()
         with contextlib.closing(Store(db)) as store:
-            created = store.create_run(**HEADING, name="night")
+            created = store.create_run(**RUN, name="night")
             run = store.find_run("night").id
-            stage, played = joined(store, run), []
-            while todo := stage.exchange([*map(batch, played[-1:])], 7, 1)[1]:
+            phase, played = joined(store, run), []
+            while todo := phase.exchange([*map(batch, played[-1:])], 7, 1)[1]:
                 played += todo
             return created, store.decide(run, "sims", lambda: barrier.wait() * 0 + number), played
 
@@ -108,19 +106,19 @@ def test_computers_that_start_together_agree(db):
 
 @pytest.mark.parametrize("value", [None, 100, "100"])
 def test_a_decision_stands(store, value):
-    run = store.create_run(**HEADING)
+    run = store.create_run(**RUN)
     assert store.decide(run, "key", lambda: value) == value == store.decide(run, "key", pytest.fail)
 
 
-def test_a_stage_can_be_endless(store):
-    stage = StoredPhase(store, store.create_run(**HEADING), 0, 1 << 40, shared=False)
-    assert stage.exchange([], 1, 1) == ([], [range(1 << 40)])
+def test_a_phase_can_be_endless(store):
+    phase = StoredPhase(store, store.create_run(**RUN), 0, 1 << 40, shared=False)
+    assert phase.exchange([], 1, 1) == ([], [range(1 << 40)])
 
 
 def test_long_runs_are_read_in_full(store):
     run = filled(store, 1100)
-    assert [items.start for items, _, _ in store.batches_of(run, 0)] == [*range(1100)]
-    assert len(list(store.results_of(run, "seen"))) == joined(store, run).items == 1100
+    assert [batch.start for batch in store.batches_of(run, 0)] == [*range(1100)]
+    assert len(list(store.results_of(run, "seen"))) == 1100
 
 
 def test_runs_are_copied_listed_and_deleted(store, db):
@@ -137,7 +135,9 @@ def test_runs_are_copied_listed_and_deleted(store, db):
     with pytest.raises(InputError, match="another --name"):
         copy_run(1, db="other.db", to=db)
     back = copy_run("last", db="other.db", to=db, name="again").id
-    assert list(store.batches_of(back, 0)) == list(store.batches_of(run, 0))
+    assert [replace(each, run=run) for each in store.batches_of(back, 0)] == [
+        *store.batches_of(run, 0)
+    ]
     assert list(store.results_of(back, None)) == list(store.results_of(run, None))
     assert store.decide(back, "sims", pytest.fail) == 50
     assert store.replay(back, str(replay)) == "moves"
@@ -161,26 +161,32 @@ def test_only_a_new_batch_reopens_a_finished_run(store):
 
 def test_a_silent_run_is_listed_as_stopped(store):
     long_ago = datetime.datetime.now(datetime.UTC) - datetime.timedelta(minutes=1)
-    store.create_run(**HEADING, updated=long_ago)
-    store.create_run(**HEADING)
+    store.create_run(**RUN, updated=long_ago)
+    store.create_run(**RUN)
     assert [run.status for run in store.list_runs()] == ["running", "stopped"]
     assert store.status_of(store.find_run(1)) == "stopped"
 
 
 def test_deleting_a_run_gives_its_space_back():
     with contextlib.closing(Store("runs.db")) as store:
-        store.create_run(**HEADING, status="done", summary="words " * 200_000)
+        store.create_run(**RUN, status="done", summary="words " * 200_000)
     before = Path("runs.db").stat().st_size
     delete_run(1, db="runs.db")
     assert Path("runs.db").stat().st_size < before / 10
 
 
-def test_the_migrations_lead_to_the_schema(store):
-    with store.writing() as link:
-        schema.metadata.drop_all(link)
-        revisions.migrate(link)
-        assert compare_metadata(MigrationContext.configure(link), schema.metadata) == []
-        assert revisions.revision_of(link, "") == schema.REVISION
+def test_the_migrations_lead_from_the_first_release_to_the_schema():
+    first = Path(__file__).parents[1] / "release" / "samples" / "0.1" / "database.sql"
+    with contextlib.closing(sqlite3.connect("old.db")) as database:
+        database.executescript(first.read_text("utf-8"))
+    with contextlib.closing(Store("old.db")) as store, store.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        assert revisions.revision_of(connection, "") == schema.REVISION
+
+
+def test_the_models_have_their_tables_columns_in_order():
+    for model, table in [(StoredRun, schema.runs), (StoredBatch, schema.batches)]:
+        assert [*model.__struct_fields__] == table.columns.keys()
 
 
 LATER_MIGRATION = f"""
@@ -209,13 +215,13 @@ def test_a_later_kibitz_migrates_wholly_or_not_at_all(store, db, monkeypatch):
             list_runs(db=db)
         Store(db).close()
     assert list_runs(db=db)[0].stored == 9
-    with store.reading() as link:
-        assert link.scalar(sql.text("select note from runs")) == "test"
+    with store.reading() as connection:
+        assert connection.scalar(sql.text("select note from runs")) == "test"
 
 
 def test_a_database_from_a_newer_kibitz_is_refused(store, db):
-    with store.writing() as link:
-        link.execute(schema.revisions.update().values(version_num=str(schema.REVISION + 1)))
+    with store.writing() as connection:
+        connection.execute(schema.revisions.update().values(version_num=str(schema.REVISION + 1)))
     with pytest.raises(InputError, match="newer Kibitz"):
         Store(db)
 

@@ -16,7 +16,7 @@ from kibitz.game.flat import FlatGame, state_class
 from kibitz.game.settings import rule_numbers, with_settings
 from kibitz.game.tracebacks import explain, place_of
 from kibitz.runs.calls import Call, call_of
-from kibitz.runs.files_read import files_read
+from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.workers import Worker, call_all
 
 GameSource: TypeAlias = str | os.PathLike[str] | Game[Any, Any] | type[Game[Any, Any]]
@@ -79,7 +79,7 @@ def files_to_upload(worker: Worker, call: Call[Any]) -> tuple[Any, list[str], li
 
 def noting_files(call: Call[Any]) -> tuple[Any, list[str], list[str]]:
     """The worker's side of `files_to_upload`."""
-    with files_read() as files:
+    with FILES_READ.collect() as files:
         result = call.run()
     folders = [str(file.parent) for file in files if file.is_file() and is_engine_file(file)]
     return result, [*map(str, files)], folders

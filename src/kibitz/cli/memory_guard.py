@@ -4,12 +4,14 @@ import os
 import sys
 import threading
 import time
-import traceback
+
+import psutil
 
 from kibitz.cli.options import BAD_INPUT
 from kibitz.game.tracebacks import is_kibitz, is_library, place
 from kibitz.runs.memory import MEGABYTE, MEMORY_LIMIT, chosen_megabytes, exceeded
-from kibitz.runs.stopwatch import TICK_SECONDS, ProcessWatch
+from kibitz.runs.stopwatch import TICK_SECONDS
+from kibitz.runs.watchdog import main_stack
 
 
 def start() -> None:
@@ -19,12 +21,11 @@ def start() -> None:
 
 
 def _guard() -> None:
-    watch = ProcessWatch(os.getpid())
-    while watch.memory(with_children=False) <= (limit := MEMORY_LIMIT.megabytes) * MEGABYTE:
+    process = psutil.Process()
+    while process.memory_info().rss <= (limit := MEMORY_LIMIT.megabytes) * MEGABYTE:
         time.sleep(TICK_SECONDS)
-    stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
-    files = [(frame.f_code.co_filename, line) for frame, line in stack]
+    files = [(frame.f_code.co_filename, line) for frame, line in main_stack()]
     own = [place(*at) for at in files if not (is_kibitz(at[0]) or is_library(at[0]))]
-    where = f"{own[0]}: " if own else ""
+    where = f"{own[-1]}: " if own else ""
     print(f"Error: {where}{exceeded('The rules', limit)}", file=sys.stderr, flush=True)
     os._exit(BAD_INPUT)

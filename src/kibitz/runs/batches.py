@@ -31,9 +31,9 @@ LONGEST_SECONDS = 30.0
 PATIENCE = 30.0
 """A job is given up when hangs and deaths have cost this many seconds, and most of its time."""
 
-_OLD_SECONDS = 5.0  # batches also grow with a stage's age, up to this, since each has its costs
+_GROWN_SECONDS = 5.0  # each batch has a fixed cost, so they grow as a phase goes on, up to this
 _PIECES = 16
-_DEADLY = "Whole workers of the cluster kept dying on this game. It may use up their memory."
+_KILLS_WORKERS = "The cluster's workers kept dying on this game. It may use up their memory."
 
 
 class Batch(Model, frozen=True):
@@ -62,7 +62,7 @@ class Job(Model, frozen=True):
     def make_batch(self, numbers: range, careful: bool, deadline: float) -> Batch:
         """In a worker: do the first of these items, or more until `time.monotonic()` is past.
 
-        It tells `WORKER_STATUS` which are in hand. When `careful`, it keeps a journal there too.
+        It tells `WORKER_STATUS` which it is on. When `careful`, it keeps a journal there too.
         """
         raise NotImplementedError
 
@@ -83,6 +83,7 @@ class _Task:
     start: int
     stop: int
     careful: bool = False
+    """A worker has died on these items, so the next one keeps a journal."""
     alone: bool = False
     """Nothing may run beside it, so that it is to blame if a computer dies."""
 
@@ -93,7 +94,7 @@ class _Task:
 def batch_seconds(workers: int, age: float = 0.0) -> float:
     """How long a batch should take in a run that has this many workers, after so many seconds."""
     crowded = min(workers / BATCHES_A_SECOND, LONGEST_SECONDS)
-    return max(BATCH_SECONDS, crowded, min(BATCH_SECONDS * math.sqrt(age), _OLD_SECONDS))
+    return max(BATCH_SECONDS, crowded, min(BATCH_SECONDS * math.sqrt(age), _GROWN_SECONDS))
 
 
 class Dispatcher:
@@ -101,41 +102,39 @@ class Dispatcher:
 
     def __init__(self, pool: Pool, job: Job, todo: Iterable[range] = ()) -> None:
         self.gave_up = False
-        self.unexplained_deaths = 0
-        """Workers that died, whose work then went through on a second try."""
-        self.out_of_memory: WorkerLostError | None = None
-        """The last worker that was ended for memory which no one item took."""
         self.other_workers = 0
         """Those that other computers give to the same run."""
         self._pool, self._job = pool, job
-        self._call = pool.caller(call_of(cast(Callable[[], Batch], job.work)))
+        self._call = call_of(cast(Callable[[], Batch], job.work))
         self._todo: list[_Task] = []
         self._running: dict[Future[Any], tuple[_Task, Callable[[], float]]] = {}
         self._answers: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-        self._overgrown: dict[int, WorkerLostError] = {}  # by item, until its second try
+        self._unexplained_deaths = 0  # of workers whose items went through on a second try
+        self._out_of_memory: dict[int, WorkerLostError] = {}  # by item, until its second try
+        self._leak: WorkerLostError | None = None  # the last of those that went through
         self._size, self._sized, self._wasted, self._stopped = 1, False, 0.0, False
         self._began, self._deadline = time.monotonic(), math.inf
         self.extend(todo)
 
     @property
     def items_wanted(self) -> int:
-        """How many more items it should have in hand, so that no worker has to wait for some."""
+        """How many more items it needs, so that no worker has to wait."""
         if self.gave_up or self._stopped or time.monotonic() >= self._deadline:
             return 0
-        return max(0, (self._pool.room + self._pool.size) * self._size - self._left())
+        return max(0, (self._pool.capacity + self._pool.size) * self._size - self._left())
 
     @property
     def notes(self) -> list[str]:
         """What the user should know of workers that were lost, though no item was to blame."""
-        if leak := self.out_of_memory:
+        if leak := self._leak:
             return [
                 f"{leak.explanation} No single game took that much, so look for something that is "
                 "kept from one game to the next. The worker was replaced, and no game was lost."
             ]
         return [
-            f"{self.unexplained_deaths} worker processes died. Their games went through on a "
+            f"{self._unexplained_deaths} worker processes died. Their games went through on a "
             "second try, so the rules are not blamed."
-        ] * bool(self.unexplained_deaths and not self.gave_up)
+        ] * bool(self._unexplained_deaths and not self.gave_up)
 
     def extend(self, todo: Iterable[range]) -> None:
         """Add items. `save` may call this."""
@@ -151,11 +150,11 @@ class Dispatcher:
     ) -> None:
         """Call `save` several times a second. Work begun in time gets `grace` more seconds.
 
-        With no items in hand it goes on only while it is `expecting` more.
+        With no items left it goes on only while it is `expecting` more.
         """
         self._deadline = math.inf if seconds is None else self._began + seconds
         finished: list[Batch] = []
-        # Hangs are timed as the workers have lived it, or a busy computer would cut one short.
+        # Hangs are timed by the workers' clocks, or a busy computer would cut one short.
         age, overtime = self._pool.stopwatch(), None
         try:
             while True:
@@ -183,7 +182,7 @@ class Dispatcher:
     def _investigating(self) -> bool:
         return any(task.careful or task.alone for task, _ in self._running.values())
 
-    def _pace(self) -> float:
+    def _batch_seconds(self) -> float:
         now = time.monotonic()
         wanted = batch_seconds(self._pool.size + self.other_workers, now - self._began)
         return max(BATCH_SECONDS, min(wanted, (self._deadline - now) / 3))
@@ -194,24 +193,26 @@ class Dispatcher:
         if time.monotonic() >= self._deadline:
             suspects = sorted(task for task in self._todo if task.careful)[:1]
             self._todo = sorted(suspects + [task for task in self._todo if task.alone])
-        room = self._pool.room
-        if not self._sized:  # or a large crew's first batches would be a flood of tiny ones
+        room = self._pool.capacity
+        if not self._sized:  # or many workers would begin with a flood of tiny batches
             room = min(room, int(BATCHES_A_SECOND * (1 + time.monotonic() - self._began)))
         for _ in range(room - len(self._running)):
             if not self._todo or (self._todo[0].alone and self._running):
                 return
-            fair_share = max(self._size // 8, self._left() // self._pool.room, 1)
+            fair_share = max(self._size // 8, self._left() // self._pool.capacity, 1)
             task = heapq.heappop(self._todo)
             stop = min(task.stop, task.start + min(self._size, fair_share))
             self._put_back(task.part(stop, task.stop))
-            future = self._call(task.start, stop, task.careful, self._pace())
+            future = self._pool.send(
+                self._call, task.start, stop, task.careful, self._batch_seconds()
+            )
             self._running[future] = task.part(task.start, stop), self._pool.stopwatch()
             future.add_done_callback(self._answers.put)
             if task.alone:
                 return
 
     def _answered(self) -> list[Future[Any]]:
-        """The calls that have ended, after a short wait for one. The others cost nothing."""
+        """The calls that have ended, after a short wait for one. `wait` would visit them all."""
         ended = []
         with contextlib.suppress(queue.Empty):
             ended.append(self._answers.get(timeout=POLL_SECONDS))
@@ -230,33 +231,34 @@ class Dispatcher:
             return self._recover(task, loss)
         except MachineLostError:
             return self._narrow_down(task, stopwatch())
-        self.out_of_memory = self._overgrown.pop(task.start, self.out_of_memory)
+        self._leak = self._out_of_memory.pop(task.start, self._leak)
         self._put_back(task.part(batch.stop, task.stop))
         self._wasted += batch.wasted
-        fitting = int(len(batch.items) * self._pace() / max(batch.seconds, 1e-6))
+        fitting = int(len(batch.items) * self._batch_seconds() / max(batch.seconds, 1e-6))
         self._size = max(1, min(fitting, 8 * self._size))
         self._sized |= self._size >= fitting
         return batch
 
     def _recover(self, task: _Task, loss: WorkerLostError) -> Batch | None:
         """Run again what a dead worker held. Only a death that comes again is the job's fault."""
-        if loss.items is None:
-            self.unexplained_deaths += 1
+        first, count = loss.working_on
+        if first < 0:
+            self._unexplained_deaths += 1
             self._wasted += PATIENCE / 10
             if self._wasted > PATIENCE * self._pool.size:
                 raise InputError(f"Workers keep dying before they start. {loss.explanation}")
             self._put_back(task)
             return None
-        first, after = loss.items.start, min(loss.items.stop, task.stop)
+        after = min(first + count, task.stop)
         self._put_back(task.part(task.start, first))
         self._put_back(task.part(after, task.stop))
         if not task.careful:
-            self.unexplained_deaths += 1
-            self._overgrown |= {first: loss} if loss.memory else {}
+            self._unexplained_deaths += 1
+            self._out_of_memory |= {first: loss} if loss.memory else {}
             self._put_back(_Task(first, after, careful=True))
             return None
-        self._overgrown.pop(first, None)
-        self.unexplained_deaths = max(0, self.unexplained_deaths - 1)
+        self._out_of_memory.pop(first, None)
+        self._unexplained_deaths = max(0, self._unexplained_deaths - 1)
         return Batch(first, after, self._job.on_death(first, loss))
 
     def _narrow_down(self, task: _Task, seconds: float) -> Batch | None:
@@ -264,7 +266,7 @@ class Dispatcher:
         items = range(task.start, task.stop)
         if task.alone and len(items) == 1:
             self._wasted += seconds
-            death = WorkerLostError(None, items, [], _DEADLY)
+            death = WorkerLostError(None, [task.start, 1], [], _KILLS_WORKERS)
             return Batch(task.start, task.stop, self._job.on_death(task.start, death))
         step = math.ceil(len(items) / _PIECES)
         for start in items[::step]:

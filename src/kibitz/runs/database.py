@@ -30,7 +30,7 @@ _SERVER_OPTIONS = {
     "tcp_user_timeout": 25_000,
 }
 _LONGEST_ATTEMPT = 30.0
-_PASSING_STATES = ("08", "40", "53300", "57P")  # no connection, deadlock, too many, shutting down
+_TEMPORARY_STATES = ("08", "40", "53300", "57P")  # no connection, deadlock, too many, shutting down
 _FULL = "What it holds is safe. Free some space, and give the same command with --resume."
 _ADVICE = {
     "password": "Check the user and password, which may also be in PGPASSWORD or ~/.pgpass.",
@@ -39,8 +39,8 @@ _ADVICE = {
     "connection": "Check the host and port, and that the server runs and lets this computer in.",
     "full": _FULL,
     "space": _FULL,
-    "i/o": "What it holds is safe. The disk may be full. Mend that, and go on with --resume.",
-    "": "What it already holds is safe. Mend that, or name another with --db.",
+    "i/o": "What it holds is safe. The disk may be full. Fix that, and go on with --resume.",
+    "": "What it already holds is safe. Fix that, or name another with --db.",
 }
 
 
@@ -63,7 +63,7 @@ class Database:
         self.location = place.url.database or "" if place.path else place.label
         """Where it is, for people. It never holds a password."""
         self.on_outage: Callable[[], None] = lambda: None
-        self._patience = 0.0
+        self._outage_seconds = 0.0
         if place.path and read_only and not place.path.is_file():
             raise NoDatabaseError(f"There is no database at {place.label}. Name one with --db.")
         self._engine = _file_engine(place, place.path) if place.path else _server_engine(place)
@@ -72,7 +72,7 @@ class Database:
         except BaseException:
             self.close()
             raise
-        self._patience = 0.0 if read_only else OUTAGE_SECONDS
+        self._outage_seconds = 0.0 if read_only else OUTAGE_SECONDS
 
     def close(self) -> None:
         """Let go of the database. The next call opens it again."""
@@ -82,15 +82,15 @@ class Database:
     def reading(self) -> Iterator[sql.Connection]:
         """A connection that sees one moment of the database."""
         snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-        with self._transaction("BEGIN", snapshot) as link:
-            yield link
+        with self._transaction("BEGIN", snapshot) as connection:
+            yield connection
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """A transaction. It does not keep its locks for a computer that has gone to sleep."""
         limit = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
-        with self._transaction("BEGIN IMMEDIATE", limit) as link:
-            yield link
+        with self._transaction("BEGIN IMMEDIATE", limit) as connection:
+            yield connection
 
     def transact(self, work: Callable[[sql.Connection], T], write: bool = True) -> T:
         """Do `work` in a transaction, waiting out a server's restart.
@@ -100,12 +100,12 @@ class Database:
         outage = None
         while True:
             try:
-                with self.writing() if write else self.reading() as link:
-                    return work(link)
+                with self.writing() if write else self.reading() as connection:
+                    return work(connection)
             except _OutageError as error:
                 outage = outage or Stopwatch(longest=_LONGEST_ATTEMPT)
-                if outage.read() >= self._patience:
-                    ending = " --resume goes on from here." if self._patience else ""
+                if outage.read() >= self._outage_seconds:
+                    ending = " --resume goes on from here." if self._outage_seconds else ""
                     raise InputError(f"{error}{ending}") from None
             self.on_outage()
             time.sleep(0.25)
@@ -119,11 +119,11 @@ class Database:
     @contextlib.contextmanager
     def _transaction(self, in_file: str, on_server: str) -> Iterator[sql.Connection]:
         try:
-            with self._engine.begin() as link:
+            with self._engine.begin() as connection:
                 if self._place.path:
-                    link.exec_driver_sql("PRAGMA synchronous = NORMAL")
-                link.exec_driver_sql(in_file if self._place.path else on_server)
-                yield link
+                    connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                connection.exec_driver_sql(in_file if self._place.path else on_server)
+                yield connection
         except sql.exc.DBAPIError as error:
             raise self._explained(error) from None
 
@@ -132,17 +132,17 @@ class Database:
         cause = first_line.rpartition("failed: ")[2].removeprefix("FATAL:").strip(" .")
         advice = next(text for word, text in _ADVICE.items() if word in first_line.lower())
         state = getattr(error.orig, "sqlstate", None)
-        passing = error.connection_invalidated or (
+        temporary = error.connection_invalidated or (
             isinstance(error, sql.exc.OperationalError)
-            and (state or "08").startswith(_PASSING_STATES)
+            and (state or "08").startswith(_TEMPORARY_STATES)
         )
-        kind = _OutageError if passing and not self._place.path else InputError
+        kind = _OutageError if temporary and not self._place.path else InputError
         return kind(f"Cannot use the database {self._place.label}: {cause}. {advice}")
 
     def _check_schema(self, read_only: bool) -> None:
         label = self._place.label
-        with self.reading() as link:
-            revision = revision_of(link, label)
+        with self.reading() as connection:
+            revision = revision_of(connection, label)
         if revision == schema.REVISION:
             return
         if read_only and not revision:
@@ -150,14 +150,17 @@ class Database:
         if read_only and not self._place.path:  # a glance must not lock out older computers
             raise InputError(f"{label} is from an older Kibitz. Any new run in it updates it.")
         self._set_up_file("auto_vacuum = FULL")  # deleting a run gives its space back
-        with self.writing() as link:
-            bring_up_to_date(link, label)
+        with self.writing() as connection:
+            bring_up_to_date(connection, label)
         self._set_up_file("journal_mode = WAL")  # readers and the writer never wait for each other
 
     def _set_up_file(self, pragma: str) -> None:
         if self._place.path:  # if another process is doing the same just now, that will do
-            with contextlib.suppress(sql.exc.OperationalError), self._engine.connect() as link:
-                link.exec_driver_sql(f"PRAGMA {pragma}")
+            with (
+                contextlib.suppress(sql.exc.OperationalError),
+                self._engine.connect() as connection,
+            ):
+                connection.exec_driver_sql(f"PRAGMA {pragma}")
 
 
 def _file_engine(place: Location, path: Path) -> sql.Engine:

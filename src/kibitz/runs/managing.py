@@ -29,7 +29,7 @@ def copy_run(run: int | str, *, to: Db, db: Db = None, name: str | None = None) 
         number = source.find_run(run).id
         with contextlib.closing(Store(to)) as target:
             with source.reading() as old, target.writing() as new:
-                copy = _copy_heading(old, new, number, name)
+                copy = _copy_row(old, new, number, name)
                 for table in CONTENTS:
                     query = sql.select(table).filter_by(run=number)
                     found = old.execute(query.execution_options(yield_per=_ROWS_AT_ONCE))
@@ -38,16 +38,16 @@ def copy_run(run: int | str, *, to: Db, db: Db = None, name: str | None = None) 
             return target.list_runs(copy)[0]
 
 
-def _copy_heading(old: sql.Connection, new: sql.Connection, run: int, name: str | None) -> int:
-    heading = old.execute(sql.select(runs).filter_by(id=run)).one()._asdict()
-    del heading["id"]
-    heading["name"] = name = name or heading["name"]
-    if heading["status"] == "running":
-        heading["status"] = "interrupted"
+def _copy_row(old: sql.Connection, new: sql.Connection, run: int, name: str | None) -> int:
+    row = old.execute(sql.select(runs).filter_by(id=run)).one()._asdict()
+    del row["id"]
+    row["name"] = name = name or row["name"]
+    if row["status"] == "running":
+        row["status"] = "interrupted"
     if name and new.scalar(sql.select(runs.c.id).filter_by(name=name)):
         raise InputError(f"There is a run '{name}' there already. Give the copy another --name.")
-    copy: int = new.execute(runs.insert().values(heading).returning(runs.c.id)).scalar_one()
-    if "run" in (summary := heading["summary"] or {}):
+    copy: int = new.execute(runs.insert().values(row).returning(runs.c.id)).scalar_one()
+    if "run" in (summary := row["summary"] or {}):
         new.execute(runs.update().filter_by(id=copy).values(summary=summary | {"run": copy}))
     return copy
 
@@ -61,9 +61,9 @@ def delete_run(run: int | str, *, db: Db = None, force: bool = False) -> RunInfo
         (found,) = store.list_runs(store.find_run(run).id)
         if found.status == "running" and not force:
             raise InputError(f"Run {run} was running a moment ago. Stop it, or give --force.")
-        with store.writing() as link:
-            store.lock(link, found.id)
+        with store.writing() as connection:
+            store.lock(connection, found.id)
             for table in (*CONTENTS, claims):
-                link.execute(table.delete().filter_by(run=found.id))
-            link.execute(runs.delete().filter_by(id=found.id))
+                connection.execute(table.delete().filter_by(run=found.id))
+            connection.execute(runs.delete().filter_by(id=found.id))
     return found

@@ -5,17 +5,15 @@ What Kibitz's own searches take is declared here, so that the rules are not blam
 
 import os
 import weakref
-from collections.abc import Callable
 
 import psutil
 
 from kibitz.game.errors import InputError
+from kibitz.runs.worker_status import WORKER_STATUS
 
 VARIABLE = "KIBITZ_MEMORY"
 DEFAULT_MEGABYTES = 1500
 MEGABYTE = 1_000_000
-
-_NEAR = 0.9
 
 
 def chosen_megabytes() -> int:
@@ -39,7 +37,6 @@ class MemoryLimit:
     """This process's limit, which is the user's plus what Kibitz's searches have declared."""
 
     def __init__(self) -> None:
-        self.on_change: Callable[[int], None] = lambda megabytes: None
         self._cap = 0
         self._reserved: dict[int, int] = {}
 
@@ -57,19 +54,18 @@ class MemoryLimit:
     def cap(self, megabytes: int) -> None:
         """Put a solver's limit for its whole process in place of the default."""
         self._cap = megabytes
-        self.on_change(self.megabytes)
+        WORKER_STATUS.gauges.megabytes = self.megabytes
 
     def is_near(self) -> bool:
         """Whether there is a cap, and this process has almost reached it."""
-        most = _NEAR * self._cap * MEGABYTE
-        return bool(most and psutil.Process().memory_info().rss > most)
+        return bool(self._cap and psutil.Process().memory_info().rss > 0.9 * self._cap * MEGABYTE)
 
     def reserve(self, owner: object, size: int) -> None:
         """Add this many bytes while `owner` lives, in place of what it reserved before."""
         if id(owner) not in self._reserved:
             weakref.finalize(owner, self._reserved.pop, id(owner), None)
         self._reserved[id(owner)] = size
-        self.on_change(self.megabytes)
+        WORKER_STATUS.gauges.megabytes = self.megabytes
 
 
 MEMORY_LIMIT = MemoryLimit()

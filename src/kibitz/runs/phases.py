@@ -2,8 +2,8 @@
 
 Writers of a run take turns. In its turn, each first reads the batches that are new to it, so it
 knows all that is stored, and drops any batch of its own that would repeat an item. That alone keeps
-the results right. Claims only save the effort: they tell the others what a computer is playing,
-and lapse when it falls silent.
+the results right. Claims only save effort: they tell the others what a computer is playing, and
+lapse when it falls silent.
 """
 
 import contextlib
@@ -11,143 +11,140 @@ import datetime
 import itertools
 import time
 import uuid
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sql
+from msgspec.structs import asdict
 
 from kibitz.game.errors import InputError
 from kibitz.runs.batches import Batch
+from kibitz.runs.rows import StoredBatch
 from kibitz.runs.schema import batches, claims, results, runs
-from kibitz.runs.spans import Spans
 from kibitz.runs.store import Store
 
-LEASE = datetime.timedelta(seconds=10)
+CLAIM_LIFE = datetime.timedelta(seconds=10)
 
-_REVIVAL = runs.update().where(runs.c.status != "running").values(status="running")
-
-Stored = tuple[range, dict[str, Any]]
-"""A batch's items and data."""
-
-
-@dataclass
-class _Turn:
-    """What a transaction found and did. It counts only once that is committed."""
-
-    rows: list[Any]
-    done: Spans
-    claimed: list[range]
-    rivals: list[Any]
+_REOPEN = runs.update().where(runs.c.status != "running").values(status="running")
 
 
 class StoredPhase:
     """What is stored of a phase's first `count` items, and which of the rest are ours to play."""
 
     def __init__(self, store: Store, run: int, number: int, count: int, shared: bool) -> None:
-        self.items, self.seconds = 0, 0.0
-        """What the stored batches hold, and the time for which any computer was making them."""
+        self.seconds = 0.0
+        """The time for which any computer was making the stored batches."""
         self.other_workers = 0
         """Those of the computers that were playing items of this phase at the last turn."""
-        self._store, self._key, self._shared = store, {"run": run, "stage": number}, shared
-        self._all, self._done, self._held = Spans([range(count)]), Spans(), Spans()
-        self._owner, self._serial = uuid.uuid4().hex, -1
-        self._began = time.monotonic()
+        self._store, self._run, self._shared = store, run, shared
+        self._key = {"run": run, "stage": number}
+        self._missing, self._claimed = without([range(count)], []), list[range]()
+        self._owner, self._serial, self._began = uuid.uuid4().hex, -1, time.monotonic()
 
     @property
     def is_complete(self) -> bool:
         """Whether every item is stored."""
-        return not self._all - self._done
+        return not self._missing
 
-    @property
-    def _clock(self) -> float:
-        """The phase's time so far, with what has passed since the last batch."""
-        return max(self.seconds, time.monotonic() - self._began)
-
-    def batches(self) -> Iterator[Stored]:
-        """The batches that are there already. Read them all before the first `exchange`."""
-        query = sql.select(batches).filter_by(**self._key)
-        for row in self._store.paged(query, batches.c.serial):
-            self._done.add(range(row.start, row.stop))
-            yield self._count(row._asdict())
+    def batches(self) -> Iterator[tuple[range, Any]]:
+        """The items and data of the batches that are there. Read them all before `exchange`."""
+        stored = []
+        for batch in self._store.batches_of(**self._key):
+            stored.append(batch.items)
+            yield self._count(batch)
+        self._missing = without(self._missing, stored)
         self._began = time.monotonic() - self.seconds
 
     def exchange(
         self, finished: list[Batch], wanted: int, workers: int
-    ) -> tuple[list[Stored], list[range]]:
+    ) -> tuple[list[tuple[range, Any]], list[range]]:
         """Store our batches. Returns all that are new, whoever's, and up to `wanted` items to play.
 
         A run that is not shared gets all of its items at once.
         """
-        for batch in finished:
-            self._held.remove(batch.items)
-        turn = self._store.transact(partial(self._take_turn, finished, wanted, workers))
-        self._done, self._held = turn.done, Spans([*self._held, *turn.claimed])
-        self.other_workers = sum(rival.workers for rival in turn.rivals)
-        return [*map(self._count, turn.rows)], turn.claimed
+        self._claimed = without(self._claimed, [batch.items for batch in finished])
+        turn = partial(self._take_turn, finished, wanted, workers)
+        new, self._missing, to_play, self.other_workers = self._store.transact(turn)
+        self._claimed += to_play
+        return [*map(self._count, new)], to_play
 
     def release(self) -> None:
-        """Give up the items that we hold, as of the next `exchange`."""
-        self._held = Spans()
+        """Give up the items that we have claimed, as of the next `exchange`."""
+        self._claimed = []
 
     def close(self) -> None:
         """Let the others have our items at once, and not when the claim lapses."""
         if self._shared:
-            with contextlib.suppress(InputError), self._store.writing() as link:
-                link.execute(claims.delete().filter_by(run=self._key["run"], owner=self._owner))
+            with contextlib.suppress(InputError), self._store.writing() as connection:
+                connection.execute(claims.delete().filter_by(run=self._run, owner=self._owner))
 
-    def _count(self, row: dict[str, Any]) -> Stored:
-        items = range(row["start"], row["stop"])
-        self.items, self.seconds = self.items + len(items), self.seconds + row["seconds"]
-        self._serial = row["serial"]
-        return items, row["data"]
+    def _count(self, batch: StoredBatch) -> tuple[range, Any]:
+        self.seconds, self._serial = self.seconds + batch.seconds, batch.serial
+        return batch.items, batch.data
 
     def _take_turn(
-        self, finished: list[Batch], wanted: int, workers: int, link: sql.Connection
-    ) -> _Turn:
-        run = self._key["run"]
-        now = self._store.lock(link, run)
-        news = sql.select(batches).filter_by(**self._key).where(batches.c.serial > self._serial)
-        rows = [row._asdict() for row in link.execute(news.order_by(batches.c.serial))]
-        done = Spans([*self._done, *(range(row["start"], row["stop"]) for row in rows)])
-        fresh = []
+        self, finished: list[Batch], wanted: int, workers: int, connection: sql.Connection
+    ) -> tuple[list[StoredBatch], list[range], list[range], int]:
+        """It changes nothing in this object, since the transaction may fail and be tried again."""
+        now = self._store.lock(connection, self._run)
+        unseen = sql.select(batches).filter_by(**self._key).where(batches.c.serial > self._serial)
+        new = [StoredBatch(*row) for row in connection.execute(unseen.order_by(batches.c.serial))]
+        missing, ours = without(self._missing, [batch.items for batch in new]), []
         for batch in finished:
-            if not done.overlaps(batch.items):
-                done.add(batch.items)
-                fresh.append(batch)
-        if fresh:
-            rows += self._write(link, fresh, rows)
-            link.execute(_REVIVAL.filter_by(id=run))
-        free = self._all - done - self._held
+            if any(batch.start in gap and batch.stop <= gap.stop for gap in missing):
+                missing = without(missing, [batch.items])
+                ours.append(batch)
+        if ours:
+            new += self._write(connection, ours, new)
         if not self._shared:
-            return _Turn(rows, done, [*free] if wanted else [], [])
-        void = (claims.c.owner == self._owner) | (claims.c.renewed < now - LEASE)
-        link.execute(claims.delete().filter_by(run=run).where(void))
-        rivals = list(link.execute(sql.select(claims).filter_by(**self._key)))
-        claimed = (free - (range(*span) for rival in rivals for span in rival.spans)).lowest(wanted)
-        if spans := [[items.start, items.stop] for items in Spans([*self._held, *claimed])]:
+            return new, missing, without(missing, self._claimed) if wanted else [], 0
+        void = (claims.c.owner == self._owner) | (claims.c.renewed < now - CLAIM_LIFE)
+        connection.execute(claims.delete().filter_by(run=self._run).where(void))
+        others = connection.execute(sql.select(claims).filter_by(**self._key)).all()
+        taken = [*self._claimed, *(range(*span) for other in others for span in other.spans)]
+        to_play = []
+        for gap in without(missing, taken):
+            if wanted > 0:
+                to_play.append(gap[:wanted])
+            wanted -= len(gap)
+        if spans := [[items.start, items.stop] for items in (*self._claimed, *to_play)]:
             claim = {"owner": self._owner, "spans": spans, "workers": workers, "renewed": now}
-            link.execute(claims.insert(), self._key | claim)
-        return _Turn(rows, done, claimed, rivals)
+            connection.execute(claims.insert(), self._key | claim)
+        return new, missing, to_play, sum(other.workers for other in others)
 
-    def _write(self, link: sql.Connection, fresh: list[Batch], news: list[Any]) -> list[Any]:
+    def _write(
+        self, connection: sql.Connection, ours: list[Batch], theirs: list[StoredBatch]
+    ) -> list[StoredBatch]:
         # Time that another computer's batches have accounted for is not counted again.
-        unpaid = max(0.0, self._clock - self.seconds - sum(row["seconds"] for row in news))
-        first = (news[-1]["serial"] if news else self._serial) + 1
+        counted = self.seconds + sum(batch.seconds for batch in theirs)
+        seconds = max(0.0, time.monotonic() - self._began - counted) / len(ours)
+        last = theirs[-1].serial if theirs else self._serial
         rows = [
-            self._key
-            | {"start": batch.start, "stop": batch.stop, "data": batch.data}
-            | {"serial": serial, "seconds": unpaid / len(fresh)}
-            for serial, batch in enumerate(fresh, first)
+            StoredBatch(self._run, self._key["stage"], each.start, each.stop, n, seconds, each.data)
+            for n, each in enumerate(ours, last + 1)
         ]
-        link.execute(batches.insert(), rows)
+        connection.execute(batches.insert(), [*map(asdict, rows)])
         observed = [
             self._key | {"item": item, "position": position, "name": name, "data": data}
-            for batch in fresh
+            for batch in ours
             for item, group in itertools.groupby(batch.results, key=lambda row: row[0])
             for position, (_, name, data) in enumerate(group)
         ]
         if observed:
-            link.execute(results.insert(), observed)
+            connection.execute(results.insert(), observed)
+        connection.execute(_REOPEN.filter_by(id=self._run))
         return rows
+
+
+def without(ranges: Iterable[range], holes: Iterable[range]) -> list[range]:
+    """What is left of some ranges that do not overlap, in order, when the holes are cut out."""
+    kept, ahead = [], sorted(ranges, key=attrgetter("start"), reverse=True)
+    for hole in sorted(filter(None, holes), key=attrgetter("start")):
+        while ahead and ahead[-1].start < hole.stop:
+            start, stop = ahead[-1].start, ahead.pop().stop
+            kept.append(range(start, min(stop, hole.start)))
+            if stop > hole.stop:
+                ahead.append(range(hole.stop, stop))
+    return [items for items in (*kept, *reversed(ahead)) if items]

@@ -1,13 +1,11 @@
-"""The workers of a run, wherever they are."""
+"""The workers of a run. `cluster/pool.py` has the pool of other computers' workers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from typing import Any, Protocol
 
 from kibitz.runs.calls import Call, T
 from kibitz.runs.workers import Worker, call_all
-
-Caller = Callable[..., Future[Any]]
 
 
 class MachineLostError(Exception):
@@ -17,31 +15,25 @@ class MachineLostError(Exception):
 class Pool(Protocol):
     """Makes calls in worker processes."""
 
+    size: int
+    """How many workers there are just now."""
+    capacity: int
+    """How many calls at once keep them all busy."""
+    waiting_for: str
+    """Why nothing is getting done, if so."""
     notes: list[str]
     """What the user should know of them."""
 
-    @property
-    def size(self) -> int:
-        """How many workers there are just now."""
-
-    @property
-    def room(self) -> int:
-        """How many calls keep them all busy."""
-
-    @property
-    def waiting_for(self) -> str:
-        """Why nothing is getting done, if so."""
-
     def stopwatch(self) -> Callable[[], float]:
-        """What tells the seconds from now on, less those for which workers were held up."""
+        """A function that gives the seconds from now, less those for which workers were held up."""
 
     def call_all(self, call: Call[T]) -> T:
         """Make a call in every worker, and return one of the results."""
 
-    def caller(self, call: Call[Any]) -> Caller:
-        """What begins this call with a few more arguments. Its futures give JSON data."""
+    def send(self, call: Call[Any], *more: Any) -> Future[Any]:
+        """Begin a call, with a few more arguments, in a free worker. The future gives JSON data."""
 
-    def abandon(self, calls: Iterable[Future[Any]]) -> None:
+    def abandon(self, calls: Collection[Future[Any]]) -> None:
         """End these calls."""
 
 
@@ -49,7 +41,7 @@ class LocalPool:
     """Processes on this computer."""
 
     def __init__(self, workers: list[Worker]) -> None:
-        self.size, self.room, self.waiting_for = len(workers), len(workers), ""
+        self.size, self.capacity, self.waiting_for = len(workers), len(workers), ""
         self.notes: list[str] = []
         self._calls: dict[Worker, Future[Any] | None] = dict.fromkeys(workers)
 
@@ -65,16 +57,12 @@ class LocalPool:
                 worker.abandon()
             raise
 
-    def caller(self, call: Call[Any]) -> Caller:
-        def begin(*more: Any) -> Future[Any]:
-            idle = next(worker for worker, last in self._calls.items() if not last or last.done())
-            future = self._calls[idle] = idle.send(call.plus(*more))
-            return future
+    def send(self, call: Call[Any], *more: Any) -> Future[Any]:
+        idle = next(worker for worker, last in self._calls.items() if not last or last.done())
+        future = self._calls[idle] = idle.send(call.plus(*more))
+        return future
 
-        return begin
-
-    def abandon(self, calls: Iterable[Future[Any]]) -> None:
-        unwanted = {call for call in calls if not call.done()}
+    def abandon(self, calls: Collection[Future[Any]]) -> None:
         for worker, call in self._calls.items():
-            if call in unwanted:
+            if call and call in calls and not call.done():
                 worker.abandon()

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kibitz.game.errors import InputError
+from kibitz.runs.rows import StoredRun
 
 
 @functools.cache
@@ -25,7 +26,7 @@ def require_name(name: str | None) -> None:
         )
 
 
-def run_to_resume(runs: list[Any], digest: str, given: Mapping[str, Any]) -> Any:
+def run_to_resume(runs: list[StoredRun], digest: str, given: Mapping[str, Any]) -> StoredRun | None:
     """The newest run that agrees with every option given, an unfinished one if there is any.
 
     None means that there is nothing to resume, as after a kill that came before the first write.
@@ -34,12 +35,15 @@ def run_to_resume(runs: list[Any], digest: str, given: Mapping[str, Any]) -> Any
     for run in (*unfinished, *runs):
         if not _conflict(run, digest, given):
             return run
-    for run in unfinished[:1]:
-        raise InputError(f"{_conflict(run, digest, given)} Without --resume, a new run starts.")
+    if unfinished:
+        problem = _conflict(unfinished[0], digest, given)
+        raise InputError(f"{problem} Without --resume, a new run starts.")
     return None
 
 
-def require_same(run: Any, kind: str, subject: str, digest: str, given: Mapping[str, Any]) -> None:
+def require_same(
+    run: StoredRun, kind: str, subject: str, digest: str, given: Mapping[str, Any]
+) -> None:
     """Refuse to add to a named run anything but the games that it was started for."""
     if (run.kind, run.subject) != (kind, subject):
         problem = f"Run {run.name} is `kibitz {run.kind}` on {run.subject}."
@@ -49,7 +53,7 @@ def require_same(run: Any, kind: str, subject: str, digest: str, given: Mapping[
         raise InputError(f"{problem} Another --name starts a new run.")
 
 
-def _conflict(run: Any, digest: str, given: Mapping[str, Any]) -> str:
+def _conflict(run: StoredRun, digest: str, given: Mapping[str, Any]) -> str:
     title, options = run.name or run.id, run.plan["options"]
     if run.plan["kibitz"] != version():  # its bots may play otherwise
         return f"Run {title} was started by Kibitz {run.plan['kibitz']}, not {version()}."

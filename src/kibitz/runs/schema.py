@@ -1,7 +1,7 @@
 """The tables of the results database, the same on SQLite and PostgreSQL.
 
-A change here needs a file in `migrations/versions`, and a new `REVISION`. Long values come last,
-since SQLite reads through them to reach a later column.
+A change here needs a file in `migrations/versions`, a new `REVISION`, and the same change in
+`rows.py`. Long values come last, since SQLite reads through them to reach a later column.
 """
 
 import datetime

@@ -16,14 +16,14 @@ from kibitz.formats.replays import free_replay_path
 from kibitz.game.errors import InputError, suggest
 from kibitz.runs.database import Database, NoDatabaseError
 from kibitz.runs.locations import DEFAULT_PATH, Db
+from kibitz.runs.rows import StoredBatch, StoredRun
 from kibitz.runs.schema import batches, decisions, replays, results, runs
 
 __all__ = ["NoDatabaseError", "RunInfo", "Store"]
 
-_PULSE_SECONDS = 1.0
+_HEARTBEAT_SECONDS = 1.0
 _SILENCE = datetime.timedelta(seconds=30)
-_PAGE = 500
-_HEADINGS = [column for column in runs.c if column.name not in ("numbers", "summary")]
+_SHORT_COLUMNS = [column for column in runs.c if column.name not in ("numbers", "summary")]
 
 
 @dataclass(frozen=True)
@@ -66,17 +66,17 @@ class Store(Database):
             {"status": "running", "created": now, "updated": now} | columns
         )
 
-        def add(link: sql.Connection) -> int | None:
-            with contextlib.suppress(sql.exc.IntegrityError), link.begin_nested():
-                return int(link.execute(added.returning(runs.c.id)).scalar_one())
+        def add(connection: sql.Connection) -> int | None:
+            with contextlib.suppress(sql.exc.IntegrityError), connection.begin_nested():
+                return int(connection.execute(added.returning(runs.c.id)).scalar_one())
             return None
 
         return self.transact(add)
 
-    def lock(self, link: sql.Connection, run: int) -> datetime.datetime:
+    def lock(self, connection: sql.Connection, run: int) -> datetime.datetime:
         """Make other writers of the run wait for this transaction. Returns the time."""
         touch = runs.update().filter_by(id=run).values(updated=self.now())
-        now: datetime.datetime | None = link.scalar(touch.returning(runs.c.updated))
+        now: datetime.datetime | None = connection.scalar(touch.returning(runs.c.updated))
         if not now:
             raise InputError(f"Run {run} has been deleted from {self.location}.")
         return now
@@ -87,13 +87,11 @@ class Store(Database):
         ended = threading.Event()
 
         def beat() -> None:
-            while not ended.wait(_PULSE_SECONDS):
+            while not ended.wait(_HEARTBEAT_SECONDS):
                 run, progress = news()
-                change = (
-                    runs.update().filter_by(id=run).values(updated=self.now(), progress=progress)
-                )
-                with contextlib.suppress(InputError), self.writing() as link:
-                    link.execute(change)
+                change = runs.update().values(updated=self.now(), progress=progress)
+                with contextlib.suppress(InputError), self.writing() as connection:
+                    connection.execute(change.filter_by(id=run))
 
         thread = threading.Thread(target=beat, daemon=True)
         thread.start()
@@ -101,7 +99,7 @@ class Store(Database):
             yield
         finally:
             ended.set()
-            thread.join(_PULSE_SECONDS)
+            thread.join(_HEARTBEAT_SECONDS)
 
     def finish_run(self, run: int, status: str, summary: Any) -> None:
         """Store a run's report and replays, unless they are partial and whole ones are there."""
@@ -113,12 +111,12 @@ class Store(Database):
         change = runs.update().filter_by(id=run).values(status=status, summary=summary)
         change = change if status == "done" else change.where(runs.c.status != "done")
 
-        def write(link: sql.Connection) -> None:
-            self.lock(link, run)
-            if link.execute(change).rowcount:
-                link.execute(replays.delete().filter_by(run=run))
+        def write(connection: sql.Connection) -> None:
+            self.lock(connection, run)
+            if connection.execute(change).rowcount:
+                connection.execute(replays.delete().filter_by(run=run))
                 if files:
-                    link.execute(replays.insert(), files)
+                    connection.execute(replays.insert(), files)
 
         self.transact(write)
 
@@ -134,11 +132,11 @@ class Store(Database):
             return found[0].value
         value = compute()
 
-        def write(link: sql.Connection) -> Any:
-            self.lock(link, run)
-            if not link.execute(query).first():
-                link.execute(decisions.insert().values(run=run, key=key, value=value))
-            return link.scalar(query)
+        def write(connection: sql.Connection) -> Any:
+            self.lock(connection, run)
+            if not connection.execute(query).first():
+                connection.execute(decisions.insert().values(run=run, key=key, value=value))
+            return connection.scalar(query)
 
         return self.transact(write)
 
@@ -156,19 +154,20 @@ class Store(Database):
         found = self._rows(sql.select(replays.c.text).filter_by(run=run, file=name))
         return found[0].text if found else None
 
-    def runs_of(self, **columns: Any) -> list[Any]:
+    def runs_of(self, **columns: Any) -> list[StoredRun]:
         """The runs with these values, without rule numbers and summaries, newest first."""
-        return self._rows(sql.select(*_HEADINGS).filter_by(**columns).order_by(runs.c.id.desc()))
+        query = sql.select(*_SHORT_COLUMNS).filter_by(**columns).order_by(runs.c.id.desc())
+        return [StoredRun(*row) for row in self._rows(query)]
 
-    def find_run(self, run: int | str) -> Any:
-        """The row of the run with this id or name. "last" is the newest."""
+    def find_run(self, run: int | str) -> StoredRun:
+        """The run with this id or name. "last" is the newest."""
         text, query = str(run), sql.select(runs).order_by(runs.c.id.desc()).limit(1)
         if re.fullmatch(r"[0-9]{1,9}", text):
             query = query.filter_by(id=int(text))
         elif text != "last":
             query = query.filter_by(name=text)
         if text.isprintable() and (found := self._rows(query)):
-            return found[0]
+            return StoredRun(*found[0])
         known = [each.name or str(each.id) for each in self.runs_of()]
         raise InputError(f"There is no run '{text}' in {self._place.label}. {suggest(text, known)}")
 
@@ -185,15 +184,14 @@ class Store(Database):
             sql.select(sql.func.coalesce(sql.func.sum(each), 0)).where(batches.c.run == runs.c.id)
             for each in (batches.c.stop - batches.c.start, batches.c.seconds)
         )
-        query = sql.select(*_HEADINGS, items.label("stored"), seconds.label("seconds"))
+        query = sql.select(*_SHORT_COLUMNS, items.label("stored"), seconds.label("seconds"))
         query = query.order_by(runs.c.id.desc()) if run is None else query.where(runs.c.id == run)
         return [*map(self._info, self._rows(query))]
 
-    def batches_of(self, run: int, stage: int) -> Iterator[tuple[range, float, dict[str, Any]]]:
-        """Each stored batch's items, seconds and data, in order."""
+    def batches_of(self, run: int, stage: int) -> Iterator[StoredBatch]:
+        """A phase's batches, in the order in which they were stored."""
         query = sql.select(batches).filter_by(run=run, stage=stage)
-        for row in self.paged(query, batches.c.start):
-            yield range(row.start, row.stop), row.seconds, row.data
+        return (StoredBatch(*row) for row in self.paged(query, batches.c.serial))
 
     def results_of(self, run: int, name: str | None) -> Iterator[tuple[int, int, str, Any]]:
         """Each stored result's stage, item, name and data, in order."""
@@ -201,12 +199,12 @@ class Store(Database):
         for row in self.paged(query, results.c.stage, results.c.item, results.c.position):
             yield row.stage, row.item, row.name, json.loads(row.data)
 
-    def paged(self, query: Any, *key: sql.Column[Any]) -> Iterator[Any]:
+    def paged(self, query: Any, *key: sql.Column[Any], size: int = 500) -> Iterator[Any]:
         """A query's rows in the order of a unique key, with no transaction left open between."""
-        page = query = query.order_by(*key).limit(_PAGE)
+        page = query = query.order_by(*key).limit(size)
         while True:
             yield from (rows := self._rows(page))
-            if len(rows) < _PAGE:
+            if len(rows) < size:
                 return
             page = query.where(sql.tuple_(*key) > tuple(rows[-1]._mapping[each] for each in key))
 
@@ -215,4 +213,4 @@ class Store(Database):
         return RunInfo(*names, row.created, row.updated, int(row.stored), float(row.seconds))
 
     def _rows(self, query: Any) -> list[Any]:
-        return self.transact(lambda link: list(link.execute(query)), write=False)
+        return self.transact(lambda connection: list(connection.execute(query)), write=False)

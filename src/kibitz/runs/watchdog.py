@@ -11,6 +11,7 @@ import math
 import sys
 import threading
 import time
+import traceback
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,10 +20,10 @@ from types import CodeType, FrameType
 from typing import NamedTuple
 
 from kibitz.game.pauses import PAUSES
-from kibitz.runs.worker_status import CLOCK, DEADLINE, WAITING, WORKER_STATUS
+from kibitz.runs.worker_status import WORKER_STATUS
 
-_INTERVAL, _ALERT_INTERVAL = 0.05, 0.002
-_GRACE = 1.0
+_INTERVAL, _INTERVAL_AFTER_A_HANG = 0.05, 0.002
+_GRACE = 1.0  # the seconds that an interrupted call has to end in
 
 # A hang that recurs gets a third of the time at each repeat, or a common one would take hours.
 # It never gets less than this much processor time, or this much waiting, or this many times as
@@ -55,9 +56,9 @@ class _Reading(NamedTuple):
 
     @classmethod
     def take(cls) -> "_Reading":
-        """For the watchdog's own thread to call, since its work is left out."""
+        """Only the watchdog's thread may call this, since the caller's own work is left out."""
         working = time.process_time() - time.thread_time()
-        return cls(time.monotonic(), working, WORKER_STATUS.gauges[WAITING])
+        return cls(time.monotonic(), working, WORKER_STATUS.gauges.waiting)
 
     def since(self, then: "_Reading") -> float:
         used = self.working - then.working + self.waiting - then.waiting
@@ -110,22 +111,22 @@ class Watchdog:
             self._thread.start()
         with self._lock:
             self._limits, self._hasty = limits, hasty
-            self._arm()
+            self._put_off_deadline()
         try:
             yield
         finally:
             with self._lock:
                 self._limits, self._calls = {}, {}
-                WORKER_STATUS.gauges[DEADLINE] = math.inf
+                WORKER_STATUS.gauges.deadline = math.inf
 
-    def _arm(self) -> None:
+    def _put_off_deadline(self) -> None:
         """Have the parent end the process if no sample follows, as in one long C call."""
         seconds = min(self._limits.values()) + 2 * _GRACE
-        WORKER_STATUS.gauges[DEADLINE] = WORKER_STATUS.gauges[CLOCK] + seconds
+        WORKER_STATUS.gauges.deadline = WORKER_STATUS.gauges.clock + seconds
 
     def _watch(self) -> None:
         while True:
-            time.sleep(_ALERT_INTERVAL if self._hangs else _INTERVAL)
+            time.sleep(_INTERVAL_AFTER_A_HANG if self._hangs else _INTERVAL)
             with self._lock:
                 if self._limits:
                     self._sample(_Reading.take())
@@ -133,7 +134,7 @@ class Watchdog:
     def _sample(self, now: _Reading) -> None:
         if self._pauses != PAUSES.count:  # a game's loop has asked a question, which ends a call
             self._pauses, self._calls = PAUSES.count, {}
-        stack, earlier, self._calls = _main_stack(), self._calls, {}
+        stack, earlier, self._calls = main_stack(), self._calls, {}
         for depth, (frame, _) in enumerate(stack):
             limit = self._limits.get(frame.f_code)
             if limit and limit not in self._calls:
@@ -142,21 +143,18 @@ class Watchdog:
                 call.samples.append(stack[depth:])
                 call.waited = now.since(call.began)
         shortest = min(self._limits.values())
-        if (
-            (ended := earlier.get(shortest))
-            and ended.interrupted is None
-            and len(ended.samples) > 2
-        ):
+        ended = earlier.get(shortest)
+        if ended and ended.interrupted is None and len(ended.samples) > 2:
             self._slowest = max(self._slowest, ended.waited)
         for limit, call in self._calls.items():
             if call.interrupted is not None:
                 if now.since(call.interrupted) > _GRACE:
-                    WORKER_STATUS.gauges[DEADLINE] = 0.0
+                    WORKER_STATUS.gauges.deadline = 0.0
                     return
             elif call.waited > limit or (limit == shortest and self._is_repeat(call, limit, now)):
                 self._interrupt(call, now)
                 break
-        self._arm()
+        self._put_off_deadline()
 
     def _is_repeat(self, call: _Call, limit: float, now: _Reading) -> bool:
         if not (self._hasty and self._hangs) or len(call.samples) < _FEWEST_SAMPLES:
@@ -178,13 +176,10 @@ class Watchdog:
         ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
 
 
-def _main_stack() -> Stack:
-    frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
-    stack: Stack = []
-    while frame:
-        stack.append((frame, frame.f_lineno or 0))
-        frame = frame.f_back
-    return stack[::-1]
+def main_stack() -> Stack:
+    """Where the main thread is just now."""
+    innermost = sys._current_frames()[threading.main_thread().ident or 0]
+    return [(frame, line or 0) for frame, line in traceback.walk_stack(innermost)][::-1]
 
 
 WATCHDOG = Watchdog()

@@ -1,7 +1,6 @@
 """The inside of a worker process: it reads calls as lines of JSON and answers each."""
 
 import faulthandler
-import functools
 import json
 import os
 import queue
@@ -11,12 +10,12 @@ import traceback
 from pathlib import Path
 from typing import BinaryIO
 
-from kibitz.game.data import from_data
-from kibitz.game.errors import InputError
+from kibitz.game.data import from_data, to_data
 from kibitz.runs import last_stack
 from kibitz.runs.calls import Call
 from kibitz.runs.memory import MEMORY_LIMIT
-from kibitz.runs.worker_status import MEMORY, PID, STDERR_FILE, WORKER_STATUS
+from kibitz.runs.replies import Reply
+from kibitz.runs.worker_status import STDERR_FILE, WORKER_STATUS
 
 
 def main(folder: str) -> None:
@@ -37,20 +36,23 @@ def _serve(folder: Path) -> None:
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):  # the rules may print, or ask for input
         os.dup2(null, descriptor)
-    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8", errors="replace")  # noqa: SIM115
+    sys.stdout = sys.stderr = os.fdopen(null, "w", encoding="utf-8", errors="replace")
     faulthandler.enable(2, all_threads=False)
-    WORKER_STATUS.open(folder)
-    WORKER_STATUS.gauges[PID], WORKER_STATUS.gauges[MEMORY] = os.getpid(), MEMORY_LIMIT.megabytes
-    MEMORY_LIMIT.on_change = functools.partial(WORKER_STATUS.gauges.__setitem__, MEMORY)
-    os.write(stack_pipe, b"\0")
+    WORKER_STATUS.attach(folder)
+    WORKER_STATUS.gauges.pid, WORKER_STATUS.gauges.megabytes = os.getpid(), MEMORY_LIMIT.megabytes
+    os.write(stack_pipe, b"\0")  # tells the parent that this process has started
     inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     inbox.put(requests.readline())  # the parent has read that zero by now
     last_stack.arm(stack_pipe)
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
-        request = inbox.get()
+        call = from_data(json.loads(inbox.get()), Call)
         WORKER_STATUS.clear_journal()
-        replies.write(_answer(request).encode() + b"\n")
+        try:
+            reply = json.dumps(to_data(Reply.of(call.run)))
+        except BaseException:
+            reply = json.dumps(to_data(Reply(failed=traceback.format_exc())))
+        replies.write(reply.encode() + b"\n")
         replies.flush()
         WORKER_STATUS.working_on(None)
 
@@ -59,12 +61,3 @@ def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[bytes]) -> None:
     for line in requests:
         inbox.put(line)
     os._exit(0)  # even in the middle of a job: nobody is left to take its result
-
-
-def _answer(request: bytes) -> str:
-    try:
-        return json.dumps({"result": from_data(json.loads(request), Call).run()})
-    except InputError as error:
-        return json.dumps({"refused": str(error)})
-    except BaseException:
-        return json.dumps({"failed": traceback.format_exc()})

@@ -1,69 +1,64 @@
 """The files through which a worker and its parent see each other while a call is under way."""
 
+import ctypes
 import json
 import math
 import mmap
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
-CELLS_FILE, JOURNAL_FILE, STDERR_FILE = "cells", "journal", "stderr"
+GAUGES_FILE, JOURNAL_FILE, STDERR_FILE = "gauges", "journal", "stderr"
 
-PID, MEMORY, DEADLINE, CLOCK, WAITING = range(5)
-"""The gauges. The worker writes its process's id, its limit in megabytes, and the time on `CLOCK`
-at which it is to be ended. The parent writes `CLOCK` and `WAITING` from its `ProcessWatch`."""
 
-_PROGRESS_BYTES, _GAUGE_BYTES = 2 * 8, 5 * 8
+class Gauges(ctypes.Structure):
+    """Numbers in memory that both processes share. The parent writes the last two."""
+
+    _fields_ = (
+        ("progress", ctypes.c_int64 * 2),  # the first item being worked on or -1, and how many
+        ("deadline", ctypes.c_double),  # the time on `clock` at which the worker is to be ended
+        ("pid", ctypes.c_int64),
+        ("megabytes", ctypes.c_int64),  # its limit on memory
+        ("clock", ctypes.c_double),  # `ProcessWatch.read`
+        ("waiting", ctypes.c_double),  # `ProcessWatch.waiting`
+    )
+
+    def __init__(self) -> None:
+        super().__init__(progress=(-1, 1), deadline=math.inf)
+
+    @classmethod
+    def shared(cls, folder: Path) -> Self:
+        """Those in a worker's folder."""
+        with (folder / GAUGES_FILE).open("r+b") as file:
+            return cls.from_buffer(mmap.mmap(file.fileno(), 0))
 
 
 class WorkerStatus:
-    """What a job leaves for the parent to read if the worker dies, and the gauges."""
+    """What a worker tells its parent as it works, so that a crash can be traced to its game."""
 
     _journal: BinaryIO
 
     def __init__(self) -> None:
-        self.in_worker = False
-        self._view(bytearray(_PROGRESS_BYTES + _GAUGE_BYTES))
-        self.progress[0], self.progress[1], self.gauges[DEADLINE] = -1, 1, math.inf
+        self.in_worker, self.gauges = False, Gauges()
+        self.progress = self.gauges.progress
 
-    def create(self, folder: Path) -> None:
-        """In the parent: make the files."""
-        (folder / CELLS_FILE).write_bytes(self._cells)
-        for name in (JOURNAL_FILE, STDERR_FILE):
-            (folder / name).write_bytes(b"")
-        self._map(folder)
-
-    def open(self, folder: Path) -> None:
-        """In the worker: attach to the files that the parent made."""
-        self.in_worker = True
-        self._map(folder)
+    def attach(self, folder: Path) -> None:
+        """Begin to use the files that the parent made."""
+        self.in_worker, self.gauges = True, Gauges.shared(folder)
+        self.progress = self.gauges.progress
         self._journal = (folder / JOURNAL_FILE).open("wb", buffering=0)
 
-    def close(self) -> None:
-        """Let go of the file, which Windows cannot delete until then. The numbers stay."""
-        self._view(bytearray(self._cells))
-
     def working_on(self, first: int | None, count: int = 1) -> None:
-        """Say which items are in hand, if any."""
-        self.progress[0], self.progress[1] = -1 if first is None else first, count
+        """Say which items are being worked on, if any."""
+        self.progress[:] = -1 if first is None else first, count
 
     def clear_journal(self) -> None:
-        """Empty the journal."""
+        """Forget what was written."""
         self._journal.seek(0)
         self._journal.truncate()
 
     def write_journal(self, entry: Any) -> None:
-        """Add JSON data to the journal, at once."""
+        """Leave JSON data for the parent to read if this process dies."""
         self._journal.write(json.dumps(entry).encode() + b"\n")
-
-    def _map(self, folder: Path) -> None:
-        with (folder / CELLS_FILE).open("r+b") as file:
-            self._view(mmap.mmap(file.fileno(), 0))
-
-    def _view(self, cells: Any) -> None:
-        self._cells = memoryview(cells)
-        self.progress: Any = self._cells[:_PROGRESS_BYTES].cast("q")
-        """The first item in hand, and how many are in hand with it."""
-        self.gauges: Any = self._cells[_PROGRESS_BYTES:].cast("d")
 
 
 WORKER_STATUS = WorkerStatus()

@@ -1,13 +1,8 @@
-"""Worker processes, seen from the parent.
-
-They are started afresh, not forked, and never import the parent's main script.
-"""
+"""Workers: the processes on this computer in which a user's rules run."""
 
 import contextlib
-import json
+import math
 import os
-import queue
-import subprocess
 import sys
 import tempfile
 import threading
@@ -17,52 +12,20 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
 
-from kibitz.game.data import to_data
 from kibitz.game.errors import InputError
 from kibitz.game.tracebacks import innermost, is_kibitz, place
 from kibitz.runs import memory
 from kibitz.runs.calls import Arguments, Call, T, call_of
+from kibitz.runs.replies import WorkerLostError as WorkerLostError
 from kibitz.runs.stopwatch import TICK_SECONDS
-from kibitz.runs.worker_process import WorkerLostError as WorkerLostError
 from kibitz.runs.worker_process import WorkerProcess
-from kibitz.runs.worker_status import WORKER_STATUS, WorkerStatus
+from kibitz.runs.worker_status import WORKER_STATUS
 
 POLL_SECONDS = 0.1
 """Waits are this short, because on Windows a long one does not hear Ctrl-C."""
 
 OUTAGE_SECONDS = 180.0
 """A run waits this long for a database or a cluster that it has lost."""
-
-_START = (
-    "import sys; folder, *sys.path[:] = sys.argv[1:]; del sys.argv[1:];"
-    "from kibitz.runs.worker_main import main; main(folder)"
-)
-
-
-class _Courier:
-    """A thread that makes calls in turn. Unlike an executor's, it holds up no program's exit."""
-
-    def __init__(self) -> None:
-        self._calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=self._run, daemon=True).start()
-
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        future.set_running_or_notify_cancel()
-        self._calls.put((future, function, arguments))
-        return future
-
-    def shutdown(self) -> None:
-        self._calls.put(None)
-
-    def _run(self) -> None:
-        for future, function, arguments in iter(self._calls.get, None):
-            try:
-                result = function(*arguments)
-            except Exception as error:
-                future.set_exception(error)
-            else:
-                future.set_result(result)
 
 
 class Worker:
@@ -82,55 +45,43 @@ class Worker:
         self.seconds = 0.0
         """A clock that stands still while a busy or suspended computer holds the process up."""
         self._cwd, self._path = cwd, path
-        self._settings = {"PYTHONHASHSEED": str(hash_seed), "OPENBLAS_NUM_THREADS": "1"}
-        limit = memory.chosen_megabytes() if megabytes is None else megabytes
-        self._settings[memory.VARIABLE] = str(limit)
+        self._env = {"PYTHONHASHSEED": str(hash_seed), "OPENBLAS_NUM_THREADS": "1"}
+        self._env[memory.VARIABLE] = str(
+            memory.chosen_megabytes() if megabytes is None else megabytes
+        )
         self._folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
-        self._thread, self._closed = _Courier(), threading.Event()
-        self._process = self._start()
+        self._process, self._closed = self._start(), threading.Event()
         threading.Thread(target=self._supervise, daemon=True).start()
 
-    def send(self, call: Call[Any]) -> Future[Any]:
-        """Begin a call. The future gives its result as JSON data."""
+    def send(self, call: Call[Any], timeout: float = math.inf) -> Future[Any]:
+        """Begin a call, which counts as a hang after `timeout`. The future gives JSON data."""
         if self._process.popen.poll() is not None:
-            self._thread.submit(self._process.release)
+            self._process.end()
             self._process = self._start()
-        return self._thread.submit(self._process.exchange, json.dumps(to_data(call)).encode())
+        return self._process.send(call, timeout)
 
-    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    def call(
+        self, function: Callable[[*Arguments], T], *arguments: *Arguments, timeout: float = math.inf
+    ) -> T:
         """Call a function in the worker, and wait for its result."""
         call = call_of(function, *arguments)
-        return call.result(result_of(self.send(call)))
+        return call.result(result_of(self.send(call, timeout)))
 
     def abandon(self) -> None:
         """End the process and whatever it is doing. The next call starts another."""
-        self._process.popen.kill()
-        self._process.popen.wait()
-        self._thread.submit(self._process.release).result()
+        self._process.end()
+        self._process.thread.join()
 
     def close(self) -> None:
         """End the process for good."""
         self.abandon()
         self._closed.set()
-        self._thread.shutdown()
         self._folder.cleanup()
 
     def _start(self) -> WorkerProcess:
         # New files, since on Windows a killed process may keep the old ones mapped for a while.
-        folder, box = Path(tempfile.mkdtemp(dir=self._folder.name)), WorkerStatus()
-        box.create(folder)
-        popen = subprocess.Popen(
-            [sys.executable, "-c", _START, str(folder), *map(str, self._path or sys.path)],
-            cwd=self._cwd,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | self._settings,
-            # A group of its own, so that Ctrl-C reaches only the parent.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        return WorkerProcess(popen, folder, box)
+        folder = Path(tempfile.mkdtemp(dir=self._folder.name))
+        return WorkerProcess(folder, self._cwd, self._path or sys.path, self._env)
 
     def _supervise(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
@@ -151,9 +102,9 @@ def call_all(workers: list[Worker], call: Call[T]) -> T:
     while wait(futures, POLL_SECONDS).not_done:
         pass
     lost = [error for f in futures if isinstance(error := f.exception(), WorkerLostError)]
-    if len(lost) == len(futures):
-        raise InputError(f"The workers died while loading your code. {lost[0].explanation}")
-    return call.result([each.result() for each in futures if each.exception() not in lost][0])  # noqa: RUF015
+    if results := [each.result() for each in futures if each.exception() not in lost]:
+        return call.result(results[0])
+    raise InputError(f"The workers died while loading your code. {lost[0].explanation}")
 
 
 def core_count() -> int:
@@ -166,8 +117,7 @@ def core_count() -> int:
 def started(count: int, hash_seed: int = 0) -> Iterator[list[Worker]]:
     """That many workers, none of which outlives the block."""
     if WORKER_STATUS.in_worker:  # each would load the same file, and start workers of its own
-        frames = [f for f in traceback.extract_stack() if not is_kibitz(f.filename)]
-        caller = innermost(frames)
+        caller = innermost([f for f in traceback.extract_stack() if not is_kibitz(f.filename)])
         raise InputError(
             f"{place(caller.filename, caller.lineno) if caller else 'A file'}: this starts Kibitz "
             'while Kibitz is loading the file. Put it under `if __name__ == "__main__":`.'

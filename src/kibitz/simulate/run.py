@@ -273,8 +273,8 @@ def open_run(
     require_positive(workers=workers)
     require_name(options.get("name"))
     if address:
-        from kibitz.runs.cluster.access import Scheduler
         from kibitz.runs.cluster.pool import ClusterPool
+        from kibitz.runs.cluster.scheduler import Scheduler
 
         scheduler = Scheduler(address)
     with contextlib.ExitStack() as stack:

@@ -25,7 +25,7 @@ from kibitz.game.settings import notes_on_tables, rule_numbers
 from kibitz.game.slots import label
 from kibitz.game.snapshots import snapshot
 from kibitz.game.tracebacks import explain, is_kibitz, place
-from kibitz.runs.files_read import FILES_READ, files_read
+from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.sources import Source, source_of, unpickled
 from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.runs.workers import Worker, WorkerLostError
@@ -166,7 +166,7 @@ def _load_source(source: Source) -> tuple[Game[Any, Any], str]:
     setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     limits = dict.fromkeys(USERS_LOADING, _LOADING_SECONDS)
     try:
-        with files_read() as files, WATCHDOG.watching(limits):
+        with FILES_READ.collect() as files, WATCHDOG.watching(limits):
             game = load_game(unpickled(source))
     except InputError:
         raise

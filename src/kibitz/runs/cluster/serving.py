@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 from kibitz.game.errors import InputError, require_positive
-from kibitz.runs.cluster import access, certificates
-from kibitz.runs.cluster.access import Scheduler
+from kibitz.runs.cluster import certificates
 from kibitz.runs.cluster.event_loop import EventLoop, dask_silenced
+from kibitz.runs.cluster.scheduler import Scheduler, address_of, ip_address_of, require_dask
 from kibitz.runs.workers import Worker, WorkerLostError, core_count
 
 Say = Callable[[str], None]
@@ -30,7 +30,7 @@ _SETTINGS = {
 _DASK_MEGABYTES = 1_000_000  # no rules run in that process, so it needs no limit
 _REJOIN_SECONDS = 2.0
 
-_joined: list[Any] = []
+_dask_worker: list[Any] = []  # in the process that runs it: its event loop, and itself
 
 
 def _configure() -> None:
@@ -45,15 +45,15 @@ def schedule(
     say: Say, host: str = "127.0.0.1", port: int = 8786, certificate: str | None = None
 ) -> None:
     """Run a scheduler until it is interrupted, making the certificate if there is none."""
-    access.require_dask()
-    host, path = access.number_of(host), certificates.certificate_path(certificate)
+    require_dask()
+    host, path = ip_address_of(host), certificates.certificate_path(certificate)
     if not path.exists():
         certificates.make_certificate(path)
     security = certificates.security_of(path)
     _configure()
     import distributed
 
-    class Herald(distributed.SchedulerPlugin):
+    class Announcer(distributed.SchedulerPlugin):
         def add_worker(self, scheduler: Any, worker: str) -> None:
             joined = scheduler.workers[worker]
             say(f"{joined.name} joined from {worker}. Processes: {joined.nthreads}.")
@@ -63,11 +63,11 @@ def schedule(
 
     async def serve() -> None:
         scheduler: Any = distributed.Scheduler(
-            host=access.address_of(host, port),
+            host=address_of(host, port),
             security=security,
             dashboard=False,
             dashboard_address=_HTTP,
-            plugins=[Herald()],
+            plugins=[Announcer()],
         )
         async with scheduler:
             say(f"Scheduling at {scheduler.address}")
@@ -91,11 +91,11 @@ def work(
 ) -> None:
     """Lend this computer's cores until interrupted. Whatever ends the Dask worker, it rejoins."""
     require_positive(workers=workers)
-    door, cores = Scheduler(address, certificate), workers or core_count()
-    host = host and access.number_of(host)
-    if host and not door.address.startswith("tls"):
+    scheduler, cores = Scheduler(address, certificate), workers or core_count()
+    host = host and ip_address_of(host)
+    if host and not scheduler.address.startswith("tls"):
         raise InputError("Without TLS a worker stays on loopback. Leave out --host.")
-    _require_free(host or door.own_host, port)
+    _require_free(host or scheduler.own_host, port)
     say_once = functools.lru_cache(maxsize=1)(say)
     while True:
         with (
@@ -104,8 +104,8 @@ def work(
         ):
             try:
                 process.call(join, address, certificate, cores, host, port, scratch)
-                say_once(f"Working for {door.address}. Processes: {cores}.")
-                process.call(stay)
+                say_once(f"Working for {scheduler.address}. Processes: {cores}.")
+                process.call(wait_until_closed)
                 say_once("The scheduler is out of reach. Waiting for it.")
             except WorkerLostError as loss:
                 say_once(f"The worker died, with exit code {loss.exit_code}. Starting it again.")
@@ -116,24 +116,19 @@ def work(
 
 
 def join(
-    address: str,
-    certificate: str | None,
-    cores: int,
-    host: str | None,
-    port: int,
-    scratch: str,
+    address: str, certificate: str | None, cores: int, host: str | None, port: int, scratch: str
 ) -> None:
     """In a process of its own: start a Dask worker."""
-    door, tempfile.tempdir = Scheduler(address, certificate), scratch
+    scheduler, tempfile.tempdir = Scheduler(address, certificate), scratch
     _configure()
     import distributed
 
     async def start() -> Any:
         return await distributed.Worker(
-            door.address,
+            scheduler.address,
             name=f"{socket.gethostname()}-{os.getpid()}",
-            host=access.address_of(host or door.own_host, port, door.address[:3]),
-            security=door.security,
+            host=address_of(host or scheduler.own_host, port, scheduler.address[:3]),
+            security=scheduler.security,
             dashboard_address=_HTTP,
             nthreads=cores,
             memory_limit=0,  # the games are in other processes
@@ -143,14 +138,14 @@ def join(
 
     loop = EventLoop()
     try:
-        _joined[:] = loop, loop.start(start()).result()
+        _dask_worker[:] = loop, loop.start(start()).result()
     except (OSError, RuntimeError) as error:
-        raise InputError(f"Cannot join {door.address}: {error.__cause__ or error}.") from None
+        raise InputError(f"Cannot join {scheduler.address}: {error.__cause__ or error}.") from None
 
 
-def stay() -> None:
+def wait_until_closed() -> None:
     """In that process: wait until the Dask worker ends."""
-    loop, worker = _joined
+    loop, worker = _dask_worker
     loop.start(worker.finished()).result()
 
 

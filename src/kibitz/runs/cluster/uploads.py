@@ -1,7 +1,7 @@
 """The user's files that travel to a cluster.
 
-A worker unpacks them into a mirror of this computer's folders, so that relative paths, imports and
-`Path(__file__).parent` lead where they do here.
+A worker unpacks them into a workspace that is laid out like this computer's folders, so that
+relative paths, imports and `Path(__file__).parent` lead where they do here.
 """
 
 import contextlib
@@ -13,16 +13,16 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kibitz.game.data import Model, replace
 from kibitz.game.tracebacks import is_library
-from kibitz.runs.calls import Call
+from kibitz.runs.calls import Call, T
 from kibitz.runs.memory import chosen_megabytes
 
-MIRROR = "<kibitz mirror>"
-"""Stands for the mirror's folder in the JSON that goes to and from a worker."""
+WORKSPACE = "<kibitz workspace>"
+"""Stands for the workspace's folder in the JSON that goes to and from a worker."""
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _DATA = "py csv tsv json jsonl toml yaml yml txt xml ini xlsx npy npz"
@@ -34,19 +34,18 @@ _COMPILED = re.compile(r"kibitz_[0-9a-f]{20}")
 _NAMED = re.compile(r"(.+?\.\w+):.*")  # file.py:Class, or bot.toml:level=2
 
 
-@dataclass(frozen=True)
-class Upload:
-    """All that a worker needs to stand in for this computer. Paths are inside the mirror."""
+class Upload(Model, frozen=True):
+    """All that a worker needs to stand in for this computer. Paths are inside the workspace."""
 
     files: dict[str, tuple[bytes, int]]
     """Each one's compressed contents and its mode."""
     cwd: str
     path: list[str]
-    greeting: str
+    check: str
     """A call that each new process makes, as JSON."""
-    answer: Any
+    expected: Any
     """What that call gave here."""
-    megabytes: int = field(default_factory=chosen_megabytes)
+    megabytes: int
     """The limit on a worker's memory that was set on this computer, or 0."""
 
 
@@ -60,7 +59,7 @@ class Uploads:
 
     def add(self, paths: Iterable[Path]) -> None:
         """Pack these files, and beside code, what it may open or import in the middle of a game."""
-        for path in sorted(filter(_is_users, paths)):
+        for path in sorted(filter(_must_travel, paths)):
             self._pack(path)
             if path.suffix.lower() == ".py":
                 self.add_folder(path.parent)
@@ -71,22 +70,24 @@ class Uploads:
             self._folders.add(folder)
             self._pack_around(folder)
 
-    def outward(self, call: Call[Any]) -> str:
-        """A call as JSON. Files that its arguments name are packed, and named in the mirror."""
-        return json.dumps([call.function, self._relabelled(call.arguments)])
+    def for_worker(self, call: Call[T]) -> Call[T]:
+        """Pack the files that a call's arguments name, and name them as in the workspace."""
+        return replace(call, arguments=self._relabelled(call.arguments))
 
-    def homeward(self, reply: str) -> Any:
+    def from_worker(self, reply: str) -> Any:
         """A worker's JSON, with paths as they are here."""
-        if MIRROR in reply:
+        if WORKSPACE in reply:
             for label, spelling in sorted(self._spellings.items(), reverse=True):
                 reply = reply.replace(escaped(label), escaped(spelling))
-        return json.loads(reply.replace(MIRROR, ""))
+        return json.loads(reply.replace(WORKSPACE, ""))
 
-    def upload(self, greeting: str, answer: Any) -> Upload:
+    def upload(self, check: str, expected: Any) -> Upload:
         """All that is packed so far."""
         folders = [Path(entry).resolve() for entry in sys.path]
-        path = [_inside(folder) for folder in folders if not is_library(str(folder))]
-        return Upload(dict(self.files), _inside(Path.cwd()), path, greeting, answer)
+        path = [_remote(folder) for folder in folders if not is_library(str(folder))]
+        return Upload(
+            dict(self.files), _remote(Path.cwd()), path, check, expected, chosen_megabytes()
+        )
 
     def _relabelled(self, data: Any) -> Any:
         if isinstance(data, dict):
@@ -102,25 +103,25 @@ class Uploads:
 
     def _label(self, name: str) -> str:
         path = Path(name).expanduser().resolve()
-        if not _is_users(path):
+        if not _must_travel(path):
             return name
         self.add([path])
         portable = not Path(name).is_absolute() and "\\" not in name
         if portable and Path(os.path.normpath(Path.cwd() / name)) == path:
             return name
-        self._spellings[label := f"{MIRROR}/{_inside(path)}"] = name
+        self._spellings[label := f"{WORKSPACE}/{_remote(path)}"] = name
         return label
 
     def _pack(self, path: Path) -> None:
-        if _inside(path) not in self.files:
+        if _remote(path) not in self.files:
             with contextlib.suppress(OSError):  # a worker that needs it will say so
-                self.files[_inside(path)] = zlib.compress(path.read_bytes(), 1), path.stat().st_mode
+                self.files[_remote(path)] = zlib.compress(path.read_bytes(), 1), path.stat().st_mode
 
     def _pack_around(self, folder: Path) -> None:
         seen, room = list(itertools.islice(_files_under(folder), _MOST_SEEN)), _MOST_BYTES
         whole = len(seen) < _MOST_SEEN
         for path in seen:
-            if path.suffix.lower() in _SUFFIXES and _inside(path) not in self.files:
+            if path.suffix.lower() in _SUFFIXES and _remote(path) not in self.files:
                 if (size := path.stat().st_size) <= room:
                     room -= size
                     self._pack(path)
@@ -138,12 +139,13 @@ def escaped(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
-def _inside(path: Path) -> str:
+def _remote(path: Path) -> str:
+    """Its path inside a workspace."""
     drive = re.sub(r"\W", "", path.drive)
     return "/".join(filter(None, [drive, *path.parts[1:]]))
 
 
-def _is_users(path: Path) -> bool:
+def _must_travel(path: Path) -> bool:
     installed = path.is_relative_to(_PACKAGE) or is_library(str(path))
     return not installed and not _COMPILED.match(path.name)
 

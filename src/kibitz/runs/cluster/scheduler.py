@@ -21,7 +21,7 @@ def require_dask() -> None:
         )
 
 
-def number_of(host: str) -> str:
+def ip_address_of(host: str) -> str:
     """A host's IP address. Dask takes a wildcard as a reason to look for a route outside."""
     try:
         found = sorted(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))[0]  # IPv4 first
@@ -50,7 +50,7 @@ class Scheduler:
                 f"{address} has no TLS, so anyone on the network could run code through it. "
                 "Start the scheduler with `kibitz scheduler`."
             )
-        self.own_host = self._knock(host, port)
+        self.own_host = self._try_to_connect(host, port)
         """This computer's address on the way there."""
 
     @property
@@ -58,7 +58,7 @@ class Scheduler:
         """For Dask."""
         return self._certificate and security_of(self._certificate)
 
-    def _knock(self, host: str, port: int) -> str:
+    def _try_to_connect(self, host: str, port: int) -> str:
         """Dask would keep trying, and then not say what was wrong."""
         try:
             link = socket.create_connection((host, port), _REACH_SECONDS)
@@ -90,7 +90,7 @@ def _parts(address: str) -> tuple[str, str, int]:
     try:
         url = urlsplit(address.strip() if "://" in address else f"tls://{address.strip()}")
         if url.hostname and url.scheme in ("tls", "tcp") and not url.username:
-            return url.scheme, number_of(url.hostname), url.port or _PORT
+            return url.scheme, ip_address_of(url.hostname), url.port or _PORT
     except ValueError:
         pass
     raise InputError("A scheduler's address is HOST or HOST:PORT, as `kibitz scheduler` prints it.")
