@@ -1,43 +1,39 @@
 """A playtest's summary, for a designer who need not know statistics."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
 from pathlib import Path
 
-from rich.table import Table
-
 from kibitz.backends.loading import is_bundled
-from kibitz.cli import balance_output, output
-from kibitz.jobs.playtest.report import Playtest, Spread, StageFigures
-from kibitz.stats import Estimate
+from kibitz.cli import output
+from kibitz.cli.balance_output import flags, print_goals, signed
+from kibitz.jobs.playtest.figures import StageFigures
+from kibitz.jobs.playtest.findings import VERDICT_WORDS
+from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
+from kibitz.jobs.playtest.report import Playtest
+from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects
 
-_MOST_ROWS = 24
-_MOST_ALIKE = 6
+_MOST_ROWS, _MOST_ALIKE = 24, 6
 
 
 def print_playtest(report: Playtest, game: str) -> None:
     """Print the findings, then the figures of each set of bots side by side."""
     games = output.counted(report.games, "game")
-    title = output.title(report.game, report.settings)
     if more := sum(study.games for study in report.effects):
-        games += f", and {more:,} more in experiments,"
-    output.line(f"{title}: {games} in {report.seconds:.1f} s", "bold")
-    output.line()
+        games += f", and {more:,} more to weigh the tags,"
+    title = output.title(report.game, report.settings)
+    output.line(f"{title}: {games} in {report.seconds:.1f} s\n", "bold")
     _print_findings(report, game)
-    balance_output.print_cure(report, game)
-    balance_output.print_goals([goal for goal in report.goals if goal.verdict == "met"])
-    # An exploration that is only there to find errors has figures of no interest to a designer.
-    stages = [stage for stage in report.stages if not stage.explores] or report.stages
-    if stages := [stage for stage in stages if stage.seats]:
-        _print_figures(stages)
-        balance_output.print_effects(report)
+    print_goals([goal for goal in report.goals if goal.verdict == "met"])
+    if stages := [stage for stage in main_stages(report) if stage.seats]:
+        _print_side_by_side("", stages, [*map(_figures, stages)])
+        for study in report.effects[:1]:
+            _print_worths(study, stages[0])
         _print_tags(stages, {each.tag for study in report.effects[:1] for each in study.tags})
-        for remark in report.character.remarks if report.character else ():
+        for remark in [*report.character.remarks, ""] if report.character else ():
             output.line(remark)
-        if report.character:
-            output.line()
         output.line(
-            "Brackets and ± give the range in which the true figure likely lies "
-            f"({100 * report.confidence:g}% confidence). A win scores 100%, a loss 0%.",
+            "A win scores 100% and a loss 0%. Points are differences in score. Brackets and ± give "
+            f"a range that holds the true figure {100 * report.confidence:g} times in 100.",
             "dim",
         )
     output.print_notes(report.notes)
@@ -49,120 +45,110 @@ def print_playtest(report: Playtest, game: str) -> None:
 
 def _print_findings(report: Playtest, game: str) -> None:
     if report.games and not any(finding.severity == "error" for finding in report.findings):
-        output.line("No game crashed, got stuck or went on for ever.", "green")
-        output.line()
+        output.line("No game crashed, got stuck or went on for ever.\n", "green")
     unreachable = [finding for finding in report.findings if finding.kind == "unreachable"]
     folded = unreachable[_MOST_ALIKE:]
-    for finding in report.findings:
-        if finding not in folded:
-            output.print_finding(finding, report.games)
-            if finding.replay:
-                which = [] if is_bundled(game) else ["--game", game]
-                output.command("kibitz", "replay", finding.replay, *which)
-            if folded and finding is unreachable[_MOST_ALIKE - 1]:
-                rest = ", ".join(str(other.subject) for other in folded)
-                output.line(f"The same goes for: {rest}.", indent=2)
-            output.line()
-
-
-def _share(estimate: Estimate | None) -> str:
-    if estimate is None or estimate.low is None or estimate.high is None:
-        return ""
-    return output.share(estimate.mean, estimate.low, estimate.high)
+    for finding in (finding for finding in report.findings if finding not in folded):
+        output.print_finding(finding, report.games)
+        if finding.replay:
+            output.line("To watch it happen, step by step:", indent=2)
+            which = [] if is_bundled(game) else ["--game", game]
+            output.command("kibitz", "replay", finding.replay, *which)
+        if folded and finding is unreachable[_MOST_ALIKE - 1]:
+            rest = ", ".join(str(other.subject) for other in folded)
+            output.line(f"The same goes for: {rest}.", indent=2)
+        output.line()
+    flagged = [each for study in report.effects for each in study.tags if each.verdict in FLAGGED]
+    if rows := [*dict.fromkeys(each.row for each in flagged if each.row)][:2]:
+        output.line("To search for the smallest change that fixes this, which can take minutes:")
+        varied = [word for row in rows for word in ("--vary", row)]
+        output.command("kibitz", "balance", game, *flags("--set", report.settings), *varied)
+        output.line()
 
 
 def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
-def _average(spread: Spread | None) -> str:
-    if spread is None or spread.low is None or spread.high is None:
-        return _number(spread.mean) if spread else ""
-    dash = " to " if spread.low < 0 else "-"
-    return f"{_number(spread.mean)} ({_number(spread.low)}{dash}{_number(spread.high)})"
+def _cell(figure: Reading) -> str:
+    if figure.low is None or figure.high is None:
+        return _number(figure.mean)
+    if figure.share:
+        return output.share(figure.mean, figure.low, figure.high)
+    dash = " to " if figure.low < 0 else "-"
+    return f"{_number(figure.mean)} ({_number(figure.low)}{dash}{_number(figure.high)})"
 
 
-def _rows(stage: StageFigures) -> dict[str, dict[str, str]]:
+def _figures(stage: StageFigures) -> dict[str, dict[str, str]]:
     """A stage's cells, by section and row."""
     assert stage.length
-    games = {
-        "Games finished": f"{stage.games - stage.failed:,}",
-        "Actions a game": _average(stage.length),
-        "Shortest, longest": f"{stage.length.least:,.0f}, {stage.length.most:,.0f}",
-    }
-    scores = {}
-    for seat in stage.seats:
-        name = f"Seat {seat.seat} scores" if len(stage.seats) > 1 else "Score"
-        scores[name] = _share(Estimate(seat.games, seat.score, seat.low, seat.high))
-        if len(stage.seats) == 1:
-            scores["Won"] = f"{seat.win_rate:.1%}"
-    if len(stage.seats) > 1:
-        lost = all(seat.score == seat.win_rate for seat in stage.seats) and stage.seats[0].draw_rate
-        scores["Everyone loses" if lost else "Draws"] = _share(stage.draws)
-    labels = {
-        f"{metric}: {label}": _share(estimate)
-        for metric, shares in stage.labels.items()
-        for label, estimate in sorted(shares.items(), key=lambda pair: -pair[1].mean)[:_MOST_ALIKE]
-    }
-    matchups = {
-        f"{role} against {rival}": _share(estimate)
-        for role, rivals in stage.matchups.items()
-        for rival, estimate in rivals.items()
-        if role < rival and len(stage.roles) > 2
-    }
-    results = {f"{name} results": f"{each.count:,}" for name, each in stage.results.items()}
-    for name, each in stage.results.items():
-        results |= {f"{name}.{field}": _average(spread) for field, spread in each.fields.items()}
-    return {
-        "games": games,
-        "seats": scores | {f"{bot} scores": _share(score) for bot, score in stage.bots.items()},
-        "roles": {f"{role} scores": _share(score) for role, score in stage.roles.items()},
-        "matchups": matchups,
-        "metrics": {name: _average(spread) for name, spread in stage.metrics.items()} | labels,
-        "results": results,
-    }
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    cells["length"]["Games finished"] = f"{stage.games - stage.failed:,}"
+    cells["length"]["Shortest, longest"] = f"{stage.length.least:,.0f}, {stage.length.most:,.0f}"
+    no_ties = all(seat.score == seat.win_rate for seat in stage.seats) and stage.seats[0].draw_rate
+    names = {"length": "Actions a game", "draw": "Everyone loses" if no_ties else "Draws"}
+    for figure in readings_of(stage):
+        section, *rest = map(str, figure.key)
+        name = names.get(section, figure.name)
+        if section == "score":
+            name = f"Seat {rest[0]} scores" if len(stage.seats) > 1 else "Score"
+        elif section in ("bot", "role"):
+            name = f"{rest[0]} scores"
+        elif section == "label":
+            shares = stage.labels[rest[0]]
+            if rest[1] not in sorted(shares, key=lambda label: -shares[label].mean)[:_MOST_ALIKE]:
+                continue
+        cells[section][name] = _cell(figure)
+    if len(stage.seats) == 1:
+        cells["score"]["Won"] = f"{stage.seats[0].win_rate:.1%}"
+    for role, rivals in stage.matchups.items() if len(stage.roles) > 2 else ():
+        for rival, score in (each for each in rivals.items() if role < each[0]):
+            cell = output.share(score.mean, score.low or 0, score.high or 0)
+            cells["matchup"][f"{role} against {rival}"] = cell
+    cells["counts"] = {f"{name} results": f"{each.count:,}" for name, each in stage.results.items()}
+    return cells
 
 
-def _print_table(heading: str, stages: list[StageFigures], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(box=None, pad_edge=False, padding=(0, 2))
-    for title in (heading, *(stage.title for stage in stages)):
-        table.add_column(output.text(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(output.text, row))
-    output.console.print(table)
-    output.line()
+def _print_side_by_side(
+    heading: str, stages: list[StageFigures], columns: list[dict[str, dict[str, str]]]
+) -> None:
+    """A table with a column for each stage. Long sections are cut short."""
+    rows = []
+    for section in dict.fromkeys(section for column in columns for section in column):
+        cells = [column.get(section, {}) for column in columns]
+        names = [*dict.fromkeys(name for own in cells for name in own)]
+        if len(names) > _MOST_ROWS + 1:
+            names[_MOST_ROWS:] = [f"and {len(names) - _MOST_ROWS} more in --json"]
+        rows += [[name, *(own.get(name, "") for own in cells)] for name in names]
+    output.print_table([heading, *(stage.title for stage in stages)], rows)
 
 
-def _limited(rows: list[list[str]]) -> list[list[str]]:
-    more = len(rows) - _MOST_ROWS
-    return rows if more <= 1 else [*rows[:_MOST_ROWS], [f"and {more} more in --json"]]
-
-
-def _print_figures(stages: list[StageFigures]) -> None:
-    columns, rows = [_rows(stage) for stage in stages], []
-    for section in columns[0]:
-        names = dict.fromkeys(name for column in columns for name in column[section])
-        rows += _limited([[name, *(c[section].get(name, "") for c in columns)] for name in names])
-    _print_table("", stages, rows)
+def _print_worths(study: Effects, stage: StageFigures) -> None:
+    rows = []
+    for each in study.tags:
+        cost = f"{each.cost:g}" if isinstance(each.cost, float) else each.cost or ""
+        seen = stage.tags.get(each.tag)
+        offered = f"{seen.games_offered / stage.games:4.0%}" if seen else ""
+        unsure = "cannot be told" if each.reason else "not enough evidence"
+        verdict = VERDICT_WORDS.get(each.verdict, unsure)
+        rows.append([each.tag, cost, offered, signed(each.effect), signed(each.excess), verdict])
+    if len(rows) > _MOST_ROWS + 1:
+        half = _MOST_ROWS // 2
+        rows[half:-half] = [[f"{len(rows) - _MOST_ROWS} more in --json", *[""] * 5]]
+    output.line(f"What each tag is worth in {study.bot} play", "bold")
+    output.line("Worth is the points that a player loses when it may not use the tag.", "dim")
+    output.print_table(["", "Cost", "Offered", "Worth", "Beyond usual", "Verdict"], rows)
 
 
 def _print_tags(stages: list[StageFigures], weighed: set[str]) -> None:
-    names = sorted({tag for stage in stages for tag in stage.tags})
-    used, happened = [], []
-    for name in names:
-        figures = [(stage.tags.get(name), stage.games) for stage in stages]
-        if name not in weighed and any(tag and tag.offered for tag, _ in figures):
-            cells = [
-                f"{tag.games_offered / games:4.0%} {tag.games_used / games:5.0%}" if tag else ""
-                for tag, games in figures
-            ]
-            used.append([name, *cells])
-        if any(tag and tag.happened for tag, _ in figures):
-            cells = [f"{tag.games_happened / games:4.0%}" if tag else "" for tag, games in figures]
-            happened.append([name, *cells])
-    for heading, rows in (
-        ("Games that offer it, use it", used),
-        ("Games where it happens", happened),
-    ):
-        if rows:
-            _print_table(heading, stages, _limited(rows))
+    """How often the tags came up, but for those that the table of worths has."""
+    used, happened = ([{"": dict[str, str]()} for _ in stages] for _ in range(2))
+    for column, stage in enumerate(stages):
+        for name, tag in stage.tags.items():
+            if tag.offered and name not in weighed:
+                shares = tag.games_offered / stage.games, tag.games_used / stage.games
+                used[column][""][name] = "{:.0%} offer it, {:.0%} use it".format(*shares)
+            if tag.happened:
+                happened[column][""][name] = f"{tag.games_happened / stage.games:4.0%}"
+    _print_side_by_side("Share of games", stages, used)
+    _print_side_by_side("Games where it happens", stages, happened)

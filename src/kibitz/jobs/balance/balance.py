@@ -8,10 +8,10 @@ from kibitz.backends.loading import GameSource
 from kibitz.bots.bot import Bot
 from kibitz.formats.deals import read_deals
 from kibitz.game.errors import InputError, require_confidence, require_positive
+from kibitz.jobs.balance.playtests import Playtests
 from kibitz.jobs.balance.search import Search, Trial
-from kibitz.jobs.balance.trials import Playtests
 from kibitz.jobs.balance.variables import Ranges, variables_of
-from kibitz.jobs.playtest.goals import CLEAN, GoalResult, parse_goals
+from kibitz.jobs.playtest.goals import NO_IMBALANCE, GoalResult, parse_goals
 from kibitz.jobs.playtest.runner import start
 from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import RunResult, open_run
@@ -62,7 +62,7 @@ def balance(
     """
     require_positive(games=games, trials=trials)
     require_confidence(confidence)
-    spec, wanted = GameSpec.of(game, shared), parse_goals(goals) or parse_goals(CLEAN)
+    spec, wanted = GameSpec.of(game, shared), parse_goals(goals) or parse_goals(NO_IMBALANCE)
     with open_run("balance", spec, shared) as run:
         variables = variables_of(vary, run.info.numbers)
         values = {variable.name: variable.values for variable in variables}
@@ -78,12 +78,23 @@ def balance(
         search = Search(variables, playtests, trials)
         best, outcome, met = search.run(seed, confidence)
         edits = [
-            Edit(each.name, each.values[each.now], each.values[at])
-            for each, at in zip(variables, best, strict=True)
-            if at != each.now
+            Edit(name, run.info.numbers[name], to) for name, to in search.changes(best).items()
         ]
-        run.status, bot, notes = "done", playtests.base.lineup.who, run.notes + search.notes()
-        tried, played = search.history(), playtests.games
+        if count := sum(not each.playable for each in search.tried.values()):
+            reasons = "the game refused them, games failed, or a card could no longer be played"
+            run.notes.append(f"{count} settings were ruled out, since {reasons}.")
+        run.status, bot, history = "done", playtests.base.lineup.who, search.history()
         return run.finish(
-            Balance(*run.header, bot, met, edits, outcome.goals, tried, played, notes)
+            Balance(
+                *run.header, bot, met, edits, outcome.goals, history, playtests.games, run.notes
+            )
         )
+
+
+def headline(result: Balance) -> str:
+    """The result in one sentence."""
+    change = " and ".join(f"{e.name} from {e.before} to {e.after}" for e in result.changes)
+    what = f"Changing {change}" if change else "The game as it is"
+    if result.met:
+        return f"{what} meets the goals, and a larger playtest of new games confirmed that."
+    return f"No setting that was tried surely meets the goals. {what} came nearest."

@@ -27,9 +27,10 @@ class Variable:
     now: int
     ordered: bool
 
-    def steps_from_now(self, index: int) -> int:
-        """How many values lie between this setting and the present one."""
-        return abs(index - self.now)
+    def neighbours(self, index: int, stride: int) -> list[int]:
+        """The settings a stride to either side of one, the smaller change first."""
+        both = [each for each in (index + stride, index - stride) if 0 <= each < len(self.values)]
+        return sorted(both, key=lambda each: abs(each - self.now))
 
     def distance(self, index: int) -> float:
         """How large a change this setting is."""
@@ -44,12 +45,8 @@ def variables_of(vary: Ranges, numbers: Mapping[str, Any]) -> list[Variable]:
     names = [vary] if isinstance(vary, str) else vary
     variables: dict[str, Variable] = {}
     for name, values in (vary if isinstance(vary, Mapping) else dict.fromkeys(names)).items():
-        inner = [each for each in numbers if each.startswith(f"{name}.")]
-        cells = (
-            [name]
-            if name in numbers
-            else [c for c in inner if _is_number(numbers[c]) and numbers[c]]
-        )
+        inner = [each for each in numbers if each.startswith(f"{name}.") and numbers[each]]
+        cells = [name] if name in numbers else [each for each in inner if _is_number(numbers[each])]
         if not cells:
             hint = suggest(name, [*numbers, *(each.rpartition(".")[0] for each in numbers)])
             raise InputError(f"There is no rule number '{name}' to vary. {hint}")
@@ -98,12 +95,8 @@ def _values(now: Any, given: str | Iterable[Any] | None) -> Sequence[Any]:
 def _spaced(low: float, high: float, whole: bool) -> list[Any]:
     """Round numbers that a designer would type."""
     unit = 10.0 ** math.floor(math.log10((high - low) / _MOST_VALUES))
-    step = next(
-        unit * times for times in (1, 2, 5, 10) if (high - low) / (unit * times) < _MOST_VALUES
-    )
+    steps = (unit * times for times in (1, 2, 5, 10))
+    step = next(step for step in steps if (high - low) / step < _MOST_VALUES)
     step = max(1, round(step)) if whole else step
-    inner = range(math.ceil(low / step), math.floor(high / step) + 1)
-    return [
-        (int if whole else float)(round(each, 12))
-        for each in (low, *(at * step for at in inner), high)
-    ]
+    inner = [at * step for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [(int if whole else float)(round(each, 12)) for each in (low, *inner, high)]

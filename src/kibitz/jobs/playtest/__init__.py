@@ -1,1 +1,1 @@
-"""Testers, observers, statistics and verdicts."""
+"""`kibitz playtest`: its phases, the evidence that they gather, and the findings from that."""

@@ -1,8 +1,6 @@
 """Turns a run's faults into findings, each with a short replay that was seen to show it."""
 
-import itertools
 import time
-from collections import Counter
 from collections.abc import Iterator
 
 from kibitz.backends.loading import is_bundled
@@ -14,56 +12,48 @@ from kibitz.simulate.determinism import find_divergence, sample_scripts
 from kibitz.simulate.faults import COMPILED_DIFFERS, UNENDED, Fault
 from kibitz.simulate.run import Played
 from kibitz.simulate.shrinking import Shrinker
-from kibitz.simulate.totals import Key, Totals
+from kibitz.simulate.totals import Totals
 
+_LEAST_SECONDS, _MOST_SECONDS = 1.5, 30.0
 _AUDITED_GAMES, _AUDITED_ACTIONS = 4, 150
 _AUDIT_SHARE, _MOST_AUDIT_SECONDS = 0.25, 3.0
 """The part of the time that shortening replays must leave for the test of determinism."""
 _IMAGINED = " A bot met this while looking ahead, so the replay ends with the moves it imagined."
 _UNREPEATABLE = " Playing the same actions again did not bring it back."
 
-Counted = tuple[Fault, int | None]
-"""A fault, and how many root games showed it."""
-
 
 def find_errors(runner: Runner, stages: list[Played]) -> list[Finding]:
     """One finding for each cause, the commonest first, and any sign that games do not repeat."""
-    totals = _all_faults(runner, stages)
+    totals = Totals()
+    for stage in stages:
+        totals.merge(stage.totals)
+    # A simple strategy may repeat its favourite action for ever, which is no fault of the game.
+    for other in runner.played.values():
+        for cause in other.totals.examples.keys() - UNENDED:
+            totals.examples.setdefault(cause, other.totals.examples[cause])
     try:
         faults = [*_follow_up(runner, totals)]
     except KeyboardInterrupt:
         runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
         faults = [(examples[0], count) for examples, count in _causes(totals)]
-    findings = [*map(_finding, itertools.repeat(runner), itertools.count(1), faults)]
+    findings = [_save_replay(runner, number, *each) for number, each in enumerate(faults, 1)]
     return sorted(findings, key=lambda finding: finding.severity)
 
 
-def _all_faults(runner: Runner, stages: list[Played]) -> Totals:
-    """The totals of the reported stages, with any error that only other phases met."""
-    totals = Totals()
-    for stage in stages:
-        totals.merge(stage.totals)
-    # A habit may well repeat its favourite action for ever, and that is no fault of the game.
-    known = {*totals.examples, *UNENDED}
-    for other in runner.played.values():
-        for cause in other.totals.examples.keys() - known:
-            examples = {cause: other.totals.examples[cause]}
-            totals.merge(Totals(Counter[Key]({("fault", cause): 0}), examples=examples))
-    return totals
-
-
 def _causes(totals: Totals) -> Iterator[tuple[list[Fault], int]]:
-    """Each cause's examples, the shortest first, and its count."""
-    for (cause,), count in sorted(totals.counted("fault").items(), key=lambda entry: -entry[1]):
+    """Each cause's examples, the shortest first, and how many of the stages' games showed it."""
+    for cause in sorted(totals.examples, key=lambda cause: (-totals.counts["fault", cause], cause)):
         examples = [fault for _, fault in totals.examples[cause]]
         if examples[0].kind in UNENDED:  # they are long, so a batch keeps only its first
             del examples[1:]
-        yield sorted(examples, key=lambda f: len(f.script.steps) if f.script else 0), count
+        examples.sort(key=lambda fault: len(fault.script.steps) if fault.script else 0)
+        yield examples, totals.counts["fault", cause]
 
 
-def _follow_up(runner: Runner, totals: Totals) -> Iterator[Counted]:
+def _follow_up(runner: Runner, totals: Totals) -> Iterator[tuple[Fault, int | None]]:
     """Shorten replays while there is time, and then test whether games repeat."""
-    worker, spec, seconds = runner.run.worker, runner.spec, runner.clock.for_closing
+    worker, spec = runner.run.worker, runner.spec
+    seconds = min(max(runner.clock.left, _LEAST_SECONDS), _MOST_SECONDS)
     kept = min(_AUDIT_SHARE * seconds, _MOST_AUDIT_SECONDS)
     deadline, shrinker = time.monotonic() + seconds - kept, Shrinker(worker, spec)
     suspects, lethal, mismatch = [script for _, script in totals.suspects], False, None
@@ -87,10 +77,9 @@ def _follow_up(runner: Runner, totals: Totals) -> Iterator[Counted]:
         yield fault, None
 
 
-def _finding(runner: Runner, number: int, counted: Counted) -> Finding:
-    """Write the fault's replay file."""
-    (fault, count), spec, info, run = counted, runner.spec, runner.info, runner.run
-    script = fault.script
+def _save_replay(runner: Runner, number: int, fault: Fault, count: int | None) -> Finding:
+    """Write the fault's replay file, and return the finding that names it."""
+    spec, info, run, script = runner.spec, runner.info, runner.run, fault.script
     assert script
     if any(step.imagined for step in script.steps):
         fault = replace(fault, message=fault.message + _IMAGINED)

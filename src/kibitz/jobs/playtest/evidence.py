@@ -1,23 +1,58 @@
-"""All that a playtest's phases have found. Its findings and figures are made from this alone."""
+"""All that a playtest has found out. Its findings and figures are made from this alone."""
 
+import contextlib
+import functools
 from dataclasses import dataclass, field
 
+from kibitz.game.contract import defines
 from kibitz.game.data import Model
-from kibitz.jobs.playtest.survey import Survey
-from kibitz.jobs.playtest.tags.study import Study
+from kibitz.game.rng import Rng
+from kibitz.game.slots import Slots, label
+from kibitz.jobs.playtest.figures import StageFigures, figures_of
+from kibitz.jobs.playtest.tags.costs import Tables, tables_of
+from kibitz.jobs.playtest.tags.effects import Effects
+from kibitz.simulate.faults import FAILURES
 from kibitz.simulate.run import Played
 from kibitz.simulate.secrets import Secrets
-from kibitz.simulate.spec import GameInfo
+from kibitz.simulate.spec import GameSpec, load
+
+_SETUPS = 10
 
 
-class Outlook(Model, frozen=True):
+class GameFacts(Model, frozen=True):
+    """What the rules tell before any game is played."""
+
+    sides: list[int]
+    """Each seat's side. Seats share one if they are always on the same team."""
+    catalog: list[str] = []
+    tables: Tables = {}
+
+    @property
+    def side_count(self) -> int:
+        """1 for a solo or a co-operative game."""
+        return max(self.sides) + 1
+
+
+def read_facts(spec: GameSpec) -> GameFacts:
+    """In a worker. It refuses a bad deals file, but leaves a broken setup for games to report."""
+    loaded, seen = load(spec), set()
+    loaded.check_deals()
+    game, catalog = loaded.game, loaded.catalog()
+    with loaded.watching(), contextlib.suppress(*FAILURES):
+        for seed in range(_SETUPS if defines(game, "teams") else 0):
+            seen.add(tuple(map(label, Slots(game).teams(game.setup(Rng(seed))))))
+    teams = seen.pop() if len(seen) == 1 else range(game.players)
+    return GameFacts([*map([*dict.fromkeys(teams)].index, teams)], catalog, tables_of(game))
+
+
+class Feasibility(Model, frozen=True):
     """What the first games say about which phases are worth playing."""
 
-    sound: bool = False
+    games_finish: bool = False
     """Most games finish, and none hangs or kills its process."""
     tags: list[str] = []
-    """Those that experiments can weigh."""
-    lopsided: bool = False
+    """Those that can be weighed, commonest first."""
+    same_result: bool = False
     """Almost every game has the same result, so banning a card cannot change the score."""
     speed: float = 0.0
     """Games a second."""
@@ -27,30 +62,28 @@ class Outlook(Model, frozen=True):
 
 
 @dataclass(frozen=True)
-class Baseline:
-    """The first phase: games of the bots that were asked for, or else of random play."""
-
-    played: Played
-    outlook: Outlook
-
-
-@dataclass(frozen=True)
 class Evidence:
-    """What was played, by phase."""
+    """What each function in `findings.FINDERS` is given."""
 
-    info: GameInfo
-    survey: Survey
-    baseline: Baseline
+    facts: GameFacts
+    feasible: Feasibility
+    confidence: float
     stages: list[Played]
     """The phases whose figures are reported: the baseline, any exploration and any search."""
-    studies: list[Study] = field(default_factory=list)
+    effects: list[Effects] = field(default_factory=list)
+    """What the tags are worth, for each lineup that weighed them."""
     traced: Played | None = None
     ladder: list[Played] = field(default_factory=list)
-    habits: list[Played] = field(default_factory=list)
+    strategies: list[Played] = field(default_factory=list)
+
+    @functools.cached_property
+    def figures(self) -> list[StageFigures]:
+        """The scores, lengths, tags and metrics of each stage that has games, with intervals."""
+        return [figures_of(stage, self.confidence) for stage in self.stages if stage.games]
 
     @property
     def judged(self) -> list[Played]:
         """The stages that verdicts may rest on. The default exploration only looks for errors."""
-        first = self.baseline.played.phase
-        fair = [each for each in self.stages if each.phase == first or not each.lineup.branching]
-        return [each for each in fair if each.games]
+        baseline, *later = self.stages
+        stages = [baseline, *(stage for stage in later if not stage.lineup.branching)]
+        return [stage for stage in stages if stage.games]

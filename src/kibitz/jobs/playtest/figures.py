@@ -1,19 +1,102 @@
-"""From a stage's totals to its figures."""
+"""The figures that a playtest reports for one stage, and how they follow from its totals."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
-from kibitz.jobs.playtest.report import (
-    GameFigures,
-    ResultFigures,
-    RoleFigures,
-    SeatFigures,
-    Spread,
-    StageFigures,
-    TagFigures,
-)
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Key, Totals
 from kibitz.stats import Estimate, Moments, bounded_interval, mean_interval, share_estimate
+
+
+@dataclass(frozen=True)
+class Spread(Estimate):
+    """An estimate, with the least and the greatest value seen."""
+
+    least: float
+    most: float
+
+
+@dataclass(frozen=True)
+class SeatFigures:
+    """How one seat did. `low` and `high` are around `score`."""
+
+    seat: int
+    games: int
+    win_rate: float
+    draw_rate: float
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class TagFigures:
+    """How often a tag was on offer, was used by an action, and happened as an event."""
+
+    offered: int
+    used: int
+    happened: int
+    games_offered: int
+    games_used: int
+    games_happened: int
+    use_rate: Estimate | None
+    """The share of the games that offered it in which it was used."""
+
+
+@dataclass(frozen=True)
+class ResultFigures:
+    """The results that observers or trackers stored under one name."""
+
+    count: int
+    fields: dict[str, Spread]
+    """Each numeric field, averaged within each root game first."""
+
+
+@dataclass(frozen=True)
+class GameFigures:
+    """The length and the metrics of some of a stage's games."""
+
+    length: Spread
+    metrics: dict[str, Spread]
+    labels: dict[str, dict[str, Estimate]]
+
+
+@dataclass(frozen=True)
+class RoleFigures:
+    """A role's score from each seat, the games that had it, and the games that it won."""
+
+    seats: dict[int, Estimate]
+    played: GameFigures | None
+    won: GameFigures | None
+
+
+@dataclass(frozen=True)
+class StageFigures:
+    """The figures for one set of bots or testers. Games that end in an error stay out of them."""
+
+    number: int
+    title: str
+    players: list[str]
+    explores: bool
+    games: int
+    failed: int
+    seats: list[SeatFigures]
+    draws: Estimate | None
+    length: Spread | None
+    """In actions."""
+    lengths: dict[int, int]
+    """How many games had each length."""
+    bots: dict[str, Estimate]
+    """Each bot's score, if there are several."""
+    roles: dict[str, Estimate]
+    matchups: dict[str, dict[str, Estimate]]
+    """A role's score in the games that had another."""
+    tags: dict[str, TagFigures]
+    metrics: dict[str, Spread]
+    labels: dict[str, dict[str, Estimate]]
+    """For each metric that is a label, the share of games that had each value."""
+    results: dict[str, ResultFigures]
+    by_role: dict[str, RoleFigures]
 
 
 def figures_of(stage: Played, confidence: float) -> StageFigures:

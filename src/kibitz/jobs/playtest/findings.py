@@ -1,91 +1,126 @@
-"""From a playtest's evidence to its report. A new kind of warning is a function in `FINDERS`."""
+"""The warnings of a playtest. `docs/verdicts.md` gives the reasoning.
 
-from collections.abc import Callable, Iterable
-from typing import Any, cast
+To add a kind, write a function that takes the `Evidence` and yields findings, and list it in
+`FINDERS`. Its message says what is wrong, how sure Kibitz is, and what to do next.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 
 from kibitz.game.findings import Finding
-from kibitz.jobs.playtest import notes, verdicts
-from kibitz.jobs.playtest.character import character_of
-from kibitz.jobs.playtest.errors import find_errors
+from kibitz.jobs.playtest.advantages import advantages
 from kibitz.jobs.playtest.evidence import Evidence
-from kibitz.jobs.playtest.figures import figures_of
-from kibitz.jobs.playtest.goals import GoalResult, parse_goals
-from kibitz.jobs.playtest.report import Playtest, Status
-from kibitz.jobs.playtest.runner import Runner
-from kibitz.jobs.playtest.tags.wording import findings_of
+from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects
+from kibitz.stats import Estimate
+
+VERDICT_WORDS = {"overpowered": "too strong", "underpowered": "too weak", "in line": "in line"}
+
+_TOO_VAGUE = 0.25
+"""A worth whose interval reaches this far is not worth quoting."""
+_FEWEST_GAMES, _SURE_OF_COVERAGE = 30, 1000
 
 
-def unbalanced_tags(evidence: Evidence, confidence: float) -> Iterable[Finding]:
-    """`overpowered` and `underpowered`."""
-    return findings_of([study.effects(confidence) for study in evidence.studies])
+def points(estimate: Estimate) -> str:
+    """Such as "8.1 points (likely 6.0 to 10.2)"."""
+    mean, reach = 100 * estimate.mean, 100 * estimate.reach
+    return f"{mean:.1f} points (likely {mean - reach:.1f} to {mean + reach:.1f})"
 
 
-def hidden_information(evidence: Evidence, confidence: float) -> Iterable[Finding]:
+def unbalanced_tags(evidence: Evidence) -> Iterator[Finding]:
+    """One finding for each tag that any bot shows to be too strong or weak, the worst first."""
+    for kind in FLAGGED:
+        first_seen: dict[str, tuple[Effect, Effects]] = {}
+        for study in evidence.effects:
+            for effect in study.tags if kind == "overpowered" else reversed(study.tags):
+                if effect.verdict == kind:
+                    first_seen.setdefault(effect.tag, (effect, study))
+        for tag, (effect, study) in first_seen.items():
+            problem, games, fix = _explain(effect, study)
+            sure = f"That rests on {games:,} games, so it is unlikely to be luck."
+            others = [other for other in evidence.effects if other is not study]
+            opinions = [words for other in others for words in _second_opinion(effect, other)]
+            message = " ".join([problem, sure, *opinions, fix])
+            yield Finding(kind=kind, severity="warning", subject=tag, message=message)
+
+
+def _explain(effect: Effect, study: Effects) -> tuple[str, int, str]:
+    """What is wrong with a tag, how many games show that, and what to do."""
+    tag, setting = effect.tag, f"In {study.bot} play"
+    for pair in (pair for pair in study.pairs if pair.is_flagged and tag in pair.tags):
+        other, alone = pair.tags[1 - pair.tags.index(tag)], pair.alone[pair.tags.index(tag)]
+        if pair.verdict == "combination":
+            problem = (
+                f"{tag} is too strong together with {other}. {setting} the two are worth "
+                f"{points(pair.synergy)} more together than apart."
+            )
+            return problem, pair.synergy.games, "Weaken what they do together, or make it rarer."
+        problem = (
+            f"{tag} is too strong, and {other} hides that by standing in for it. {setting} it is "
+            f"worth {points(alone)} to a player without {other}."
+        )
+        return problem, alone.games, "Weaken both, since either can do the other's job."
+    cost = f"{effect.cost:g}" if isinstance(effect.cost, float) else effect.cost
+    peers = "in its group" if cost is None else f"for {effect.cost_column} {cost}"
+    problem = (
+        f"{tag} is {VERDICT_WORDS[effect.verdict]}. {setting} it is worth {points(effect.effect)}, "
+        f"where {100 * (effect.usual or 0):.1f} is usual {peers}."
+    )
+    fix, move = ("Weaken", "raise") if effect.verdict == "overpowered" else ("Strengthen", "lower")
+    or_cost = f", or {move} its {effect.cost_column}" if isinstance(effect.cost, float) else ""
+    return problem, effect.effect.games, f"{fix} it{or_cost}, and playtest again."
+
+
+def _second_opinion(effect: Effect, study: Effects) -> Iterator[str]:
+    """What other bots make of a flagged tag."""
+    for other in study.tags:
+        if other.tag == effect.tag and other.effect.reach < _TOO_VAGUE:
+            worth, setting = f"it is worth {points(other.effect)}", f"{study.bot} play"
+            gap = abs(other.effect.mean - effect.effect.mean)
+            if other.verdict == effect.verdict:
+                yield f"It holds in {setting} too, where {worth}."
+            elif other.verdict != "unsure":
+                yield f"In {setting} it is {VERDICT_WORDS[other.verdict]} instead: {worth}."
+            elif gap > math.hypot(other.effect.reach, effect.effect.reach):
+                yield f"It depends on who plays, though: in {setting} {worth}."
+            else:
+                yield f"In {setting} {worth}."
+
+
+def unreachable(evidence: Evidence) -> Iterator[Finding]:
+    """A finding for each tag of the catalog that never came up, if enough games finished."""
+    tags, games, enough = unseen_tags(evidence)
+    for tag in tags if enough else ():
+        message = (
+            f"{tag} was never on offer and never happened. After {games:,} games, it is either "
+            "very rare or impossible. Check the rule that should bring it into play."
+        )
+        yield Finding(kind="unreachable", severity="warning", subject=tag, message=message)
+
+
+def unseen_tags(evidence: Evidence) -> tuple[list[str], int, bool]:
+    """The tags that never came up, the games that finished, and whether those are enough."""
+    seen, catalog = Counter[str](), evidence.facts.catalog
+    for stage in evidence.figures:
+        for name, tag in stage.tags.items():
+            seen[name] = max(seen[name], tag.games_offered, tag.games_used, tag.games_happened)
+    games = sum(stage.games - stage.failed for stage in evidence.figures)
+    # Tags that only just turned up mean that more games would still find others.
+    still_finding = any(0 < seen[tag] < 5 for tag in catalog)
+    enough = games >= (_SURE_OF_COVERAGE if still_finding else _FEWEST_GAMES)
+    return [tag for tag in catalog if tag not in seen], games, enough
+
+
+def hidden_information(evidence: Evidence) -> Iterable[Finding]:
     """A game that may have secrets, and does not say."""
-    secrets = evidence.baseline.outlook.secrets
+    secrets = evidence.feasible.secrets
     return secrets.findings() if secrets else ()
 
 
-FINDERS: list[Callable[[Evidence, float], Iterable[Finding]]] = [
+FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = [
     unbalanced_tags,
-    verdicts.advantages,
-    verdicts.unreachable,
+    advantages,
+    unreachable,
     hidden_information,
 ]
-"""Each takes the evidence and the confidence. Their findings follow the errors, in this order."""
-
-
-def assess(runner: Runner, evidence: Evidence, confidence: float) -> Playtest:
-    """The report on what has been played, without its errors and goals."""
-    run, info, pace = runner.run, evidence.info, runner.options.seconds_an_action
-    stages = [figures_of(stage, confidence) for stage in evidence.stages if stage.games]
-    report = Playtest(
-        game=info.name,
-        settings=info.changed,
-        run=run.id,
-        database=run.store.location,
-        digest=info.digest,
-        seed=runner.options.seed,
-        confidence=confidence,
-        status=cast(Status, run.status),
-        compiled=runner.compiled,
-        seconds=runner.clock.passed,
-        games=sum(stage.games for stage in stages),
-        findings=[finding for find in FINDERS for finding in find(evidence, confidence)],
-        stages=stages,
-        effects=[each for study in evidence.studies if (each := study.effects(confidence)).tags],
-        character=character_of(evidence, pace, confidence),
-        goals=[],
-        notes=[],
-        _db=run.db,
-    )
-    report.notes.extend(notes.notes_on(runner, evidence, report))
-    return report
-
-
-def conclude(runner: Runner, evidence: Evidence, confidence: float) -> Playtest:
-    """Follow up the errors, reach the verdicts, and store and return the report."""
-    runner.run.show("Checking the findings", runner.games, None)
-    errors = find_errors(runner, evidence.stages)
-    report = assess(runner, evidence, confidence)
-    report.findings[:0] = errors
-    try:
-        summary: Any = report.to_json()
-        report.goals.extend(goal.result(summary) for goal in parse_goals(runner.options.goals))
-        report.findings[len(errors) : len(errors)] = _unmet(report.goals)
-    finally:  # a misspelt goal must not lose the run
-        runner.run.finish(report)
-    return report
-
-
-def _unmet(goals: list[GoalResult]) -> list[Finding]:
-    unmet = [goal for verdict in ("missed", "unsure") for goal in goals if goal.verdict == verdict]
-    return [
-        Finding(
-            kind="goal",
-            severity="error" if goal.verdict == "missed" else "warning",
-            subject=goal.goal,
-            message=f"{goal.goal} is {goal.verdict}. {goal.message}",
-        )
-        for goal in unmet
-    ]
+"""Their findings follow the errors, in this order."""

@@ -2,19 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from kibitz.game.errors import InputError, suggest
-from kibitz.jobs.playtest import verdicts
-from kibitz.jobs.playtest.readings import Reading, readings
+from kibitz.jobs.playtest import advantages
+from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.tags import effects
-from kibitz.stats import Moments, share_estimate
+from kibitz.stats import Estimate, Moments, share_estimate
 
-KINDS = "overpowered", "underpowered", "seat-advantage", "role-advantage"
-CLEAN = tuple(f"no-{kind}" for kind in KINDS)
-EXCESS_OF = "the excess of "
+if TYPE_CHECKING:
+    from kibitz.jobs.playtest.report import Playtest
+
+NO_IMBALANCE = "no-overpowered", "no-underpowered", "no-seat-advantage", "no-role-advantage"
 
 _NUMBER = r"\s*(-?\d+(?:\.\d+)?)?\s*(%?)\s*"
 _RANGE = re.compile(rf"(.+?)\s*={_NUMBER}\.\.{_NUMBER}")
@@ -29,22 +30,25 @@ class GoalResult:
     verdict: Literal["met", "missed", "unsure"]
     message: str
 
+    def __str__(self) -> str:
+        verdict = "not surely met" if self.verdict == "unsure" else self.verdict
+        return f"{self.goal} is {verdict}. {self.message}"
+
 
 @dataclass(frozen=True)
-class Gauge:
-    """A figure, and where a goal wants it."""
+class Target:
+    """A figure, and the limits within which a goal wants it. With no `reach`, it is unknown."""
 
     name: str
-    mean: float
-    reach: float
-    games: int
-    least: float
-    most: float
-    share: bool
-    give: float = 0.0
+    mean: float = 0.0
+    reach: float = math.inf
+    least: float = -math.inf
+    most: float = math.inf
+    share: bool = True
+    tolerance: float = 0.0
     """How far past the limits its interval may reach, where a finding draws the real line."""
-    lack: str | None = None
-    """Why there is no figure."""
+    tag: str | None = None
+    """The tag whose worth beyond the usual this is."""
 
     @property
     def room(self) -> float:
@@ -54,99 +58,79 @@ class Gauge:
     @property
     def is_met(self) -> bool:
         """Whether it is surely where it should be."""
-        return self.room + self.give >= self.reach
+        return self.reach < math.inf and self.room + self.tolerance >= self.reach
 
     @property
-    def is_missed(self) -> bool:
-        """Whether it is surely elsewhere."""
-        return -self.room > self.reach
+    def doubt(self) -> float:
+        """How many times the games it would take for its interval to be in or out of range."""
+        return (self.reach / max(abs(self.room + self.tolerance), 1e-9)) ** 2
 
     def __str__(self) -> str:
-        mean, low, high = (
-            format(
-                self.mean + side * self.reach if side else self.mean, ".1%" if self.share else ".4g"
-            )
-            for side in (0, -1, 1)
-        )
-        low = (
-            "0%"
-            if self.share and self.mean >= 0 > self.mean - self.reach and not self.give
-            else low
-        )
-        return f"{self.name} is {mean}" + f" (likely {low} to {high})" * (self.reach < math.inf)
+        form, low = ".1%" if self.share else ".4g", self.mean - self.reach
+        low = max(low, 0) if self.share and not self.tag else low
+        likely = f" (likely {low:{form}} to {self.mean + self.reach:{form}})"
+        return f"{self.name} is {self.mean:{form}}{likely if self.reach < math.inf else ''}"
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Either that a figure lies in a range, or that there is no finding of one kind."""
+    """Either that a figure lies in a range, or that there is no finding of one `kind`."""
 
     text: str
-    name: str
+    kind: str | None = None
+    figure: str = ""
     least: float = -math.inf
     most: float = math.inf
 
-    @property
-    def kind(self) -> str | None:
-        """The kind of finding that it forbids."""
-        return self.name.removeprefix("no-") if self.text in CLEAN else None
-
-    @property
-    def is_on_tags(self) -> bool:
-        """Whether it takes experiments to tell."""
-        return self.kind in KINDS[:2]
-
-    def gauges(self, summary: Mapping[str, Any]) -> list[Gauge]:
+    def targets(self, report: "Playtest") -> list[Target]:
         """The figures that it is about. Those of stages are the first stage's."""
-        if self.is_on_tags:
-            return _of_tags(summary, self.kind == "overpowered")
-        every = readings(summary)
-        first = [each for each in every if each.bot == every[0].bot and each.stage is not None]
+        if self.kind in effects.FLAGGED:
+            return [*_tag_targets(report, self.kind == "overpowered")]
+        every = [each for stage in main_stages(report)[:1] for each in readings_of(stage)]
         if self.kind:
-            return _of_edges(first, "score" if self.kind == "seat-advantage" else "role")
-        family = {"seats": "score", "roles": "role"}.get(self.name.lower())
-        found = [each for each in first if each.name.lower() == self.name.lower()]
-        found = found or [each for each in first if each.key[0] == family]
-        found = found or self._unseen_label(summary)
-        if first and not found:
-            names = ["seats", *["roles"] * bool(summary["stages"][0]["roles"])]
-            hint = suggest(self.name, [*names, *(each.name for each in first)])
+            family = "score" if self.kind == "seat-advantage" else "role"
+            own, margin = [each for each in every if each.key[0] == family], advantages.MATTERS
+            even = sum(each.mean for each in own) / max(len(own), 1)
+            limits = even - margin, even + margin
+            return [Target(e.name, *_span(e), *limits, True, margin) for e in own if len(own) > 1]
+        return self._in_range(report, every) if every else []
+
+    def _in_range(self, report: "Playtest", every: list[Reading]) -> list[Target]:
+        wanted, stage = self.figure.lower(), report.stages[0]
+        family = {"seats": "score", "roles": "role"}.get(wanted)
+        found = [each for each in every if each.name.lower() == wanted]
+        found = found or [each for each in every if each.key[0] == family]
+        figures = [(each.name, _span(each), each.share) for each in found]
+        for metric, shares in () if found else stage.labels.items():
+            if wanted.startswith(f"{metric.lower()}:"):  # a share of 0 is often the very goal
+                never = Moments.of_share(0, next(iter(shares.values())).games)
+                span = _span(share_estimate(never, report.confidence))
+                figures.append((f"{self.figure}, which never came up,", span, True))
+        if not figures:
+            names = ["seats", *["roles"] * bool(stage.roles), *(each.name for each in every)]
+            hint = suggest(self.figure, names)
             raise InputError(f"The goal {self.text} names no figure of this game. {hint}")
-        ends = [end for end in (self.least, self.most) if math.isfinite(end)]
-        if max(ends) > 1 and any(each.share for each in found):
-            raise InputError(f"{self.name} is a share, so end the goal {self.text} with %.")
-        return [_gauge(each, self.least, self.most) for each in found]
+        least, most = self.least, self.most
+        if any(share for _, _, share in figures):
+            if (most if math.isfinite(most) else least) > 1:
+                raise InputError(f"{self.figure} is a share, so end the goal {self.text} with %.")
+            least, most = least if least > 0 else -math.inf, most if most < 1 else math.inf
+        return [Target(name, *span, least, most, share) for name, span, share in figures]
 
-    def _unseen_label(self, summary: Mapping[str, Any]) -> list[Reading]:
-        """A label that never came up has a share of 0, which is often the very goal."""
-        found = []
-        for metric, shares in (summary["stages"][0]["labels"] if summary["stages"] else {}).items():
-            if self.name.lower().startswith(f"{metric.lower()}:"):
-                games = next(iter(shares.values()))["games"]
-                share = share_estimate(Moments.of_share(0, games), summary["confidence"])
-                name = f"{self.name}, which never came up,"
-                found.append(
-                    Reading("", name, games, 0.0, share.low, share.high, True, 0, ("label",))
-                )
-        return found
-
-    def result(self, summary: Mapping[str, Any]) -> GoalResult:
-        """The verdict on a report's `to_json`."""
-        gauges = self.gauges(summary)
-        against = [each["message"] for each in summary["findings"] if each["kind"] == self.kind]
-        against += [f"{_capital(each)}." for each in gauges if each.is_missed and not self.kind]
-        if against:
+    def result(self, report: "Playtest") -> GoalResult:
+        """The verdict, with the figures behind it."""
+        targets = self.targets(report)
+        outside = [each for each in targets if -each.room > each.reach and not self.kind]
+        against = [each.message for each in report.findings if each.kind == self.kind]
+        if against := against + [_sentence(str(each)) for each in outside]:
             return GoalResult(self.text, "missed", " ".join(against[:3]))
-        if doubts := [each for each in gauges if not each.is_met]:
-            return GoalResult(self.text, "unsure", _doubt(doubts))
-        if self.kind:
-            if not summary["seats"]:
-                return GoalResult(self.text, "unsure", "No game finished.")
-            return GoalResult(
-                self.text, "met", "There is none." if gauges else "There can be none."
-            )
-        if not gauges:
+        if unsure := [each for each in targets if not each.is_met]:
+            return GoalResult(self.text, "unsure", _why_unsure(unsure))
+        if not (report.seats if self.kind else targets):
             return GoalResult(self.text, "unsure", "No game finished.")
-        return GoalResult(self.text, "met", f"{_capital(', and '.join(map(str, gauges[:4])))}.")
+        if self.kind:
+            return GoalResult(self.text, "met", f"There {'is' if targets else 'can be'} none.")
+        return GoalResult(self.text, "met", _sentence(", and ".join(map(str, targets[:4]))))
 
 
 def parse_goals(texts: Iterable[str] | str) -> list[Goal]:
@@ -155,10 +139,10 @@ def parse_goals(texts: Iterable[str] | str) -> list[Goal]:
 
 
 def _parse(text: str) -> Goal:
-    if text in CLEAN:
-        return Goal(text, text)
+    if text in NO_IMBALANCE:
+        return Goal(text, text.removeprefix("no-"))
     if text.startswith("no-") and "=" not in text:
-        raise InputError(f"There is no goal '{text}'. {suggest(text, CLEAN)}")
+        raise InputError(f"There is no goal '{text}'. {suggest(text, NO_IMBALANCE)}")
     found = _RANGE.fullmatch(text)
     if not found or not (found[2] or found[4]):
         raise InputError(f"Cannot read the goal '{text}'. {_EXAMPLES}")
@@ -166,65 +150,43 @@ def _parse(text: str) -> Goal:
     least, most = float(found[2] or "-inf") / unit, float(found[4] or "inf") / unit
     if least >= most:
         raise InputError(f"The goal {text} needs a range, with the lower end first.")
-    return Goal(text, found[1], least, most)
+    return Goal(text, None, found[1], least, most)
 
 
-def _capital(words: object) -> str:
-    text = str(words)
-    return text[0].upper() + text[1:] if re.match("seat|role|score|draws|length", text) else text
+def _sentence(text: str) -> str:
+    """Only Kibitz's own names get a capital. A metric keeps its spelling."""
+    return re.sub("^(seat|role|score|draws|length)", lambda word: word[0].title(), text) + "."
 
 
-def _gauge(reading: Reading, least: float, most: float, give: float = 0.0) -> Gauge:
-    mean, reach = reading.mean, math.inf
-    if reading.low is not None and reading.high is not None:
-        reach = max(reading.high - reading.mean, reading.mean - reading.low)
-    least = -math.inf if reading.share and least <= 0 and not give else least
-    most = math.inf if reading.share and most >= 1 and not give else most
-    return Gauge(reading.name, mean, reach, reading.games, least, most, reading.share, give)
+def _span(figure: Estimate) -> tuple[float, float]:
+    """The mean, and the distance to the further end of its interval."""
+    if figure.low is None or figure.high is None:
+        return figure.mean, math.inf
+    return figure.mean, max(figure.high - figure.mean, figure.mean - figure.low)
 
 
-def _of_edges(first: list[Reading], family: str) -> list[Gauge]:
-    own = [each for each in first if each.key[0] == family]
-    even = sum(each.mean for each in own) / max(len(own), 1)
-    margin = verdicts.MATTERS
-    return [_gauge(each, even - margin, even + margin, margin) for each in own if own[1:]]
-
-
-def _of_tags(summary: Mapping[str, Any], over: bool) -> list[Gauge]:
+def _tag_targets(report: "Playtest", too_strong: bool) -> Iterator[Target]:
     margin = effects.MATTERS
-    least, most = (-math.inf, margin) if over else (-margin, math.inf)
-
-    def unknown(name: str, why: str) -> Gauge:
-        return Gauge(name, 0.0, math.inf, 0, least, most, True, lack=why)
-
-    if not summary["effects"]:
-        tagged = any(t["offered"] for stage in summary["stages"] for t in stage["tags"].values())
-        return [unknown("the tags", "no experiment weighed the tags")] * tagged
-    study = summary["effects"][0]
-    gauges = [unknown("the tags", "more games are needed to weigh every tag")] * bool(
-        study["unmeasured"]
-    )
-    for tag in study["tags"]:
-        name, figure = EXCESS_OF + tag["tag"], tag["excess"]
-        if figure:
-            mean, reach = figure["mean"], (figure["high"] - figure["low"]) / 2
-            gauges.append(Gauge(name, mean, reach, figure["games"], least, most, True, margin))
+    limits = (-math.inf, margin) if too_strong else (-margin, math.inf)
+    if not report.effects:
+        if any(tag.offered for stage in report.stages for tag in stage.tags.values()):
+            yield Target("the tags, which were not weighed")
+        return
+    if report.effects[0].unmeasured:
+        yield Target("some tags, which need more games")
+    for each in report.effects[0].tags:
+        if excess := each.excess:
+            name = f"the worth of {each.tag} beyond the usual"
+            yield Target(name, excess.mean, excess.reach, *limits, True, margin, each.tag)
         else:
-            gauges.append(
-                unknown(name, f"for {tag['tag']}, {tag['reason'] or 'more games are needed'}")
-            )
-    return gauges
+            yield Target(f"{each.tag}: {each.reason or 'it needs more games'}", tag=each.tag)
 
 
-def _doubt(gauges: list[Gauge]) -> str:
-    def need(gauge: Gauge) -> float:
-        return (gauge.reach / max(abs(gauge.room + gauge.give), 1e-9)) ** 2
-
-    worst = max(gauges, key=need)
-    if worst.lack:
-        return f"There is not enough evidence: {worst.lack}."
-    times = 2 * need(worst)  # with no more than just enough, it would be an even bet
-    more = "That may be too close to call."
-    if times < 100:
-        more = f"About {max(2, math.ceil(times))} times the games are needed."
-    return f"There is not enough evidence: {worst}. {more}"
+def _why_unsure(targets: list[Target]) -> str:
+    if unknown := [each.name for each in targets if each.reach == math.inf]:
+        return f"There is not enough evidence on {unknown[0]}."
+    worst = max(targets, key=lambda each: each.doubt)
+    times = 2 * worst.doubt  # with no more than just enough, it would be an even bet
+    more = f"Play about {max(2, math.ceil(times))} times as many games."
+    advice = more if times < 100 else "That may be too close to the limit for any run to tell."
+    return f"There is not enough evidence: {worst}. {advice}"

@@ -1,116 +1,123 @@
 """What a playtest could not tell, why, and how many more games it would need."""
 
 import math
+import statistics
 from collections.abc import Iterator
 
 from kibitz.formats.deals import read_deals
-from kibitz.jobs.playtest import verdicts
+from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.evidence import Evidence
-from kibitz.jobs.playtest.report import Playtest
-from kibitz.jobs.playtest.runner import EXPERIMENTS_A_GAME, Runner
-from kibitz.jobs.playtest.tags.study import FEWEST_IN_GROUP
-from kibitz.jobs.playtest.tags.wording import GAMES_A_TAG, caveats, shortfall
+from kibitz.jobs.playtest.findings import unseen_tags
+from kibitz.jobs.playtest.phases import FEWEST_IN_GROUP
+from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Runner
+from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effects
+from kibitz.jobs.playtest.tags.measures import NO_PEERS
 from kibitz.simulate.root_games import FLAT_OBSERVED
 from kibitz.simulate.seats import note_on_blind_moves
 
 _STATUS_NOTES = {
     "interrupted": "The run was interrupted. --resume finishes it.",
-    "gave up": "The run stopped early, because hangs or dying workers took most of its time.",
+    "gave up": "The run stopped early, because games kept hanging or dying. Fix that first.",
 }
 _STUDY_SHARE = 0.4
-"""Of a longer run's time, experiments get at least this much."""
-_SEAT_REACH = 0.03
-"""With intervals this narrow, a seat that is five points ahead is nearly always found."""
+"""Of a longer run's time, weighing the tags gets at least this much."""
+_SEAT_REACH, _TAG_REACH = 0.03, MATTERS / 2
+"""Intervals this narrow nearly always show a seat five points ahead, or a tag six out of line."""
+_GAMES_A_TAG = 1500
+"""About how many games with bans that takes, where nothing has been measured."""
 
 
-def notes_on(runner: Runner, evidence: Evidence, report: Playtest) -> Iterator[str]:
+def notes_on(runner: Runner, evidence: Evidence, findings: list[Finding]) -> Iterator[str]:
     """All of a report's notes."""
-    outlook, info = evidence.baseline.outlook, evidence.info
-    yield from (*verdicts.not_seen_yet(evidence), *info.notes, *runner.run.notes)
-    if outlook.no_search and report.status == "done":
-        yield f"Searching bots did not play, since {outlook.no_search}"
+    info, status = runner.info, runner.run.status
+    unseen, _, enough = unseen_tags(evidence)
+    if unseen and not enough:
+        yield f"Not seen yet: {_some(unseen, 5)}. Play more games to tell whether they can occur."
+    yield from (*info.notes, *runner.run.notes)
+    if evidence.feasible.no_search and status == "done":
+        yield f"Searching bots did not play, since {evidence.feasible.no_search}"
     yield from note_on_blind_moves(sum(each.totals.counts["blind",] for each in evidence.stages))
     lines = read_deals(runner.spec.deals)
     if packed := {name for line in lines for name in line.settings} - {*info.changed}:
         yield f"Each deal was played with its own {' and '.join(sorted(packed))}."
-    if info.compiles and not (
-        runner.compiled or runner.spec.interpreted or runner.lineup.branching
-    ):
+    may_compile = info.compiles and not (runner.spec.interpreted or runner.lineup.branching)
+    if may_compile and not runner.compiled:
         yield "The rules ran interpreted: compiling needs Numba, and rules kept in a file."
-    if info.compiles and any(stage.results for stage in report.stages):
+    if info.compiles and any(stage.results for stage in evidence.figures):
         yield (
-            f"Of a flat game's whole games, observers see the first {FLAT_OBSERVED[0]}, one in "
-            f"{FLAT_OBSERVED[1]:,} after that, and all that fail."
+            f"To keep a flat game fast, observers see only its first {FLAT_OBSERVED[0]} whole "
+            f"games, one in {FLAT_OBSERVED[1]:,} after that, and all that fail."
         )
-    if report.status in _STATUS_NOTES:
-        yield _STATUS_NOTES[report.status]
+    if status in _STATUS_NOTES:
+        yield _STATUS_NOTES[status]
         return
     for stage in (stage for stage in evidence.stages if not stage.games):
         yield f"No game of {stage.lineup.title} ended in time. Give the run more with --minutes."
-    yield from _on_tags(runner, evidence, report)
-    if report.seats and not any(each.kind.endswith("-advantage") for each in report.findings):
-        yield from _on_seats(runner, report)
+    if runner.options.balance and info.has_tags and evidence.stages[0].games:
+        yield from _on_tags(runner, evidence)
+    if evidence.figures and not any(each.kind.endswith("-advantage") for each in findings):
+        first = evidence.figures[0]
+        reaches = [(seat.high - seat.low) / 2 for seat in first.seats if len(first.seats) > 1]
+        reaches += [role.reach for role in first.roles.values() if len(first.roles) > 1]
+        if (times := max(reaches, default=0) / _SEAT_REACH) > 1.5:
+            subject = "whether a seat or role" if first.roles else "whether a seat"
+            yield _not_enough(runner, evidence, f"{subject} has an advantage", times**2)
 
 
 def why_not_weighed(evidence: Evidence) -> str | None:
     """Why the baseline's bots cannot weigh the game's tags, however many games they play."""
-    played, outlook = evidence.stages[0], evidence.baseline.outlook
-    if not outlook.sound:
+    played, feasible = evidence.stages[0], evidence.feasible
+    if not feasible.games_finish:
         return "Tags were not weighed, since games fail or hang. Fix that first."
-    if not outlook.tags and any(key[1] == "offered" for key in played.totals.counted("tag")):
-        needs = f'{FEWEST_IN_GROUP} or more in one group, such as "card:Jab"'
-        return f"Tags were not weighed. That takes {needs}."
-    if outlook.tags and outlook.lopsided:
-        advice = "" if evidence.studies else " Name a stronger bot with --bot."
-        return (
-            f"In {played.lineup.title} nearly all games end alike, so it cannot weigh tags.{advice}"
-        )
+    if not feasible.tags and any(key[1] == "offered" for key in played.totals.counted("tag")):
+        needs = f'{FEWEST_IN_GROUP} or more with the same word before a colon, as in "card:Jab"'
+        return f"Tags were not weighed. To be compared with each other, there must be {needs}."
+    if feasible.tags and feasible.same_result:
+        problem = "nearly all games end alike, so it cannot show what a tag is worth"
+        advice = "" if evidence.effects else " Name a stronger bot with --bot."
+        return f"In {played.lineup.title} {problem}.{advice}"
     return None
 
 
-def _on_tags(runner: Runner, evidence: Evidence, report: Playtest) -> Iterator[str]:
+def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
     """Why some tags have no verdict."""
-    played, outlook, effects = evidence.stages[0], evidence.baseline.outlook, report.effects
-    if not (runner.options.balance and evidence.info.has_tags and played.games):
-        return
+    played, tags, budget = evidence.stages[0], evidence.feasible.tags, runner.options.seconds
     if reason := why_not_weighed(evidence):
         yield reason
-    elif outlook.tags and not effects:
-        needed, budget = len(outlook.tags) * GAMES_A_TAG, runner.options.seconds
-        had = played.speed * budget * _STUDY_SHARE if budget else EXPERIMENTS_A_GAME * played.games
-        more = _more(runner, report, max(needed / had, 2))
-        yield f"There is not enough evidence on the {len(outlook.tags)} tags. {more}"
-    for study in effects[:1]:
-        yield from caveats(study)
-        count, times = shortfall(study)
-        which = f"{count} of the {len(study.tags) + study.unmeasured} tags in {study.bot} play"
-        yield from [f"There is not enough evidence on {which}. {_more(runner, report, times)}"][
-            :count
-        ]
+    elif tags and not evidence.effects:
+        had = played.speed * budget * _STUDY_SHARE if budget else BAN_GAMES_A_GAME * played.games
+        times = len(tags) * _GAMES_A_TAG / had
+        yield _not_enough(runner, evidence, f"the {len(tags)} tags", times)
+    for study in evidence.effects[:1]:
+        for reason in dict.fromkeys(each.reason for each in study.tags if each.reason):
+            names = _some([each.tag for each in study.tags if each.reason == reason], 3)
+            advice = " --cost none compares it with all of its group." if reason == NO_PEERS else ""
+            yield f"No verdict on {names}: {reason}.{advice}"
+        if any(each.verdict in FLAGGED and not each.cost_column for each in study.tags):
+            yield "No costs were found. If the tags have any, keep them in a table's `cost` column."
+        if study.undecided:
+            which = f"{study.undecided} of the {len(study.tags) + study.unmeasured} tags"
+            yield _not_enough(runner, evidence, f"{which} in {study.bot} play", _shortfall(study))
 
 
-def _on_seats(runner: Runner, report: Playtest) -> Iterator[str]:
-    """For a run with no finding on seats or roles: whether that means anything."""
-    first = report.stages[0]
-    reaches = [(seat.high - seat.low) / 2 for seat in first.seats if len(first.seats) > 1]
-    reaches += [role.reach for role in first.roles.values() if len(first.roles) > 1]
-    if reaches and max(reaches) > 1.5 * _SEAT_REACH:
-        more = _more(runner, report, (max(reaches) / _SEAT_REACH) ** 2)
-        subject = "seats and roles" if first.roles else "the seats"
-        yield f"There is not enough evidence on {subject}. {more}"
+def _shortfall(study: Effects) -> float:
+    """How many times the games it would take to judge the tags that are undecided."""
+    unsure = [each for each in study.tags if each.verdict == "unsure" and not each.reason]
+    reaches = [effect.excess.reach for effect in unsure if effect.excess]
+    if 2 * len(reaches) < study.undecided:
+        return (len(study.tags) + study.unmeasured) * _GAMES_A_TAG / max(study.games, 1)
+    return (statistics.median(reaches) / _TAG_REACH) ** 2
 
 
-def _more(runner: Runner, report: Playtest, times: float) -> str:
-    """How to ask for a run that is this many times as large."""
-    if budget := runner.options.seconds:
-        more, option = runner.games * (times - 1), f"--minutes {_rounded(budget * times / 60)}"
-    else:
-        wanted = _rounded(report.stages[0].games * times)
-        more, option = wanted - report.stages[0].games, f"--games {wanted}"
-    return f"About {_rounded(more):,} more games are needed: {option}."
+def _not_enough(runner: Runner, evidence: Evidence, subject: str, times: float) -> str:
+    """A note that asks for a run this many times as large, and at least twice."""
+    budget, games = runner.options.seconds, evidence.stages[0].games
+    flag, amount = ("--minutes", budget / 60) if budget else ("--games", games)
+    amount *= max(times, 2)
+    unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)  # rounds up to two digits
+    advice = f"{flag} {math.ceil(amount / unit) * unit} should be about enough to tell"
+    return f"There is not enough evidence on {subject}. {advice}."
 
 
-def _rounded(amount: float) -> int:
-    """Up, to two digits."""
-    unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)
-    return int(math.ceil(amount / unit) * unit)
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -1,15 +1,18 @@
 """The phases of a playtest. Each takes what it needs, and returns what it found or None."""
 
-from collections.abc import Sequence
+from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 from kibitz.bots.secrets import WAYS_OUT
-from kibitz.jobs.playtest import habits
-from kibitz.jobs.playtest.character import lead_over, rung_of
-from kibitz.jobs.playtest.evidence import Baseline, Outlook
-from kibitz.jobs.playtest.runner import EXPERIMENTS_A_GAME, Runner
-from kibitz.jobs.playtest.tags.study import FEWEST_GAMES, Study, weighable_tags
-from kibitz.jobs.playtest.tags.wording import FLAGGED, shortfall
+from kibitz.game.data import replace
+from kibitz.jobs.playtest.contests import FIRST, LAST, SimpleStrategy, contest_of, lead_over
+from kibitz.jobs.playtest.evidence import Feasibility
+from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Phase, Runner
+from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.jobs.playtest.tags.measures import group_of
+from kibitz.jobs.playtest.tags.rounds import Ban
+from kibitz.jobs.playtest.tags.study import Study
 from kibitz.jobs.playtest.traces import TracedGames
 from kibitz.simulate.games import Games
 from kibitz.simulate.lineup import RANDOM, Branching, Lineup
@@ -18,35 +21,45 @@ from kibitz.simulate.secrets import find_secrets
 from kibitz.simulate.totals import Totals
 from kibitz.stats import share_estimate
 
-# A phase's games are stored under its number, which also gives their seeds. The last four have
-# several parts each, which take the numbers that follow.
-BASELINE, EXPLORATION, SEARCH, TRACES, LADDER, HABITS, STUDY, SKILLED_STUDY = (
-    0,
-    1,
-    2,
-    3,
-    10,
-    20,
-    30,
-    40,
-)
-PHASES = 50
+# A phase's number also gives its seeds. The last four have parts, which take the next numbers.
+BASELINE = Phase(0, "games", 0.4)
+EXPLORATION = Phase(1, "explore", 0.09)
+SEARCH = Phase(2, "search", 0.35)
+TRACES = Phase(3, "course", 0.04)
+LADDER = Phase(10, "ladder", 0.32)
+STRATEGIES = Phase(20, "habits", 0.27)
+STUDY = Phase(30, "study", 1.0)
+SKILLED_STUDY = Phase(40, "skilled study", 1.0)
+NUMBERS_A_PLAYTEST = 50
 
+FEWEST_IN_GROUP = 3
+_FEWEST_BAN_GAMES, _WANTED_BAN_GAMES = 300, 6000
 _FEWEST_TRACED, _TRACED_IF_COUNTED, _TRACED_IF_TIMED = 30, 150, 4000
-_MOST_CONTEST_GAMES = 600
+_FEWEST_SEARCH_GAMES, _WANTED_SEARCH_GAMES, _MOST_CONTEST_GAMES = 8, 300, 600
 _SIMS = (1000, 500, 200, 100, 50, 20, 10)
-_WANTED_SEARCH_GAMES, _FEWEST_SEARCH_GAMES, _WANTED_EXPERIMENTS = 300, 8, 6000
-_LOPSIDED, _MOSTLY_BROKEN = 0.05, 0.2
-_SEARCH_SHARE, _WORTH_USING = 0.35, 0.04
+_HOPELESS, _MOSTLY_BROKEN, _WORTH_USING = 0.05, 0.2, 0.04
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The first phase: games of the bots that were asked for, or else of random play."""
+
+    played: Played
+    feasible: Feasibility
+
+    @property
+    def search_scale(self) -> float:
+        """Where only a skilled bot can weigh the tags, the searches before that get less time."""
+        return 0.45 if self.feasible.tags and self.feasible.same_result else 1.0
 
 
 def play_baseline(runner: Runner) -> Baseline:
-    """Games of the bots that were asked for, or else of random play."""
-    options = runner.options
-    seconds = runner.seconds("games", 0.13 if options.is_default_mix else 0.4)
-    played = runner.play_stage(BASELINE, runner.lineup, options.games or UNLIMITED, seconds)
+    """The games that seats and roles are judged by. The default mix leaves more time for others."""
+    seconds = runner.seconds(BASELINE, 1 / 3 if runner.options.is_default_mix else 1)
+    played = runner.play_stage(BASELINE, runner.lineup, seconds)
     runner.clock.has_errors = bool(played.totals.examples)
-    return Baseline(played, runner.decide("outlook", lambda: _outlook(runner, played), Outlook))
+    feasible = runner.decide("feasible", lambda: _check_searches(runner, played), Feasibility)
+    return Baseline(played, feasible)
 
 
 def explore(runner: Runner) -> Played | None:
@@ -55,63 +68,60 @@ def explore(runner: Runner) -> Played | None:
         return None
     branching = Branching(runner.options.ticks, runner.options.frontier)
     lineup = Lineup.of(["least-tried"], branching=branching)
-    return runner.play_stage(EXPLORATION, lineup, UNLIMITED, runner.seconds("explore", 0.09))
+    return runner.play_stage(EXPLORATION, lineup, runner.seconds(EXPLORATION))
 
 
 def trace_games(runner: Runner, baseline: Baseline) -> Played | None:
-    """A few games that are watched closely, for their choices, openings and leads."""
+    """A few games that are watched closely, for their choices, openings and changes of lead."""
     options = runner.options
     most = _TRACED_IF_TIMED if options.seconds else _TRACED_IF_COUNTED
     count = min((options.games or UNLIMITED) // 20, most)
-    if not (options.balance and baseline.outlook.sound and count >= _FEWEST_TRACED):
+    if not (options.balance and baseline.feasible.games_finish and count >= _FEWEST_TRACED):
         return None
-    games = TracedGames(*runner.job(TRACES, _whole_games(runner)))
-    return runner.play(TRACES, "tracing games", games, count, runner.seconds("course", 0.04))
+    games = TracedGames(*runner.job(TRACES.number, _whole_games(runner)))
+    return runner.play(TRACES.number, "watching games", games, count, runner.seconds(TRACES))
 
 
 def weigh_tags(runner: Runner, baseline: Baseline) -> Study | None:
-    """Experiments that ban tags, with the baseline's bots."""
-    outlook, most = baseline.outlook, EXPERIMENTS_A_GAME * (runner.options.games or UNLIMITED)
-    if not outlook.tags or outlook.lopsided:
+    """Games with tags banned, played by the baseline's bots."""
+    feasible, most = baseline.feasible, BAN_GAMES_A_GAME * (runner.options.games or UNLIMITED)
+    if not feasible.tags or feasible.same_result:
         return None
-    seconds = runner.seconds("study", 0.55 if _searches(runner, baseline) else 1.0)
+    seconds = runner.seconds(STUDY, 0.55 if _searches(runner, baseline) else 1)
     # These games are not checked or observed, so they are the quicker.
-    games = min(most, 2 * outlook.speed * seconds) if seconds else most
-    if games < FEWEST_GAMES and not (runner.lineup.branching and seconds):
+    games = min(most, 2 * feasible.speed * seconds) if seconds else most
+    if games < _FEWEST_BAN_GAMES and not (runner.lineup.branching and seconds):
         return None
-    study = Study(runner, STUDY, _whole_games(runner), baseline.played, outlook.tags, most)
-    return study.play(max(games, FEWEST_GAMES), seconds)
+    study = Study(runner, STUDY.number, _whole_games(runner), baseline.played, feasible.tags, most)
+    return study.play(max(games, _FEWEST_BAN_GAMES), seconds)
 
 
 def play_search(runner: Runner, baseline: Baseline) -> Played | None:
     """Games of MCTS, with as many simulations as leave time for a few hundred."""
     if not _searches(runner, baseline):
         return None
-    seconds = runner.seconds("search", _SEARCH_SHARE * _room(baseline)) or 0
-    sims = _affordable_sims(baseline.played, baseline.outlook.speed * seconds) or _SIMS[-1]
+    seconds = runner.seconds(SEARCH, baseline.search_scale) or 0
+    sims = _affordable_sims(baseline.played, baseline.feasible.speed * seconds) or _SIMS[-1]
     lineup = Lineup.of([f"mcts:sims={runner.decide('sims', lambda: sims, int)}"])
-    return runner.play_stage(SEARCH, lineup, UNLIMITED, seconds)
+    return runner.play_stage(SEARCH, lineup, seconds)
 
 
 def climb_ladder(runner: Runner, baseline: Baseline, search: Played | None) -> list[Played]:
     """Each of a few searches against the next weaker, which shows whether skill matters."""
-    if not (search and runner.options.balance and baseline.outlook.sound):
+    if not (search and runner.options.balance and baseline.feasible.games_finish):
         return []
     sims = _sims_of(search)
     budgets = [each for each in (sims // 16, sims // 4) if each >= _SIMS[-1]]
     bots = [f"mcts:sims={each}" for each in ([*budgets, sims] if budgets else [sims, 4 * sims])]
-    rungs = [*zip(bots, ["random", *bots], strict=False)]
+    pairs = [*zip(bots, ["random", *bots], strict=False)]
     # On plain rules greedy is far quicker than MCTS, and can weigh tags if it proves to have skill.
-    if baseline.outlook.tags and runner.info.has_features and not runner.info.compiles:
-        rungs.append(("greedy", "random"))
-    seconds = (runner.seconds("ladder", 0.32 * _room(baseline)) or 0) / len(rungs)
-    return [
-        _contest(runner, phase, "the skill ladder", bot, rival, seconds)
-        for phase, (bot, rival) in enumerate(rungs, LADDER)
-    ]
+    if baseline.feasible.tags and runner.info.has_features and not runner.info.compiles:
+        pairs.append(("greedy", "random"))
+    seconds = (runner.seconds(LADDER, baseline.search_scale) or 0) / len(pairs)
+    return [_contest(runner, LADDER, part, *pair, seconds) for part, pair in enumerate(pairs)]
 
 
-def try_habits(
+def try_strategies(
     runner: Runner,
     baseline: Baseline,
     ladder: list[Played],
@@ -121,124 +131,108 @@ def try_habits(
     """Simple strategies against random play, and then the best of them against a search."""
     if not ladder:
         return []
-    favourites = runner.decide("habits", lambda: [*_favourites(traced, study)], list[str])
-    seconds = (runner.seconds("habits", 0.27 * _room(baseline)) or 0) / 2
-
-    def play(phase: int, favourite: str, rival: str, seconds: float) -> Played:
-        return _contest(runner, phase, "simple strategies", habits.Habit(favourite), rival, seconds)
-
+    favourites = runner.decide("habits", lambda: _favourites(traced, study), list[str])
+    bots = [*map(SimpleStrategy, favourites)]
+    seconds = (runner.seconds(STRATEGIES, baseline.search_scale) or 0) / 2
     tried = [
-        play(phase, favourite, "random", seconds / len(favourites))
-        for phase, favourite in enumerate(favourites, HABITS)
+        _contest(runner, STRATEGIES, part, bot, "random", seconds / len(bots))
+        for part, bot in enumerate(bots)
     ]
-    scores = [rung.score.mean if (rung := rung_of(each, 0.95)) else 0 for each in tried]
-    best = favourites[runner.decide("habit", lambda: scores.index(max(scores)), int)]
-    searches = [each.lineup.names[0] for each in ladder if each.lineup.names[0] != "greedy"]
-    affordable = runner.played[SEARCH].lineup.names[0] if max(runner.sides) else searches[-1]
-    return [*tried, play(HABITS + len(tried), best, affordable, seconds)]
+    scores = [contest.score.mean if contest else 0 for contest in map(contest_of, tried)]
+    best = bots[runner.decide("habit", lambda: scores.index(max(scores)), int)]
+    search = runner.played[SEARCH.number].lineup.who
+    return [*tried, _contest(runner, STRATEGIES, len(tried), best, search, seconds)]
+
+
+def _favourites(traced: Played | None, study: Study | None) -> list[str]:
+    """What simple strategies prefer: the best tags, the commonest actions, the first or last."""
+    effects = sorted(study.effects().tags if study else [], key=lambda e: -(e.effect.low or 0))
+    texts = Counter(traced.totals.counted("text") if traced else {}).most_common()
+    names = [*(effect.tag for effect in effects[:2]), *(text for (text,), _ in texts)]
+    return [*names[: 3 if effects else 5], FIRST, LAST]
 
 
 def weigh_tags_with_skill(
-    runner: Runner,
-    baseline: Baseline,
-    search: Played | None,
-    ladder: list[Played],
-    first: Study | None,
+    runner: Runner, baseline: Baseline, ladder: list[Played], first: Study | None
 ) -> Study | None:
-    """The experiments again with a bot that has some skill, above all on tags that were flagged."""
-    if not (search and ladder and baseline.outlook.tags):
+    """The bans again with a bot that has some skill, above all on tags that were flagged."""
+    if not (ladder and (tags := baseline.feasible.tags)):
         return None
-    seconds = runner.seconds("skilled study", 1.0) or 0
-
-    def choose_bot() -> tuple[str, float]:
-        sims, rung = _sims_of(search), rung_of(ladder[-1], 0.95)
-        fewer = max(_SIMS[-1], min(sims, int(sims * search.speed * seconds / _WANTED_EXPERIMENTS)))
-        speed, random = search.speed * sims / fewer, baseline.played.totals.figures["score", 0]
-        if rung and rung.bot == "greedy" and lead_over(rung, share_estimate(random, 0.95))[0] > 0:
-            return "greedy", max(speed, ladder[-1].speed)
-        return f"mcts:sims={fewer}", speed
-
-    def flagged() -> list[list[str]]:
-        effects = first.effects(0.95).tags if first else []
-        return [[effect.tag] for effect in effects if effect.verdict in FLAGGED][:3]
-
-    bot, speed = runner.decide("skilled bot", choose_bot, tuple[str, float])
-    leads = runner.decide("leads", flagged, list[list[str]])
-    if speed * seconds < FEWEST_GAMES / (3 if leads else 1):
+    seconds, search = runner.seconds(SKILLED_STUDY) or 0, runner.played[SEARCH.number]
+    sims, last = _sims_of(search), contest_of(ladder[-1])
+    fewer = max(_SIMS[-1], min(sims, int(sims * search.speed * seconds / _WANTED_BAN_GAMES)))
+    bot, speed = f"mcts:sims={fewer}", search.speed * sims / fewer
+    random = share_estimate(baseline.played.totals.figures["score", 0], 0.95)
+    if last and last.bot == "greedy" and lead_over(last, random)[0] > 0:
+        bot, speed = "greedy", max(speed, ladder[-1].speed)
+    bot, speed = runner.decide("skilled bot", lambda: (bot, speed), tuple[str, float])
+    effects = first.effects().tags if first else []
+    flagged: list[Ban] = [(effect.tag,) for effect in effects if effect.verdict in FLAGGED]
+    suspects = runner.decide("leads", lambda: flagged[:3], list[Ban])
+    if speed * seconds < _FEWEST_BAN_GAMES / (3 if suspects else 1):
         return None
-    lineup, tags = Lineup.of([bot]), baseline.outlook.tags
-    study = Study(runner, SKILLED_STUDY, lineup, baseline.played, tags, UNLIMITED, leads)
-    return study.play(speed * seconds, seconds)
+    study = Study(runner, SKILLED_STUDY.number, Lineup.of([bot]), baseline.played, tags, UNLIMITED)
+    return study.play(speed * seconds, seconds, suspects)
 
 
-def use_time_left(
-    runner: Runner, baseline: Baseline, study: Study | None
-) -> tuple[Study | None, Played]:
-    """Time that other phases could not use goes to tags that are unsure, or else to more games."""
-    played, budget = baseline.played, runner.options.seconds
-    if not budget:
-        return study, played
+def use_time_left(runner: Runner, baseline: Baseline, study: Study | None) -> Played:
+    """Spare time goes to tags that are unsure, or else to the baseline, whose games it returns."""
+    played, clock = baseline.played, runner.clock
 
-    def spare(wanted: Any) -> float:
-        return runner.clock.left if wanted and runner.clock.left > _WORTH_USING * budget else 0.0
+    def spare() -> float:
+        return clock.left_for_games if clock.left_for_games > _WORTH_USING * clock.budget else 0.0
 
-    if study and (
-        seconds := runner.decide(
-            "rest for tags", lambda: spare(shortfall(study.effects(0.95))[0]), float
-        )
-    ):
-        study.play_on(seconds)
-    seconds = runner.decide(
-        "extension", lambda: spare(True) and played.seconds + spare(True), float
-    )
-    if seconds:
-        played = runner.play_stage(
-            BASELINE, runner.lineup, runner.options.games or UNLIMITED, seconds
-        )
-    return study, played
+    if runner.options.seconds:
+        for_tags = spare() if study and study.effects().undecided else 0.0
+        if study and (seconds := runner.decide("rest for tags", lambda: for_tags, float)):
+            study.play_on(seconds)
+        if seconds := runner.decide(
+            "extension", lambda: spare() and played.seconds + spare(), float
+        ):
+            return runner.play_stage(BASELINE, runner.lineup, seconds)
+    return played
 
 
-def outlook_of(played: Played) -> Outlook:
+def check_tags(played: Played) -> Feasibility:
     """What some games say about weighing tags."""
     totals = played.totals
-    sound = ("length",) in totals.figures and totals.failed_share < _MOSTLY_BROKEN
-    sound = sound and not _is_costly(totals)
-    lopsided = all(
-        each.scatter / each.count < 1e-4 or not _LOPSIDED < each.mean < 1 - _LOPSIDED
+    finish = ("length",) in totals.figures and totals.failed_share < _MOSTLY_BROKEN
+    finish = finish and not _hangs_or_dies(totals)
+    same_result = all(
+        each.scatter / each.count < 1e-4 or not _HOPELESS < each.mean < 1 - _HOPELESS
         for each in totals.family("score").values()
     )
-    return Outlook(sound, weighable_tags(totals) * sound, lopsided, played.speed)
+    counts = Counter(totals.counted("tag")).most_common() if finish else []
+    offered = [tag for (tag, *what), _ in counts if what == ["offered", "games"] and group_of(tag)]
+    sizes = Counter(map(group_of, offered))
+    tags = [tag for tag in offered if sizes[group_of(tag)] >= FEWEST_IN_GROUP]
+    return Feasibility(finish, tags, same_result, played.speed)
 
 
-def _outlook(runner: Runner, played: Played) -> Outlook:
-    totals, outlook, reason = played.totals, outlook_of(played), None
-    secrets = None if _is_costly(totals) else find_secrets(runner.run.worker, runner.spec)
-    tags = outlook.tags * runner.options.balance
-    seconds = runner.clock.left * _SEARCH_SHARE * (0.4 if tags else 0.9)
+def _check_searches(runner: Runner, played: Played) -> Feasibility:
+    totals, feasible, reason = played.totals, check_tags(played), None
+    secrets = None if _hangs_or_dies(totals) else find_secrets(runner.run.worker, runner.spec)
+    tags = feasible.tags if runner.options.balance else []
+    seconds = runner.clock.left_for_games * SEARCH.share * (0.4 if tags else 0.9)
     if secrets:
         reason = f"they could see the game's secrets: {secrets.sign}. {WAYS_OUT}"
     elif totals.failed_share > 0.5 or ("length",) not in totals.figures:
-        reason = "most random games fail or do not end."
-    elif _is_costly(totals):
-        reason = "games hang or kill their process."
+        reason = "most random games fail or do not end. Fix that first."
+    elif _hangs_or_dies(totals):
+        reason = "games hang or kill their process. Fix that first."
     elif not _affordable_sims(played, played.speed * seconds):
         reason = "games are too slow for them in this time. Give the run more --minutes."
     no_search = reason if runner.options.is_default_mix else None
-    return Outlook(outlook.sound, tags, outlook.lopsided, played.speed, secrets, no_search)
+    return replace(feasible, tags=tags, secrets=secrets, no_search=no_search)
 
 
-def _is_costly(totals: Totals) -> bool:
+def _hangs_or_dies(totals: Totals) -> bool:
     faults = [examples[0][1] for examples in totals.examples.values()]
     return any(fault.kind == "hang" or fault.fatal for fault in faults)
 
 
 def _searches(runner: Runner, baseline: Baseline) -> bool:
-    return runner.options.is_default_mix and not baseline.outlook.no_search
-
-
-def _room(baseline: Baseline) -> float:
-    """Where only a skilled bot can weigh the tags, the phases before that get less."""
-    return 0.45 if baseline.outlook.tags and baseline.outlook.lopsided else 1.0
+    return runner.options.is_default_mix and not baseline.feasible.no_search
 
 
 def _whole_games(runner: Runner) -> Lineup:
@@ -254,22 +248,14 @@ def _affordable_sims(random: Played, games: float) -> int:
 
 
 def _sims_of(search: Played) -> int:
-    return int(search.lineup.names[0].partition("=")[2])
+    return int(search.lineup.who.partition("=")[2])
 
 
 def _contest(
-    runner: Runner, phase: int, doing: str, bot: Any, rival: str, seconds: float
+    runner: Runner, phase: Phase, part: int, bot: Any, rival: str, seconds: float
 ) -> Played:
     """A bot against a rival, or alone in a game that has one side."""
-    lineup = Lineup.of([bot, *[rival] * (max(runner.sides) > 0)], sides=runner.sides)
-    return runner.play(
-        phase, doing, Games(*runner.job(phase, lineup)), _MOST_CONTEST_GAMES, seconds
-    )
-
-
-def _favourites(traced: Played | None, study: Study | None) -> Sequence[str]:
-    """The tags that are worth most, the commonest actions, and the two ends of the list."""
-    effects = sorted(study.effects(0.95).tags if study else [], key=lambda e: -(e.effect.low or 0))
-    texts = sorted(traced.totals.counted("text").items() if traced else [], key=lambda e: -e[1])
-    names = [*(effect.tag for effect in effects[:2]), *(text for (text,), _ in texts)]
-    return [*names[: 3 if effects else 5], habits.FIRST, habits.LAST]
+    players = [bot, rival][: runner.facts.side_count]
+    games = Games(*runner.job(phase.number + part, Lineup.of(players, sides=runner.facts.sides)))
+    doing = " against ".join(games.lineup.names)
+    return runner.play(phase.number + part, doing, games, _MOST_CONTEST_GAMES, seconds)

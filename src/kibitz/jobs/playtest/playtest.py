@@ -9,9 +9,8 @@ from kibitz.bots.bot import Bot
 from kibitz.game.errors import require_confidence, require_positive
 from kibitz.jobs.playtest import phases
 from kibitz.jobs.playtest.evidence import Evidence
-from kibitz.jobs.playtest.findings import conclude
 from kibitz.jobs.playtest.goals import parse_goals
-from kibitz.jobs.playtest.report import Playtest
+from kibitz.jobs.playtest.report import Playtest, conclude
 from kibitz.jobs.playtest.runner import Runner, start
 from kibitz.simulate.observers import Observer
 from kibitz.simulate.options import Options, with_options
@@ -61,17 +60,18 @@ def run_playtest(
     """Make, resume or join a playtest's run."""
     began = time.monotonic()
     with open_run("playtest", spec, shared, given.get("games") or UNLIMITED) as run:
-        runner = start(run, given, shared, began, lanes)
+        runner = start(run, given, shared, began)
+        runner.lanes = lanes
         try:
-            evidence, run.status = gather_evidence(runner), "done"
+            evidence, run.status = gather_evidence(runner, confidence), "done"
         except (KeyboardInterrupt, GaveUpError) as stop:
             run.status = "gave up" if isinstance(stop, GaveUpError) else "interrupted"
             runner.stopped = True
-            evidence = gather_evidence(runner)  # a stopped runner only reads what is stored
-        return conclude(runner, evidence, confidence), evidence
+            evidence = gather_evidence(runner, confidence)  # it now only reads what is stored
+        return conclude(runner, evidence), evidence
 
 
-def gather_evidence(runner: Runner) -> Evidence:
+def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     """Play each phase in turn. A phase gets its share of the time that is left."""
     baseline = phases.play_baseline(runner)
     explored = phases.explore(runner)
@@ -79,16 +79,12 @@ def gather_evidence(runner: Runner) -> Evidence:
     study = phases.weigh_tags(runner, baseline)
     search = phases.play_search(runner, baseline)
     ladder = phases.climb_ladder(runner, baseline, search)
-    habits = phases.try_habits(runner, baseline, ladder, traced, study)
-    skilled_study = phases.weigh_tags_with_skill(runner, baseline, search, ladder, study)
-    study, games = phases.use_time_left(runner, baseline, study)
+    strategies = phases.try_strategies(runner, baseline, ladder, traced, study)
+    skilled_study = phases.weigh_tags_with_skill(runner, baseline, ladder, study)
+    games = phases.use_time_left(runner, baseline, study)
+    stages = [stage for stage in (games, explored, search) if stage]
+    effects = [each.effects(confidence) for each in (study, skilled_study) if each]
+    effects = [each for each in effects if each.tags]
     return Evidence(
-        runner.info,
-        runner.survey,
-        baseline,
-        stages=[*filter(None, [games, explored, search])],
-        studies=[*filter(None, [study, skilled_study])],
-        traced=traced,
-        ladder=ladder,
-        habits=habits,
+        runner.facts, baseline.feasible, confidence, stages, effects, traced, ladder, strategies
     )

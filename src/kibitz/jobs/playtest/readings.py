@@ -1,22 +1,23 @@
-"""A playtest's figures as one flat list, for goals, comparisons and trends."""
+"""A playtest's figures as one flat list, for goals, summaries, comparisons and trends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
+from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.simulate.totals import Key
+from kibitz.stats import Estimate
+
+if TYPE_CHECKING:
+    from kibitz.jobs.playtest.report import Playtest
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Estimate):
     """One figure of one set of bots."""
 
     bot: str
     name: str
-    games: int
-    mean: float
-    low: float | None
-    high: float | None
     share: bool
     """It is a fraction, which people read as a percentage."""
     stage: int | None
@@ -24,46 +25,46 @@ class Reading:
     """Its key in the totals of that stage. A tag's has no stage."""
 
 
-def readings(summary: Mapping[str, Any]) -> list[Reading]:
-    """Every figure in a report's `to_json`, but for those of stages that only seek errors."""
-    found = []
-    stages = [stage for stage in summary["stages"] if not stage["explores"]] or summary["stages"]
-    for stage in stages:
-        bot = " and ".join(dict.fromkeys(stage["players"]))
-        found += [
-            _reading(bot, name, figure, share, stage["number"], key)
-            for name, figure, share, key in _of_stage(stage)
-            if figure
-        ]
-    for study in summary["effects"]:
-        found += [
-            _reading(study["bot"], each["tag"], each["effect"], True, None, ("tag", each["tag"]))
-            for each in study["tags"]
-        ]
-    return found
+def main_stages(report: "Playtest") -> list[StageFigures]:
+    """All but an exploration that was only there to find errors."""
+    return [stage for stage in report.stages if not stage.explores] or report.stages
 
 
-def _reading(bot: str, name: str, figure: Any, share: bool, stage: int | None, key: Key) -> Reading:
-    numbers = (figure[part] for part in ("games", "mean", "low", "high"))
-    games, mean, low, high = numbers
-    return Reading(bot, name, games, mean, low, high, share, stage, key)
+def readings(report: "Playtest") -> list[Reading]:
+    """Every figure of the main stages, and every tag's worth."""
+    return [reading for stage in main_stages(report) for reading in readings_of(stage)] + [
+        _reading(tag.effect, study.bot, tag.tag, None, ("tag", tag.tag))
+        for study in report.effects
+        for tag in study.tags
+    ]
 
 
-def _of_stage(stage: Mapping[str, Any]) -> Iterator[tuple[str, Any, bool, Key]]:
-    solo = len(stage["seats"]) == 1
-    for seat in stage["seats"]:
-        name = "score" if solo else f"seat {seat['seat']}"
-        yield name, seat | {"mean": seat["score"]}, True, ("score", seat["seat"])
-    yield "draws", None if solo else stage["draws"], True, ("draw",)
-    yield "length", stage["length"], False, ("length",)
-    for family in ("bot", "role"):
-        for name, score in stage[f"{family}s"].items():
-            yield f"{family} {name}", score, True, (family, name)
-    for name, spread in stage["metrics"].items():
-        yield name, spread, False, ("metric", name)
-    for metric, shares in stage["labels"].items():
+def readings_of(stage: StageFigures) -> list[Reading]:
+    """Every figure of one stage."""
+    bot = " and ".join(dict.fromkeys(stage.players))
+    return [
+        _reading(each, bot, name, stage.number, key) for name, key, each in _named(stage) if each
+    ]
+
+
+def _reading(figure: Estimate, bot: str, name: str, stage: int | None, key: Key) -> Reading:
+    share = key[0] not in ("length", "metric", "result")
+    return Reading(figure.games, figure.mean, figure.low, figure.high, bot, name, share, stage, key)
+
+
+def _named(stage: StageFigures) -> Iterator[tuple[str, Key, Estimate | None]]:
+    solo = len(stage.seats) == 1
+    for seat in stage.seats:
+        score = Estimate(seat.games, seat.score, seat.low, seat.high)
+        yield "score" if solo else f"seat {seat.seat}", ("score", seat.seat), score
+    yield "draws", ("draw",), None if solo else stage.draws
+    yield "length", ("length",), stage.length
+    for family, scores in (("bot", stage.bots), ("role", stage.roles)):
+        yield from ((f"{family} {name}", (family, name), each) for name, each in scores.items())
+    yield from ((name, ("metric", name), spread) for name, spread in stage.metrics.items())
+    for metric, shares in stage.labels.items():
         for label, share in shares.items():
-            yield f"{metric}: {label}", share, True, ("label", metric, label)
-    for name, result in stage["results"].items():
-        for field, spread in result["fields"].items():
-            yield f"{name}.{field}", spread, False, ("result", name, field)
+            yield f"{metric}: {label}", ("label", metric, label), share
+    for name, result in stage.results.items():
+        for field, spread in result.fields.items():
+            yield f"{name}.{field}", ("result", name, field), spread

@@ -1,112 +1,26 @@
-"""What a playtest returns."""
+"""What a playtest returns, and how that is put together from its evidence."""
 
 import contextlib
 import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from kibitz.game.data import to_data
 from kibitz.game.findings import Finding
-from kibitz.jobs.playtest.character import Character
+from kibitz.jobs.playtest.character import Character, character_of
+from kibitz.jobs.playtest.errors import find_errors
+from kibitz.jobs.playtest.evidence import Evidence
+from kibitz.jobs.playtest.figures import SeatFigures, StageFigures
+from kibitz.jobs.playtest.findings import FINDERS
 from kibitz.jobs.playtest.goals import GoalResult, parse_goals
+from kibitz.jobs.playtest.notes import notes_on
+from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.effects import Effects
 from kibitz.simulate.game_rows import GAME_ROWS
 from kibitz.simulate.run import RunResult
-from kibitz.stats import Estimate
 
 Status = Literal["done", "interrupted", "gave up"]
-
-
-@dataclass(frozen=True)
-class Spread(Estimate):
-    """An estimate, with the least and the greatest value seen."""
-
-    least: float
-    most: float
-
-
-@dataclass(frozen=True)
-class SeatFigures:
-    """How one seat did. `low` and `high` are around `score`."""
-
-    seat: int
-    games: int
-    win_rate: float
-    draw_rate: float
-    score: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class TagFigures:
-    """How often a tag was on offer, was used by an action, and happened as an event."""
-
-    offered: int
-    used: int
-    happened: int
-    games_offered: int
-    games_used: int
-    games_happened: int
-    use_rate: Estimate | None
-    """The share of the games that offered it in which it was used."""
-
-
-@dataclass(frozen=True)
-class ResultFigures:
-    """The results that observers or trackers stored under one name."""
-
-    count: int
-    fields: dict[str, Spread]
-    """Each numeric field, averaged within each root game first."""
-
-
-@dataclass(frozen=True)
-class GameFigures:
-    """The length and the metrics of some of a stage's games."""
-
-    length: Spread
-    metrics: dict[str, Spread]
-    labels: dict[str, dict[str, Estimate]]
-
-
-@dataclass(frozen=True)
-class RoleFigures:
-    """A role's score from each seat, the games that had it, and the games that it won."""
-
-    seats: dict[int, Estimate]
-    played: GameFigures | None
-    won: GameFigures | None
-
-
-@dataclass(frozen=True)
-class StageFigures:
-    """The figures for one set of bots or testers. Games that end in an error stay out of them."""
-
-    number: int
-    title: str
-    players: list[str]
-    explores: bool
-    games: int
-    failed: int
-    seats: list[SeatFigures]
-    draws: Estimate | None
-    length: Spread | None
-    """In actions."""
-    lengths: dict[int, int]
-    """How many games had each length."""
-    bots: dict[str, Estimate]
-    """Each bot's score, if there are several."""
-    roles: dict[str, Estimate]
-    matchups: dict[str, dict[str, Estimate]]
-    """A role's score in the games that had another."""
-    tags: dict[str, TagFigures]
-    metrics: dict[str, Spread]
-    labels: dict[str, dict[str, Estimate]]
-    """For each metric that is a label, the share of games that had each value."""
-    results: dict[str, ResultFigures]
-    by_role: dict[str, RoleFigures]
 
 
 @dataclass(frozen=True)
@@ -126,12 +40,12 @@ class Playtest(RunResult):
     """Errors first, and the commonest first among those."""
     stages: list[StageFigures]
     effects: list[Effects]
-    """What each tag is worth, for each set of bots that made experiments."""
+    """What each tag is worth, for each set of bots that weighed them."""
     character: Character | None
     goals: list[GoalResult]
     notes: list[str]
     """What the run could not tell, and why."""
-    _db: str = dataclasses.field(repr=False, compare=False)
+    _db: str = dataclasses.field(default="", repr=False, compare=False)
     """`database`, with any password."""
 
     @property
@@ -151,13 +65,10 @@ class Playtest(RunResult):
     def assert_goals(self, *goals: str) -> None:
         """Fail a test unless the run had no error and surely meets each goal."""
         __tracebackhide__ = True  # pytest then shows the user's line
-        summary = self.to_json()
-        results = [*self.goals, *(goal.result(summary) for goal in parse_goals(goals))]
-        errors = [
-            each for each in self.findings if each.severity == "error" and each.kind != "goal"
-        ]
-        lines = [f"{each.kind}: {each.message}" for each in errors]
-        lines += [f"{r.goal} is {r.verdict}. {r.message}" for r in results if r.verdict != "met"]
+        results = [*self.goals, *(goal.result(self) for goal in parse_goals(goals))]
+        errors = [each for each in self.findings if each.severity == "error"]
+        lines = [f"{each.kind}: {each.message}" for each in errors if each.kind != "goal"]
+        lines += [str(result) for result in results if result.verdict != "met"]
         if lines:
             raise AssertionError("\n".join(lines))
 
@@ -165,3 +76,47 @@ class Playtest(RunResult):
         """What `kibitz playtest --json` prints."""
         data = {"seats": to_data(self.seats)} | super().to_json()
         return {name: value for name, value in data.items() if name != "_db"}
+
+
+def report_on(runner: Runner, evidence: Evidence) -> Playtest:
+    """The report on what has been played, without its errors and goals."""
+    run, findings = runner.run, [finding for find in FINDERS for finding in find(evidence)]
+    return Playtest(
+        *run.header,
+        database=run.store.location,
+        digest=run.info.digest,
+        seed=runner.options.seed,
+        confidence=evidence.confidence,
+        status=cast(Status, run.status),
+        compiled=runner.compiled,
+        seconds=runner.clock.passed,
+        games=sum(stage.games for stage in evidence.figures),
+        findings=findings,
+        stages=evidence.figures,
+        effects=evidence.effects,
+        character=character_of(evidence, runner.options.seconds_an_action),
+        goals=[],
+        notes=[*notes_on(runner, evidence, findings)],
+        _db=run.db,
+    )
+
+
+def conclude(runner: Runner, evidence: Evidence) -> Playtest:
+    """Follow up the errors, reach the verdicts, and store and return the report."""
+    runner.run.show("Checking the findings", runner.games, None)
+    errors = find_errors(runner, evidence.stages)
+    report = report_on(runner, evidence)
+    try:
+        report.goals[:] = [goal.result(report) for goal in parse_goals(runner.options.goals)]
+    finally:  # a misspelt goal must not lose the run
+        missed, unsure = ([g for g in report.goals if g.verdict == v] for v in ("missed", "unsure"))
+        report.findings[:0] = [*errors, *map(_goal_finding, missed + unsure)]
+        runner.run.finish(report)
+    return report
+
+
+def _goal_finding(goal: GoalResult) -> Finding:
+    if goal.verdict == "unsure":
+        return Finding(kind="goal", severity="warning", subject=goal.goal, message=str(goal))
+    message = f"{goal} `kibitz balance` can search for rule numbers that meet the goal."
+    return Finding(kind="goal", severity="error", subject=goal.goal, message=message)

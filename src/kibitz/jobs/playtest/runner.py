@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from kibitz.backends.python.helpers import is_built_in
 from kibitz.bots.builtin import BOTS
@@ -13,21 +13,21 @@ from kibitz.formats.deals import deals_digest, read_deals
 from kibitz.game.data import Model, from_data, replace, to_data
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
-from kibitz.jobs.playtest.clock import Clock
-from kibitz.jobs.playtest.survey import Survey, survey
+from kibitz.jobs.playtest.evidence import GameFacts, read_facts
 from kibitz.jobs.playtest.tags.costs import require_column
 from kibitz.runs.sources import Source, name_of, source_of
+from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.games import Games
 from kibitz.simulate.lineup import RANDOM, Branching, Lineup
 from kibitz.simulate.run import UNLIMITED, Played, Run
-from kibitz.simulate.spec import HANG_SECONDS, MAX_ACTIONS, GameInfo, GameSpec, info_of
+from kibitz.simulate.spec import HANG_SECONDS, MAX_ACTIONS, GameSpec, info_of
 from kibitz.simulate.testers import TESTERS
 
 T = TypeVar("T")
 
 DEFAULT_SECONDS = 30.0
-EXPERIMENTS_A_GAME = 2
-"""With --games, the experiments may play this many games for each root game."""
+BAN_GAMES_A_GAME = 2
+"""With --games N, weighing the tags may take this many times N more games."""
 
 _LEAST_GRACE = 0.5
 _BUILT_IN: dict[str, Any] = {"bots": BOTS, "testers": TESTERS, "observers": {}}
@@ -64,50 +64,79 @@ class PlaytestOptions(Model, frozen=True):
         return not (self.bots or self.testers or self.games)
 
 
+class Phase(NamedTuple):
+    """A part of a playtest. Runs store its games by `number`, and its budget by `name`."""
+
+    number: int
+    name: str
+    share: float
+    """Of the time that is left when it begins."""
+
+
+@dataclass
+class Clock:
+    """It starts when the command does, and keeps some time back for checking the findings."""
+
+    budget: float
+    began: float
+    loading: float = 0.0
+    """The time that went on loading and compiling. All beyond a quarter of the budget is free."""
+    has_errors: bool = False
+
+    @property
+    def passed(self) -> float:
+        """Seconds since the run began."""
+        return time.monotonic() - self.began
+
+    @property
+    def left(self) -> float:
+        """The seconds that are left in all."""
+        return self.budget - self.passed + max(0.0, self.loading - self.budget / 4)
+
+    @property
+    def left_for_games(self) -> float:
+        """Less the time for the findings, which is longer if there are replays to shorten."""
+        share, most = (0.2, 30.0) if self.has_errors else (0.06, 3.0)
+        return self.left - min(share * self.budget, most)
+
+
 @dataclass
 class Runner:
-    """Plays phases by their numbers, and keeps to the clock."""
+    """Plays phases, and keeps to the clock."""
 
     run: Run
     spec: GameSpec
-    info: GameInfo
-    survey: Survey
     options: PlaytestOptions
     lineup: Lineup
     """The bots or testers that were asked for."""
     observers: list[Source] | None
     clock: Clock
-    compiled: bool = False
+    compiled: bool
     lanes: int = 0
     first_phase: int = 0
     """Where its phases start among the run's, in a run of many playtests."""
     stopped: bool = False
     """Once this is set it plays and stores nothing more."""
-    on_progress: Callable[[str, int], None] | None = None
+    on_progress: Callable[[int], None] | None = None
     played: dict[int, Played] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.info = info_of(self.run.worker, self.spec)
+        try:
+            self.facts = self.run.worker.call(read_facts, self.spec)
+        except WorkerLostError:  # the games will show why
+            self.facts = GameFacts([*range(self.info.players)])
 
     @property
     def games(self) -> int:
         """How many games its phases have had, of every kind."""
         return sum(each.games for each in self.played.values())
 
-    @property
-    def sides(self) -> list[int]:
-        """Each seat's side."""
-        return self.survey.sides(self.info.players)
-
-    def another(self, settings: Mapping[str, Any], first_phase: int, **options: Any) -> Self:
+    def another(self, settings: Mapping[str, Any], first_phase: int, **options: Any) -> "Runner":
         """A runner for one more playtest in the same run, with other rule numbers."""
-        spec = self.spec.with_settings(settings)
+        spec, changed = self.spec.with_settings(settings), replace(self.options, **options)
         return dataclasses.replace(
-            self,
-            spec=spec,
-            info=info_of(self.run.worker, spec),
-            survey=self.survey.with_settings(settings),
-            options=replace(self.options, **options),
-            observers=None,
-            first_phase=first_phase,
-            played={},
+            self, spec=spec, options=changed, observers=None, first_phase=first_phase, played={}
         )
 
     def decide(self, key: str, compute: Callable[[], T], kind: type[T]) -> T:
@@ -118,33 +147,36 @@ class Runner:
             return compute() if stored is None else from_data(stored, kind)
         return from_data(self.run.decide(key, lambda: to_data(compute())), kind)
 
-    def seconds(self, name: str, share: float) -> float | None:
-        """A phase's budget: this share of the time that is left, unless the run counts games."""
+    def seconds(self, phase: Phase, scale: float = 1.0) -> float | None:
+        """A phase's budget, unless the run counts games and not time."""
         if self.options.seconds is None:
             return None
-        return self.decide(f"seconds of {name}", lambda: max(self.clock.left, 0.01) * share, float)
+        seconds = max(self.clock.left_for_games, 0.01) * phase.share * scale
+        return self.decide(f"seconds of {phase.name}", lambda: seconds, float)
 
     def job(self, phase: int, lineup: Lineup) -> tuple[GameSpec, Lineup, int]:
         """The first fields of a phase's `Games`."""
         return self.spec, lineup, seed_for(self.options.seed, phase)
 
-    def play_stage(self, phase: int, lineup: Lineup, count: int, seconds: float | None) -> Played:
+    def play_stage(self, phase: Phase, lineup: Lineup, seconds: float | None) -> Played:
         """Play a phase whose figures are reported, with the observers watching."""
-        games = Games(*self.job(phase, lineup), self.observers, self.lanes)
-        return self.play(phase, lineup.title, games, count, seconds)
+        games = Games(*self.job(phase.number, lineup), self.observers, self.lanes)
+        return self.play(
+            phase.number, lineup.title, games, self.options.games or UNLIMITED, seconds
+        )
 
     def play(
         self, phase: int, doing: str, games: Games, count: int, seconds: float | None
     ) -> Played:
         """Play what the store lacks of a phase."""
         is_first, earlier = not self.played, self.played.pop(phase, None)
-        others, clock = self.games, self.clock
-        if plays := clock.left > 0 and not self.stopped:
+        others, clock, began = self.games, self.clock, time.monotonic()
+        if plays := clock.left_for_games > 0 and not self.stopped:
             self._show("Getting ready", others)
-            with clock.getting_ready():
-                self.run.prepare(games.prepare)
+            self.run.prepare(games.prepare)
+            clock.loading += time.monotonic() - began
         # A game under way may use up the later phases' time. The run's very first may use more.
-        spare, patience = clock.left - (seconds or 0), self.spec.hang_seconds + 3
+        spare, patience = clock.left_for_games - (seconds or 0), self.spec.hang_seconds + 3
         grace = max(patience, spare) if is_first else min(patience, max(spare, _LEAST_GRACE))
         began = time.monotonic() - (earlier.seconds if earlier else 0)
         played = self.played[phase] = self.run.play_games(
@@ -156,22 +188,21 @@ class Runner:
             lambda so_far: self._show(doing, others + so_far.games),
         )
         played.phase = phase
-        clock.carried += max(0.0, played.seconds - (time.monotonic() - began)) * (not self.stopped)
+        if not self.stopped:  # the time that a resumed phase had before counts too
+            clock.began -= max(0.0, played.seconds - (time.monotonic() - began))
         return played
 
     def _show(self, doing: str, games: int) -> None:
         if self.on_progress:
-            self.on_progress(doing, games)
+            self.on_progress(games)
         elif not self.stopped:
             weighs = self.options.balance and self.info.has_tags
-            most = (self.options.games or UNLIMITED) * (1 + EXPERIMENTS_A_GAME * weighs)
+            most = (self.options.games or UNLIMITED) * (1 + BAN_GAMES_A_GAME * weighs)
             share = max(self.clock.passed / self.clock.budget, games / most)
             self.run.show(doing, games, min(share, 1))
 
 
-def start(
-    run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: float = 0.0, lanes: int = 0
-) -> Runner:
+def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: float = 0.0) -> Runner:
     """Load all that the options name, and store the run.
 
     `given` holds options by name, with None for those left out. Any that is not one of the
@@ -193,15 +224,13 @@ def start(
     lineup = Lineup.of(players, branching=branching) if players else RANDOM
     observers = [*map(source_of, code["observers"])]
     prepared = run.prepare(Games(spec, lineup, seed_for(options.seed, 0), observers).prepare)
-    facts = survey(run.worker, spec)
-    require_column(facts.tables, options.cost)
+    clock = Clock(options.seconds or math.inf, began or time.monotonic())
+    runner = Runner(run, spec, options, lineup, observers, clock, prepared.compiled)
+    require_column(runner.facts.tables, options.cost)
     contents = {"contents of the bots, testers and observers": prepared.contents}
     run.begin(given | to_data(options) | contents)
-
-    clock = Clock(options.seconds or math.inf, began or time.monotonic())
-    clock.ready = clock.passed
-    parts = run.info, facts, options, lineup, observers, clock
-    return Runner(run, spec, *parts, prepared.compiled, lanes)
+    clock.loading = clock.passed
+    return runner
 
 
 def _completed(run: Run, given: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,6 @@ from kibitz.simulate.games import Games
 from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.playback import describe
 from kibitz.simulate.simulator import Record, Simulator
-from kibitz.simulate.spec import LoadedGame
 from kibitz.simulate.totals import Key, Totals, Trace
 from kibitz.stats import Moments
 
@@ -29,29 +28,33 @@ TRACED_GAMES, POINTS = 150, 20
 _PROBE_EVERY, _MOST_FEATURES, _MOST_NAMED = 7, 24, 12
 
 
-class _Recorder:
-    """Passes each decision on to the seats, and notes what it was like."""
+class _WatchedGame:
+    """Plays one game. It passes each decision on to the bots, and notes what it was like."""
 
-    def __init__(self, loaded: LoadedGame, number: int) -> None:
+    def __init__(self, simulator: Simulator, number: int) -> None:
         self.decisions = self.forced = self.probed = self.idle = 0
         self.opening: tuple[int, list[str], str] | None = None
         """The first choice: its seat, the texts of its actions, and that of the one taken."""
         self.texts: set[str] = set()
         """Of the actions at the decisions that were probed, where there were few."""
         self.trace: list[list[dict[str, float]]] = []
-        self._game, self._number, self._traced = loaded.game, number, number < TRACED_GAMES
-        self._can_branch = loaded.backend.can_branch
+        loaded, rules = simulator.loaded_for(number), simulator.bare_rules()
+        self._game, self._number, self._can_branch = loaded.game, number, loaded.backend.can_branch
 
-    def around(self, inner: Chooser) -> Chooser:
-        self._inner = inner
-        return self
+        def chooser_of(state: Any, record: Record) -> Chooser:
+            self._bots = simulator.bot_seats(number, rules)
+            return self
+
+        ledger = Ledger.of(1, rules.players)
+        failed = simulator.play(number, rules, ledger, False, chooser_of).faults
+        self.scores = [] if failed else [*map(float, ledger.scores)]
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         self.decisions, self.forced = self.decisions + 1, self.forced + (len(options) == 1)
-        if self._traced:
+        if self._number < TRACED_GAMES:
             with contextlib.suppress(Exception):  # the stages report what fails in the rules
                 self._look(state, seat, options)
-        action = self._inner.pick(state, seat, options)
+        action = self._bots.pick(state, seat, options)
         if self.opening is None and len(options) > 1 and WAIT not in options:
             texts = [describe(self._game, state, seat, each) for each in options]
             self.opening = seat, texts, texts[options.index(action)]
@@ -92,11 +95,11 @@ class TracedGames(Games, frozen=True):
         deadline = time.monotonic() + 2 * BATCH_SECONDS
         for number in numbers:
             WORKER_STATUS.working_on(number)
-            seen, scores = _record(self.simulator, number)
-            if scores and seen.decisions:
+            seen = _WatchedGame(self.simulator, number)
+            if (scores := seen.scores) and seen.decisions:
                 samples["forced",].append(seen.forced / seen.decisions)
                 samples["idle",] += [seen.idle / seen.probed] if seen.probed else []
-                if seen.opening and seen.opening[1] == _usual_opening(self.simulator):
+                if seen.opening and seen.opening[1] == _first_games_opening(self.simulator):
                     samples["opening", seen.opening[2]].append(scores[seen.opening[0]])
                 totals.counts.update(("text", text) for text in seen.texts)
                 if seen.trace:
@@ -112,19 +115,7 @@ class TracedGames(Games, frozen=True):
         return Totals().stored()
 
 
-def _record(simulator: Simulator, number: int) -> tuple[_Recorder, list[float]]:
-    """A game's record, and its scores unless it failed."""
-    rules, ledger = simulator.bare_rules(), Ledger.of(1, simulator.game.players)
-    recorder = _Recorder(simulator.loaded_for(number), number)
-
-    def chooser_of(state: Any, record: Record) -> Chooser:
-        return recorder.around(simulator.bot_seats(number, rules))
-
-    failed = simulator.play(number, rules, ledger, False, chooser_of).faults
-    return recorder, [] if failed else [*map(float, ledger.scores)]
-
-
 @functools.lru_cache(maxsize=2)
-def _usual_opening(simulator: Simulator) -> list[str] | None:
-    opening = _record(simulator, 0)[0].opening
+def _first_games_opening(simulator: Simulator) -> list[str] | None:
+    opening = _WatchedGame(simulator, 0).opening
     return opening[1] if opening else None

@@ -8,10 +8,11 @@ from typing import Any, Unpack, cast
 
 from kibitz.backends.loading import GameSource
 from kibitz.bots.bot import Bot
-from kibitz.game.data import Result
+from kibitz.game.data import Result, from_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.readings import Reading, readings
+from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.library import Library
 from kibitz.jobs.reports.pairing import paired_reach, play_paired
 from kibitz.simulate.options import Options, PlayOptions, PoolOptions, with_options
@@ -105,7 +106,13 @@ def compare_summaries(
     before: Summary, after: Summary, confidence: float = 0.95, lanes: list[Totals] | None = None
 ) -> Comparison:
     """Compare two reports' `to_json`. With `lanes`, their first stages were on the same seeds."""
-    old, new = ({(each.bot, each.key): each for each in readings(run)} for run in (before, after))
+    old, new = (
+        {
+            (each.bot, each.key): each
+            for each in readings(from_data({**run, "database": ""}, Playtest))
+        }
+        for run in (before, after)
+    )
     both = [(old[key], new[key]) for key in old if key in new]
     both = [pair for pair in both if all(each.low is not None for each in pair)]
     corrected = 1 - (1 - confidence) / max(len(both), 1)
@@ -186,7 +193,10 @@ def _caveats(
 ) -> Iterator[str]:
     if before["game"] != after["game"]:
         yield f"These are runs of two games, {before['game']} and {after['game']}."
-    bots = [{each.bot for each in readings(run)} for run in (before, after)]
+    bots = [
+        {each.bot for each in readings(from_data({**run, "database": ""}, Playtest))}
+        for run in (before, after)
+    ]
     if lone := sorted(bots[0] ^ bots[1]):
         yield f"Not compared, since only one run has it: play by {', and by '.join(lone)}."
     moved = {change.figure for change in changes if change.moved}

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from kibitz.game.data import from_data
 from kibitz.game.errors import suggest
 from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.library import DEAL_KINDS, Data, Library, NotFoundError, Run
 from kibitz.simulate.game_rows import GAME_ROWS
 
@@ -43,7 +45,7 @@ def _of_playtest(summary: Data) -> dict[str, Rows]:
         "figures": lambda: (
             {"bot": each.bot, "figure": each.name}
             | {"mean": each.mean, "low": each.low, "high": each.high, "games": each.games}
-            for each in readings(summary)
+            for each in readings(from_data({**summary, "database": ""}, Playtest))
         ),
         "findings": lambda: summary["findings"],
         "tags": lambda: (

@@ -3,7 +3,9 @@
 import json
 from dataclasses import dataclass
 
+from kibitz.game.data import from_data
 from kibitz.jobs.playtest.readings import Reading, readings
+from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.library import Library, Run
 
 _MOST_RUNS = 60
@@ -30,7 +32,7 @@ def versions_of(library: Library, game: str) -> list[Version]:
     for runs in alike.values():
         best: dict[tuple[str, str], tuple[Run, Reading]] = {}
         for run in runs:
-            for reading in readings(run.summary):
+            for reading in readings(from_data({**run.summary, "database": ""}, Playtest)):
                 key = reading.name, reading.bot
                 if key not in best or reading.games >= best[key][1].games:
                     best[key] = run, reading

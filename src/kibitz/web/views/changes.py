@@ -3,7 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
+from kibitz.game.data import from_data
 from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.library import Data, Run
 from kibitz.jobs.reports.trends import Version
 from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Unit, View, counted
@@ -26,7 +28,13 @@ def comparison(before: Run, after: Run, compared: Data) -> View:
         text[0].upper() + text[1:],
         "warning" if compared["appeared"] else "good" if compared["went"] else "",
     )
-    every = sorted([*readings(before.summary), *readings(after.summary)], key=lambda r: -r.games)
+    every = sorted(
+        [
+            *readings(from_data({**before.summary, "database": ""}, Playtest)),
+            *readings(from_data({**after.summary, "database": ""}, Playtest)),
+        ],
+        key=lambda r: -r.games,
+    )
     sizes = {(each.bot, each.name): each.games for each in every}  # the smaller run's come last
     table = _every_change(before, after, compared["changes"], sizes)
     view.add("What moved", [_moved(moved, sizes), table])

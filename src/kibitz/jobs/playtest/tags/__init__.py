@@ -1,1 +1,1 @@
-"""Restricted play: what a side loses when it may not use a tag."""
+"""Finds what each tag is worth, by playing games again with the tag banned for one side."""

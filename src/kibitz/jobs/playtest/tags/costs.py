@@ -11,7 +11,7 @@ from kibitz.game.contract import Game
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.slots import label
 from kibitz.game.tables import Table
-from kibitz.jobs.playtest.tags.sums import group_of
+from kibitz.jobs.playtest.tags.measures import by_group
 
 Cost = float | str | None
 Tables = dict[str, dict[str, dict[str, float | str]]]
@@ -23,10 +23,10 @@ _MOST_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class Entry:
+class Row:
     """What the game's tables say of a tag."""
 
-    row: str | None = None
+    path: str | None = None
     """The start of its cells' dotted names, if they are rule numbers."""
     cost: Cost = None
     column: str | None = None
@@ -77,29 +77,26 @@ def require_column(tables: Tables, column: str | None) -> None:
         raise InputError(f"No table of the game has a column '{column}' for --cost. {hint}")
 
 
-def entries_of(
+def rows_of(
     tags: Iterable[str], tables: Tables, numbers: Iterable[str], column: str | None
-) -> dict[str, Entry]:
-    """Each tag's entry. A group takes the table that names most of its tags, and has a cost."""
-    groups: dict[str, list[str]] = {}
-    for tag in tags:
-        groups.setdefault(group_of(tag), []).append(tag)
+) -> dict[str, Row]:
+    """Each tag's row. A group takes the table that has a cost for most of its tags."""
     settable = {name.rpartition(".")[0] for name in numbers}
-    entries: dict[str, Entry] = {}
-    for members in groups.values():
-        fits = [_fit(members, name, rows, column, settable) for name, rows in tables.items()]
+    found: dict[str, Row] = {}
+    for members in by_group(tags).values():
+        fits = [_match(members, name, rows, column, settable) for name, rows in tables.items()]
         fits = [fit for fit in fits if 2 * len(fit) >= len(members)]
-        entries |= max(fits, key=_merit, default={})
-    return entries
+        found |= dict.fromkeys(members, Row()) | max(fits, key=_merit, default={})
+    return found
 
 
-def _merit(fit: dict[str, Entry]) -> tuple[int, int]:
-    return sum(entry.cost is not None for entry in fit.values()), len(fit)
+def _merit(fit: dict[str, Row]) -> tuple[int, int]:
+    return sum(row.cost is not None for row in fit.values()), len(fit)
 
 
-def _fit(
+def _match(
     tags: list[str], table: str, rows: dict[str, Any], column: str | None, settable: set[str]
-) -> dict[str, Entry]:
+) -> dict[str, Row]:
     """A tag names a row by its name in any case, or by its position."""
     names = {str(at): name for at, name in enumerate(rows)} | {name.lower(): name for name in rows}
     named = {tag: names[key] for tag in tags if (key := tag.partition(":")[2].lower()) in names}
@@ -111,6 +108,6 @@ def _fit(
     used = column if column in columns else None if column else next(iter(likely), None)
     paths = {tag: f"{table}.{name}" for tag, name in named.items()}
     return {
-        tag: Entry(paths[tag] if paths[tag] in settable else None, rows[name].get(used), used)
+        tag: Row(paths[tag] if paths[tag] in settable else None, rows[name].get(used), used)
         for tag, name in named.items()
     }

@@ -1,23 +1,13 @@
 """Verdicts on tags, from the games with bans. `docs/verdicts.md` gives the reasoning."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from kibitz.jobs.playtest.tags.costs import Cost, Entry
-from kibitz.jobs.playtest.tags.expected import FEWEST_ROOTS, LATE, Expected, expectations
-from kibitz.jobs.playtest.tags.sums import (
-    ALONE,
-    EFFECT,
-    SYNERGY,
-    Gain,
-    Measure,
-    Sums,
-    gains_of,
-    group_of,
-)
+from kibitz.jobs.playtest.tags import measures
+from kibitz.jobs.playtest.tags.costs import Cost, Row
+from kibitz.jobs.playtest.tags.measures import FEWEST_SAMPLES, FairWorth, Gain, Measure, Sums
 from kibitz.stats import Estimate
 
 MATTERS = 0.04
@@ -27,6 +17,7 @@ IN_LINE = 1.5 * MATTERS
 """It is called in line only if its whole interval is this close."""
 
 Verdict = Literal["overpowered", "underpowered", "in line", "unsure"]
+FLAGGED = "overpowered", "underpowered"
 
 
 @dataclass(frozen=True)
@@ -61,10 +52,15 @@ class Pair:
     alone: list[Estimate]
     """Each one's effect for a side that may not use the other."""
 
+    @property
+    def is_flagged(self) -> bool:
+        """Whether both tags are too strong because of each other."""
+        return self.verdict in ("combination", "twins")
+
 
 @dataclass(frozen=True)
 class Effects:
-    """The experiments with one set of bots."""
+    """What the tags are worth to one set of bots."""
 
     bot: str
     games: int
@@ -74,48 +70,59 @@ class Effects:
     unmeasured: int = 0
     """How many more tags there are, which were at most screened."""
 
-
-@dataclass(frozen=True)
-class Standard:
-    """How sure the figures and the verdicts must be."""
-
-    confidence: float
-    corrected: float
-    """For a verdict, which is one of many."""
+    @property
+    def undecided(self) -> int:
+        """How many tags lack a verdict that more games could give."""
+        return self.unmeasured + sum(e.verdict == "unsure" and not e.reason for e in self.tags)
 
 
 def judge(
-    bot: str, sums: Sums, entries: Mapping[str, Entry], tags: int, confidence: float
+    bot: str, sums: Sums, rows: Mapping[str, Row], choices: list[str], confidence: float
 ) -> Effects:
-    """The verdicts on a study of so many tags. Half of the risk is left for seats and roles."""
-    gains = gains_of(sums)
-    pairs = [(first, second) for kind, first, second in gains if kind == SYNERGY]
-    standard = Standard(confidence, 1 - (1 - confidence) / 2 / (tags + len(pairs)))
-    singles = {tag: gain for (kind, tag, _), gain in gains.items() if kind == EFFECT}
-    usuals = expectations(singles, entries)
+    """The verdicts on the tags of `rows`. More games could measure any of the `choices`."""
+    gains = measures.gains_of(sums)
+    singles = {tag: gain for (kind, tag, _), gain in gains.items() if kind == measures.EFFECT}
+    banned_pairs = [(first, second) for kind, first, second in gains if kind == measures.SYNERGY]
+    unmeasured = [tag for tag in choices if tag not in singles]
+    # The risk of a false alarm is shared by all tags and pairs. Seats and roles have half of it.
+    strict = 1 - (1 - confidence) / 2 / (len(rows) + len(banned_pairs))
+    fair, reasons = _fair_worths(singles, rows, unmeasured)
     effects = {
-        tag: _effect(tag, gain, usuals.get(tag), entries.get(tag, Entry()), standard)
+        tag: _effect(tag, gain, fair.get(tag), reasons.get(tag), rows[tag], confidence, strict)
         for tag, gain in singles.items()
     }
+    pairs = [
+        _pair(two, gains, effects, [fair[tag] for tag in two], confidence, strict)
+        for two in banned_pairs
+        if all(each[0] in fair and (measures.ALONE, *each) in gains for each in (two, two[::-1]))
+    ]
     strengths = {tag: _sureness(effect.excess) for tag, effect in effects.items()}
-    judged = []
-    for two in pairs:
-        both = [each for each in map(usuals.get, two) if isinstance(each, Expected)]
-        if len(both) == 2 and (ALONE, *two) in gains and (ALONE, *two[::-1]) in gains:
-            judged.append(_pair(two, gains, effects, both, standard))
-    for pair in judged:
+    for pair in (pair for pair in pairs if pair.is_flagged):
         for tag, alone in zip(pair.tags, pair.alone, strict=True):
-            if pair.verdict in ("combination", "twins"):
-                effects[tag] = dataclasses.replace(effects[tag], verdict="overpowered")
-                shown = alone if pair.verdict == "twins" else pair.synergy
-                strengths[tag] = max(strengths[tag], _sureness(shown))
+            effects[tag] = replace(effects[tag], verdict="overpowered")
+            shown = alone if pair.verdict == "twins" else pair.synergy
+            strengths[tag] = max(strengths[tag], _sureness(shown))
     rank = {"overpowered": 1, "underpowered": -1}
-    ranked = sorted(
-        effects.values(),
-        key=lambda each: (rank.get(each.verdict, 0), strengths[each.tag]),
-        reverse=True,
-    )
-    return Effects(bot, sums["played", "games"], ranked, judged)
+    order = {tag: (rank.get(effect.verdict, 0), strengths[tag]) for tag, effect in effects.items()}
+    ranked = sorted(effects.values(), key=lambda effect: order[effect.tag], reverse=True)
+    return Effects(bot, sums["played", "games"], ranked, pairs, len(unmeasured))
+
+
+def _fair_worths(
+    gains: dict[str, Gain], rows: Mapping[str, Row], unmeasured: list[str]
+) -> tuple[dict[str, FairWorth], dict[str, str]]:
+    """The fair worth of the tags that have one, and why more games would give others none."""
+    from kibitz.jobs.playtest.tags.fair_worth import fair_worths  # NumPy is slow to import
+
+    sampled = [tag for tag, gain in gains.items() if gain.samples >= FEWEST_SAMPLES]
+    waiting = measures.by_group([*unmeasured, *gains.keys() - sampled])
+    forced = [tag for tag in sampled if gains[tag].lifted > gains[tag].uses / 2]
+    fair, reasons = dict[str, FairWorth](), dict.fromkeys(forced, measures.PLAYED_ANYWAY)
+    for group, tags in measures.by_group(tag for tag in sampled if tag not in reasons).items():
+        fair |= fair_worths({tag: gains[tag] for tag in tags}, rows)
+        if group not in waiting:  # or else more games may yet find the peers
+            reasons |= {tag: measures.NO_PEERS for tag in tags if tag not in fair}
+    return fair, reasons
 
 
 def _sureness(excess: Estimate | None) -> tuple[float, float]:
@@ -125,11 +132,10 @@ def _sureness(excess: Estimate | None) -> tuple[float, float]:
     return min(0.0, excess.mean + excess.reach) + max(0.0, excess.mean - excess.reach), excess.mean
 
 
-def _clears(gain: Gain, less: float, its_error: float, standard: Standard) -> int:
-    """1 or -1 if the gain is surely above or below `less` by a margin that matters, else 0."""
-    excess = gain.estimate(standard.corrected, less, its_error)
+def _sure_sign(excess: Estimate) -> int:
+    """1 or -1 if it is surely above or below zero by a margin that matters, else 0."""
     size = abs(excess.mean)
-    if gain.roots >= FEWEST_ROOTS and size >= MATTERS and size - excess.reach > MATTERS / 2:
+    if excess.games >= FEWEST_SAMPLES and size >= MATTERS and size - excess.reach > MATTERS / 2:
         return 1 if excess.mean > 0 else -1
     return 0
 
@@ -139,58 +145,62 @@ def _is_small(estimate: Estimate) -> bool:
 
 
 def _effect(
-    tag: str, gain: Gain, expected: Expected | str | None, entry: Entry, standard: Standard
+    tag: str,
+    gain: Gain,
+    fair: FairWorth | None,
+    reason: str | None,
+    row: Row,
+    confidence: float,
+    strict: float,
 ) -> Effect:
     verdict: Verdict = "unsure"
     usual = excess = None
-    reason = expected if isinstance(expected, str) else None
-    if isinstance(expected, Expected):
-        usual = min(max(gain.mean, expected.least), expected.most)
+    if fair:
+        usual = fair.nearest(gain.mean)
         # Where less is at stake, a fair tag is worth less. Late in a game, even nothing is fair.
-        floor = -math.inf if expected.excuse == LATE else min(usual, 0.0)
-        if expected.excuse and floor - MATTERS / 2 < gain.mean < usual - MATTERS / 2:
-            usual, reason = gain.mean, expected.excuse
-        elif expected.excuse and gain.mean <= floor:
+        floor = -math.inf if fair.excuse == measures.LATE else min(usual, 0.0)
+        if fair.excuse and floor - MATTERS / 2 < gain.mean < usual - MATTERS / 2:
+            usual, reason = gain.mean, fair.excuse
+        elif fair.excuse and gain.mean <= floor:
             usual = floor
-        excess = gain.estimate(standard.confidence, usual, expected.error)
-        if sign := _clears(gain, usual, expected.error, standard):
+        excess = gain.estimate(confidence, usual, fair.error)
+        if sign := _sure_sign(gain.estimate(strict, usual, fair.error)):
             verdict = "overpowered" if sign > 0 else "underpowered"
         elif _is_small(excess) and not reason:
             verdict = "in line"
-    figures = gain.estimate(standard.confidence), usual, excess
-    return Effect(
-        tag, group_of(tag), verdict, *figures, entry.cost, entry.column, entry.row, reason
-    )
+    group, worth = measures.group_of(tag), gain.estimate(confidence)
+    return Effect(tag, group, verdict, worth, usual, excess, row.cost, row.column, row.path, reason)
 
 
 def _pair(
     tags: tuple[str, str],
     gains: dict[Measure, Gain],
     effects: dict[str, Effect],
-    expected: list[Expected],
-    standard: Standard,
+    fairs: list[FairWorth],
+    confidence: float,
+    strict: float,
 ) -> Pair:
-    together, apart = gains[SYNERGY, *tags], [gains[ALONE, *tags], gains[ALONE, *tags[::-1]]]
-    synergy = together.estimate(standard.confidence)
-    alone = [gain.estimate(standard.confidence) for gain in apart]
+    together = gains[measures.SYNERGY, *tags]
+    apart = [gains[measures.ALONE, *tags], gains[measures.ALONE, *tags[::-1]]]
+    synergy, alone = together.estimate(confidence), [gain.estimate(confidence) for gain in apart]
 
-    def is_strong(tag: str, gain: Gain, usual: Expected) -> bool:
-        """Any tag counts for more when a side has fewer, so a twin must be twice what is usual.
+    def is_strong(tag: str, gain: Gain, fair: FairWorth) -> bool:
+        """Any tag counts for more when a side has fewer, so it must be twice what is fair.
 
         Beside a strong tag the others can fall below zero, and then it counts from zero.
         """
-        excess, scale = effects[tag].excess, 2 * gain.uses / usual.uses
+        excess, scale = effects[tag].excess, 2 * gain.uses / fair.uses
         if excess is None or excess.mean + excess.reach < 0:
             return False
-        return _clears(gain, max(usual.most, 0) * scale, usual.error * scale, standard) > 0
+        return _sure_sign(gain.estimate(strict, max(fair.most, 0) * scale, fair.error * scale)) > 0
 
     weaker, stronger = sorted(each.mean for each in alone)
-    # Two tags that need each other, as buying a card and playing it do, may have their usual worth.
-    due = max(0.0, sum(usual.most for usual in expected) - weaker - stronger)
-    if _clears(together, due, 0, standard) > 0 and synergy.mean > stronger:
+    # Two tags that need each other, as buying a card and playing it do, may have their fair worth.
+    due = max(0.0, sum(fair.most for fair in fairs) - weaker - stronger)
+    if _sure_sign(together.estimate(strict, due)) > 0 and synergy.mean > stronger:
         return Pair([*tags], "combination", synergy, alone)
     alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
-    if alike and all(map(is_strong, tags, apart, expected)):
+    if alike and all(map(is_strong, tags, apart, fairs)):
         return Pair([*tags], "twins", synergy, alone)
     settled = _is_small(synergy) or synergy.reach < MATTERS / 2
     return Pair([*tags], "neither" if settled else "unsure", synergy, alone)

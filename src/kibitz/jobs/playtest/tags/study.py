@@ -1,137 +1,150 @@
-"""A study: the steps of experiments by which one lineup weighs a game's tags."""
+"""A study: the rounds of games with bans by which one lineup weighs a game's tags."""
 
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
+from kibitz.backends.kernels import Interpreter
 from kibitz.jobs.playtest.runner import Runner
-from kibitz.jobs.playtest.tags import steps
-from kibitz.jobs.playtest.tags.ban_games import BanGames
-from kibitz.jobs.playtest.tags.costs import entries_of
+from kibitz.jobs.playtest.tags import rounds
+from kibitz.jobs.playtest.tags.costs import rows_of
 from kibitz.jobs.playtest.tags.effects import Effects, judge
-from kibitz.jobs.playtest.tags.expected import NO_PEERS
-from kibitz.jobs.playtest.tags.screen import Screen
-from kibitz.jobs.playtest.tags.steps import Step
-from kibitz.jobs.playtest.tags.sums import Sums, group_of
-from kibitz.jobs.playtest.tags.workspace import EVERY_ROOT
+from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Sums
+from kibitz.runs.workers import WorkerLostError
+from kibitz.simulate.games import Games, Prepared
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
 
-FEWEST_IN_GROUP = 3
-FEWEST_GAMES = 300
-"""Fewer games of experiments are not worth playing."""
+if TYPE_CHECKING:
+    from kibitz.jobs.playtest.tags.ban_driver import BanDriver
+
 ROOM_FOR_PEERS = 1500
-"""With fewer games only the leads are banned, which gives their effects but not what is usual."""
+"""With fewer games only the suspects are banned, which gives their worth but not what is fair."""
 
 _SCREEN, _BANS = "screen", "bans"
-_WHOLE = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
-_SHORT = (_BANS, 0.4), (_BANS, 0.6)
+_LONG_STUDY = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
+_SHORT_STUDY = (_BANS, 0.4), (_BANS, 0.6)
+"""Each round's kind, and its share of the games."""
 _ROOM_FOR_A_SCREEN = 1500
 _MOST_A_TAG = 60_000
-"""With so many games of experiments, more would tell nothing that matters."""
+"""With so many games, more would tell nothing that matters."""
 _SURELY_FORCED = 30
-"""A tag is forced if its bans should have bitten this often, and it never was a choice."""
+"""A tag is never a choice if its ban should have mattered this often, and never did."""
+
+_latest_driver: dict[str, "BanDriver"] = {}
 
 
-def weighable_tags(totals: Totals) -> list[str]:
-    """The tags on offer whose groups are large enough to compare, commonest first."""
-    counts = totals.counted("tag").items()
-    offered = {tag: games for (tag, *what), games in counts if what == ["offered", "games"]}
-    sizes = Counter(map(group_of, offered))
-    tags = [tag for tag in offered if group_of(tag) and sizes[group_of(tag)] >= FEWEST_IN_GROUP]
-    return sorted(tags, key=lambda tag: -offered[tag])
+class BanGames(Games, frozen=True, kw_only=True):
+    """The games of one round."""
+
+    plan: rounds.Round
+
+    def retagged(self) -> Interpreter | None:
+        """In a worker: rules whose tags stand in for the game's own, if a subclass has any."""
+        return None
+
+    def prepare(self) -> Prepared:
+        self._driver()
+        return Games.prepare(self)
+
+    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
+        return self._driver().play(totals, numbers, careful)
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        return Totals(Counter([("roots",), ("failed",)])).stored()
+
+    def _driver(self) -> "BanDriver":
+        from kibitz.jobs.playtest.tags.ban_driver import BanDriver  # NumPy is slow to import
+
+        if (key := repr(self)) not in _latest_driver:
+            _latest_driver.clear()
+            _latest_driver[key] = BanDriver(self.simulator, self.plan, self.retagged())
+        return _latest_driver[key]
 
 
 @dataclass
 class Study:
-    """Its steps are the phases from `phase` on, and play `most` games or fewer."""
+    """Its rounds are the phases from `first_phase` on, and play `most_games` or fewer."""
 
     runner: Runner
-    phase: int
+    first_phase: int
     lineup: Lineup
     baseline: Played
     """Games with no ban, which say how long games are and how often each tag is used."""
     tags: list[str]
-    most: int
-    leads: Sequence[Sequence[str]] = ()
-    """Tags and pairs that are already suspected."""
+    most_games: int
     sums: Sums = field(default_factory=Sums)
-    _due: Counter[str] = field(default_factory=Counter)
+    _suspects: Sequence[rounds.Ban] = ()
+    _replays_due: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        runner, self.most = self.runner, min(self.most, _MOST_A_TAG * len(self.tags))
-        tables, numbers = runner.survey.tables, runner.info.numbers
-        self.entries = entries_of(self.tags, tables, numbers, runner.options.cost)
+        runner, self.most_games = self.runner, min(self.most_games, _MOST_A_TAG * len(self.tags))
+        self.rows = rows_of(
+            self.tags, runner.facts.tables, runner.info.numbers, runner.options.cost
+        )
 
-    def effects(self, confidence: float) -> Effects:
-        """The verdicts so far."""
-        effects = judge(self.lineup.who, self.sums, self.entries, len(self.tags), confidence)
-        measured = {effect.tag for effect in effects.tags}
-        left = [tag for tag in self.tags if tag not in measured and self._due[tag] < _SURELY_FORCED]
-        waiting = set(map(group_of, left))
-        tags = [  # its peers may be among those that more games would measure
-            dataclasses.replace(each, reason=None)
-            if each.reason == NO_PEERS and each.group in waiting
-            else each
-            for each in effects.tags
-        ]
-        return dataclasses.replace(effects, tags=tags, unmeasured=len(left))
+    def effects(self, confidence: float = 0.95) -> Effects:
+        """The verdicts so far. Planning takes the default, so that no option changes the games."""
+        choices = [tag for tag in self.tags if self._replays_due[tag] < _SURELY_FORCED]
+        return judge(self.lineup.who, self.sums, self.rows, choices, confidence)
 
-    def play(self, games: float, seconds: float | None, screens: bool = True) -> Self:
-        """Play the steps. `games` is about how many the budget allows."""
-        games = min(games, _MOST_A_TAG * len(self.tags))
-        crowded = games < _ROOM_FOR_A_SCREEN and steps.are_few(self.tags, games)
-        crowded |= bool(self.leads) and games < 2 * _ROOM_FOR_A_SCREEN
-        for phase, (kind, share) in enumerate(
-            _SHORT if crowded or not screens else _WHOLE, self.phase
-        ):
-            played = self._step(phase, kind, games, self.most * share, seconds and seconds * share)
-            if phase == self.phase and seconds:
-                measured = min(self.most, played.speed * seconds)
+    def play(
+        self,
+        games: float,
+        seconds: float | None,
+        suspects: Sequence[rounds.Ban] = (),
+        screens: bool = True,
+    ) -> Self:
+        """Play the rounds. `games` is about how many the budget allows."""
+        games, self._suspects = min(games, _MOST_A_TAG * len(self.tags)), suspects
+        is_small = games < _ROOM_FOR_A_SCREEN and rounds.are_few(self.tags, games)
+        is_small |= bool(suspects) and games < 2 * _ROOM_FOR_A_SCREEN
+        schedule = _LONG_STUDY if screens and not is_small else _SHORT_STUDY
+        for phase, (kind, share) in enumerate(schedule, self.first_phase):
+            budget = self.most_games * share, seconds and seconds * share
+            played = self._play_round(phase, kind, games, *budget)
+            if phase == self.first_phase and seconds:
+                measured = min(self.most_games, played.speed * seconds)
                 games = self.runner.decide(f"games {phase}", measured.__float__, float)
         return self
 
     def play_on(self, seconds: float) -> None:
-        """Play one more step of bans, in time that was left over."""
-        games = self.sums["played", "games"]
-        self._step(self.phase + len(_WHOLE), _BANS, max(games, 1), self.most - games, seconds)
+        """Play one more round of bans, in time that was left over."""
+        phase, games = self.first_phase + len(_LONG_STUDY), self.sums["played", "games"]
+        self._play_round(phase, _BANS, max(games, 1), self.most_games - games, seconds)
 
-    def _step(
+    def _play_round(
         self, phase: int, kind: str, games: float, most: float, seconds: float | None
     ) -> Played:
-        runner, doing = self.runner, f"experiments in {self.lineup.title}"
-        step = runner.decide(f"step {phase}", lambda: self._plan(kind, games), Step)
-        job = BanGames(*runner.job(phase, self.lineup), step=step)
+        runner, doing = self.runner, f"weighing tags in {self.lineup.title}"
+        plan = runner.decide(f"step {phase}", lambda: self._plan(kind, games), rounds.Round)
+        job = BanGames(*runner.job(phase, self.lineup), plan=plan)
         played = runner.play(
-            phase, doing, job, max(math.ceil(most / step.games_a_root), 0), seconds
+            phase, doing, job, max(math.ceil(most / plan.plays_a_seed), 0), seconds
         )
         self.sums.update(played.totals.counts)
-        for (tag, *_), often in step.arms:
-            self._due[tag] += round(
-                played.totals.counts["roots",] * often / EVERY_ROOT * self._rate(tag)
-            )
+        for (tag, *_), frequency in plan.bans:
+            seeds = played.totals.counts["roots",] * frequency / EVERY_GAME
+            self._replays_due[tag] += round(seeds * self._rate(tag))
         return played
 
-    def _plan(self, kind: str, games: float) -> Step:
+    def _plan(self, kind: str, games: float) -> rounds.Round:
         # A ban can keep a game from ending, so that is given up on early.
-        limit = 3 * round(self.baseline.totals.extremes["length",][1]) + 100
-        screen, tags = Screen(self.sums, self.entries), self.tags
+        max_actions, tags = 3 * round(self.baseline.totals.extremes["length",][1]) + 100, self.tags
         if kind == _SCREEN:
-            return steps.screening(tags, screen, limit)
-        if self.leads and games < ROOM_FOR_PEERS:
-            tags = [tag for tag in tags if any(tag in lead for lead in self.leads)] or tags
-        weights = steps.weights_of(tags, self.leads, screen, self.effects(0.95), games)
-        return steps.banning(weights, {tag: self._rate(tag) for tag in tags}, limit)
+            return rounds.Screen(self.sums, tags, self.rows).next_round(max_actions)
+        if games < ROOM_FOR_PEERS:
+            tags = [tag for tag in tags if any(tag in ban for ban in self._suspects)] or tags
+        screen = rounds.Screen(self.sums, tags, self.rows)
+        weights = rounds.weigh_bans(screen, self._suspects, self.effects(), games)
+        return rounds.round_of_bans(weights, {tag: self._rate(tag) for tag in tags}, max_actions)
 
     def _rate(self, tag: str) -> float:
         """About how many of a game's sides use the tag."""
-        counts, sides = self.baseline.totals.counts, max(self.runner.sides) + 1
+        counts, sides = self.baseline.totals.counts, self.runner.facts.side_count
         times, games = (counts["tag", tag, "used", way] for way in ("times", "games"))
-        return (
-            max(min(times, games * sides), counts["tag", tag, "offered", "games"] / 20)
-            / counts["games",]
-        )
+        least = counts["tag", tag, "offered", "games"] / 20
+        return max(min(times, games * sides), least) / counts["games",]

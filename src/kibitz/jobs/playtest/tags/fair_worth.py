@@ -1,34 +1,58 @@
-"""What one use of a tag is usually worth in its group, given its cost."""
+"""What each tag would be worth if it were like the others of its group, given its cost."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import statistics
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from kibitz.jobs.playtest.tags.costs import Cost
+from kibitz.jobs.playtest.tags.costs import Cost, Row
+from kibitz.jobs.playtest.tags.measures import LATE, ONE_SIDED, FairWorth, Gain
 
 FEWEST_PEERS = 3
-_DRAWS = 160
+_DRAWS, _ONE_ERROR = 160, 0.683
 _ODD = 3.5
 """A tag is odd from this many errors, and this many times the median miss, off the line."""
+_LATE, _LATER = 0.6, 0.25
+"""A late tag is first offered after this much of the game, and this much after the others."""
+_LESS_AT_STAKE, _STAPLE = 0.85, 2.0
 
 Array = np.ndarray[Any, Any]
 
 
-@dataclass(frozen=True)
-class Usual:
-    """The least and most that would be usual. They differ for a cost beyond the others'."""
+def fair_worths(gains: Mapping[str, Gain], rows: Mapping[str, Row]) -> dict[str, FairWorth]:
+    """For each tag of one group that has enough peers."""
 
-    least: float
-    most: float
-    error: float
+    def median(name: str) -> float:
+        return float(statistics.median(getattr(gain, name) for gain in gains.values()))
+
+    common, chances, score, lateness = map(median, ("uses", "chances", "score", "lateness"))
+    # A tag that a bot shuns is held to what it would give if it were used like the others.
+    uses = {tag: max(gain.uses, min(gain.chances, common), 0.01) for tag, gain in gains.items()}
+    for_one_use = fair_for_costs(
+        [gain.mean / uses[tag] for tag, gain in gains.items()],
+        [gain.reach(_ONE_ERROR) / uses[tag] for tag, gain in gains.items()],
+        [rows[tag].cost for tag in gains],
+    )
+    found = {}
+    for (tag, gain), fair in zip(gains.items(), for_one_use, strict=True):
+        if fair:
+            ends, excuse = [fair.least * uses[tag], fair.most * uses[tag]], None
+            # The ban of a staple leaves little to play instead, or its uses add up to less.
+            if (plenty := gain.chances / chances) > _STAPLE:
+                ends += [end * scale for end in ends for scale in (plenty, 1 / plenty)]
+            if gain.lateness > max(_LATE, lateness + _LATER):
+                excuse = LATE
+            elif gain.score * (1 - gain.score) < _LESS_AT_STAKE * score * (1 - score):
+                excuse = ONE_SIDED
+            found[tag] = FairWorth(min(ends), max(ends), fair.error * uses[tag], uses[tag], excuse)
+    return found
 
 
-def usual_worths(
+def fair_for_costs(
     worths: Sequence[float], errors: Sequence[float], costs: Sequence[Cost]
-) -> list[Usual | None]:
+) -> list[FairWorth | None]:
     """For each tag of a group: the median, the median of its class, or a line through the costs.
 
     The errors come from fitting again with each worth moved at random by its own error.
@@ -36,16 +60,16 @@ def usual_worths(
     noise = np.random.RandomState(0).standard_normal((_DRAWS, len(worths))) * errors
     draws = np.vstack([worths, worths + noise])  # the first row is as measured
     priced = [index for index, cost in enumerate(costs) if isinstance(cost, int | float)]
-    found: dict[int, Usual | None] = {}
+    found: dict[int, FairWorth | None] = {}
     if len({costs[index] for index in priced}) > 1:
         prices = np.array([costs[index] for index in priced], float)
         fitted = _by_price(draws[:, priced], np.array(errors)[priced], prices)
         found = dict(zip(priced, fitted, strict=True))
 
     @functools.cache
-    def median_of(kind: str | None) -> Usual | None:
+    def median_of(kind: str | None) -> FairWorth | None:
         peers = [at for at, own in enumerate(costs) if kind in (None, own)]
-        return _usual(np.median(draws[:, peers], axis=1)) if len(peers) >= FEWEST_PEERS else None
+        return _range_of(np.median(draws[:, peers], axis=1)) if len(peers) >= FEWEST_PEERS else None
 
     return [
         found[index] if index in found else median_of(cost if isinstance(cost, str) else None)
@@ -53,12 +77,12 @@ def usual_worths(
     ]
 
 
-def _usual(draws: Array, *others: float) -> Usual:
+def _range_of(draws: Array, *others: float) -> FairWorth:
     span = float(draws[0]), *map(float, others)
-    return Usual(min(span), max(span), float(draws[1:].std()))
+    return FairWorth(min(span), max(span), float(draws[1:].std()))
 
 
-def _by_price(draws: Array, errors: Array, prices: Array) -> list[Usual | None]:
+def _by_price(draws: Array, errors: Array, prices: Array) -> list[FairWorth | None]:
     """A line through the tags that agree on one. Past their prices it may flatten, or steepen."""
     if len(prices) <= FEWEST_PEERS:  # any one of three could be the odd one
         return [None] * len(prices)
@@ -66,11 +90,11 @@ def _by_price(draws: Array, errors: Array, prices: Array) -> list[Usual | None]:
     slopes = _slopes(draws[:, kept], prices[kept])
     bases = np.median(draws[:, kept] - slopes[:, None] * prices[kept], axis=1)
     least, most = prices[kept].min(), prices[kept].max()
-    found: list[Usual | None] = []
+    found: list[FairWorth | None] = []
     for price in prices:
         line, beyond = bases + slopes * price, price - min(max(price, least), most)
         bends = line[0] - slopes[0] * beyond, line[0] + slopes[0] * beyond
-        found.append(None if beyond and least == most else _usual(line, *bends))
+        found.append(None if beyond and least == most else _range_of(line, *bends))
     return found
 
 

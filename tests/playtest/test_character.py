@@ -1,14 +1,13 @@
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import pytest
 
 import kibitz
 from kibitz.jobs.playtest.character import character_of
-from kibitz.jobs.playtest.evidence import Baseline, Evidence, Outlook
-from kibitz.jobs.playtest.habits import FIRST, Habit
+from kibitz.jobs.playtest.contests import FIRST, SimpleStrategy
+from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
+from kibitz.jobs.playtest.findings import unbalanced_tags
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
-from kibitz.jobs.playtest.tags.wording import findings_of
 from kibitz.simulate.lineup import RANDOM, Lineup
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
@@ -41,7 +40,7 @@ class Tug(kibitz.Game):
         return {"behind": state[1] if player else -state[1]}
 
 
-def test_the_course_of_a_game():
+def test_choices_openings_and_comebacks():
     character = kibitz.playtest(Tug, games=6000, minutes=5, seconds_an_action=10).character
     assert character.forced.mean == pytest.approx(1 / 3)
     assert character.idle.mean == pytest.approx(1 / 3, abs=0.06)
@@ -53,40 +52,34 @@ def test_the_course_of_a_game():
     assert 0.05 < character.comebacks.mean < 0.3 and 0.2 < character.lead_changes.mean < 2
 
 
-def test_a_habit_is_measured_against_its_rival():
-    report = kibitz.playtest(Tug, games=100, bots=[Habit("pull"), Habit(FIRST)])
+def test_a_simple_strategy_is_measured_against_its_rival():
+    report = kibitz.playtest(Tug, games=100, bots=[SimpleStrategy("pull"), SimpleStrategy(FIRST)])
     assert report.stages[0].bots["always pull"].mean == 1
 
 
 @pytest.mark.parametrize(
-    ("skill", "habit", "expected"),
+    ("skill", "simple", "expected"),
     [
-        (0.8, 0.7, ["Skill matters", "One simple strategy beats a searching bot"]),
-        (0.5, 0.3, ["Skill seems not to matter", "No simple strategy that was tried dominates"]),
+        (0.8, 0.7, ["Skill matters", "One simple strategy beats a thinking bot"]),
+        (0.5, 0.3, ["Skill seems not to matter", "No simple strategy that was tried matches"]),
         (
             0.53,
             0.5,
-            ["There is not enough evidence on whether", "There is not enough evidence on s"],
+            ["There is not enough evidence on skill", "There is not enough evidence on simple"],
         ),
     ],
 )
-def test_remarks_on_the_ladder_and_on_simple_strategies(skill, habit, expected):
+def test_remarks_on_the_ladder_and_on_simple_strategies(skill, simple, expected):
     def contest(bot, rival, score):
         shares = {("bot", bot): score, ("bot", rival): 1 - score}
         figures = {key: Moments.of_share(round(600 * s), 600) for key, s in shares.items()}
         return Played(0, Lineup.of([bot, rival]), Totals(figures=figures), 600)
 
-    habits = [contest("always pull", "random", 0.9), contest("always pull", "mcts:sims=9", habit)]
+    tried = [contest("always pull", "random", 0.9), contest("always pull", "mcts:sims=9", simple)]
     played = Played(0, RANDOM, Totals(figures={("length",): Moments.of([9])}), 1)
-    evidence = Evidence(
-        SimpleNamespace(players=2),
-        SimpleNamespace(sides=range),
-        Baseline(played, Outlook()),
-        [played],
-        ladder=[contest("mcts:sims=9", "random", skill)],
-        habits=habits,
-    )
-    remarks = character_of(evidence, 4, 0.95).remarks
+    ladder, facts = [contest("mcts:sims=9", "random", skill)], GameFacts([0, 1])
+    evidence = Evidence(facts, Feasibility(), 0.95, [played], ladder=ladder, strategies=tried)
+    remarks = character_of(evidence, 4).remarks
     assert all(map(str.startswith, remarks[:2], expected)) and len(remarks) == 3
 
 
@@ -98,6 +91,6 @@ def test_a_finding_says_where_another_bot_differs():
         )
 
     weak, strong = study("random", "in line", 0.01), study("mcts", "overpowered", 0.2)
-    (finding,) = findings_of([weak, strong])
-    assert "in mcts play it is worth 20.0 points" in finding.message
+    (finding,) = unbalanced_tags(Evidence(None, Feasibility(), 0.95, [], [weak, strong]))
+    assert "In mcts play it is worth 20.0 points" in finding.message
     assert "In random play it is in line instead" in finding.message

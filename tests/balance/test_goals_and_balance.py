@@ -47,7 +47,7 @@ def test_a_goal_without_evidence_does_not_pass(game):
     goals = ["seats=48..52%", "no-overpowered"]
     report = kibitz.playtest(game("planted:Draft"), games=40, goals=goals)
     assert [(f.kind, f.severity) for f in report.findings] == [("goal", "warning")] * 2
-    with pytest.raises(AssertionError, match=r"not enough evidence(.|\n)*no experiment"):
+    with pytest.raises(AssertionError, match=r"not enough evidence(.|\n)*were not weighed"):
         report.assert_goals()
 
 
@@ -125,7 +125,7 @@ def test_balance_finds_a_small_change_and_confirms_it(game):
     assert [trial.confirmed for trial in found.trials].count(True) == 1
 
 
-def test_balance_mends_a_card(game):
+def test_balance_fixes_a_card(game):
     plant = QUICK | {"cards.A.points": 12}
     vary, goals = {"cards.A.points": [3, 9, 15]}, ["no-overpowered"]
     found = kibitz.balance(game("planted:Draft"), vary, goals=goals, settings=plant, games=250)
@@ -170,6 +170,6 @@ def test_a_paired_interval_does_not_depend_on_how_games_were_batched():
                 totals.merge(part)
             lanes.append(totals)
         key = "label", "won by", "creatures"
-        return paired_reach(Reading("random", "", 100, 0.5, 0, 1, True, 0, key), lanes, 0.95)
+        return paired_reach(Reading(100, 0.5, 0, 1, "random", "", True, 0, key), lanes, 0.95)
 
     assert reach(1) == reach(10) > 0

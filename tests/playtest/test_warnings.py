@@ -1,14 +1,16 @@
 import pytest
+import typer
 
 import kibitz
-from kibitz.jobs.playtest.evidence import Baseline, Evidence, Outlook
+from kibitz.cli.options import FailOn, exit_by
+from kibitz.cli.summary import print_playtest
+from kibitz.jobs.playtest.evidence import Evidence, Feasibility, read_facts
 from kibitz.jobs.playtest.findings import FINDERS
-from kibitz.jobs.playtest.survey import survey
 from kibitz.runs.workers import started
 from kibitz.simulate.games import Games
 from kibitz.simulate.lineup import Branching, Lineup
 from kibitz.simulate.run import Played
-from kibitz.simulate.spec import GameSpec, info_of
+from kibitz.simulate.spec import GameSpec
 from kibitz.simulate.totals import Totals
 
 
@@ -28,6 +30,23 @@ def test_a_planted_imbalance_is_the_only_finding(game, name, settings, expected)
     report = kibitz.playtest(game(name), games=1500, settings=settings, workers=1, balance=False)
     assert [(finding.kind, finding.subject) for finding in report.findings] == expected
     assert all(finding.severity == "warning" for finding in report.findings)
+
+
+def test_a_new_kind_of_finding_needs_only_its_finder(monkeypatch, capsys):
+    def short_games(evidence):
+        if evidence.figures[0].length.high < 20:
+            yield kibitz.Finding(kind="too-short", severity="warning", message="It ends at once.")
+
+    monkeypatch.setattr("kibitz.jobs.playtest.report.FINDERS", [*FINDERS, short_games])
+    change = kibitz.compare("pig", {"goal": 2}, games=20, workers=1)
+    assert [finding.kind for finding in change.appeared] == ["too-short"]
+    report = kibitz.playtest("pig", games=20, settings={"goal": 2}, workers=1)
+    assert report.to_json()["findings"][0]["kind"] == "too-short"
+    print_playtest(report, "pig")
+    assert "It ends at once." in capsys.readouterr().out
+    assert "It ends at once." in kibitz.report(report.run).read_text("utf-8")
+    with pytest.raises(typer.Exit):
+        exit_by(report.findings, FailOn.WARNING)
 
 
 def test_a_few_games_give_no_verdict(game):
@@ -51,13 +70,13 @@ def test_a_symmetric_game_seldom_raises_a_warning(game, name, player, games):
     spec = GameSpec.of(game(name), {"max_actions": 1000})
     lineup, alarms = Lineup.of([player], branching=Branching(10, 4) if player == "all" else None), 0
     with started(1) as (worker,):
-        info, facts = info_of(worker, spec), survey(worker, spec)
+        facts = worker.call(read_facts, spec)
         for seed in range(100):
             batch = worker.call(Games(spec, lineup, seed << 32).work, 0, games, False, 60.0)
             played = Played(0, lineup, Totals.load(batch.data), games)
             assert batch.stop == games and not (played.totals.examples or played.totals.suspects)
-            evidence = Evidence(info, facts, Baseline(played, Outlook()), [played])
-            alarms += any(finding for find in FINDERS for finding in find(evidence, 0.95))
+            evidence = Evidence(facts, Feasibility(), 0.95, [played])
+            alarms += any(finding for find in FINDERS for finding in find(evidence))
     assert alarms <= 10
 
 

@@ -1,16 +1,14 @@
 import random
 import re
 from dataclasses import dataclass
-from unittest import mock
 
 import pytest
 
 import kibitz
-from kibitz.jobs.playtest.tags.costs import entries_of, tables_of
-from kibitz.jobs.playtest.tags.study import Study
-from kibitz.jobs.playtest.tags.sums import Sums
-from kibitz.jobs.playtest.tags.usual import usual_worths
-from kibitz.simulate.lineup import Lineup
+from kibitz.jobs.playtest.tags.costs import Row, rows_of, tables_of
+from kibitz.jobs.playtest.tags.effects import judge
+from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
+from kibitz.jobs.playtest.tags.measures import Sums
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {
@@ -33,14 +31,16 @@ def flagged(report):
         ("Crawl", 2000, {"gear.Knife.attack": 5}, [(OVER, "gear:Knife")]),
     ],
 )
-def test_the_plant_is_the_only_finding_and_ranks_at_its_end(game, name, games, plant, expected):
+def test_a_planted_card_is_the_only_finding_and_ranks_first_or_last(
+    game, name, games, plant, expected
+):
     report = kibitz.playtest(game(f"planted:{name}"), games=games, settings=plant)
     (study,) = report.effects
     assert flagged(report) == expected
     assert report.games == games and games < study.games < 2.3 * games
     for kind, tag in expected:
         assert study.tags[0 if kind == OVER else -1].tag == tag
-        assert re.search(r"in random play .*\(likely \S+ to \S+\)", report.findings[0].message)
+        assert re.search(r"In random play .*\(likely \S+ to \S+\)", report.findings[0].message)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,11 @@ def spells(costs, points):
         (Hands(spells([1, 2, 2, 3, 3, 4], [20, 4, 4, 6, 6, 8])), ["card:A"], ""),
         (Hands(spells([1, 2, 6], [2, 4, 12]), "ABC" * 3), [], "too few others have a cost"),
         (Hands(spells([1] * 6, [9] * 6), "A" * 12 + "BCDEF", 6), [], ""),
-        (Hands(spells([1] * 6, [30, 2, 2, 2, 2, 2]), turns=6, extra=()), [], "in spite of a ban"),
+        (
+            Hands(spells([1] * 6, [30, 2, 2, 2, 2, 2]), turns=6, extra=()),
+            [],
+            "even when it is banned",
+        ),
     ],
     ids=["dearest", "cheapest", "three costs", "a staple", "all get played"],
 )
@@ -111,16 +115,15 @@ def test_fair_cards_are_not_blamed_in_small_decks(rules, expected, note):
     assert flagged(report) == [(OVER, tag) for tag in expected]
     if note:
         assert note in " ".join(report.notes)
-        with pytest.raises(AssertionError, match=f"unsure.*{note}"):
+        with pytest.raises(AssertionError, match=f"not surely met.*{note}"):
             report.assert_goals("no-overpowered")
 
 
 @pytest.mark.parametrize(("others", "blamed"), [([], True), (["card:B", "card:C"], False)])
 def test_a_lack_of_peers_is_no_reason_while_some_are_unmeasured(others, blamed):
     sums = Sums({("ban", "effect", "card:A", "", name): 100 for name in ("roots", "offers")})
-    runner = mock.Mock(**{"survey.tables": {}, "info.numbers": {}, "options.cost": None})
-    study = Study(runner, 0, Lineup.of(["greedy"]), None, ["card:A", *others], 2, sums=sums)
-    assert bool(study.effects(0.95).tags[0].reason) == blamed
+    rows = dict.fromkeys(["card:A", *others], Row())
+    assert bool(judge("greedy", sums, rows, [*rows], 0.95).tags[0].reason) == blamed
 
 
 def test_buying_a_card_and_playing_it_are_no_combination():
@@ -206,7 +209,7 @@ def test_a_verdict_names_its_bot(game, bot):
     plant = {"cards.A.points": 12, "rounds": 2}
     report = kibitz.playtest(game("planted:Draft"), games=300, bots=[bot], settings=plant)
     name = getattr(bot, "__name__", bot)
-    assert flagged(report) == [(OVER, "card:A")] and f"in {name} play" in report.findings[0].message
+    assert flagged(report) == [(OVER, "card:A")] and f"In {name} play" in report.findings[0].message
 
 
 @pytest.mark.parametrize("games", [20, 160])
@@ -255,32 +258,32 @@ def test_a_crash_that_only_a_ban_reaches_is_reported(game):
 def test_duel_is_unfair_only_through_fireball():
     planted = kibitz.playtest("duel", games=3000)
     assert flagged(planted) == [(OVER, "card:Fireball"), ("role-advantage", "Ember")]
-    mended = kibitz.playtest("duel", games=500, settings={"cards.Fireball.damage": 8})
-    assert flagged(mended) == []
+    fixed = kibitz.playtest("duel", games=500, settings={"cards.Fireball.damage": 8})
+    assert flagged(fixed) == []
 
 
 def test_what_is_usual_ignores_outliers_and_does_not_bend_to_a_lone_dear_card():
     costs = [1, 1, 2, 2, 3, 3, 4, 4, 12]
     worths = [0.01 * cost for cost in costs]
     worths[2], worths[-1] = 0.5, 0.9
-    usuals = usual_worths(worths, [0.001] * 9, costs)
+    usuals = fair_for_costs(worths, [0.001] * 9, costs)
     assert [each.least for each in usuals[:8]] == pytest.approx([0.01 * c for c in costs[:8]])
     assert (usuals[-1].least, usuals[-1].most) == pytest.approx((0.04, 0.2))
-    assert usual_worths([0, 0, 0, 1], [0.1] * 4, [1, 1, 1, 5])[-1] is None
-    classes = usual_worths([1, 2, 3, 9], [0.1] * 4, ["common"] * 3 + ["rare"])
+    assert fair_for_costs([0, 0, 0, 1], [0.1] * 4, [1, 1, 1, 5])[-1] is None
+    classes = fair_for_costs([1, 2, 3, 9], [0.1] * 4, ["common"] * 3 + ["rare"])
     assert classes[0].least == 2 and classes[-1] is None
 
 
 def test_the_error_of_what_is_usual_covers_its_scatter():
     rng, costs, held = random.Random(0), [1, 1, 2, 2, 3, 3, 4, 5, 5, 6], 0
     for _ in range(100):
-        usual = usual_worths([rng.gauss(0.02 * c, 0.02) for c in costs], [0.02] * 10, costs)[-1]
+        usual = fair_for_costs([rng.gauss(0.02 * c, 0.02) for c in costs], [0.02] * 10, costs)[-1]
         held += abs(usual.least - 0.12) <= 1.96 * usual.error
     assert 92 <= held <= 100
 
 
 @dataclass(frozen=True)
-class Row:
+class Record:
     name: str
     damage: int
     mana_cost: int
@@ -289,12 +292,12 @@ class Row:
 @pytest.mark.parametrize(
     "attribute",
     [
-        {"spells": (Row("Zap", 9, 1), Row("Boom", 1, 4))},
+        {"spells": (Record("Zap", 9, 1), Record("Boom", 1, 4))},
         {"spells": {"zap": {"Price": 1}, "boom": {"Price": 4}}},
         {"COSTS": {"Zap": 1, "Boom": 4}},
     ],
 )
 def test_costs_are_found_however_the_table_is_kept(attribute):
     holder = type("Holder", (), {"__module__": "builtins", **attribute})()
-    entries = entries_of(["card:Zap", "card:Boom"], tables_of(holder), [], None)
-    assert [entry.cost for entry in entries.values()] == [1, 4]
+    rows = rows_of(["card:Zap", "card:Boom"], tables_of(holder), [], None)
+    assert [row.cost for row in rows.values()] == [1, 4]

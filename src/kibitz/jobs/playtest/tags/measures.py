@@ -1,34 +1,36 @@
-"""What a study's batches add up to, and the estimates that follow directly from that."""
+"""What games with bans add up to, and the estimates that follow directly from those sums."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.jobs.playtest.tags.workspace import UNIT
 from kibitz.stats import Estimate, z_score
 
 Sums = Counter[Any]
-"""Whole numbers, by a tuple of names."""
+"""Whole numbers, by a tuple of names. Runs store these names."""
 
-BAN_FIELDS = (
-    *("roots", "offers", "gain", "offers2", "product", "gain2"),
-    *("uses", "chances", "lost", "lifted", "score", "lateness"),
-)
-"""The first six give a ratio and its error. `lost` counts the twins that never ended."""
+UNIT = 4096
+"""Scores are summed as whole multiples of 1/UNIT."""
+
+EVERY_GAME = 1024
+"""A ban is tried in so many games out of this many."""
 
 EFFECT, SYNERGY, ALONE = "effect", "synergy", "alone"
+"""A tag's worth; a pair's worth beyond that of its parts; one tag's worth without the other."""
 
 Measure = tuple[str, str, str]
-"""One of the three kinds, a tag, and the other tag of a pair or ""."""
+"""One of those three kinds, a tag, and the other tag of a pair or ""."""
 
+FEWEST_SAMPLES = 30
+"""A tag gets no verdict until this many games have offered it."""
 
-def measures_of(tags: Sequence[str]) -> list[Measure]:
-    """What an arm that bans these tags measures, in the kernel's order."""
-    if len(tags) == 1:
-        return [(EFFECT, tags[0], "")]
-    return [(SYNERGY, tags[0], tags[1]), (ALONE, tags[0], tags[1]), (ALONE, tags[1], tags[0])]
+# Why a tag has no verdict, however many games are played.
+PLAYED_ANYWAY = "players are forced to use it even when it is banned"
+NO_PEERS = "too few others have a cost like its own to tell what is usual"
+LATE = "it comes only late in the game, when little can change"
+ONE_SIDED = "it comes to players who are already far ahead or behind"
 
 
 def group_of(tag: str) -> str:
@@ -36,11 +38,36 @@ def group_of(tag: str) -> str:
     return tag.partition(":")[0] if ":" in tag else ""
 
 
+def by_group(tags: Iterable[str]) -> dict[str, list[str]]:
+    """The tags of each group, in their order."""
+    groups = defaultdict(list)
+    for tag in tags:
+        groups[group_of(tag)].append(tag)
+    return groups
+
+
+@dataclass(frozen=True)
+class FairWorth:
+    """What a tag would be worth if it were like its peers: a range, where that is not clear."""
+
+    least: float
+    most: float
+    error: float
+    uses: float = 1.0
+    """How many uses a game this is for."""
+    excuse: str | None = None
+    """Why the tag may be worth less, and yet not be weak."""
+
+    def nearest(self, worth: float) -> float:
+        """The fair worth that is closest to this one."""
+        return min(max(worth, self.least), self.most)
+
+
 @dataclass(frozen=True)
 class Gain:
-    """A difference in score for each side that was offered the tag. A root is one sample."""
+    """The mean score gained by each side that was offered a tag. One seed is one sample."""
 
-    roots: int
+    samples: int
     offers: int
     mean: float
     error: float
@@ -53,7 +80,7 @@ class Gain:
     lifted: float = 0.0
     """How often it was used in spite of its ban, for want of another action."""
     score: float = 0.0
-    """That of the sides that were offered it, when they were free."""
+    """That of the sides that were offered it, with no ban."""
     lateness: float = 0.0
     """How much of the game had passed when it was first offered."""
 
@@ -65,14 +92,14 @@ class Gain:
     def estimate(self, confidence: float, less: float = 0.0, its_error: float = 0.0) -> Estimate:
         """The mean, less another estimate if one is given."""
         mean, reach = self.mean - less, self.reach(confidence, its_error)
-        return Estimate(self.roots, mean, mean - reach, mean + reach)
+        return Estimate(self.samples, mean, mean - reach, mean + reach)
 
 
 def gains_of(sums: Sums) -> dict[Measure, Gain]:
     """Every measure that has a sample."""
     fields: dict[Measure, Counter[str]] = defaultdict(Counter)
-    for key, value in sorted((key, value) for key, value in sums.items() if key[0] == "ban"):
-        fields[key[1:4]][key[4]] = value
+    for key in sorted(key for key in sums if key[0] == "ban"):
+        fields[key[1:4]][key[4]] = sums[key]
     failed = sums["failed",] / max(sums["roots",], 1)
     return {measure: _gain(own, failed) for measure, own in fields.items() if own["offers"]}
 

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,20 +17,14 @@ _TELLING = 0.3
 """Late in a game the features must name the winner this much of the way from chance to always."""
 
 
-@dataclass(frozen=True)
-class Course:
-    """What the traces show."""
-
-    features: dict[str, dict[str, list[float]]]
-    lead_changes: Moments | None = None
-    comebacks: Moments | None = None
-
-
-def course_of(traces: Sequence[Trace], sides: Sequence[int]) -> Course:
-    """The features of winners and of the others over time, and the leads if features tell them."""
+def follow_features(
+    traces: Sequence[Trace], sides: Sequence[int]
+) -> tuple[dict[str, dict[str, list[float]]], Moments | None, Moments | None]:
+    """Each feature over time and, if they tell who is ahead, the lead changes and comebacks."""
+    traces = sorted(traces, key=lambda trace: trace.game)
     names = [*dict.fromkeys(n for t in traces for at in t.points for own in at for n in own)]
     if not names:
-        return Course({})
+        return {}, None, None
     values = np.array(  # by game, point, seat and feature
         [[[[own.get(n, 0.0) for n in names] for own in at] for at in t.points] for t in traces]
     )
@@ -43,13 +36,13 @@ def course_of(traces: Sequence[Trace], sides: Sequence[int]) -> Course:
     }
     features = {name: {who: curves[who][at] for who in curves} for at, name in enumerate(names)}
     if max(sides) == 0 or len(traces) < _FEWEST_GAMES:
-        return Course(features)
+        return features, None, None
     shares = np.array([[side == each for side in sides] for each in range(max(sides) + 1)], float)
     shares /= shares.sum(axis=1, keepdims=True)
-    return Course(features, *_leads(np.einsum("gpsf,ts->gptf", values, shares), scores @ shares.T))
+    return features, *_changes(np.einsum("gpsf,ts->gptf", values, shares), scores @ shares.T)
 
 
-def _leads(values: Any, scores: Any) -> tuple[Moments | None, Moments | None]:
+def _changes(values: Any, scores: Any) -> tuple[Moments | None, Moments | None]:
     """Each side's expected score is fitted by least squares, on its features less the table's."""
     values = values - values.mean(axis=2, keepdims=True)
     edges = np.broadcast_to(
