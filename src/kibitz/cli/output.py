@@ -16,6 +16,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from kibitz.game.wording import counted as counted
+from kibitz.game.wording import finding_title
+
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay
 
@@ -54,11 +57,6 @@ def _for_windows(word: str) -> str:
     quoted = subprocess.list2cmdline([word])
     plain = quoted.startswith('"') or re.fullmatch(r"[\w./\\:=+-]+", word)
     return quoted if plain else f'"{quoted}"'
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 deal" or "1,200 deals"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def share(mean: float, low: float, high: float) -> str:
@@ -122,7 +120,8 @@ def show(result: Any, in_words: str | Callable[..., None], *more: Any) -> None:
 def print_finding(finding: "Finding", games: int | None = None) -> None:
     """Print a finding's heading and message."""
     colour = "red" if finding.severity == "error" else "yellow"
-    heading = text(f"{finding.severity}: {finding.kind}", f"bold {colour}")
+    heading = text(f"{finding.severity}: {finding_title(finding)}", f"bold {colour}")
+    heading += text(f" [{finding.kind}]", "dim")  # the name to look up in the manual
     if finding.count and games:
         heading += text(f", in {finding.count:,} of {games:,} games")
     if finding.where:
@@ -137,7 +136,11 @@ def print_check(report: "CheckReport") -> None:
         print_finding(finding)
         verbatim(finding.traceback or "", "dim", indent=2)
         line()
-    found = f"{len(report.findings)} to look at" if report.findings else "no mistakes found"
+    found = (
+        f"{counted(len(report.findings), 'problem')} found"
+        if report.findings
+        else "no mistakes found"
+    )
     line(f"{report.game}: {found}, in {report.states:,} states of {report.games} random games.")
 
 
