@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.bots.personality import at
+from kibitz.bots.personality import value_at
 from kibitz.bots.personality_files import read_personality, write_personality
 
 
@@ -15,8 +15,8 @@ def bot(text, game="duel", options=""):
 
 def test_a_curve_runs_straight_between_its_points():
     curve = (10, 7, 2, 0.3)
-    assert [at(curve, p) for p in (-1, 0, 1 / 6, 2 / 3, 1, 2)] == [10, 10, 8.5, 2, 0.3, 0.3]
-    assert at((4,), 0.5) == 4
+    assert [value_at(curve, p) for p in (-1, 0, 1 / 6, 2 / 3, 1, 2)] == [10, 10, 8.5, 2, 0.3, 0.3]
+    assert value_at((4,), 0.5) == 4
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 import kibitz
 from kibitz.backends.kernels import SLICE, Interpreter, kernels_for
-from kibitz.search import mcts
-from kibitz.search.thinking import Budget
+from kibitz.search.mcts import Mcts
+from kibitz.search.question import Budget, Evaluation, Question
 
 pytest.importorskip("numba", reason="compiling needs Numba")
 
@@ -55,9 +55,9 @@ def test_observers_see_the_stated_sample_and_every_failing_game(game):
 
 
 def search(engine, game, sims):
-    mcts.prepare(engine)
-    how = {"budget": Budget(sims), "exploration": 0.7, "guide": None, "reach": None}
-    return mcts.simulate(engine, game, game.setup(kibitz.Rng()), 0, seed=1, width=7, **how)
+    position = game, game.setup(kibitz.Rng()), 0, range(7)
+    question = Question(*position, 1, Budget(sims), Evaluation(), False, engine)
+    return Mcts(engine, game.players).simulate(question.loaded_by(engine), 0.7)
 
 
 def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():

@@ -2,18 +2,18 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from kibitz.backends.kernels import Kernels
 from kibitz.bots.builtin import BOTS
-from kibitz.bots.mcts_bot import MctsBot
 from kibitz.bots.searcher import Decision, Searcher, Thinker
 from kibitz.game.contract import WAIT, Game
+from kibitz.game.data import Model
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.rng import Rng
 from kibitz.game.slots import features_of
 from kibitz.game.values import parse_options
-from kibitz.search.thinking import SCALE, Taste
+from kibitz.search.question import Evaluation
 
 Curve: TypeAlias = tuple[float, ...]
 """Values at even steps from the start of the game to its end, joined by straight lines."""
@@ -21,21 +21,19 @@ Curve: TypeAlias = tuple[float, ...]
 Weights: TypeAlias = dict[str, Curve]
 
 
-def at(curve: Curve, progress: float) -> float:
+def value_at(curve: Curve, progress: float) -> float:
     """A curve's value when the game has gone this far."""
     place = min(max(progress, 0.0), 1.0) * (len(curve) - 1)
-    before = min(int(place), len(curve) - 1)
-    after = min(before + 1, len(curve) - 1)
+    before, after = int(place), min(int(place) + 1, len(curve) - 1)
     return curve[before] + (curve[after] - curve[before]) * (place - before)
 
 
-@dataclass(frozen=True)
-class Strategy:
+class Strategy(Model, frozen=True):
     """A long-term aim."""
 
-    weights: Weights = field(default_factory=dict)
+    weights: Weights = {}
     """These replace the personality's own, name by name."""
-    prospects: Weights = field(default_factory=dict)
+    prospects: Weights = {}
     """Weights on the bot's features, whose sum says how promising the strategy is."""
     lean: float = 0.0
     """Added to that sum."""
@@ -44,21 +42,20 @@ class Strategy:
         """How promising it is for a seat with these features."""
         total = self.lean
         for name, curve in self.prospects.items():
-            total += at(curve, progress) * features.get(name, 0)
+            total += value_at(curve, progress) * features.get(name, 0)
         return total
 
 
-@dataclass(frozen=True)
-class Personality:
+class Personality(Model, frozen=True):
     """The contents of a personality file."""
 
     name: str = ""
     search: str = "beam"
     weights: Weights | None = None
     """None gives every feature a weight of 1."""
-    rivalry: float = 1.0
-    scale: float = SCALE
-    strategies: dict[str, Strategy] = field(default_factory=dict)
+    rivalry: float = Evaluation().rivalry
+    scale: float = Evaluation().scale
+    strategies: dict[str, Strategy] = {}
     margin: float = 0.0
     patience: int = 3
     levels: tuple[float, ...] = ()
@@ -79,20 +76,19 @@ class Personality:
             yield ("strategies", name, "weights"), strategy.weights
             yield ("strategies", name, "prospects"), strategy.prospects
 
-    def taste(self, strategy: str | None, progress: float) -> Taste | None:
-        """How it judges positions, with this strategy and at this point of the game.
+    def evaluation(self, strategy: str | None, progress: float) -> Evaluation | None:
+        """How it rates positions, with this strategy and at this point of the game.
 
-        None if it says nothing about that, and its search is then just what `search` names.
+        None if it says nothing about that, and so plays just as its bare `search` does.
         """
-        if (self.weights, self.strategies, self.rivalry, self.scale) == (None, {}, 1, SCALE):
-            return None
         curves = (self.weights or {}) | (self.strategies[strategy].weights if strategy else {})
-        weights = {name: at(curve, progress) for name, curve in curves.items()}
-        return Taste(weights, float(self.weights is None), self.rivalry, self.scale)
+        weights = {name: value_at(curve, progress) for name, curve in curves.items()}
+        evaluation = Evaluation(weights, float(self.weights is None), self.rivalry, self.scale)
+        return evaluation if self.strategies or evaluation != Evaluation() else None
 
 
 class PersonalityBot(Thinker):
-    """A search that goes by a personality. Its attributes are what it has in mind."""
+    """A search that goes by a personality. `options` override those of its `search`."""
 
     def __init__(self, personality: Personality, options: Mapping[str, Any] | None = None) -> None:
         self.personality = personality
@@ -107,19 +103,14 @@ class PersonalityBot(Thinker):
         if "nodes" in options and personality.search.startswith("mcts"):
             options["sims"] = options["nodes"]
         self._searcher = dataclasses.replace(personality.searcher(), **options)
-        self._searcher.taste = personality.taste(None, 0.0)
+        self._searcher.evaluation = personality.evaluation(None, 0.0)
         self._new_turn = True
 
     def __str__(self) -> str:
         return self.personality.name
 
-    @property
-    def blind_moves(self) -> int:
-        """As `MctsBot` counts them. Other searches make none."""
-        return self._searcher.blind_moves if isinstance(self._searcher, MctsBot) else 0
-
-    def prepare(self, game: Game[Any, Any]) -> None:
-        self._searcher.prepare(game)
+    def prepare(self, game: Game[Any, Any]) -> Kernels:
+        return self._searcher.prepare(game)
 
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
@@ -127,8 +118,9 @@ class PersonalityBot(Thinker):
         progress, plans = float(game.progress(state)), bool(self.personality.strategies)
         if plans and self._new_turn:
             self._reconsider(features_of(game, state, player), progress)
-        self._searcher.taste = self.personality.taste(self.strategy, progress)
+        self._searcher.evaluation = self.personality.evaluation(self.strategy, progress)
         decision = self._searcher.decide(game, state, player, actions, rng, explain)
+        self.blind_moves = self._searcher.blind_moves
         if plans and WAIT not in actions:  # a response in another's turn is no turn of its own
             self._new_turn = _ends_turn(game, state, player, decision.action, rng)
             self.turns += self._new_turn
@@ -136,24 +128,20 @@ class PersonalityBot(Thinker):
 
     def _reconsider(self, features: Mapping[str, float], progress: float) -> None:
         """Change strategy only if another leads by the margin, and this one has had its turns."""
-        own, old = self.personality, self.strategy
-        self.prospects = {
-            name: strategy.promise(features, progress) for name, strategy in own.strategies.items()
-        }
+        own, old, margin = self.personality, self.strategy, f"{self.personality.margin:g}"
+        self.prospects = {n: each.promise(features, progress) for n, each in own.strategies.items()}
         best = max(self.prospects, key=self.prospects.__getitem__)
         lead = self.prospects[best] - self.prospects[old or best]
         if old is None or lead == 0:
             self.strategy, self.reason = old or best, "its prospects are the best"
         elif lead <= own.margin:
-            self.reason = f"{best} leads by only {lead:.3g}, and the margin is {own.margin:g}"
+            self.reason = f"{best} leads by only {lead:.3g}, and the margin is {margin}"
         elif self.turns < own.patience:
-            self.reason = f"{best} leads by {lead:.3g}, but {old} has had "
-            self.reason += f"{self.turns} of its {own.patience} turns"
+            had = f"{self.turns} of its {own.patience} turns"
+            self.reason = f"{best} leads by {lead:.3g}, but {old} has had {had}"
         else:
             self.strategy, self.turns = best, 0
-            self.reason = (
-                f"it leads {old} by {lead:.3g}, which is past the margin of {own.margin:g}"
-            )
+            self.reason = f"it leads {old} by {lead:.3g}, which is past the margin of {margin}"
 
 
 def _ends_turn(game: Game[Any, Any], state: Any, player: int, action: Any, rng: Rng) -> bool:

@@ -1,131 +1,119 @@
 """Reads and writes personality files, as TOML or as JSON."""
 
-import dataclasses
 import json
-import math
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from kibitz.bots.personality import Personality, Strategy, Weights
+import tomli_w
+
+from kibitz.bots.personality import Curve, Personality, Strategy
 from kibitz.formats.output_files import OutputFile
 from kibitz.formats.toml_files import TomlFile
+from kibitz.game.data import from_data, to_data
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.values import field_types, parse_value
 
 VERSION = 1
 SUFFIXES = (".toml", ".json")
 
-_LEAST = {"scale": 1e-9, "margin": 0, "patience": 0}
-
-
-class _Reader:
-    def __init__(self, path: Path) -> None:
-        self.file = TomlFile(path, "personality", VERSION)
-
-    def refusal(self, path: tuple[str, ...], problem: str) -> InputError:
-        return InputError(f"{self.file.place(path[-1], under=path[:-1])}: {problem}")
-
-    def record(self, owner: type, entries: Any, path: tuple[str, ...]) -> dict[str, Any]:
-        """The fields of a personality or a strategy."""
-        kinds, values = field_types(owner), dict[str, Any]()
-        for name, key in self.file.spellings(self.table(entries, path), path).items():
-            value, here = entries[key], (*path, key)
-            if name not in kinds:
-                table = ".".join([*path, "weights"])
-                hint = f"A feature's weight goes under [{table}]." if _is_weight(value) else ""
-                close = suggest(name, kinds)
-                hint = close if close.startswith("Did") or not hint else hint
-                raise self.refusal(here, f"there is no key '{key}' here. {hint}")
-            if name in ("weights", "prospects"):
-                values[name] = self.weights(value, here)
-            elif name == "strategies":
-                values[name] = {
-                    title: Strategy(**self.record(Strategy, each, (*here, title)))
-                    for title, each in self.table(value, here).items()
-                }
-            elif name == "levels":
-                values[name] = self.levels(value, here)
-            else:
-                values[name] = self.scalar(value, kinds[name], here)
-        return values
-
-    def table(self, entries: Any, path: tuple[str, ...]) -> dict[str, Any]:
-        if not isinstance(entries, dict):
-            raise self.refusal(path, f"this must be a table. Write [{'.'.join(path)}] above it.")
-        return entries
-
-    def weights(self, entries: Any, path: tuple[str, ...]) -> Weights:
-        for name, value in self.table(entries, path).items():
-            if not _is_weight(value):
-                problem = f"{name} must be a number or a curve such as [10, 7, 0.3], unquoted."
-                raise self.refusal((*path, name), problem)
-        return {name: _curve(value) for name, value in entries.items()}
-
-    def levels(self, value: Any, path: tuple[str, ...]) -> tuple[float, ...]:
-        if value != [] and not (
-            _is_weight(value) and [0, *_curve(value), 1] == sorted([0, *_curve(value), 1])
-        ):
-            problem = "levels must list a skill from 0 to 1 for each level, rising and unquoted."
-            raise self.refusal(path, problem)
-        return _curve(value)
-
-    def scalar(self, value: Any, kind: type, path: tuple[str, ...]) -> Any:
-        if value is None or isinstance(value, list | dict):
-            raise self.refusal(path, f"{path[-1]} must be a single value.")
-        try:
-            parsed = parse_value(str(value), kind)
-        except ValueError as error:
-            raise self.refusal(path, f"{path[-1]}: {error}") from None
-        least = "more than 0" if path[-1] == "scale" else "0 or more"
-        if path[-1] in _LEAST and parsed < _LEAST[path[-1]]:
-            raise self.refusal(path, f"{path[-1]} is too low. Make it {least}.")
-        return parsed
-
-
-def _is_weight(value: Any) -> bool:
-    numbers = value if isinstance(value, list) else [value]
-    return bool(numbers) and all(
-        type(number) in (int, float) and abs(number) < 1e100 and math.isfinite(number)
-        for number in numbers
-    )
-
-
-def _curve(value: Any) -> tuple[float, ...]:
-    return tuple(map(float, value if isinstance(value, list) else [value]))
+Keys = tuple[str, ...]
+"""The path to a value in the file."""
 
 
 def read_personality(
-    path: Path, features: Collection[str] | None, paced: bool = True
+    path: Path, features: Collection[str] | None, has_progress: bool = True
 ) -> Personality:
-    """The personality in a file, for a game that has these features, if they are known.
-
-    A game is `paced` if it has a `progress` for curves to follow.
-    """
-    reader = _Reader(path)
-    if not reader.file.entries:
+    """The personality in a file, checked against the game's features if those are known."""
+    file = TomlFile(path, "personality", VERSION)
+    if not file.entries:
         raise InputError(f'{path} is empty. Start from a line such as: search = "beam"')
-    values = reader.record(Personality, reader.file.entries, ())
-    values["name"] = values.get("name") or path.stem
-    personality = Personality(**values)
+    fields = _fields(file, Personality, file.entries, ())
+    personality = from_data(fields | {"name": fields.get("name") or path.stem}, Personality)
     try:
         personality.searcher()
     except InputError as error:
-        raise reader.refusal(("search",), str(error)) from None
+        raise _mistake(file, ("search",), str(error)) from None
     for table, weights in personality.tables():
         for name, curve in weights.items():
             if features is not None and name not in features:
                 rare = " If it is only rare, have features() give it as 0 from the start."
                 hint = suggest(name, features) + rare if features else "Add features()."
-                raise reader.refusal((*table, name), f"the game has no feature '{name}'. {hint}")
-            if len(curve) > 1 and not paced:
+                raise _mistake(file, (*table, name), f"the game has no feature '{name}'. {hint}")
+            if len(curve) > 1 and not has_progress:
                 problem = f"{name} is a curve, so the game needs progress(self, state)."
-                raise reader.refusal((*table, name), problem)
+                raise _mistake(file, (*table, name), problem)
     return personality
 
 
-def require_room_for(path: Path) -> None:
+def _fields(file: TomlFile, model: type, entries: Any, keys: Keys) -> dict[str, Any]:
+    """The data for a personality or a strategy, from a table as a person may have typed it."""
+    kinds, fields = field_types(model), dict[str, Any]()
+    for name, key in file.spellings(_table(file, entries, keys), keys).items():
+        value, here = entries[key], (*keys, key)
+        if name not in kinds:
+            hint = suggest(name, kinds)
+            if _curve(value) and not hint.startswith("Did you mean"):
+                hint = f"A feature's weight goes under [{'.'.join([*keys, 'weights'])}]."
+            raise _mistake(file, here, f"there is no key '{key}' here. {hint}")
+        if name in ("weights", "prospects", "strategies"):
+            fields[name] = {
+                title: _fields(file, Strategy, each, (*here, title))
+                if name == "strategies"
+                else _weight(file, each, (*here, title))
+                for title, each in _table(file, value, here).items()
+            }
+            continue
+        try:
+            fields[name] = _levels(value) if name == "levels" else _single(name, value, kinds[name])
+        except ValueError as error:
+            raise _mistake(file, here, f"{key} {error}") from None
+    return fields
+
+
+def _mistake(file: TomlFile, keys: Keys, problem: str) -> InputError:
+    return InputError(f"{file.place(keys[-1], under=keys[:-1])}: {problem}")
+
+
+def _table(file: TomlFile, value: Any, keys: Keys) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _mistake(file, keys, f"this must be a table. Write [{'.'.join(keys)}] above it.")
+    return value
+
+
+def _curve(value: Any) -> Curve:
+    """A number or a list of numbers as a curve. Anything else gives an empty one."""
+    points = tuple(value) if isinstance(value, list) else (value,)
+    return points if all(type(p) in (int, float) and abs(p) < 1e100 for p in points) else ()
+
+
+def _weight(file: TomlFile, value: Any, keys: Keys) -> Curve:
+    if not _curve(value):
+        problem = f"{keys[-1]} must be a number or a curve such as [10, 7, 0.3], unquoted."
+        raise _mistake(file, keys, problem)
+    return _curve(value)
+
+
+def _levels(value: Any) -> Curve:
+    steps = [0, *_curve(value), 1]
+    if not (_curve(value) or value == []) or steps != sorted(steps):
+        raise ValueError("must list a skill from 0 to 1 for each level, rising and unquoted.")
+    return _curve(value)
+
+
+def _single(name: str, value: Any, kind: type) -> Any:
+    if value is None or isinstance(value, list | dict):
+        raise ValueError("must be a single value.")
+    try:
+        parsed = parse_value(str(value), kind)
+    except ValueError as error:
+        raise ValueError(f"cannot be read: {error}") from None
+    if (name == "scale" and parsed < 1e-9) or (name in ("margin", "patience") and parsed < 0):
+        raise ValueError(f"is too low. Make it {'above 0' if name == 'scale' else '0 or more'}.")
+    return parsed
+
+
+def require_new_file(path: Path) -> None:
     """Refuse, before any work is done, a file that a personality must not be written to."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"A personality's file ends in .toml or .json, unlike {path}.")
@@ -135,48 +123,29 @@ def require_room_for(path: Path) -> None:
         raise InputError(f"There is no folder {path.parent}. Make it, or name another --out.")
 
 
-def write_personality(personality: Personality, path: Path, digits: int = 4) -> None:
+def write_personality(personality: Personality, path: Path) -> None:
     """Write a new file that `read_personality` reads back."""
-    require_room_for(path)  # again, since a run takes long
-    text = personality_text(personality, path.suffix.lower() == ".json", digits)
+    require_new_file(path)  # again, since a run takes long
+    text = personality_text(personality, path.suffix.lower() == ".json", digits=4)
     OutputFile(path, "calibrate or evolve").write([text.encode()])
 
 
 def personality_text(personality: Personality, is_json: bool, digits: int) -> str:
     """A personality as JSON or TOML, with that many digits to each number."""
-    data = {"version": VERSION} | _plain(dataclasses.asdict(personality), digits)
+    data = {"version": VERSION} | _tidy(to_data(personality), digits)
     for name in () if personality.strategies else ("strategies", "margin", "patience"):
         del data[name]
-    text = json.dumps(data, indent=1, ensure_ascii=False) if is_json else "\n".join(_toml(data, ()))
-    return text + "\n"
+    return json.dumps(data, indent=1, ensure_ascii=False) + "\n" if is_json else tomli_w.dumps(data)
 
 
-def _plain(value: Any, digits: int, key: str = "") -> Any:
+def _tidy(value: Any, digits: int, key: str = "") -> Any:
+    """Data as a person would type it: no empty fields, short numbers, and flat curves as one."""
     if isinstance(value, dict):
-        return {
-            name: _plain(item, digits, name)
-            for name, item in value.items()
-            if item not in (None, ())
-        }
+        return {k: _tidy(item, digits, k) for k, item in value.items() if item not in (None, ())}
     if isinstance(value, tuple):
-        items = [_plain(item, digits) for item in value]
+        items = [_tidy(item, digits) for item in value]
         return items[0] if len(items) == 1 and key != "levels" else items
     if isinstance(value, float):
         rounded = float(f"{value:.{digits}g}")
         return int(rounded) if rounded.is_integer() and abs(rounded) < 1e15 else rounded
     return value
-
-
-def _toml(table: dict[str, Any], path: tuple[str, ...]) -> list[str]:
-    def bare(key: str) -> str:
-        return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
-
-    inner = {key: value for key, value in table.items() if isinstance(value, dict)}
-    lines = [
-        f"{bare(key)} = {json.dumps(value, ensure_ascii=False)}"
-        for key, value in table.items()
-        if key not in inner
-    ]
-    if path and (lines or not inner):
-        lines[:0] = "", f"[{'.'.join(map(bare, path))}]"
-    return lines + [line for key, value in inner.items() for line in _toml(value, (*path, key))]

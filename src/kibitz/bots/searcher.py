@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from kibitz.backends.kernels import Interpreter, Kernels
 from kibitz.bots.bot import Action, Bot
 from kibitz.bots.secrets import require_fair
@@ -15,31 +17,32 @@ from kibitz.game.errors import InputError, require_positive
 from kibitz.game.flat import DoesNotFitError
 from kibitz.game.rng import Rng
 from kibitz.search.lookahead import mean_of
-from kibitz.search.thinking import Budget, Candidate, Result, Taste
+from kibitz.search.question import Answer, Budget, Candidate, Evaluation, Question
 
 _LEAST_SHARE = 1e-3
 """The share of its budget that a bot of skill 0 gets."""
 
 _MOST_MISJUDGEMENT = 2.5
-"""How far such a bot misjudges an action, in standard deviations of the actions' values."""
+"""How far a bot of skill 0 misjudges an action, in standard deviations of the actions' values."""
 
 
 class CompiledMismatchError(Exception):
     """The compiled rules failed at a step that the interpreted rules get through."""
 
 
-@dataclass(frozen=True)
-class Decision:
-    """A bot's choice, and what lay behind it."""
+class Decision(Struct):
+    """A bot's choice, what its search found, and how it rated positions if it went by features."""
 
     action: Any
-    result: Result
-    seconds: float
-    taste: Taste | None
+    answer: Answer = Answer()
+    evaluation: Evaluation | None = None
 
 
 class Thinker(Bot):
     """A bot that can say why it chose as it did."""
+
+    blind_moves = 0
+    """How many of its choices were random, because its search could not tell the actions apart."""
 
     def choose(
         self, game: Game[Any, Action], state: Any, player: int, actions: Sequence[Action], rng: Rng
@@ -54,20 +57,22 @@ class Thinker(Bot):
         """Choose. Unless it is to `explain`, it need not think about its only action."""
 
     @abstractmethod
-    def prepare(self, game: Game[Any, Any]) -> None:
+    def prepare(self, game: Game[Any, Any]) -> Kernels:
         """Compile what it needs, so that no clock counts that."""
 
 
 @dataclass(kw_only=True)
 class Searcher(Thinker):
-    """It stops at whichever budget it reaches first. Below a `skill` of 1 it has less of each, and
-    misjudges its actions a little."""
+    """A bot that searches until the first of its budgets runs out.
+
+    Below a `skill` of 1 it has less of each budget, and misjudges its actions a little.
+    """
 
     nodes: int | None = None
     depth: int | None = None
     seconds: float | None = None
     skill: float = 1.0
-    taste: Taste | None = field(default=None, init=False, repr=False)
+    evaluation: Evaluation | None = field(default=None, init=False, repr=False)
     """A personality sets this before each decision."""
 
     def __post_init__(self) -> None:
@@ -80,68 +85,43 @@ class Searcher(Thinker):
     ) -> Decision:
         require_fair(game)
         if len(actions) == 1 and not explain:
-            return Decision(rng.choice(actions), Result([], 0), 0.0, self.taste)
-        seed, kernels = rng.randrange(1 << 30), self._kernels(game)
-        budget = self._scaled(self._budget(game))
+            return Decision(rng.choice(actions))
+        seed, kernels = rng.randrange(1 << 30), self.prepare(game)
+        budget, rating = self._budget(game, actions), self.evaluation or Evaluation()
+        question = Question(game, state, player, actions, seed, budget, rating, explain, kernels)
         try:
-            result = self._search(kernels, game, state, player, actions, budget, seed)
+            decision = self._search(question.loaded_by(kernels), rng)
         except kernels.failure as failure:
             # Interpreted, the search raises the user's error with its traceback.
             budget.began = time.perf_counter()
-            result = self._search(Interpreter(game), game, state, player, actions, budget, seed)
+            decision = self._search(question.loaded_by(Interpreter(game)), rng)
             # A clock may stop the slower search before it gets there.
             if not budget.seconds and not isinstance(failure, DoesNotFitError):
                 raise CompiledMismatchError from None
-        seconds = time.perf_counter() - budget.began
-        action = self._pick(game, state, actions, result, rng)
-        return Decision(actions[actions.index(action)], result, seconds, self._taste())
+        decision.action = actions[actions.index(decision.action)]  # compiled, it was a bare number
+        return decision
 
-    def prepare(self, game: Game[Any, Any]) -> None:
-        require_fair(game)
-        self._kernels(game)
+    @abstractmethod
+    def _budget(self, game: Game[Any, Any], actions: Sequence[Any]) -> Budget:
+        """The limits for one decision. Make them with `_budget_for_skill`."""
 
-    def _scaled(self, budget: Budget) -> Budget:
+    @abstractmethod
+    def _search(self, question: Question, rng: Rng) -> Decision:
+        """Search, and pick an action."""
+
+    def _budget_for_skill(self, nodes: int | None, depth: int | None) -> Budget:
         share = _LEAST_SHARE ** (1 - self.skill)
-        return Budget(  # the slack is for runtimes that disagree on a power's last bit
-            budget.nodes and math.ceil(budget.nodes * share - 1e-6),
-            budget.depth,
-            budget.seconds and max(budget.seconds * share, min(budget.seconds, 0.02)),
-        )
+        seconds = self.seconds and max(self.seconds * share, min(self.seconds, 0.02))
+        # The slack is for runtimes that disagree on a power's last bit.
+        return Budget(nodes and math.ceil(nodes * share - 1e-6), depth, seconds)
 
-    def _misjudged(self, candidates: list[Candidate], worths: list[float], rng: Rng) -> Any:
-        """The action that seems best through noise. So it errs mostly between near equals, and
-        never misses a win or walks into a loss that it has seen."""
-        open_ones = [worth for worth in worths if math.isfinite(worth)]
-        if self.skill == 1 or len(open_ones) < 2:
+    def _pick_with_noise(self, candidates: list[Candidate], merits: list[float], rng: Rng) -> Any:
+        """The action whose merit seems highest at this skill. So the bot errs mostly between near
+        equals, and never misses a win or walks into a loss, whose merits are infinite."""
+        if self.skill == 1 or len(finite := [*filter(math.isfinite, merits)]) < 2:
             return candidates[0].action
-        middle, lack = mean_of(open_ones), 1 - self.skill
-        spread = math.sqrt(mean_of([(worth - middle) * (worth - middle) for worth in open_ones]))
+        middle, lack = mean_of(finite), 1 - self.skill
+        spread = math.sqrt(mean_of([(merit - middle) * (merit - middle) for merit in finite]))
         blur = _MOST_MISJUDGEMENT * lack * lack * spread
-        seen = [w + blur * 2 * (rng.random() + rng.random() + rng.random() - 1.5) for w in worths]
+        seen = [m + blur * 2 * (rng.random() + rng.random() + rng.random() - 1.5) for m in merits]
         return candidates[seen.index(max(seen))].action
-
-    def _taste(self) -> Taste | None:
-        return self.taste
-
-    @abstractmethod
-    def _kernels(self, game: Game[Any, Any]) -> Kernels: ...
-
-    @abstractmethod
-    def _budget(self, game: Game[Any, Any]) -> Budget: ...
-
-    @abstractmethod
-    def _search(
-        self,
-        kernels: Kernels,
-        game: Game[Any, Any],
-        state: Any,
-        player: int,
-        actions: Sequence[Any],
-        budget: Budget,
-        seed: int,
-    ) -> Result: ...
-
-    @abstractmethod
-    def _pick(
-        self, game: Any, state: Any, actions: Sequence[Any], result: Result, rng: Rng
-    ) -> Any: ...

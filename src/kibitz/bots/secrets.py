@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, MutableSequence, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from kibitz.backends import backend_of
 from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.errors import InputError
 from kibitz.game.paths import differing_parts, part_at, path_text, with_part
@@ -87,9 +88,11 @@ def signs(game: Game[Any, Any]) -> Iterator[Sign]:
             with contextlib.suppress(Exception, SystemExit):
                 for sign in itertools.islice(_signs_in_a_game(game, seed), _LONGEST_GAME):
                     ticks += 1
-                    yield from filter(None, [sign])
+                    if sign:
+                        yield sign
                     if time.process_time() > deadline:
-                        yield from [Sign("its games are too slow to check for any")] * (not seed)
+                        if seed == 0:
+                            yield Sign("its games are too slow to check for any")
                         return
             if ticks > _ENOUGH_TICKS:
                 return
@@ -110,7 +113,7 @@ def _signs_in_a_game(game: Game[Any, Any], seed: int) -> Iterator[Sign | None]:
             yield _hidden_draw(game, state, moves, twin_seed) or _hidden_choice(
                 game, state, moves, tick.offers, twin_seed
             )
-        elif getattr(game, "copyable", True):
+        elif backend_of(game).can_branch:
             _after(game, state, moves, spy := _ShuffleSpy(twin_seed))
             yield Sign("it shuffles during play") if spy.shuffled else None
         else:

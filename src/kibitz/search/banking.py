@@ -1,4 +1,4 @@
-"""When to end a game for a score, and when to play on.
+"""When to "bank", which is to end a game for a score, and when to play on.
 
 Features rank unfinished positions, but they cannot say whether one is worth more than a score of
 0.4. So when such an ending is on offer, the bot plays on in its head and compares real scores.
@@ -8,12 +8,9 @@ That is rare, so it is plain Python and no kernel.
 from collections.abc import Sequence
 from typing import Any
 
-from kibitz.backends.kernels import Interpreter
-from kibitz.game.contract import Game
 from kibitz.game.rng import SEAT_ORDER, Rng
-from kibitz.search.judging import Judge
+from kibitz.search.question import Budget, Question
 from kibitz.search.sampling import load_dice, play_action, position_of
-from kibitz.search.thinking import Budget, Taste
 from kibitz.search.ticks import OVER, Tick, open_tick
 
 SLACK = 1e-9
@@ -22,37 +19,34 @@ SLACK = 1e-9
 NEARLY_WON = 0.999
 """An ending that scores this much needs no comparing."""
 
-_WALKS = 12
+_PLAYOUTS = 12
 _ROUNDS = (0, 2, 8, 32, 128, 512)
-"""How long walks play on before they bank, in ticks a seat."""
+"""How long playouts go on before they bank, in ticks a seat."""
 
 _USUAL_ROUNDS = 32
-"""Longer walks are tried only while the features keep rising."""
+"""Longer playouts are tried only while the features keep rising."""
 
-_WAY_OUT = 64
-"""How many random ticks a walk then has to find an ending."""
+_ENDING_TICKS = 64
+"""How many random ticks a playout then has to find an ending."""
 
-_PATIENCE, _GIVE_UP_AFTER, _LONGEST_WALK = 50, 1000, 2000
+_PATIENCE, _GIVE_UP_AFTER, _LONGEST_PLAYOUT = 50, 1000, 2000
 
 
-class Walker:
-    """Plays on from a position, with every seat choosing greedily by its features."""
+class Playouts:
+    """Plays on from a question's position, with every seat choosing greedily by its features."""
 
-    def __init__(
-        self, game: Game[Any, Any], state: Any, player: int, taste: Taste, seed: int
-    ) -> None:
-        engine, self._judge = Interpreter(game), Judge.of(game.players)
-        taste.instruct(engine, self._judge, game, state)
-        self._rules, self._tick, self._chance = engine.rules, Tick.of(game.players), Rng()
-        self._game, self._root, self._player, self._seed = game, state, player, seed
+    def __init__(self, question: Question) -> None:
+        self._rules, self._judge = question.plain_judge()
+        self._question, self._game, self._player = question, question.game, question.player
+        self._tick, self._chance = Tick.of(self._game.players), Rng()
         self._drew, self._outlook = False, 0.0
-        """Whether the last walk drew chance, and how things looked when it began to leave."""
-        self._opening: Any = None
+        """Whether the last playout drew chance, and its rating when its greedy ticks ran out."""
+        self._first_action: Any = None
         self.favourite: list[Any] = []
-        """The first action of the walk that scored most, if any beat the ending."""
+        """The first action of the playout that scored most, if any beat the ending."""
 
     def promise(
-        self, onward: Sequence[Any], score: float, budget: Budget, thorough: bool
+        self, onward: Sequence[Any], score: float, thorough: bool
     ) -> tuple[float, int] | None:
         """The mean score for beginning with an `onward` action and banking later, and how many
         rounds later. It settles for any that beats `score`, unless it is to be `thorough`.
@@ -60,44 +54,45 @@ class Walker:
         None if time ran out first.
         """
         best, first, last_outlook, highest = score, 0, 0.0, score
+        budget = self._question.budget
         for rounds in _ROUNDS:
-            total, outlook, walks, ticks = 0.0, 0.0, 0, rounds * self._game.players
-            while walks == 0 or (walks < _WALKS and self._drew):
-                result = self.walk(onward, ticks, _WAY_OUT, walks, budget)
+            total, outlook, count, ticks = 0.0, 0.0, 0, rounds * self._game.players
+            while count == 0 or (count < _PLAYOUTS and self._drew):
+                result = self.play(onward, ticks, _ENDING_TICKS, count, budget)
                 if budget.is_out_of_time():
                     return (best, first) if best > score else None
                 if result is not None and result > highest:
-                    highest, self.favourite = result, [self._opening]
+                    highest, self.favourite = result, [self._first_action]
                 total += score if result is None else result
-                outlook, walks = outlook + self._outlook, walks + 1
-            if total / walks > best + SLACK:
-                best, first = total / walks, first if best > score else rounds
-            levelled = rounds >= _USUAL_ROUNDS and outlook / walks <= last_outlook
+                outlook, count = outlook + self._outlook, count + 1
+            if total / count > best + SLACK:
+                best, first = total / count, first if best > score else rounds
+            levelled = rounds >= _USUAL_ROUNDS and outlook / count <= last_outlook
             if levelled or (best > score and not thorough):
                 break
-            last_outlook = outlook / walks
+            last_outlook = outlook / count
         return best, first
 
-    def walk(
-        self, first: Sequence[Any], ticks: int, way_out: int, sample: int, budget: Budget | None
+    def play(
+        self, first: Sequence[Any], ticks: int, extra: int, sample: int, budget: Budget | None
     ) -> float | None:
         """Take one of the `first` actions, and play on for so many ticks. Then look for an ending
-        at random, for `way_out` more. Returns the score, or None if the game did not end."""
+        at random, for `extra` more. Returns the score, or None if the game did not end."""
         rules, tick, chance, player = self._rules, self._tick, self._chance, self._player
-        load_dice(chance, self._seed, sample, _WALKS)
-        tick.order._seed(self._seed + sample, SEAT_ORDER)
+        load_dice(chance, self._question.seed, sample, _PLAYOUTS)
+        tick.order._seed(self._question.seed + sample, SEAT_ORDER)
         before, self._outlook = (position_of(chance), position_of(tick.order)), 0.0
-        state = rules.redeal(self._game.copy(self._root), player, tick.order)
+        state = rules.redeal(self._game.copy(self._question.state), player, tick.order)
         self._judge.see_teams(rules, state)
         asked = open_tick(rules, tick, state)
-        for step in range(1 + ticks + way_out):
+        for step in range(1 + ticks + extra):
             if asked <= 0 or (budget and budget.is_out_of_time()):
                 break
             together, seats = asked > 1 and tick.together, tick.seats[:asked]
             seat = player if step == 0 or (together and player in seats) else seats[-1]
             options = tick.offers[seat] if step else first
             action = self._choose(state, seat, options, together, step > ticks)
-            self._opening = self._opening if step else action
+            self._first_action = self._first_action if step else action
             state = play_action(rules, tick, state, seat, action, together, chance)
             asked = open_tick(rules, tick, state)
             if step == ticks and asked > 0:
@@ -107,8 +102,8 @@ class Walker:
         return None if scores is None else self._judge.result(rules.players, scores, player)
 
     def stands_still(self, value: float) -> bool:
-        """Whether this is just what the position is judged to be worth now."""
-        return abs(value - self._prospect(self._root, self._player)) < SLACK
+        """Whether an action of this value leaves the position rated as it is now."""
+        return abs(value - self._prospect(self._question.state, self._player)) < SLACK
 
     def _choose(
         self, state: Any, seat: int, options: Sequence[Any], together: bool, leaving: bool
@@ -136,7 +131,7 @@ class Walker:
 
 
 class Banker:
-    """What one bot remembers from one decision to the next."""
+    """What a bot remembers between decisions, to tell when playing on has stopped paying."""
 
     def __init__(self) -> None:
         self.stuck = False
@@ -152,39 +147,33 @@ class Banker:
     @property
     def least_score(self) -> float:
         """The least ending that is worth a thought. In the end, a stuck bot even resigns."""
-        return 0.0 if self.stuck and self.is_weary else SLACK
+        return 0.0 if self.stuck and self.gives_up else SLACK
 
     @property
-    def is_weary(self) -> bool:
+    def gives_up(self) -> bool:
         """Whether it should take the next ending on offer."""
         return self._stale >= _GIVE_UP_AFTER
 
     def promise(
-        self, walker: Walker, onward: Sequence[Any], score: float, budget: Budget, thorough: bool
+        self, playouts: Playouts, onward: Sequence[Any], score: float, thorough: bool
     ) -> float | None:
         """What playing on would score, if that beats `score`. Else `score`, or None if unknown."""
         if self._grace:
             self._grace -= 1
             return 1.0
-        found = walker.promise(onward, score, budget, thorough)
+        found = playouts.promise(onward, score, thorough)
         self._grace = found[1] // 4 if found else 0
         return found[0] if found else None
 
-    def note(self, value: float) -> None:
-        """Take the value of a decision's best action."""
+    def note(self, question: Question, value: float) -> None:
+        """Take the value of a decision's best action, and find out now and then if it is stuck."""
         if value > self._record or not (self.stuck or value in self._values):
             self._stale, self.stuck = 0, False
         else:
             self._stale += 1
         self._record = max(self._record, value)
         self._values.add(value)
-
-    @property
-    def may_be_stuck(self) -> bool:
-        """Whether it is time to `review`."""
-        return self._stale >= self._patience and not self.stuck
-
-    def review(self, walker: Walker, actions: Sequence[Any]) -> None:
-        """Find out whether it is going round in circles, or only playing a long game."""
-        self.stuck = not walker.walk(actions, _LONGEST_WALK, 0, 0, None)
-        self._patience *= 1 if self.stuck else 2
+        if self._stale >= self._patience and not self.stuck and question.is_alone:
+            # It may be going round in circles, or only playing a long game.
+            self.stuck = not Playouts(question).play(question.actions, _LONGEST_PLAYOUT, 0, 0, None)
+            self._patience *= 1 if self.stuck else 2

@@ -1,11 +1,11 @@
 """Finds the actions that end the game at once, and those that let a rival win at once.
 
-Random play can overlook both, so MCTS checks them apart. Every trial starts from a fresh `redeal`.
+Random play can overlook both, so MCTS checks for them. Each trial starts from a fresh `redeal`.
 A result that involved no draw is certain. Any other must hold in many samples.
 """
 
-import weakref
-from collections.abc import Sequence
+import functools
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from kibitz.backends.kernels import Kernels
 from kibitz.game.rng import SEAT_ORDER, Rng
 from kibitz.game.slots import SIMULATION, Slots, require_state
 from kibitz.search.judging import Judge
+from kibitz.search.question import Question
 from kibitz.search.sampling import load_dice, play_action, position_of
 from kibitz.search.ticks import OVER, Tick, open_tick
 
@@ -29,7 +30,7 @@ _NO_REPLY = -1
 
 @dataclass
 class Trials:
-    """The kernels' workspace."""
+    """The kernels' workspace. A trial plays one action, and perhaps one reply, on one sample."""
 
     tick: Tick
     chance: Rng
@@ -122,44 +123,29 @@ def _try(rules: Slots, work: Trials, root: Any, index: int, reply: int, sample: 
 
 
 class Endings:
-    """Runs the kernels for one engine."""
+    """Runs the two kernels."""
 
     def __init__(self, kernels: Kernels, players: int) -> None:
         judge = Judge(list(range(players)), [0.0] * players)
-        self._kernels, self._room = weakref.proxy(kernels), 0
-        self._work = kernels.build(Trials(Tick.of(players), Rng(), judge, [], []))
+        self._work, self._room = kernels.build(Trials(Tick.of(players), Rng(), judge, [], [])), 0
         kernels.prepare(score_endings, Trials, int, int)
         kernels.prepare(find_winning_reply, Trials, int, int)
 
-    def scores(self, root: Any, player: int, actions: Sequence[Any], seed: int) -> list[float]:
-        """Begin a decision at a loaded state. Returns each action's score at once, or GOES_ON."""
-        work, count = self._work, len(actions)
+    def scores(self, question: Question) -> list[float]:
+        """Each action's score if it ends the game, or else GOES_ON."""
+        work, count = self._work, len(question.actions)
         if count > self._room:
             for name in ("actions", "scores"):
-                self._kernels.enlarge(work, name, 0, count)
+                question.kernels.enlarge(work, name, 0, count)
             self._room = count
-        work.player, work.seed, cells = player, seed, work.actions
-        for index, action in enumerate(actions):
+        work.player, work.seed, cells = question.player, question.seed, work.actions
+        for index, action in enumerate(question.actions):
             cells[index] = action
-        self._root = root
-        self._kernels.run(score_endings, work, root, count)
+        question.kernels.run(score_endings, work, question.root, count)
         return work.scores[:count]
 
-    def losing(self, order: Sequence[int], trials: int) -> int:
-        """How many of these actions, from the first on, hand a rival a win in one."""
-        work = self._work
-        work.left = trials
-        for place, index in enumerate(order):
-            if not self._kernels.run(find_winning_reply, work, self._root, index):
-                return place
-        return len(order)
-
-
-_endings: weakref.WeakKeyDictionary[Kernels, Endings] = weakref.WeakKeyDictionary()
-
-
-def endings_for(kernels: Kernels, players: int) -> Endings:
-    """The engine's workspace, made and compiled on first use."""
-    if kernels not in _endings:
-        _endings[kernels] = Endings(kernels, players)
-    return _endings[kernels]
+    def losers(self, question: Question, indexes: list[int], trials: int) -> list[int]:
+        """After `scores`: the leading actions of this list that let a rival win in one."""
+        self._work.left, run = trials, question.kernels.run
+        lose = functools.partial(run, find_winning_reply, self._work, question.root)
+        return list(itertools.takewhile(lose, indexes))

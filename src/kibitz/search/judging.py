@@ -6,14 +6,14 @@ from typing import Any, Self
 from kibitz.game.slots import Slots, require_scores
 
 FIRMEST = 0.499
-"""How far from even a judgement can be."""
+"""How far from an even score the rating of an unfinished position can be."""
 
 _HUGE = 1e15
 
 
 @dataclass
 class Judge:
-    """A workspace. The weights themselves are the engine's."""
+    """A kernel workspace that rates positions. The features' weights are kept by `Slots`."""
 
     sides: list[int]
     """Each seat's side, as a number."""

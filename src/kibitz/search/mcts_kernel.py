@@ -9,7 +9,7 @@ that choose together each pick from their own figures, blind to the others' choi
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from kibitz.backends.kernels import SLICE
 from kibitz.game.contract import WAIT
@@ -20,21 +20,16 @@ from kibitz.search.ticks import OVER, RandomSeats, Tick, open_tick, poll
 
 ROOT = 0
 NONE = 0  # no link: the root is nobody's child
-NO_REACH = 1 << 40
 MOST_DEPTH = 256
-FIRST_SIZE = 1 << 13
 
 # Seats that choose together would otherwise fall into step and try only a few pairs of actions.
 JOINT_NOISE = 0.15
 
-_NODE_FIELDS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling")
-GROWING_FIELDS = (*_NODE_FIELDS, "lineup")
-
-_TABULATED = 4096
+TABULATED = 4096  # logarithms
 
 
-def _logarithm(count: int) -> float:
-    """Cut short, since runtimes disagree on a logarithm's last bit."""
+def logarithm(count: int) -> float:
+    """Rounded down, since runtimes disagree on a logarithm's last bit."""
     return math.floor(math.log(count) * 65536) / 65536
 
 
@@ -46,17 +41,19 @@ class Tree:
     action: list[Any]
     visits: list[int]
     offered: list[int]
+    """How often the node's action was legal when its parent was visited."""
     reward: list[float]
     """The sum of the scores that the node's seat got."""
     first: list[int]
+    """With `last`, the ends of the node's list of children, which `sibling` links."""
     last: list[int]
     sibling: list[int]
-    lineup: list[int]
-    """The child for each option of the choice in hand."""
+    choices: list[int]
+    """The child for each of the actions that a seat is choosing among."""
     path: list[int]
     logarithms: list[float]
     rng: Rng
-    curiosity: float = 0.0
+    exploration_squared: float = 0.0
     """The square of the exploration constant."""
     size: int = 0
     capacity: int = 0
@@ -65,6 +62,7 @@ class Tree:
     leaving: bool = False
     """The simulation has reached something new, and goes on at random."""
     noisy: bool = False
+    """Several seats are choosing together."""
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         """An option not tried yet, or else the most promising."""
@@ -73,34 +71,34 @@ class Tree:
             self.leaving = True
             return options[self.rng._below(count)]
         forced = self.rng._below(count) if self.noisy and self.rng.random() < JOINT_NOISE else -1
-        untried = self.line_up(seat, options)
+        untried = self.list_choices(seat, options)
         if forced >= 0:
-            untried -= self.visits[self.lineup[forced]] == 0
+            untried -= self.visits[self.choices[forced]] == 0
         start = self.rng._below(count) if untried else 0
         if forced >= 0:
             index = forced
         else:
             index = self.untried_before(start, count) if untried else self.most_promising(count)
-        self.path[self.depth] = child = self.lineup[index]
+        self.path[self.depth] = child = self.choices[index]
         self.depth += 1
         if self.visits[child] == 0:
             self.leaving = True
         return options[index]
 
-    def line_up(self, seat: int, options: Sequence[Any]) -> int:
-        """Fill `lineup`, and count the offer. Returns how many of the options are untried."""
+    def list_choices(self, seat: int, options: Sequence[Any]) -> int:
+        """Fill `choices`, and count the offer. Returns how many of the options are untried."""
         node, seats, actions, siblings = self.node, self.seat, self.action, self.sibling
-        lineup, visits, offered = self.lineup, self.visits, self.offered
+        choices, visits, offered = self.choices, self.visits, self.offered
         child, untried = self.first[node], 0
         if child == NONE:
             for index in range(len(options)):
-                lineup[index] = child = self.add_child(node, seat, options[index])
+                choices[index] = child = self.add_child(node, seat, options[index])
                 offered[child] = 1
             return len(options)
         for index in range(len(options)):
             if child == NONE or seats[child] != seat or actions[child] != options[index]:
                 child = self.find_child(node, seat, options[index])
-            lineup[index] = child
+            choices[index] = child
             offered[child] += 1
             untried += visits[child] == 0
             child = siblings[child]  # actions come in a stable order, so this is usually the next
@@ -110,25 +108,21 @@ class Tree:
         """The nearest untried option before this one, going round."""
         while True:
             index = (index or count) - 1
-            if self.visits[self.lineup[index]] == 0:
+            if self.visits[self.choices[index]] == 0:
                 return index
 
     def most_promising(self, count: int) -> int:
         """The option with the highest upper confidence bound."""
-        lineup, all_visits, all_offered, rewards = (
-            self.lineup,
-            self.visits,
-            self.offered,
-            self.reward,
-        )
-        best, best_bound, known_offered, reach = 0, -1.0, 0, 0.0
+        choices, rewards = self.choices, self.reward
+        all_visits, all_offered = self.visits, self.offered
+        best, best_bound, known_offered, bonus = 0, -1.0, 0, 0.0
         for index in range(count):
-            child = lineup[index]
+            child = choices[index]
             offered, visits = all_offered[child], all_visits[child]
             if offered != known_offered:  # siblings have mostly been offered equally often
-                log = self.logarithms[offered] if offered < _TABULATED else _logarithm(offered)
-                known_offered, reach = offered, self.curiosity * log
-            bound = (rewards[child] + math.sqrt(reach * visits)) / visits
+                log = self.logarithms[offered] if offered < TABULATED else logarithm(offered)
+                known_offered, bonus = offered, self.exploration_squared * log
+            bound = (rewards[child] + math.sqrt(bonus * visits)) / visits
             if bound > best_bound:
                 best, best_bound = index, bound
         return best
@@ -180,10 +174,10 @@ class Search:
     player: int = 0
     horizon: int = 0
     """How many ticks a simulation may run."""
-    reach: int = NO_REACH
+    reach: int = 0
     """How many ticks a simulation may run beyond the tree."""
     guided: bool = False
-    """The judge scores a simulation that has not ended."""
+    """A simulation that has not ended is scored by the game's features."""
     wanted: int = 0
     done: int = 0
     cut_short: int = 0
@@ -191,15 +185,6 @@ class Search:
     lowest: float = 0.0
     """With `highest`, the range of the searcher's scores."""
     highest: float = 0.0
-
-    @classmethod
-    def of(cls, players: int) -> tuple[Self, Tree]:
-        """The workspaces for a game of this many seats."""
-        rollout = RandomSeats.of(players)
-        lists: Any = {name: [0] * FIRST_SIZE for name in GROWING_FIELDS}
-        logarithms = [0.0, *map(_logarithm, range(1, _TABULATED))]
-        tree = Tree(**lists, path=[0] * MOST_DEPTH, logarithms=logarithms, rng=Rng())
-        return cls(Tick.of(players), Rng(), rollout, [0.0] * players, Judge.of(players)), tree
 
 
 def run_search(rules: Slots, search: Search, tree: Tree, root: Any, seed: int) -> int:
@@ -262,7 +247,7 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
 
 
 def _begin_with(tick: Tick, count: int, player: int) -> int:
-    """The searcher has been asked, so every seat ahead of it has waited."""
+    """Drop the seats that are asked before the player: it has been asked, so they have waited."""
     if len(tick.offers[player]) and WAIT not in tick.offers[player]:
         tick.seats[0] = player
         return 1
@@ -292,10 +277,6 @@ def _score(rules: Slots, search: Search, state: Any, count: int) -> None:
     for seat in range(players):
         search.values[seat] = scores[seat]
     if rules.has_teams:
-        teams = rules.teams(state)
+        search.judge.see_teams(rules, state)
         for seat in range(players):
-            total, size = 0.0, 0
-            for other in range(players):
-                if teams[other] == teams[seat]:
-                    total, size = total + scores[other], size + 1
-            search.values[seat] = total / size
+            search.values[seat] = search.judge.result(players, scores, seat)

@@ -116,7 +116,7 @@ class PersonalityTester(Tester):
         decision = self.bot.decide(
             game, view_of(game, state, player, rng), player, actions, rng, False
         )
-        return [each.action for each in decision.result.candidates[:2]] or [decision.action]
+        return [each.action for each in decision.answer.candidates[:2]] or [decision.action]
 
 
 TESTERS: dict[str, type[Tester]] = {

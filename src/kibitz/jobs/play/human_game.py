@@ -1,18 +1,25 @@
 """One game between a person and bots, a choice at a time."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from kibitz.bots.searcher import Thinker
 from kibitz.game.contract import WAIT, Game
-from kibitz.game.errors import InputError, require_offered
-from kibitz.game.scores import settled
-from kibitz.jobs.play.stepping import SteppedGame
-from kibitz.simulate.bot_loading import BotSource, bot_maker, default_bot
-from kibitz.simulate.rule_errors import reporting_errors
-from kibitz.simulate.seats import ask
+from kibitz.game.errors import InputError
+from kibitz.jobs.play.stepping import SteppedGame, choice_of, new_bot
+from kibitz.jobs.play.think import Thought, explained
+from kibitz.simulate.bot_loading import BotSource, bot_maker
 
 
-class HumanGame:
+class PlayedMove(NamedTuple):
+    """An action that has been applied."""
+
+    seat: int
+    text: str
+    heard: str
+    """What the person learns of it, which may leave out a secret."""
+    thought: Thought | None
+
+
+class HumanGame(SteppedGame):
     """`bot` has every seat but the person's. With no person, it has them all."""
 
     def __init__(
@@ -20,58 +27,58 @@ class HumanGame:
     ) -> None:
         if person is not None and not 0 <= person < game.players:
             raise InputError(f"seat must be from 0 to {game.players - 1}, not {person}.")
-        seats = [seat for seat in range(game.players) if seat != person]
-        make = bot_maker(bot or (default_bot(game) if seats else "random"), game)
-        self.game, self.person, self.table = game, person, SteppedGame(game, seed)
-        self.bots = {seat: make() for seat in seats}
-        self.where = f"The game with seed {seed}"
-        self._waiting: list[int] = []
-        self._picks: list[tuple[int, Any]] = []
-        with reporting_errors(game, self.where):
-            for each in self.bots.values():
-                if isinstance(each, Thinker):
-                    each.prepare(game)
+        bot_maker(bot or "random", game)  # a bad one is refused even if it gets no seat
+        super().__init__(game, seed)
+        self.person, self.where = person, f"The game with seed {seed}"
+        self.bots = {seat: new_bot(bot, game) for seat in range(game.players) if seat != person}
+        self._queue: list[int] = []
+        self._moves: list[PlayedMove] = []
 
     def chooser(self) -> int | None:
         """The seat whose choice is due, or None when play has stopped."""
-        self._waiting = self._waiting or self.table.asked()
-        return self._waiting[0] if self._waiting else None
+        self._queue = self._queue or self.asked()
+        return self._queue[0] if self._queue else None
 
-    def bots_choice(self, seat: int) -> Any:
-        """What the bot in a seat would do."""
-        table, bot, options = self.table, self.bots[seat], self.table.options(seat)
-        action = ask(bot, self.game, table.state, seat, options, table.streams.streams[seat])
-        require_offered(bot, action, options)
-        return action
-
-    def choose(self, action: Any) -> list[tuple[int, str, str]]:
-        """Take the chooser's action. Choices that are made together wait until all are in.
-
-        Returns the actions that were applied, as (seat, its text, what the person learns of it).
-        """
-        seat = self._waiting.pop(0)
-        if action != WAIT:
-            self._picks.append((seat, action))
-            if not self.table.episode.tick.together:
-                self._waiting = []
-        if self._waiting:
+    def persons_moves(self) -> list[str]:
+        """What the person must choose among now, if anything. One who can only wait need not."""
+        seat = self.chooser()
+        if seat is None or seat != self.person or self.options(seat) == [WAIT]:
             return []
-        picks, self._picks = self._picks, []
-        played = [(mover, self.table.text(mover, a), self._heard(mover, a)) for mover, a in picks]
-        self.table.apply(picks)
-        return played
+        return [self.text(seat, action) for action in self.options(seat)]
+
+    def step(self, move: int | None = None, explain: bool = False) -> list[PlayedMove]:
+        """Take the chooser's action: its bot's, or one of the `persons_moves` by its index.
+
+        Returns the moves that were applied. Those that are chosen together wait until all are in.
+        """
+        seat, *rest = self._queue or self.asked()
+        options, thought = self.options(seat), None
+        if seat == self.person:
+            action = options[move or 0]
+        elif explain and len(options) > 1:
+            action, thought = explained(self, self.bots[seat], seat)
+        else:
+            bot, rng = self.bots[seat], self.bot_rngs[seat]
+            action = options[choice_of(bot, self.game, self.state, seat, options, rng)]
+        if action != WAIT:
+            self._chosen[seat] = action
+            text = heard = self.text(seat, action)
+            if self.person is not None and seat != self.person:
+                heard = str(self.game.announce(self.state, seat, action, self.person))
+            self._moves.append(PlayedMove(seat, text, heard, thought))
+        self._queue = rest if action == WAIT or self._episode.tick.together else []
+        if self._queue:
+            return []
+        self._end_tick()
+        moves, self._moves = self._moves, []
+        return moves
 
     def scores(self) -> list[float]:
         """The outcome, once play has stopped."""
-        outcome = self.game.outcome(self.table.state) or self.game.stalled(self.table.state)
+        outcome = self._rules.outcome(self.state) or self._rules.stalled(self.state)
         if outcome is None:
             raise InputError("it is stuck: no seat must act. `kibitz playtest` finds such states.")
-        return [float(score) for score in settled(outcome)]
-
-    def _heard(self, seat: int, action: Any) -> str:
-        if self.person is None or seat == self.person:
-            return self.table.text(seat, action)
-        return str(self.game.announce(self.table.state, seat, action, self.person))
+        return [float(score) for score in outcome]
 
 
 def verdict(scores: list[float], person: int | None) -> str:

@@ -1,6 +1,5 @@
 """`kibitz.replay`: run a recorded game again."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from kibitz.game.findings import Finding
 from kibitz.runs.workers import started
 from kibitz.simulate.determinism import find_divergence
 from kibitz.simulate.faults import UNENDED
+from kibitz.simulate.options import File
 from kibitz.simulate.playback import Following, Playback, follow, follow_showing
 from kibitz.simulate.spec import GameSpec, info_of
 
@@ -62,7 +62,7 @@ class Replay(Result):
 
 
 def replay(
-    file: str | os.PathLike[str],
+    file: File,
     *,
     game: GameSource | None = None,
     max_actions: int | None = None,

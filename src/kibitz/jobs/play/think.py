@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -21,9 +20,10 @@ from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.errors import InputError, require_offered
 from kibitz.game.rng import Rng
 from kibitz.game.slots import features_of
-from kibitz.jobs.play.stepping import SteppedGame
-from kibitz.search.thinking import Result, Taste, sides_of
-from kibitz.simulate.bot_loading import BotSource, bot_maker, default_bot
+from kibitz.jobs.play.stepping import SteppedGame, new_bot
+from kibitz.search.question import Evaluation, sides_of
+from kibitz.simulate.bot_loading import BotSource
+from kibitz.simulate.options import File
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.seats import view_of
 
@@ -82,14 +82,14 @@ def think(
     bot: BotSource | None = None,
     *,
     state: Any = None,
-    replay: str | os.PathLike[str] | None = None,
+    replay: File | None = None,
     at: int | None = None,
     moves: Iterable[str] = (),
     seat: int | None = None,
     top: int = 5,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    deals: str | os.PathLike[str] | None = None,
+    deals: File | None = None,
     interpreted: bool = False,
 ) -> Thought:
     """Ask a bot for one action. See `docs/opponents.md`.
@@ -103,97 +103,82 @@ def think(
     loaded = load_game(game, {**(recording or line).settings, **(settings or {})})
     if interpreted:
         interpret(loaded := copy.copy(loaded))
-    table = SteppedGame(loaded, seed)
-    with reporting_errors(loaded, os.fspath(replay) if replay else "The position"):
+    position = SteppedGame(loaded, seed)
+    with reporting_errors(loaded, str(replay or "The position")):
         if recording:
-            table.follow(recording.script, at)
+            position.follow(recording.script, at)
         elif state is None:
-            table.deal(line.deal)
+            position.deal(line.deal)
         else:
-            table.state = loaded.copy(state)
-        table.play_texts([moves] if isinstance(moves, str) else moves)
-        seat = _mover(table, seat)
-    player = bot if isinstance(bot, Bot) else bot_maker(bot or default_bot(loaded), loaded)()
+            position.state = loaded.copy(state)
+        position.play_texts([moves] if isinstance(moves, str) else moves)
+        if not (asked := position.asked()):
+            raise InputError("the game is over, so there is nothing to decide.")
+        if seat is None:
+            seat = next(each for each in asked if WAIT not in position.options(each))
+        elif not (0 <= seat < loaded.players and position.options(seat)):
+            raise InputError(f"seat {seat} has no actions now. Seat {asked[-1]} has.")
+    player = bot if isinstance(bot, Bot) else new_bot(bot, loaded)
     with reporting_errors(loaded, "While the bot was thinking"):
-        action, thought = explained(table, player, seat, top)
-        table.play(seat, action)
-    return dataclasses.replace(thought, after=table.state)
+        action, thought = explained(position, player, seat, top)
+        position.play(seat, action)
+    return dataclasses.replace(thought, after=position.state)
 
 
-def _mover(table: SteppedGame, seat: int | None) -> int:
-    asked = table.asked()
-    if not asked:
-        raise InputError("the game is over, so there is nothing to decide.")
-    if seat is None:
-        return next(each for each in asked if WAIT not in table.options(each))
-    if not (0 <= seat < table.game.players and table.options(seat)):
-        raise InputError(f"seat {seat} has no actions now. Seat {asked[-1]} has.")
-    return seat
-
-
-def explained(table: SteppedGame, bot: Bot, seat: int, top: int) -> tuple[Any, Thought]:
-    """The bot's action, which is not yet played, and its reasons."""
-    game, actions, rng = table.game, table.options(seat), table.streams.streams[seat]
-    view, before = view_of(game, table.state, seat, rng), game.copy(table.state)
+def explained(position: SteppedGame, bot: Bot, seat: int, top: int = 5) -> tuple[Any, Thought]:
+    """The bot's action, which is not yet played, and its reasons with the `top` actions."""
+    game, actions, rng = position.game, position.options(seat), position.bot_rngs[seat]
+    if isinstance(bot, Thinker):
+        bot.prepare(game)
+    view, began = view_of(game, position.state, seat, rng), time.perf_counter()
     if isinstance(bot, Thinker):
         decision = bot.decide(game, view, seat, actions, rng, True)
     else:
-        began = time.perf_counter()
-        action = bot.choose(game, view, seat, actions, rng)
-        decision = Decision(action, Result([], 0), time.perf_counter() - began, None)
+        decision = Decision(bot.choose(game, view, seat, actions, rng))
+    seconds, answer = time.perf_counter() - began, decision.answer
     require_offered(bot, decision.action, actions)
-    result, minded = decision.result, isinstance(bot, PersonalityBot) and bot
-    chosen = next((each for each in result.candidates if each.action == decision.action), None)
-    listed = [each for rank, each in enumerate(result.candidates) if rank < top or each is chosen]
-    options = [
-        Option(
-            table.text(seat, each.action),
-            each.value,
-            each.at_most,
-            each.visits,
-            _traits(game, view, seat, each.action, decision.taste),
-        )
-        for each in listed
-        if each.action in actions
-    ]
+    chosen = next((each for each in answer.candidates if each.action == decision.action), None)
+    options = []
+    for rank, each in enumerate(answer.candidates):
+        if (rank < top or each is chosen) and each.action in actions:
+            text = position.text(seat, each.action)
+            traits = _traits(game, view, seat, each.action, decision.evaluation)
+            options.append(Option(text, each.value, each.at_most, each.visits, traits))
+    planner = bot if isinstance(bot, PersonalityBot) and bot.strategy is not None else None
     return decision.action, Thought(
         seat=seat,
-        action=table.text(seat, decision.action),
+        action=position.text(seat, decision.action),
         value=chosen.value if chosen else None,
-        exact=result.exact,
-        nodes=result.nodes,
-        depth=result.depth,
-        seconds=decision.seconds,
-        sure_gain=result.sure_gain,
-        blind=result.blind,
+        exact=answer.exact,
+        nodes=answer.nodes,
+        depth=answer.depth,
+        seconds=seconds,
+        sure_gain=answer.sure_gain,
+        blind=answer.blind,
         options=options,
-        strategy=minded.strategy if minded else None,
-        reason=minded.reason or None if minded else None,
-        prospects=minded.prospects if minded else {},
-        shown=game.show(table.state, seat),
-        before=before,
+        strategy=planner.strategy if planner else None,
+        reason=planner.reason if planner else None,
+        prospects=planner.prospects if planner else {},
+        shown=game.show(position.state, seat),
+        before=game.copy(position.state),
         after=None,
         bot=bot,
     )
 
 
 def _traits(
-    game: Game[Any, Any], view: Any, seat: int, action: Any, taste: Taste | None
+    game: Game[Any, Any], view: Any, seat: int, action: Any, rating: Evaluation | None
 ) -> dict[str, float]:
-    """Each feature's share in what the action does to the bot's lead, over some draws."""
-    if not (taste and defines(game, "features")) or action == WAIT or game.simultaneous(view):
+    """What the action adds to the bot's lead through each feature, largest first."""
+    if not (rating and defines(game, "features")) or action == WAIT or game.simultaneous(view):
         return {}
     sides, shares = sides_of(game, view), defaultdict[str, float](float)
     own = sides.count(sides[seat])
     afters = [game.apply(game.copy(view), seat, action, Rng(n)) for n in range(_TRAIT_SAMPLES)]
     for other, side in enumerate(sides):
-        sway = 1 / own if side == sides[seat] else -taste.rivalry / (len(sides) - own)
+        sway = 1 / own if side == sides[seat] else -rating.rivalry / (len(sides) - own)
         for state, part in [(view, -1.0), *((after, 1 / len(afters)) for after in afters)]:
             for name, value in features_of(game, state, other).items():
-                shares[name] += sway * part * taste.weight(name) * value
-    rounded = {name: round(share, 3) for name, share in shares.items()}
-    return {
-        name: rounded[name]
-        for name in sorted(rounded, key=lambda n: -abs(rounded[n]))
-        if rounded[name]
-    }
+                shares[name] += sway * part * rating.weight(name) * value
+    traits = [(name, round(share, 3)) for name, share in shares.items() if round(share, 3)]
+    return dict(sorted(traits, key=lambda trait: -abs(trait[1])))

@@ -1,1 +1,1 @@
-"""Self-play that improves a personality, or gives it levels."""
+"""Matches between bots: to rate them, to give one levels, or to breed a stronger one."""

@@ -11,8 +11,9 @@ from kibitz.backends.loading import GameSource
 from kibitz.game.data import replace
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.rng import seed_for
-from kibitz.jobs.training.matches import Blocks
-from kibitz.jobs.training.ratings import Block, Standings
+from kibitz.jobs.training.blocks import Blocks
+from kibitz.jobs.training.ratings import Standings
+from kibitz.jobs.training.tournament import Tournament
 from kibitz.simulate.bot_loading import BotSource
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.options import Options, with_options
@@ -22,6 +23,7 @@ from kibitz.simulate.spec import GameSpec
 GAMES, MOST_GAMES = 200, 10_000
 
 _FIRST_LOOK, _LOOK_GROWTH = 8, 1.5
+"""The rounds after which `until_clear` first looks at the standings, and how those grow."""
 
 
 @dataclass(frozen=True)
@@ -78,26 +80,25 @@ def match(
     wanted = games or (MOST_GAMES if until_clear else GAMES)
     with open_run("match", spec, shared, wanted) as run:
         ready, everyone = run.prepare(job.prepare), range(len(bots))
-        run.begin(options | {"max_actions": shared.get("max_actions")} | ready.options)
+        tournament, standings = Tournament(run, ready, options, shared), Standings(len(bots))
         groups = [*itertools.combinations(everyone, 2)] if ready.sides == 2 else [(*everyone,)]
         job = replace(job, sides=ready.sides, groups=groups)
         rounds = math.ceil(wanted / job.games_a_round)
         looks = _looks(rounds) if until_clear else [rounds]
         # Each look is a chance to stop on a fluke, so each is held to a share of the risk.
         strict = 1 - (1 - confidence) / len(looks)
-        standings, blocks = Standings(len(bots), 1), rounds * len(groups)
 
-        def take(block: Block) -> bool:
-            standings.add(block)
-            return not (standings.blocks / len(groups) in looks and _is_clear(standings, strict))
-
-        def show() -> None:
-            run.show("Playing", standings.games, standings.blocks / blocks)
+        def stops() -> bool:
+            return standings.blocks / len(groups) in looks and _is_clear(standings, strict)
 
         with contextlib.suppress(KeyboardInterrupt):
-            run.play_rows(0, job, blocks, take, show)
+            tournament.play_rounds("Playing", 1.0, job, rounds, standings, stops)
+        ratings = [
+            Rating(name, standings.played[bot], *standings.score(bot, strict), *elo)
+            for bot, name, elo in zip(everyone, lineup.names, standings.elos(strict), strict=True)
+        ]
         figures = standings.games, confidence, _is_clear(standings, strict)
-        ratings, notes = _ratings(lineup.names, standings, strict), run.notes + standings.notes
+        notes = run.notes + standings.notes
         return run.finish(Match(*run.header, run.status, *figures, ratings, notes))
 
 
@@ -107,22 +108,7 @@ def _looks(rounds: int) -> list[int]:
 
 
 def _is_clear(standings: Standings, confidence: float) -> bool:
-    elos = standings.elos(confidence)[0]
-    order = sorted(range(len(elos)), key=elos.__getitem__)
+    elos = standings.elos(confidence)
+    order = sorted(range(len(elos)), key=lambda bot: elos[bot].mean)
     each = 1 - (1 - confidence) / (len(order) - 1)
     return all(standings.is_above(upper, lower, each) for lower, upper in itertools.pairwise(order))
-
-
-def _ratings(names: list[str], standings: Standings, confidence: float) -> list[Rating]:
-    elos, _, reaches = standings.elos(confidence)
-    return [
-        Rating(
-            name,
-            standings.played[bot],
-            **vars(standings.score(bot, confidence)),
-            elo=elo,
-            elo_low=elo - reach,
-            elo_high=elo + reach,
-        )
-        for bot, (name, elo, reach) in enumerate(zip(names, elos, reaches, strict=True))
-    ]

@@ -3,13 +3,13 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from kibitz.game.data import Model
 from kibitz.simulate.seats import note_on_blind_moves
-from kibitz.stats import SCALE, Moments, bounded_interval, z_score
+from kibitz.stats import Moments, bounded_interval, z_score
 
 _ELO = 400 / math.log(10)
 _PRIOR_GAMES = 0.5
@@ -19,11 +19,10 @@ Comparison = tuple[int, int, float, float]
 """A bot, another, the weight of their meeting, and the first one's points from 0 to 1."""
 
 
-@dataclass(frozen=True)
-class Score:
-    """A mean score, and the interval in which the true one likely lies."""
+class Figure(NamedTuple):
+    """A score or a rating, and the interval in which the true one likely lies."""
 
-    score: float
+    mean: float
     low: float
     high: float
 
@@ -48,23 +47,24 @@ class Block(Model, frozen=True):
 class Standings:
     """Takes blocks in order. All games of one seed are one sample, since they share its luck."""
 
-    def __init__(self, bots: int, sharing: int) -> None:
+    def __init__(self, bots: int, sharing: int = 1) -> None:
+        """`sharing` blocks in a block have one seed."""
         self.games = self.unfinished = self.blocks = self.blind_moves = 0
         self.played: Counter[int] = Counter()
         self.digests: set[str] = set()
         self._bots, self._sharing = bots, sharing
-        self._samples = [Moments()] * bots
+        self._samples = [list[float]() for _ in range(bots)]
         self._round: dict[int, list[float]] = defaultdict(list)
         self._results: Counter[tuple[Comparison, ...]] = Counter()
         """How many blocks gave each set of results."""
 
-    def add(self, row: Block) -> bool:
-        """Count a block. A game with no scores is left out. Returns True, to ask for more."""
-        games = [[*zip(g.bots, g.scores, strict=True)] for g in row.games if g.scores]
-        self.games, self.blocks = self.games + len(row.games), self.blocks + 1
-        self.unfinished += len(row.games) - len(games)
-        self.digests.add(row.digest)
-        self.blind_moves += row.blind
+    def add(self, block: Block) -> None:
+        """Count a block. A game with no scores is left out."""
+        games = [[*zip(g.bots, g.scores, strict=True)] for g in block.games if g.scores]
+        self.games, self.blocks = self.games + len(block.games), self.blocks + 1
+        self.unfinished += len(block.games) - len(games)
+        self.digests.add(block.digest)
+        self.blind_moves += block.blind
         for game in games:
             self.played.update({bot for bot, _ in game})
             for bot, score in game:
@@ -74,10 +74,8 @@ class Standings:
         self._results[tuple(each for results in tables for each in _comparisons(results))] += 1
         if self.blocks % self._sharing == 0:
             for bot, scores in self._round.items():
-                old, mean = self._samples[bot], round(SCALE * sum(scores) / len(scores))
-                self._samples[bot] = Moments(old.count + 1, old.total + mean, old.squares + mean**2)
+                self._samples[bot].append(sum(scores) / len(scores))
             self._round.clear()
-        return True
 
     @property
     def notes(self) -> list[str]:
@@ -90,26 +88,36 @@ class Standings:
             )
         if len(self.digests) < self.blocks / 2:
             notes.append(
-                "Most games were repeats of others. --opening 2 varies them with random moves."
+                "Most games repeated earlier ones move for move, so the figures are less sure than "
+                "they look. Add --opening 2 to begin each game with random moves."
             )
         return notes
 
-    def score(self, bot: int, confidence: float) -> Score:
+    def score(self, bot: int, confidence: float) -> Figure:
         """A bot's mean score against all that it met."""
-        samples = self._samples[bot]
+        samples = Moments.of(self._samples[bot])
         if not samples.count:
-            return Score(0.5, 0.0, 1.0)
-        return Score(samples.mean, *bounded_interval(samples, confidence))
+            return Figure(0.5, 0.0, 1.0)
+        return Figure(samples.mean, *bounded_interval(samples, confidence))
+
+    def means(self, bots: int) -> list[float]:
+        """The mean scores of the first so many bots."""
+        return [self.score(bot, 0.95).mean for bot in range(bots)]
 
     def is_above(self, bot: int, other: int, confidence: float) -> bool:
         """Whether one bot is surely the stronger. Scores gain from paired seeds, and Elo from
         knowing who met whom, so either may be the first to tell."""
-        elos, gaps, _ = self.elos(confidence)
+        elos, gaps, _ = self._fit(confidence)
         apart = self.score(bot, confidence).low > self.score(other, confidence).high
         return apart or elos[bot] - elos[other] > gaps[bot][other] > 0
 
-    def elos(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
-        """Bradley-Terry ratings around 0, and how far each gap and each rating may be off."""
+    def elos(self, confidence: float) -> list[Figure]:
+        """Each bot's Elo rating. Their mean is 0."""
+        elos, _, margins = self._fit(confidence)
+        return [Figure(e, e - margin, e + margin) for e, margin in zip(elos, margins, strict=True)]
+
+    def _fit(self, confidence: float) -> tuple[list[float], list[list[float]], list[float]]:
+        """Bradley-Terry ratings around 0, the error margin of each gap, and that of each rating."""
         points, meetings = np.zeros((2, self._bots, self._bots))
         for block, count in self._results.items():
             for bot, other, weight, won in block:

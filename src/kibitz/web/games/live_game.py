@@ -10,7 +10,7 @@ from kibitz.game.errors import InputError
 from kibitz.jobs.play.human_game import HumanGame, verdict
 from kibitz.simulate.spec import GameSpec, LoadedGame, load
 from kibitz.web.games import pictures
-from kibitz.web.games.bots import decision, guarded, listed
+from kibitz.web.games.bots import guarded, listed
 from kibitz.web.games.parts import Data
 
 
@@ -19,9 +19,8 @@ class _Play:
 
     def __init__(self, loaded: LoadedGame, play: HumanGame, seed: int) -> None:
         self._loaded, self._play, self._seed = loaded, play, seed
-        self._game, self._table, self._person = loaded.game, play.table, play.person
+        self._game, self._table, self._person = loaded.game, play, play.person
         self._frames: list[Data] = []
-        self._reasons: dict[int, Data] = {}
         self._choices = 0
 
     def begin(self, deal: Any) -> Data:
@@ -37,23 +36,13 @@ class _Play:
             fits = move in range(len(options)) if self._is_persons(seat) else move is None
             if seat is None or turn != self._choices or not fits:
                 raise InputError("that move is not allowed now. Start a new game.")
-            if move is not None:
-                action = options[move]
-            elif options == [WAIT]:
-                action = WAIT
-            elif len(options) == 1:
-                action = self._play.bots_choice(seat)
-            else:
-                action, self._reasons[seat] = decision(self._table, self._play.bots[seat], seat)
             self._choices += 1
-            frames = [
-                self._record(
-                    {"seat": mover, "text": text, "reasons": self._reasons.get(mover)}, heard
-                )
-                for mover, text, heard in self._play.choose(action)
-            ]
-            if frames:
-                self._reasons = {}
+            frames = []
+            for played in self._play.step(move, explain=True):
+                reasons = played.thought.to_json() if played.thought else {}
+                reasons.pop("shown", None)
+                step = {"seat": played.seat, "text": played.text, "reasons": reasons or None}
+                frames.append(self._record(step, played.heard))
             return self._report(frames)
 
     def _is_persons(self, seat: int | None) -> bool:

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Iterator
 
-from kibitz.bots.personality import Personality, at
+from kibitz.bots.personality import Personality, value_at
 from kibitz.game.data import from_data
 from kibitz.jobs.reports.library import Data, Run
 from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted
@@ -110,7 +110,7 @@ def _traits(summary: Data) -> Iterator[Panel]:
         name = "weights" if len(path) == 1 else f"{path[2]} for {path[1]}"
         steps = [step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1)]
         curves = [
-            Mark(f"{step:.0%}", at(curve, step), series=trait, x=100 * step)
+            Mark(f"{step:.0%}", value_at(curve, step), series=trait, x=100 * step)
             for trait, curve in weights.items()
             for step in steps
         ]

@@ -7,7 +7,7 @@ seed gives a side, each bot has it in turn.
 import contextlib
 import hashlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.formats.deals import deals_digest
 from kibitz.game.data import Model
@@ -15,7 +15,7 @@ from kibitz.game.errors import InputError
 from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots
 from kibitz.jobs.training.ratings import Block, GameScores
-from kibitz.search.thinking import sides_of
+from kibitz.search.question import sides_of
 from kibitz.search.ticks import Chooser
 from kibitz.simulate.games import Rows
 from kibitz.simulate.ledger import Ledger
@@ -31,17 +31,12 @@ class Ready(Model, frozen=True):
     """What a worker says when it is ready to play blocks."""
 
     sides: int
-    contents: str
-    """A digest of the bots and deals. A resumed run must have the same."""
-
-    @property
-    def options(self) -> dict[str, str]:
-        """The digest, as a run stores it."""
-        return {"contents of the bots and deals": self.contents}
+    digest: str
+    """Of the bots and deals. A resumed run must have the same."""
 
 
 class Blocks(Rows[Block], frozen=True):
-    """Block n is played by the bots of group n, round and round."""
+    """The job that plays blocks. The groups, which index the lineup, take turns to play one."""
 
     spec: GameSpec
     lineup: Lineup
@@ -116,12 +111,14 @@ def rotations(sides: int, bots: int) -> list[tuple[int, ...]]:
     return list(dict.fromkeys(tuple(rotation(turn, sides, bots, 1)) for turn in turns))
 
 
-class _Opening:
-    """Plays at random at first, and then hands over to the bots."""
+class _Opening(NamedTuple):
+    """Plays at random until the game's trail has so many actions, and then asks the bots."""
 
-    def __init__(self, actions: int, record: Record, random: Chooser, bots: Chooser) -> None:
-        self._actions, self._trail, self._random, self._bots = actions, record.trail, random, bots
+    actions: int
+    record: Record
+    random: Chooser
+    bots: Chooser
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-        chooser = self._random if len(self._trail) < self._actions else self._bots
+        chooser = self.random if len(self.record.trail) < self.actions else self.bots
         return chooser.pick(state, seat, options)

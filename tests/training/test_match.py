@@ -4,7 +4,7 @@ import math
 import pytest
 
 import kibitz
-from kibitz.jobs.training.ratings import Standings
+from kibitz.jobs.training.ratings import Block, GameScores, Standings
 
 
 @pytest.fixture
@@ -60,10 +60,9 @@ def test_bad_matches_are_refused(game, line_of):
 
 def test_equal_bots_are_seldom_called_apart_when_the_seed_picks_the_winner():
     def is_called(rng):
-        standings = Standings(2, 1)
+        standings = Standings(2)
         for won in rng.choices([0.0, 1.0], k=100):
-            games = [{"bots": [0, 1], "scores": [won, 1 - won]}] * 2
-            standings.add({"games": games, "digest": ""})
+            standings.add(Block([GameScores([0, 1], [won, 1 - won])] * 2, digest=""))
         return standings.is_above(0, 1, 0.95) or standings.is_above(1, 0, 0.95)
 
     assert sum(is_called(kibitz.Rng(seed)) for seed in range(200)) <= 18
