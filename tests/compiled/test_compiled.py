@@ -54,10 +54,10 @@ def test_observers_see_the_stated_sample_and_every_failing_game(game):
     assert all_of.stages[0].results["start"].count == 100 + later_failures > 100
 
 
-def search(engine, game, sims):
+def search(kernels, game, sims):
     position = game, game.setup(kibitz.Rng()), 0, range(7)
-    question = Question(*position, 1, Budget(sims), Evaluation(), False, engine)
-    return Mcts(engine, game.players).simulate(question.loaded_by(engine), 0.7)
+    question = Question(*position, 1, Budget(sims), Evaluation(), False, kernels)
+    return Mcts(kernels, game.players).simulate(question.loaded_by(kernels), 0.7)
 
 
 def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():
@@ -67,10 +67,10 @@ def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():
 
 def test_a_kernel_returns_after_each_slice(monkeypatch):
     game = kibitz.load_game("connect4")
-    engine, ticks = kernels_for(game), []
-    run = engine.run
-    monkeypatch.setattr(engine, "run", lambda *arguments: ticks.append(run(*arguments)))
-    assert search(engine, game, 50_000).nodes == 50_000
+    kernels, ticks = kernels_for(game), []
+    run = kernels.run
+    monkeypatch.setattr(kernels, "run", lambda *arguments: ticks.append(run(*arguments)))
+    assert search(kernels, game, 50_000).nodes == 50_000
     assert max(ticks) < SLICE + 50 and len(ticks) > 20
 
 

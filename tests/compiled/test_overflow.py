@@ -14,7 +14,7 @@ WAYS, MASKED, SLICED = range(15), 100, 101
 def compiled_verdict(game, way):
     rules = kibitz.load_game(game("wide:Hoard"), {"way": way})
     solver = solver_for(rules, interpreted=False)
-    assert solver.engine.compiled
+    assert solver.kernels.compiled
     return solver.decide(rules, rules.setup(kibitz.Rng()), Limits(nodes=100)).verdict
 
 
@@ -39,5 +39,5 @@ def test_a_first_state_that_does_not_fit_is_not_loaded(game, field):
     hoard = kibitz.load_game(game("wide:Hoard"), {"way": MASKED})
     state = type(hoard.setup(kibitz.Rng()))(**field)
     with pytest.raises(DoesNotFitError):
-        solver_for(hoard, interpreted=False).engine.load(state)
+        solver_for(hoard, interpreted=False).kernels.load(state)
     assert kibitz.hint(hoard, state).verdict == "solvable"

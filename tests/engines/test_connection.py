@@ -1,4 +1,4 @@
-"""The bridge itself: failing engines, bad files, handles and processes."""
+"""The connection to an engine: failing engines, bad files, handles and processes."""
 
 import json
 import pickle
@@ -6,13 +6,16 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 
 import kibitz
+from kibitz.backends.engine import launching
 from kibitz.backends.engine.errors import EngineError
+from kibitz.backends.engine.game_files import EngineFile
 
 NIM = [sys.executable, "-S", str(Path(__file__).parent / "programs" / "nim.py")]
 
@@ -93,7 +96,7 @@ def test_handles_are_freed(engine_file):
         ("Planted", {"bug": "chance", "turns": 5}, {"global-random"}),
     ],
 )
-def test_check_finds_mistakes_over_the_bridge(engine, name, settings, kinds):
+def test_check_finds_mistakes_in_an_engine(engine, name, settings, kinds):
     assert errors_of(kibitz.check(engine("node", name), settings=settings)).keys() == kinds
 
 
@@ -189,6 +192,14 @@ def test_a_build_runs_only_when_a_listed_file_has_changed(engine_file):
     rules.write_text("bad")
     with pytest.raises(kibitz.InputError, match=r"(?s)build failed with exit code 1.*a typo"):
         kibitz.load_game(game)
+
+
+def test_of_two_workers_that_start_together_one_builds(engine_file):
+    script = "import time; time.sleep(0.2); open('builds', 'a').write('x')"
+    game = Path(engine_file(NIM, build=[*NIM[:-1], "-c", script]))
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(launching._build, [EngineFile.read(game)] * 2)) == [False, True]
+    assert game.with_name("builds").read_text() == "x"
 
 
 def test_a_build_whose_output_is_gone_runs_again(engine_file):
