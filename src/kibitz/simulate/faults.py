@@ -126,7 +126,8 @@ def of_error(error: BaseException, loaded: LoadedGame) -> Fault:
     if isinstance(error, InputError):
         raise error
     if isinstance(error, EngineError):
-        return Fault(error.kind, error.cause, error.message, error.where, error.trace)
+        message = _raised(error.kind, error.message) if error.where else error.message
+        return Fault(error.kind, error.cause, message, error.where, error.trace)
     if isinstance(error, Stuck):
         hang = WATCHDOG.last_hang
         frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in hang.stack]
@@ -145,9 +146,12 @@ def of_error(error: BaseException, loaded: LoadedGame) -> Fault:
     where = tracebacks.place(last.filename, last.lineno)
     text = tracebacks.format_frames(frames, headline)
     cause = f"{kind} {type(error).__name__} in {_file_name(last)} {site}"
-    advice = "Fix the rule that led to this state." if kind == "invariant" else "Fix this line."
-    message = f"{headline.rstrip('.')}. The rules raised this error in play. {advice}"
-    return Fault(kind, cause, message, where, text)
+    return Fault(kind, cause, _raised(kind, headline), where, text)
+
+
+def _raised(kind: str, error: str) -> str:
+    advice = "Find what led to this state" if kind == "invariant" else "Look at the line given"
+    return f"{error.rstrip('.')}. The rules raised this error in play. {advice}."
 
 
 def of_death(loss: WorkerLostError, method: str | None = None) -> Fault:
