@@ -58,7 +58,7 @@ def test_a_walk_through_works(page, cli, python):
             shown = after[2] if after[1] == "text" else ""
             for done in runs:
                 assert done.returncode <= ("error: " in shown), done.stdout + done.stderr
-            for finding in re.findall(r"^(?:error|warning): [\w-]+", shown, re.MULTILINE):
+            for finding in re.findall(r"^(?:error|warning): [^,\n]+", shown, re.MULTILINE):
                 assert any(finding in done.stdout for done in runs)
 
 

@@ -13,7 +13,14 @@ _TITLES = {
     "underpowered": "{tag} is too weak",
     "unreachable": "{tag} is never reached",
     "goal": "The goal {subject} is not surely met",
-    "hidden-information": "Bots may be peeking",
+    "hidden-information": "The game may have secrets",
+    "slow": "Some games go on too long",
+    "global-random": "Chance does not come from the rng",
+    "action-reference": "An action does not survive a copy",
+    "action-order": "Actions come in no fixed order",
+    "changes-state": "{subject}() changes the state",
+    "copy": "A copy differs from its original",
+    "leak": "Bots can see a secret",
 }
 
 

@@ -19,8 +19,8 @@ class Secrets(Model, frozen=True):
     def findings(self) -> list[Finding]:
         """A warning, for an author who may not know."""
         message = (
-            f"The game may have secrets, since {self.sign}. Searching bots would see them, so "
-            f"they do not play it. {WAYS_OUT}"
+            f"The game may have secrets, since {self.sign}. Bots that look ahead would see them, "
+            f"so they do not play it. {WAYS_OUT}"
         )
         kind, where = "hidden-information", self.where
         finding = Finding(kind=kind, severity="warning", message=message, where=where)
