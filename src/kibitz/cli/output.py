@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from kibitz.game.wording import counted as counted
@@ -78,7 +78,8 @@ def print_notes(notes: list[str]) -> None:
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
     """Print a table between empty lines, without the columns that are empty."""
     used = [column for column in range(len(headings)) if any(row[column] for row in rows)]
-    table = Table(*(headings[column] for column in used), box=None, pad_edge=False)
+    columns = [Column(text(headings[column]), overflow="fold") for column in used]
+    table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(text(row[column]) for column in used))
     if rows:
