@@ -5,7 +5,7 @@ import pytest
 import kibitz
 from kibitz.jobs.balance.variables import variables_of
 from kibitz.jobs.playtest.readings import Reading
-from kibitz.jobs.reports.pairing import paired_reach
+from kibitz.jobs.reports.compare import paired_margin
 from kibitz.simulate.games import Games
 from kibitz.simulate.lineup import RANDOM
 from kibitz.simulate.spec import GameSpec
@@ -170,6 +170,6 @@ def test_a_paired_interval_does_not_depend_on_how_games_were_batched():
                 totals.merge(part)
             lanes.append(totals)
         key = "label", "won by", "creatures"
-        return paired_reach(Reading(100, 0.5, 0, 1, "random", "", True, 0, key), lanes, 0.95)
+        return paired_margin(Reading("random", "", 100, 0.5, 0, 1, True, 0, key), lanes, 0.95)
 
     assert reach(1) == reach(10) > 0

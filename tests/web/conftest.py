@@ -14,9 +14,9 @@ HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="session")
-def studio(tmp_path_factory):
+def sample(tmp_path_factory):
     """A database with a few runs, and the names that its game uses."""
-    folder = tmp_path_factory.mktemp("studio")
+    folder = tmp_path_factory.mktemp("sample")
     game, where = f"{HERE / 'awkward.py'}:Awkward", {"db": folder / "runs.db", "workers": 1}
     levels = folder / "levels.jsonl"
     levels.write_text('{"deal": ["@$ ."]}\n{"deal": ["$@ ."]}\n{"deal": ["@ $."]}\n')
@@ -66,6 +66,6 @@ def serving():
 
 
 @pytest.fixture(scope="module")
-def address(studio, serving):
-    with serving(studio.game, studio.fatal, db=studio.db) as found:
+def address(sample, serving):
+    with serving(sample.game, sample.fatal, db=sample.db) as found:
         yield found

@@ -59,14 +59,14 @@ def column(box, number):
     return box.locator(f"tbody td:nth-child({number})")
 
 
-def test_from_a_finding_to_its_replay(page, address, studio):
+def test_from_a_finding_to_its_replay(page, address, sample):
     page.goto(address)
-    page.locator(f'a[href="/runs/{studio.broken.run}"]').click()
+    page.locator(f'a[href="/runs/{sample.broken.run}"]').click()
     worst = page.locator(".finding").first
     expect(worst).to_contain_text("The game crashes")
-    expect(worst.locator("pre")).to_contain_text(f"ValueError: {studio.script}")
+    expect(worst.locator("pre")).to_contain_text(f"ValueError: {sample.script}")
     worst.get_by_role("link", name="Watch the replay").click()
-    expect(part(page, "ending")).to_contain_text(studio.script)
+    expect(part(page, "ending")).to_contain_text(sample.script)
     expect(part(page, "place")).to_have_text("Move 3 of 3")
     page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
@@ -74,7 +74,7 @@ def test_from_a_finding_to_its_replay(page, address, studio):
     expect(part(page, "changes")).to_contain_text("gains =1+1")
     secrets = page.locator(".counter", has_text="secrets").locator("b")
     own, other = secrets.all_inner_texts()
-    part(page, "eyes").select_option("Seat 0's view")
+    part(page, "view").select_option("Seat 0's view")
     expect(secrets).to_have_text([own, "?"])
     assert len(other) == 6 and other not in page.locator(".viewer").inner_text()
     part(page, "bots").select_option("random")  # one that searched would meet the crash
@@ -82,8 +82,8 @@ def test_from_a_finding_to_its_replay(page, address, studio):
     expect(part(page, "reasons")).to_contain_text("It chooses")
 
 
-def test_charts_keep_names_as_text_and_filter_by_role(page, address, studio):
-    page.goto(f"{address}runs/{studio.tilted.run}")
+def test_charts_keep_names_as_text_and_filter_by_role(page, address, sample):
+    page.goto(f"{address}runs/{sample.tilted.run}")
     roles = panel(page, "Is a role favoured?")
     expect(roles.locator(".ytick")).to_have_count(2)
     assert sorted(roles.locator(".ytick").all_text_contents()) == ["<b>Bold</b>", "@SUM(A1)"]
@@ -92,33 +92,33 @@ def test_charts_keep_names_as_text_and_filter_by_role(page, address, studio):
     expect(page.get_by_role("heading", name="Is a role favoured?")).to_be_hidden()
     seats = panel(page, "<b>Bold</b> from each seat")
     seats.locator("summary").click()
-    scores = studio.tilted.stages[0].by_role["<b>Bold</b>"].seats.values()
+    scores = sample.tilted.stages[0].by_role["<b>Bold</b>"].seats.values()
     expect(column(seats, 2)).to_have_text([f"{score.mean:.1%}" for score in scores])
 
 
-def test_two_runs_and_their_trend(page, address, studio):
-    page.goto(f"{address}runs/{studio.tilted.run}")
+def test_two_runs_and_their_trend(page, address, sample):
+    page.goto(f"{address}runs/{sample.tilted.run}")
     page.locator(".actions").get_by_role("link", name="Compare").click()
     expect(page.locator("section.went")).to_contain_text("The game crashes")
-    expect(page.locator("section.appeared")).to_contain_text("Seat 0 is favoured")
+    expect(page.locator("section.appeared")).to_contain_text("Seat 0 has an advantage")
     expect(page.get_by_text("lead: 0 → 2")).to_be_visible()
     expect(panel(page, "Is a seat favoured?").locator(".point")).to_have_count(4)
     page.get_by_role("link", name="Trend").click()
-    scores = [f"{run.seats[0].score:.1%}" for run in (studio.broken, studio.tilted)]
+    scores = [f"{run.seats[0].score:.1%}" for run in (sample.broken, sample.tilted)]
     assert column(panel(page, "Seat 0"), 2).all_text_contents()[:2] == scores
 
 
-def test_charting_a_custom_result(page, address, studio):
-    page.goto(f"{address}runs/{studio.tilted.run}/results")
+def test_charting_a_custom_result(page, address, sample):
+    page.goto(f"{address}runs/{sample.tilted.run}/results")
     with page.expect_navigation():
         page.get_by_label("Show").select_option("points")
     box = panel(page, "Points, for each card")
-    expect(box.locator(".ytick")).to_have_text(studio.cards[::-1])
+    expect(box.locator(".ytick")).to_have_text(sample.cards[::-1])
     assert box.locator("svg a").count() == 0
     expect(column(box, 2)).to_have_text(["3", "2", "1"])
     for _ in range(2):
         box.get_by_role("button", name="Average points").click()
-    expect(column(box, 1)).to_have_text(studio.cards)
+    expect(column(box, 1)).to_have_text(sample.cards)
 
 
 def test_playing_a_game_to_its_end(page, address):
@@ -149,15 +149,15 @@ def test_a_card_and_then_a_pile_make_a_move(page, address):
     expect(part(page, "log")).to_contain_text(re.compile(rf"{name} from .* to {' '.join(goal)}"))
 
 
-def test_stepping_through_a_solution(page, address, studio):
-    page.goto(f"{address}runs/{studio.pack.run}")
+def test_stepping_through_a_solution(page, address, sample):
+    page.goto(f"{address}runs/{sample.pack.run}")
     page.get_by_role("link", name="Step through").first.click()
     expect(page.locator(".grid")).to_be_visible()
     page.keyboard.press("End")
     expect(part(page, "ending")).to_have_text("The game is won.")
 
 
-def test_the_list_follows_a_run_under_way(page, address, studio):
+def test_the_list_follows_a_run_under_way(page, address, sample):
     seen = threading.Event()
 
     def hold(doing, count, share):
@@ -167,7 +167,7 @@ def test_the_list_follows_a_run_under_way(page, address, studio):
     page.goto(address)
     options = {"games": 50, "balance": False, "workers": 1, "on_progress": hold}
     with ThreadPoolExecutor() as threads:
-        threads.submit(kibitz.playtest, "tictactoe", db=studio.db, **options)
+        threads.submit(kibitz.playtest, "tictactoe", db=sample.db, **options)
         newest = page.locator(".runs li").first
         try:
             expect(newest).to_contain_text(re.compile(r"random play: \d+ so far, \d+%"))
@@ -176,15 +176,15 @@ def test_the_list_follows_a_run_under_way(page, address, studio):
     expect(newest).to_contain_text("in 50 games")
 
 
-def test_the_report_works_from_a_file(page, studio):
-    file = kibitz.report(studio.broken.run, game=studio.game, db=studio.db).resolve()
+def test_the_report_works_from_a_file(page, sample):
+    file = kibitz.report(sample.broken.run, game=sample.game, db=sample.db).resolve()
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(file.as_uri())
     expect(panel(page, "Is a seat favoured?").locator(".point")).to_have_count(2)
-    expect(panel(page, "Points, for each card").locator(".ytick")).to_have_text(studio.cards[::-1])
+    expect(panel(page, "Points, for each card").locator(".ytick")).to_have_text(sample.cards[::-1])
     page.get_by_role("link", name="Watch the replay").click()
-    expect(part(page, "ending")).to_contain_text(studio.script)
+    expect(part(page, "ending")).to_contain_text(sample.script)
     page.keyboard.press("ArrowLeft")
     expect(page.locator(".pile", has_text="played").locator(".card")).to_have_text(["=1+1"] * 2)
     assert requests == [file.as_uri()]

@@ -5,6 +5,7 @@ import re
 import socket
 import statistics
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -12,9 +13,10 @@ import httpx
 import pytest
 
 import kibitz
+from kibitz.game.wording import finding_title
 from kibitz.jobs.reports import grouping
-from kibitz.jobs.reports.compare import compare_summaries
-from kibitz.jobs.reports.library import Library
+from kibitz.jobs.reports.compare import compare_playtests
+from kibitz.jobs.reports.run_reader import DatabaseReader
 from kibitz.runs.schema import replays, runs
 from kibitz.runs.store import Store
 
@@ -28,8 +30,10 @@ def client(address):
 
 
 def begin(client, game, **choices):
-    table = client.post(f"/play/{game}").json()["table"]
-    return table, client.post(f"{table}/begin", json={"bot": "random", "seed": 1} | choices).json()
+    session = client.post(f"/play/{game}").json()["session"]
+    return session, client.post(
+        f"{session}/begin", json={"bot": "random", "seed": 1} | choices
+    ).json()
 
 
 def test_other_hosts_and_origins_are_refused(client, address):
@@ -116,16 +120,16 @@ def test_a_request_names_no_code(client, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_stored_data_names_no_code_and_no_file(client, studio, tmp_path):
+def test_stored_data_names_no_code_and_no_file(client, sample, tmp_path):
     (file := tmp_path / "named.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    store, finding = Store(studio.db), studio.broken.to_json()["findings"][0]
-    recorded = json.loads(store.replay(studio.broken.run, finding["replay"]))
+    store, finding = Store(sample.db), sample.broken.to_json()["findings"][0]
+    recorded = json.loads(store.replay(sample.broken.run, finding["replay"]))
     # The last names a sound replay file, which only another run has stored.
     findings = [finding | {"replay": name} for name in ("0.json", "1.json", finding["replay"])]
     run = store.create_run(
         kind="playtest", subject="Copy", digest="", numbers={}, plan={"options": {}}
     )
-    summary = studio.broken.to_json() | {"findings": findings}
+    summary = sample.broken.to_json() | {"findings": findings}
     with store.writing() as link:
         link.execute(runs.update().filter_by(id=run).values(status="done", summary=summary))
         for bundled in (0, 1):
@@ -133,45 +137,45 @@ def test_stored_data_names_no_code_and_no_file(client, studio, tmp_path):
             link.execute(replays.insert().values(run=run, file=f"{bundled}.json", text=text))
     store.close()
     for number in (0, 1):
-        film = client.post(f"/runs/{run}/findings/{number}").json()
-        assert "is not loaded" in film["notes"][0] and len(film["frames"]) == 4
+        replay = client.post(f"/runs/{run}/findings/{number}").json()
+        assert "is not loaded" in replay["notes"][0] and len(replay["frames"]) == 4
     assert client.post(f"/runs/{run}/findings/2").status_code == 404
     assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(("fault", "words"), [("hang", "never returned"), ("exit", "exit code 7")])
-def test_a_replay_that_hangs_or_dies_is_shown(client, studio, fault, words):
+def test_a_replay_that_hangs_or_dies_is_shown(client, sample, fault, words):
     options = {
         "settings": {"fault": fault},
         "hang_seconds": 0.2,
         "balance": False,
         "workers": 1,
-        "db": studio.db,
+        "db": sample.db,
     }
-    report = kibitz.playtest(studio.game, games=40, **options)
-    film = client.post(f"/runs/{report.run}/findings/0").json()
-    assert film["ending"]["error"] and words in film["ending"]["text"]
-    assert ["pictures" in frame for frame in film["frames"]] == [True, True, True, False]
+    report = kibitz.playtest(sample.game, games=40, **options)
+    replay = client.post(f"/runs/{report.run}/findings/0").json()
+    assert replay["ending"]["error"] and words in replay["ending"]["text"]
+    assert ["pictures" in frame for frame in replay["frames"]] == [True, True, True, False]
 
 
 def test_a_game_that_dies_in_play_costs_only_itself(client):
-    table, report = begin(client, "fatal", bot="mcts:sims=200", seat=1)
-    assert "exit code 7" in client.post(f"{table}/step", json={"turn": 0}).json()["error"]
+    session, report = begin(client, "fatal", bot="mcts:sims=200", seat=1)
+    assert "exit code 7" in client.post(f"{session}/step", json={"turn": 0}).json()["error"]
     assert (
-        client.post(f"{table}/begin", json={"bot": "random", "seed": 1}).json()["seat"]
+        client.post(f"{session}/begin", json={"bot": "random", "seed": 1}).json()["seat"]
         == report["seat"]
     )
 
 
 def test_secrets_are_sent_only_when_the_game_is_over(client):
-    table, report = begin(client, "awkward", bot="mcts:sims=200", seat=0)
+    session, report = begin(client, "awkward", bot="mcts:sims=200", seat=0)
     for wrong in ({"turn": 0}, {"turn": 0, "move": 3}, {"turn": 5, "move": 0}):
-        assert "not allowed" in client.post(f"{table}/step", json=wrong).json()["error"]
+        assert "not allowed" in client.post(f"{session}/step", json=wrong).json()["error"]
     sent = ""
     while "ending" not in report:
         sent += json.dumps(report)
         move = {"move": 0} if "moves" in report else {}
-        report = client.post(f"{table}/step", json={"turn": report["turn"]} | move).json()
+        report = client.post(f"{session}/step", json={"turn": report["turn"]} | move).json()
     secrets = [set(re.findall(r'"\d{6}"', text)) for text in (sent, json.dumps(report))]
     assert [*map(len, secrets)] == [1, 2]
     assert (
@@ -181,8 +185,8 @@ def test_secrets_are_sent_only_when_the_game_is_over(client):
     )
 
 
-def test_the_api_gives_what_python_does(client, studio):
-    report = studio.tilted
+def test_the_api_gives_what_python_does(client, sample):
+    report = sample.tilted
     listed = client.get("/api/v1/runs", params={"before": 4, "limit": 2}).json()["runs"]
     assert [(run["id"], run["kind"]) for run in listed] == [(3, "match"), (2, "playtest")]
     summary = client.get(f"/api/v1/runs/{report.run}").json()["summary"]
@@ -191,7 +195,7 @@ def test_the_api_gives_what_python_does(client, studio):
     assert some["results"] == [row for row in report.results() if row["game"] in (7, 8)]
 
 
-def test_the_api_keeps_its_addresses_and_fields(client, studio):
+def test_the_api_keeps_its_addresses_and_fields(client, sample):
     routes = client.get("/api/v1/openapi.json").json()["paths"]
     assert {method for route in routes.values() for method in route} == {"get"}
     assert {
@@ -211,18 +215,18 @@ def test_the_api_keeps_its_addresses_and_fields(client, studio):
     assert " ".join(client.get("/api/v1/runs/1").json()) == f"{listed} numbers summary tables"
 
 
-def test_a_page_reads_a_sample_and_then_all(client, studio, monkeypatch):
+def test_a_page_reads_a_sample_and_then_all(client, sample, monkeypatch):
     monkeypatch.setattr(grouping, "SAMPLE", 102)
-    question = {"name": studio.image, "field": "points", "by": "at.seat"}
-    page = f"/runs/{studio.tilted.run}/results"
+    question = {"name": sample.image, "field": "points", "by": "at.seat"}
+    page = f"/runs/{sample.tilted.run}/results"
     assert "the first 100 " in client.get(page, params=question).text  # whole games only
     assert "From 1,600 " in client.get(page, params=question | {"whole": True}).text
     games = defaultdict(list)
-    for row in studio.tilted.results():
+    for row in sample.tilted.results():
         if row["fields"]["at"]["seat"] == 1:
             games[row["game"]].append(row["fields"]["points"])
     means = [*map(statistics.fmean, games.values())]
-    _, group = client.get(f"/api/v1/runs/{studio.tilted.run}/groups", params=question).json()[
+    _, group = client.get(f"/api/v1/runs/{sample.tilted.run}/groups", params=question).json()[
         "groups"
     ]
     assert " ".join(group) == "group value results games mean low high"
@@ -233,12 +237,12 @@ def test_a_page_reads_a_sample_and_then_all(client, studio, monkeypatch):
     )
 
 
-def test_metrics_by_role_agree_with_the_games_one_by_one(client, studio):
+def test_metrics_by_role_agree_with_the_games_one_by_one(client, sample):
     question = {"name": "(games)", "field": "=total", "by": "winning role"}
-    groups = client.get(f"/api/v1/runs/{studio.tilted.run}/groups", params=question).json()[
+    groups = client.get(f"/api/v1/runs/{sample.tilted.run}/groups", params=question).json()[
         "groups"
     ]
-    by_role = studio.tilted.stages[0].by_role
+    by_role = sample.tilted.stages[0].by_role
     won = {role: each.won.metrics["=total"] for role, each in by_role.items()}
     assert {
         g["group"]: (g["games"], pytest.approx(g["mean"])) for g in groups if g["group"] in won
@@ -246,18 +250,18 @@ def test_metrics_by_role_agree_with_the_games_one_by_one(client, studio):
     assert len(won) == 2
 
 
-def test_every_kind_of_run_has_a_page(client, studio):
-    where = {"db": studio.db, "workers": 1}
+def test_every_kind_of_run_has_a_page(client, sample):
+    where = {"db": sample.db, "workers": 1}
     small = {"generations": 1, "population": 4, "games": 4, "final_games": 4}
     pages = {
-        studio.match.run: "Rating",
-        studio.tilted.run: "What is each card worth in random play?",
-        kibitz.restrict(studio.game, never=["card:=1+1"], games=20, **where).run: "never uses",
+        sample.match.run: "Rating",
+        sample.tilted.run: "What is each card worth in random play?",
+        kibitz.restrict(sample.game, never=["card:=1+1"], games=20, **where).run: "never takes",
         kibitz.balance(
-            studio.game, {"lead": "0..1"}, goals=["length=4..5"], games=20, trials=2, **where
+            sample.game, {"lead": "0..1"}, goals=["length=4..5"], games=20, trials=2, **where
         ).run: "What was tried",
-        studio.pack.run: "Levels in the pack",
-        kibitz.winnability("crates", deals=studio.levels, **where).run: "Can be won",
+        sample.pack.run: "Levels in the pack",
+        kibitz.winnability("crates", deals=sample.levels, **where).run: "Can be won",
         kibitz.evolve("duel", "greedy", **small, **where).run: "How the weights evolved",
         kibitz.calibrate(
             "pig", "mcts:sims=2", levels=2, games=2, settings={"goal": 5}, **where
@@ -281,43 +285,50 @@ def test_every_kind_of_run_has_a_page(client, studio):
     }
 
 
-def test_a_tag_with_no_verdict_says_why(client, studio, monkeypatch):
-    with contextlib.closing(Library(studio.db)) as library:
-        run = library.run(studio.tilted.run)
+def test_a_tag_with_no_verdict_says_why(client, sample, monkeypatch):
+    with contextlib.closing(DatabaseReader(sample.db)) as database:
+        run = database.find(sample.tilted.run)
     (tag,) = [each for each in run.summary["effects"][0]["tags"] if each["tag"] == "card:=1+1"]
     tag |= {"verdict": "unsure", "reason": "it comes only late in the game"}
-    monkeypatch.setattr(Library, "run", lambda library, which: run)
+    monkeypatch.setattr(DatabaseReader, "find", lambda database, which: run)
     page = client.get("/runs/last").text
     assert "○ No verdict on =1+1: it comes only late in the game." in page
     assert page.count('"hollow":true') == 1
 
 
-def test_undecided_deals_are_not_called_lost(client, studio):
-    kibitz.solve("golf", count=2, nodes=5, interpreted=True, db=studio.db, workers=1)
+def test_a_role_that_is_behind_is_not_called_favoured():
+    message = "Thief is at a disadvantage. In random play it scores 30%."
+    behind = kibitz.Finding(
+        kind="role-advantage", severity="warning", message=message, subject="Thief"
+    )
+    assert finding_title(behind) == "Thief is at a disadvantage"
+
+
+def test_undecided_deals_are_not_called_lost(client, sample):
+    kibitz.solve("golf", count=2, nodes=5, interpreted=True, db=sample.db, workers=1)
     assert "Of 2 deals: 2 not decided in time" in client.get("/runs/last").text
 
 
-def test_a_finding_that_was_not_looked_for_has_not_gone(studio):
-    before, after = studio.tilted.to_json(), studio.broken.to_json()
-    strong = vars(studio.tilted.findings[0]) | {"kind": "overpowered", "subject": "card:=1+1"}
-    before["findings"] = [strong]
-    change = compare_summaries(before, after)
+def test_a_finding_that_was_not_looked_for_has_not_gone(sample):
+    strong = replace(sample.tilted.findings[0], kind="overpowered", subject="card:=1+1")
+    before, after = replace(sample.tilted, findings=[strong]), sample.broken
+    change = compare_playtests(before, after)
     assert not change.went
     assert "Run 1 did not look for the overpowered finding on card:=1+1 of run 2." in change.notes
-    after["effects"] = before["effects"]
-    assert [each.subject for each in compare_summaries(before, after).went] == ["card:=1+1"]
+    after = replace(after, effects=before.effects)
+    assert [each.subject for each in compare_playtests(before, after).went] == ["card:=1+1"]
 
 
-def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, studio):
+def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, sample):
     for game, options, words in [
         ("pig", {"settings": {"goal": 37}}, '"most": "37"'),
-        ("crates", {"deals": studio.levels}, '"You lose."'),
+        ("crates", {"deals": sample.levels}, '"You lose."'),
     ]:
         with serving(game, **options) as home, httpx.Client(base_url=home, trust_env=False) as web:
             assert words in json.dumps(begin(web, game, seat=0)[1])
 
 
-def test_the_same_pages_from_postgresql_without_its_password(client, serving, studio, monkeypatch):
+def test_the_same_pages_from_postgresql_without_its_password(client, serving, sample, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent.parent / "runs")
     import servers
 
@@ -325,14 +336,14 @@ def test_the_same_pages_from_postgresql_without_its_password(client, serving, st
         pytest.skip("PostgreSQL is not installed")
     with contextlib.closing(servers.Postgres()) as postgres:
         db, options = postgres.new_database(), {"settings": {"fault": "crash"}, "workers": 1}
-        report = kibitz.playtest(studio.game, games=400, balance=False, db=db, **options)
-        pack = kibitz.pack("crates", deals=studio.levels, out="pack.jsonl", db=db, workers=1)
+        report = kibitz.playtest(sample.game, games=400, balance=False, db=db, **options)
+        pack = kibitz.pack("crates", deals=sample.levels, out="pack.jsonl", db=db, workers=1)
         Path(report.findings[0].replay).unlink()  # as on any other computer
         with (
-            serving(studio.game, db=db) as home,
+            serving(sample.game, db=db) as home,
             httpx.Client(base_url=home, timeout=60, trust_env=False) as web,
         ):
-            groups = "/api/v1/runs/1/groups?" + urlencode({"name": studio.image, "field": "card"})
+            groups = "/api/v1/runs/1/groups?" + urlencode({"name": sample.image, "field": "card"})
             for path in (groups, "/api/v1/runs/1/tables/results.csv"):
                 assert web.get(path).content == client.get(path).content
             assert web.post("/runs/1/findings/0").json() == client.post("/runs/1/findings/0").json()

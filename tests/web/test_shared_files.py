@@ -8,6 +8,7 @@ import urllib.request
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 import kibitz
@@ -109,14 +110,14 @@ def test_the_users_files_are_left_alone(vault, name):
     assert file.read_bytes() == before
 
 
-def test_an_export_replaces_its_folder_until_one_file_is_edited(vault, studio):
-    kibitz.export(studio.tilted.run, out="tables", db=studio.db)
+def test_an_export_replaces_its_folder_until_one_file_is_edited(vault, sample):
+    kibitz.export(sample.tilted.run, out="tables", db=sample.db)
     files = kibitz.export("last", out="tables", db=vault.db)
     assert "vault.py" in Path("tables/findings.csv").read_text("utf-8")
     files[-1].write_bytes(files[-1].read_bytes() + b"my note\r\n")
     before = [file.read_bytes() for file in files]
     with pytest.raises(InputError, match=f"{files[-1].name} has been changed"):
-        kibitz.export(studio.tilted.run, out="tables", db=studio.db)
+        kibitz.export(sample.tilted.run, out="tables", db=sample.db)
     assert [file.read_bytes() for file in files] == before
 
 
@@ -148,6 +149,22 @@ def test_the_dashboard_names_no_folder(vault, serving):
                 text = refusal.read().decode()
             assert vault.folder.parent.name not in text, page
             assert "Vault" in text or "no run" in text, page
+
+
+def test_replays_and_play_in_the_dashboard_name_no_folder(vault, serving):
+    number = next(n for n, each in enumerate(vault.run.findings) if "gone.txt" in each.message)
+    with (
+        serving(vault.game, db=vault.db) as address,
+        httpx.Client(base_url=address, timeout=60, trust_env=False) as web,
+    ):
+        replay = web.post(f"/runs/1/findings/{number}")
+        session = web.post("/play/vault").json()["session"]
+        played = [web.post(f"{session}/begin", json={"bot": "random", "seat": 0})]
+        played += [web.post(f"{session}/step", json={"turn": n, "move": 1}) for n in range(3)]
+    assert "vault.py" in replay.json()["ending"]["detail"]
+    assert "load usual.json" in played[0].json()["moves"]
+    assert "gone.txt" in played[-1].json()["error"]
+    assert not [reply.url for reply in (replay, *played) if vault.folder.parent.name in reply.text]
 
 
 def test_ship_keeps_a_personality_that_was_written_or_edited_by_hand():

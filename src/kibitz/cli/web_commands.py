@@ -21,6 +21,8 @@ from kibitz.cli.options import (
 
 app = typer.Typer()
 
+_TOKEN = typer.Option(help="A password for visitors.", envvar="KIBITZ_TOKEN", metavar="TEXT")
+
 
 def open_in_browser(address: str) -> None:
     """Open a page, without waiting for a browser that runs in the terminal."""
@@ -45,7 +47,7 @@ def write_report(run: int | str, show: bool, **given: Any) -> None:
     deals=text("Play these deals. The seed picks one.", "FILE"),
     db=DB,
     port=whole("0 takes a free one. Default: 8420."),
-    host=text("Any but loopback needs a token. Default: 127.0.0.1.", "ADDRESS"),
+    host=text("To share it on a network. Needs --token. Default: 127.0.0.1.", "ADDRESS"),
     json=None,
 )
 def dashboard(
@@ -55,12 +57,7 @@ def dashboard(
     more_games: Annotated[
         list[str] | None, option("The same as a GAME.", "--game", metavar="GAME")
     ] = None,
-    token: Annotated[
-        str | None,
-        typer.Option(
-            help="A secret that visitors must give.", envvar="KIBITZ_TOKEN", metavar="TEXT"
-        ),
-    ] = None,
+    token: Annotated[str | None, _TOKEN] = None,
     show: Annotated[bool, option("Open a browser. Default: yes.", "--open/--no-open")] = True,
     **given: Any,
 ) -> None:

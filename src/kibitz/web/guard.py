@@ -32,28 +32,28 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    """Checks Host, Origin and the token, and adds the headers that confine a page.
+    """Checks Host, Origin and the token, and adds the headers that limit what a page may load.
 
-    A `wide` server may be reached by any name, and there the token takes the place of Host.
+    A `public` server may be reached by any name, and there the token takes the place of Host.
     """
 
-    def __init__(self, app: ASGIApp, token: str | None, wide: bool) -> None:
-        self._app, self._token, self._any_host = app, token, wide and bool(token)
+    def __init__(self, app: ASGIApp, token: str | None, public: bool) -> None:
+        self._app, self._token, self._any_host = app, token, public and bool(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_confined(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_confined)
+        await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
-        if not (self._any_host or is_loopback(_name_in(host))):
+        if not (self._any_host or is_loopback(_hostname(host))):
             return _refused(request, "Open the dashboard as localhost or 127.0.0.1.", 403)
-        if _is_foreign(request.headers, host):
+        if _is_from_another_site(request.headers, host):
             return _refused(request, "Pages from other sites may not use the dashboard.", 403)
         if self._token is None:
             return None
@@ -67,9 +67,7 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_token(bearer) or self._is_token(request.cookies.get(cookie, "")):
             return None
-        return _refused(
-            request, "This dashboard needs its token. Add ?token=... to the address.", 401
-        )
+        return _refused(request, "This dashboard needs its token. Add ?token=... to the link.", 401)
 
     def _is_token(self, text: str) -> bool:
         return hmac.compare_digest(text.encode(), (self._token or "").encode())
@@ -81,14 +79,12 @@ def wants_json(request: Request) -> bool:
 
 
 def _refused(request: Request, why: str, status: int) -> Response:
-    return (
-        JSONResponse({"error": why}, status)
-        if wants_json(request)
-        else PlainTextResponse(why, status)
-    )
+    if wants_json(request):
+        return JSONResponse({"error": why}, status)
+    return PlainTextResponse(why, status)
 
 
-def _is_foreign(headers: Headers, host: str) -> bool:
+def _is_from_another_site(headers: Headers, host: str) -> bool:
     """Whether another site's page sent the request. A link that the user follows does not count."""
     if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
         return True
@@ -96,7 +92,7 @@ def _is_foreign(headers: Headers, host: str) -> bool:
     return elsewhere and headers.get("sec-fetch-dest") != "document"  # an image has no Origin
 
 
-def _name_in(host: str) -> str:
+def _hostname(host: str) -> str:
     try:
         return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
     except ValueError:

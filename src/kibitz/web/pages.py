@@ -1,109 +1,114 @@
 """The pages that show stored runs."""
 
-from fastapi import APIRouter
-from fastapi.responses import HTMLResponse, Response
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse, HTMLResponse, Response
 
-from kibitz.jobs.reports.compare import compare_summaries
-from kibitz.jobs.reports.library import Data, NotFoundError, Run
-from kibitz.jobs.reports.tables import tables_of
-from kibitz.jobs.reports.trends import rule_changes, versions_of
-from kibitz.web.api import Maybe
+from kibitz.formats.sharing import shareable
+from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.reports.compare import compare_playtests
+from kibitz.jobs.reports.export import tables_of
+from kibitz.jobs.reports.run_reader import NotFoundError, RunReader
+from kibitz.runs.store import NoDatabaseError
+from kibitz.web.rendering import assets
 from kibitz.web.report import file_name, report_of
-from kibitz.web.site import Here, Stored, page
-from kibitz.web.views import changes, playtests, results
-from kibitz.web.views.runs import headline_of, view_of
+from kibitz.web.site import OptionalNumber, TheRun, TheSite, page
+from kibitz.web.views import changes, results
+from kibitz.web.views.results import names_in
+from kibitz.web.views.runs import view_of
 
 router = APIRouter()
 
-_LISTED, _OFFERED = 30, 40
+_LISTED, _OFFERED, _IN_A_TREND = 30, 40, 60
+
+
+@router.get("/static/{name}")
+def asset(name: str) -> Response:
+    if name not in assets():
+        raise HTTPException(404)
+    # The type is not guessed: many a Windows registry calls scripts text/plain, which never runs.
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return FileResponse(assets()[name], 200, {"Cache-Control": "max-age=31536000, immutable"}, kind)
 
 
 @router.get("/")
-def runs(site: Here, before: Maybe = None, game: str | None = None) -> HTMLResponse:
-    found = site.library.runs(_LISTED + 1, before, subject=game)
-    entries = [(run, headline_of(run)) for run in found[:_LISTED]]
+def runs(site: TheSite, before: OptionalNumber = None, game: str | None = None) -> Response:
+    found = site.runs.newest(_LISTED + 1, before, subject=game)
+    entries = [(run, view_of(run)) for run in found[:_LISTED]]
     older = found[_LISTED - 1].id if len(found) > _LISTED else None
-    return page("runs.html", entries=entries, older=older, game=game, place=site.library.location)
+    try:
+        place = site.runs.store.location
+    except NoDatabaseError as error:
+        place = str(error)
+    return page("runs.html", entries=entries, older=older, game=game, place=shareable(place))
 
 
 @router.get("/runs/{run}")
-def run(site: Here, stored: Stored) -> HTMLResponse:
-    items = playtests.items_of(stored.summary.get("findings", []))
-    view, tables = view_of(site.library, stored), [*tables_of(site.library, stored)]
-    return page("run.html", run=stored, view=view, items=items, tables=tables)
+def run(stored: TheRun) -> Response:
+    return page("run.html", run=stored, view=view_of(stored), tables=tables_of(stored))
 
 
 @router.get("/runs/{run}/report")
-def report(site: Here, stored: Stored) -> Response:
-    with site.workers.turn:
-        text = report_of(site.library, site.game_list, stored)
+def report(site: TheSite, stored: TheRun) -> Response:
     saved = {"Content-Disposition": f'attachment; filename="{file_name(stored)}"'}
-    return HTMLResponse(text, headers=saved)
+    with site.workers.limit:
+        return HTMLResponse(report_of(stored, site.games), headers=saved)
 
 
 @router.get("/runs/{run}/results")
-def explore(
-    site: Here,
-    stored: Stored,
-    stage: Maybe = None,
+def chart_a_result(
+    site: TheSite,
+    stored: TheRun,
+    stage: OptionalNumber = None,
     name: str | None = None,
     field: str | None = None,
     by: str | None = None,
     whole: bool = False,
-) -> HTMLResponse:
-    asked = results.question_of(site.library, stored, stage, name, field, by)
+) -> Response:
+    """A choice that the form leaves out, or has left over from another result, gets a default."""
+    chosen, found = results.chosen_results(stored, stage, name)
+    if field is None or field not in found.fields:
+        field, by = next(results.suggestions(found), (next(iter(found.fields)), None))
+    by = by if by in found.fields else None
     if whole:
-        grouping = site.whole_grouping(
-            stored, asked.stage["number"], asked.name, asked.field, asked.by
-        )
+        grouping = site.group_all(stored, found.stage, found.name, field, by)
     else:
-        grouping = asked.results.grouped(asked.field, asked.by, stored.summary["confidence"], False)
-    return page(
-        "results.html",
-        run=stored,
-        asked=asked,
-        panel=results.panel(grouping, asked.name, asked.stage),
-        complete=grouping.complete,
-    )
+        grouping = found.grouped(field, by)
+    asked = {"stage": found.stage, "name": found.name, "field": field, "by": by or ""}
+    stages = [(v.number, v.title) for v in stored.require_playtest().stages if names_in(v)]
+    form = {"asked": asked, "stages": stages, "names": names_in(chosen), "fields": found.fields}
+    chart = results.chart(chosen, found, field, by, grouping)
+    return page("results.html", 200, **form, run=stored, chart=chart, complete=grouping.complete)
 
 
 @router.get("/compare")
-def compare(site: Here, before: str | None = None, after: str | None = None) -> HTMLResponse:
-    offered = [run for run in site.library.runs(_OFFERED, kind="playtest") if run.summary]
-    new = site.library.run(after) if after else next(iter(offered), None)
+def compare(site: TheSite, before: str | None = None, after: str | None = None) -> Response:
+    offered = [run for run in site.runs.newest(_OFFERED, kind="playtest") if run.summary]
+    new = site.runs.find(after) if after else next(iter(offered), None)
     rivals = [run for run in offered if new and run.game == new.game and run.id != new.id]
     rivals.sort(key=lambda run: bool(new and run.id > new.id))
-    old = site.library.run(before) if before else next(iter(rivals), None)
-    offered += [run for run in (old, new) if run and run.id not in {each.id for each in offered}]
-    chosen: Data = {"offered": [*map(_choice, offered)], "before": old, "after": new}
-    if not (old and new):
-        return page("compare.html", **chosen, compared=None)
-    compared = compare_summaries(old.playtest_summary(), new.playtest_summary()).to_json()
-    return page(
-        "compare.html",
-        **chosen,
-        compared=compared,
-        rules=rule_changes(old, new),
-        items={fate: playtests.items_of(compared[fate]) for fate in ("appeared", "went", "stayed")},
-        view=changes.comparison(old, new, compared),
-    )
+    old = site.runs.find(before) if before else next(iter(rivals), None)
+    labels = {run.id: _label(run) for run in (*offered, old, new) if run}
+    compared, rules, view = None, None, None
+    if old and new:
+        reports = old.require_playtest(), new.require_playtest()
+        compared, rules = compare_playtests(*reports), changes.rule_changes(old, new)
+        view = changes.comparison(*reports, compared)
+    form = {"offered": [*labels.items()], "before": old, "after": new}
+    return page("compare.html", 200, **form, compared=compared, rules=rules, view=view)
 
 
-def _choice(run: Run) -> tuple[int, str]:
+def _label(run: RunReader) -> str:
     settings = (f"{name}={value}" for name, value in run.settings.items())
-    return run.id, ", ".join([f"Run {run.id}: {run.game}", *filter(None, [run.name]), *settings])
+    return ", ".join([f"Run {run.id}: {run.game}", *filter(None, [run.name]), *settings])
 
 
 @router.get("/trend")
-def trend(site: Here, game: str, figure: str | None = None) -> HTMLResponse:
-    versions = versions_of(site.library, game)
-    figures = [
-        *dict.fromkeys(name for version in reversed(versions) for name, _ in version.readings)
-    ]
+def trend(site: TheSite, game: str, figure: str | None = None) -> Response:
+    newest = site.runs.newest(_IN_A_TREND, kind="playtest", subject=game)
+    found = [(run, readings(run.playtest)) for run in newest if run.playtest]
+    figures = [*dict.fromkeys(each.name for _, every in found for each in every)]
     if not figures:
         raise NotFoundError(f"No finished playtest of {game} has any figures.")
     figure = figure if figure in figures else figures[0]
-    view = changes.trend(versions, figure)
-    return page(
-        "trend.html", game=game, figures=figures, figure=figure, view=view, versions=len(versions)
-    )
+    view = changes.trend(found[::-1], figure)
+    return page("trend.html", game=game, figures=figures, figure=figure, view=view)

@@ -1,11 +1,18 @@
 """What pages are made of: a panel is a chart with its table, a table alone, or some big numbers."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, Literal, Self
 
-THIN = 100
-"""A figure that rests on fewer games than this is greyed out."""
+from kibitz.game.findings import Finding
+from kibitz.game.wording import counted
+from kibitz.jobs.playtest.readings import Reading
+from kibitz.jobs.reports.grouping import Group
+from kibitz.stats import Estimate
+
+FEW_GAMES = 100
+"""A figure that rests on fewer games than this is grey."""
 
 _MOST_CHARTED = 40
 
@@ -13,62 +20,47 @@ Unit = Literal["share", "points", "number"]
 """A fraction as a percentage, a difference of fractions in points, or a plain number."""
 
 
-def worded(value: float | None, unit: Unit = "number") -> str:
+def _text(value: float, unit: Unit) -> str:
     """A figure, to as many digits as a designer needs."""
-    if value is None:
-        return ""
     if unit == "number":
         return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value:.3g}"
     return f"{value:.1%}" if unit == "share" else f"{100 * value:+z.1f}"
 
 
-def counted(count: int, noun: str = "game") -> str:
-    """Such as "1 game" or "1,200 games"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-@dataclass(frozen=True)
+@dataclass
 class Cell:
     """A table's text, with the number that sorts it."""
 
     text: str
     order: float | None = None
-    thin: bool = False
+    grey: bool = False
     link: str | None = None
-    film: str | None = None
-    """The replay that it opens, as `findings/0` or `deals/3`."""
+    replay: str | None = None
+    """The replay that it opens, such as `deals/3`."""
 
     @classmethod
-    def of(cls, value: Any, unit: Unit = "number", thin: bool = False) -> "Cell":
+    def of(cls, value: Any, unit: Unit = "number", grey: bool = False) -> "Cell":
         """The cell for a text, a number or None."""
         if isinstance(value, Cell):
+            value.grey |= grey
             return value
         if isinstance(value, bool) or not isinstance(value, int | float):
-            return cls("" if value is None else str(value), thin=thin)
+            return cls("" if value is None else str(value), grey=grey)
         exact = isinstance(value, int) and unit == "number"
-        return cls(f"{value:,}" if exact else worded(value, unit), value, thin)
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows of cells. Columns that are empty throughout are left out."""
-
-    headings: list[str]
-    rows: list[list[Cell]]
+        return cls(f"{value:,}" if exact else _text(value, unit), value, grey)
 
     @classmethod
-    def of(cls, headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> Self:
-        """The table of these texts, numbers and cells."""
-        cells = [[*map(Cell.of, row)] for row in rows]
-        used = [at for at in range(len(headings)) if any(row[at].text for row in cells)]
-        return cls([headings[at] for at in used], [[row[at] for at in used] for row in cells])
+    def range(cls, low: float | None, high: float | None, unit: Unit) -> Self:
+        """Such as "48.1% to 53.0%", or nothing if there is no interval."""
+        return cls(" to ".join(_text(end, unit) for end in (low, high) if end is not None), low)
 
-    def is_numeric(self, column: int) -> bool:
-        """Whether a column sorts by its cells' numbers."""
-        return any(row[column].order is not None for row in self.rows)
+    @classmethod
+    def row(cls, *values: Any, grey: bool) -> list["Cell"]:
+        """Cells that are all grey, or none."""
+        return [Cell.of(value, grey=grey) for value in values]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mark:
     """One figure on a chart."""
 
@@ -82,156 +74,171 @@ class Mark:
     x: float | None = None
     usual: float | None = None
     """What to measure it against, where that differs from mark to mark."""
-    tone: Literal["", "high", "low", "good", "ahead", "behind"] = ""
+    tone: str = ""
     """A colour in `static/style.css`, in place of its series' own."""
     note: str = ""
     hollow: bool = False
     """It cannot be judged, for the reason in its note."""
 
     @classmethod
-    def of(cls, label: object, estimate: Mapping[str, Any], series: str = "", **more: Any) -> Self:
-        """The mark for a stored estimate, whose value is its `mean` or its `score`."""
-        value = estimate["mean"] if "mean" in estimate else estimate["score"]
-        sure = estimate["low"], estimate["high"], estimate.get("games")
-        return cls(str(label), value, *sure, series, **more)
+    def of(cls, label: str, of: Estimate | Reading | Group, series: str = "", **more: Any) -> Self:
+        """The mark for an estimate."""
+        return cls(label, of.mean, of.low, of.high, of.games, series, **more)
 
     @property
-    def thin(self) -> bool:
-        """Whether it rests on too little to lean on."""
-        return self.size is not None and self.size < THIN
-
-    def span(self, unit: Unit) -> str:
-        """Its likely range."""
-        return "" if self.low is None else f"{worded(self.low, unit)} to {worded(self.high, unit)}"
+    def grey(self) -> bool:
+        """Whether it rests on too few games to trust."""
+        return self.size is not None and self.size < FEW_GAMES
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tile:
     """One big number."""
 
     label: str
     value: str
     note: str = ""
-    thin: bool = False
+    grey: bool = False
 
     @classmethod
-    def of(cls, mark: Mark, unit: Unit) -> Self:
-        """The tile for a figure."""
-        parts = [mark.span(unit) and f"likely {mark.span(unit)}", counted(mark.size or 0)]
-        return cls(mark.label, worded(mark.value, unit), "\n".join(filter(None, parts)), mark.thin)
-
-
-@dataclass(frozen=True)
-class Chart:
-    """Marks, and how `static/charts.js` should lay them out."""
-
-    kind: Literal["ranges", "bars", "columns", "stacks", "lines", "scatter", "heat"]
-    marks: list[Mark]
-    unit: Unit
-    names: tuple[str, str]
-    """What the labels are, and what the values are."""
-    series: str = "Bots"
-    """What the series are."""
-    reference: tuple[float, str] | None = None
-    across: str = ""
-    """What `x` is, if it is not the label."""
-    noun: str = "game"
-
-    @property
-    def labels(self) -> list[str]:
-        """Those that are drawn. Of a long ranking, they are its two ends."""
-        every, half = [*dict.fromkeys(mark.label for mark in self.marks)], _MOST_CHARTED // 2
-        cut = self.kind in ("ranges", "bars") and len(every) > _MOST_CHARTED
-        return every[:half] + every[-half:] if cut else every
-
-    def sample(self) -> str:
-        """How much it rests on."""
-        sizes = [mark.size for mark in self.marks if mark.size is not None]
-        least, most = min(sizes, default=0), max(sizes, default=0)
-        spread = f"{least:,} to {counted(most, self.noun)} each"
-        parts = ["" if not sizes else counted(most, self.noun) if least == most else spread]
-        if any(mark.thin for mark in self.marks):
-            parts.append(f"Grey means fewer than {THIN}, too few to lean on")
-        if len(self.labels) < len({mark.label for mark in self.marks}):
-            parts.append(f"Only the first and last {_MOST_CHARTED // 2} are drawn")
-        return ". ".join(filter(None, parts))
-
-    def table(self) -> Table:
-        """Every mark as a row."""
-        several = len({mark.series for mark in self.marks}) > 1
-
-        def row(mark: Mark) -> Iterable[Cell]:
-            yield Cell(mark.label, None if self.across else mark.x, mark.thin)
-            yield from (
-                Cell.of(v, thin=mark.thin) for v in (mark.series * several, self.across and mark.x)
-            )
-            yield Cell.of(float(mark.value), self.unit, mark.thin)
-            yield Cell(mark.span(self.unit), mark.low, mark.thin)
-            yield Cell.of(mark.usual, self.unit, mark.thin)
-            yield from (Cell.of(value, thin=mark.thin) for value in (mark.size, mark.note))
-
-        label, value = self.names
-        headings = [label, self.series, self.across, value, "Likely range", "Usual"]
-        return Table.of([*headings, f"{self.noun.capitalize()}s", ""], map(row, self.marks))
-
-    def to_json(self) -> dict[str, Any]:
-        """What the browser draws."""
-
-        def tip(mark: Mark) -> list[str]:
-            name = " against " if self.kind == "heat" else ", "
-            lines = [name.join(filter(None, (mark.label, mark.series))), mark.note]
-            lines += [f"{self.names[1]}: {worded(mark.value, self.unit)}"]
-            lines += [mark.span(self.unit) and f"Likely {mark.span(self.unit)}"]
-            return [*filter(None, lines), *([counted(mark.size, self.noun)] if mark.size else [])]
-
-        labels = self.labels
-        drawn = set(labels)
-        marks = [vars(m) | {"thin": m.thin, "tip": tip(m)} for m in self.marks if m.label in drawn]
-        return vars(self) | {"labels": labels, "marks": marks}
+    def of(cls, label: str, estimate: Estimate, unit: Unit) -> Self:
+        """The tile for an estimate."""
+        span = Cell.range(estimate.low, estimate.high, unit).text
+        note = (span and f"likely {span}\n") + counted(estimate.games, "game")
+        return cls(label, _text(estimate.mean, unit), note, estimate.games < FEW_GAMES)
 
 
 @dataclass
 class Panel:
     """A titled box. `bot` and `role` are the filter's values that show it, or None for any."""
 
+    layout: ClassVar[str]
     title: str
     about: str
-    content: Chart | Table | list[Tile]
-    sample: str = ""
+    items: Sequence[Any]
+    """Its marks, rows or tiles. A panel that has none is not shown."""
+    _: KW_ONLY
+    footer: str = ""
     wide: bool = False
     bot: str | None = None
     role: str | None = None
-    remarks: list[str] = field(default_factory=list)
-    """Lines under a chart."""
+
+
+class Tiles(Panel):
+    """Big numbers."""
+
+    layout = "tiles"
+    items: Sequence[Tile]
+
+
+@dataclass
+class Table(Panel):
+    """Rows of texts, numbers and cells. Columns that are empty throughout are left out."""
+
+    layout = "table"
+    headings: list[str]
+    wide: bool = field(default=True, kw_only=True)
+
+    def __post_init__(self) -> None:
+        rows = [[*map(Cell.of, row)] for row in self.items]
+        used = [at for at in range(len(self.headings)) if any(row[at].text for row in rows)]
+        self.headings = [self.headings[at] for at in used]
+        self.items = [[row[at] for at in used] for row in rows]
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether a column sorts by its cells' numbers."""
+        return any(row[column].order is not None for row in self.items)
+
+
+@dataclass
+class Chart(Panel):
+    """Marks, and how `static/charts.js` should lay them out."""
+
+    layout = "chart"
+    items: Sequence[Mark]
+    label_name: str
+    value_name: str = "Score"
+    unit: Unit = "share"
+    kind: Literal["ranges", "bars", "columns", "stacks", "lines", "scatter", "heat"] = "ranges"
+    series_name: str = "From"
+    x_name: str = ""
+    """What `x` is, if it is not the label."""
+    reference: tuple[float, str] | None = None
+    """A value at which to draw a line, and the line's name."""
+    noun: str = "game"
+    remarks: Sequence[str] = ()
 
     @property
-    def kind(self) -> str:
-        """Which of the three it holds."""
-        return {Chart: "chart", Table: "table", list: "tiles"}[type(self.content)]
+    def labels(self) -> list[str]:
+        """Those that are drawn. Of a long ranking, they are its two ends."""
+        every, half = [*dict.fromkeys(mark.label for mark in self.items)], _MOST_CHARTED // 2
+        cut = self.kind in ("ranges", "bars") and len(every) > _MOST_CHARTED
+        return every[:half] + every[-half:] if cut else every
 
-    def __bool__(self) -> bool:
-        if isinstance(self.content, Chart):
-            return bool(self.content.marks)
-        return bool(self.content.rows if isinstance(self.content, Table) else self.content)
+    def evidence(self) -> str:
+        """How many games it rests on."""
+        sizes = [mark.size for mark in self.items if mark.size is not None]
+        least, most = min(sizes, default=0), counted(max(sizes, default=0), self.noun)
+        parts = [f"{least:,} to {most} each" if len(set(sizes)) > 1 else most] if sizes else []
+        if any(mark.grey for mark in self.items):
+            parts.append(f"Grey means fewer than {FEW_GAMES}, too few to trust")
+        if len(self.labels) < len({mark.label for mark in self.items}):
+            parts.append(f"Only the first and last {_MOST_CHARTED // 2} are drawn")
+        return ". ".join(parts)
+
+    @functools.cached_property
+    def table(self) -> Table:
+        """Every mark as a row. The rows are also the marks' tooltips."""
+        several, unit, rows = len({mark.series for mark in self.items}) > 1, self.unit, []
+        for mark in self.items:
+            label = Cell(mark.label, None if self.x_name else mark.x)
+            span = Cell.range(mark.low, mark.high, unit)
+            figures = Cell.of(float(mark.value), unit), span, Cell.of(mark.usual, unit), mark.size
+            names = label, mark.series * several, self.x_name and mark.x
+            rows.append(Cell.row(*names, *figures, mark.note, grey=mark.grey))
+        headings = [self.label_name, self.series_name, self.x_name, self.value_name, "Likely range"]
+        return Table("", "", rows, [*headings, "Usual", f"{self.noun.capitalize()}s", ""])
+
+    def to_json(self) -> dict[str, Any]:
+        """What the browser draws."""
+        labels, marks = self.labels, []
+        drawn = set(labels)
+        for mark, row in zip(self.items, self.table.items, strict=True):
+            cells = zip(self.table.headings, row, strict=True)
+            tip = [f"{name}: {cell.text}".removeprefix(": ") for name, cell in cells if cell.text]
+            marks += [vars(mark) | {"grey": mark.grey, "tip": tip}] * (mark.label in drawn)
+        axes = {"names": [self.label_name, self.value_name], "across": self.x_name}
+        look = {"kind": self.kind, "unit": self.unit, "reference": self.reference}
+        return axes | look | {"labels": labels, "marks": marks}
 
 
 @dataclass
 class View:
-    """The body of a page: panels by section, and what its filters offer."""
+    """The body of a page. Its panels are made only when `sections` is read."""
 
     headline: str = ""
     tone: Literal["good", "warning", "error", ""] = ""
-    detail: str = ""
-    """A second line, for the list of runs."""
-    remarks: list[str] = field(default_factory=list)
-    sections: dict[str, list[Panel]] = field(default_factory=dict)
+    findings: list[tuple[Finding, str | None, str | None]] = field(default_factory=list)
+    """Each with the section that has its evidence, and its replay."""
+    remarks: Sequence[str] = ()
     links: dict[str, str] = field(default_factory=dict)
-    """The sections whose figures can be charted further, and where."""
+    """The sections whose figures can be charted further, with the query for that page."""
     bots: list[str] = field(default_factory=list)
     roles: list[str] = field(default_factory=list)
+    """`bots` and `roles` are what the filters offer."""
+    _added: list[tuple[str, Iterable[Panel], dict[str, str]]] = field(default_factory=list)
 
-    def add(self, section: str, panels: Iterable[Panel], **filters: str | None) -> None:
-        """Add those of the panels that have something to show."""
-        for panel in filter(None, panels):
-            vars(panel).update(filters)
-            self.sections.setdefault(section, []).append(panel)
+    def add(self, section: str, panels: Iterable[Panel], **filters: str) -> Self:
+        """Add panels to a section. Given a generator, it costs nothing in the list of runs."""
+        self._added.append((section, panels, filters))
+        return self
+
+    @functools.cached_property
+    def sections(self) -> dict[str, list[Panel]]:
+        """The panels that have something to show, by section."""
+        sections: dict[str, list[Panel]] = {}
+        for section, panels, filters in self._added:
+            for panel in panels:
+                vars(panel).update(filters)
+                sections.setdefault(section, []).extend([panel] if panel.items else [])
+        return {name: panels for name, panels in sections.items() if panels}

@@ -8,7 +8,8 @@ from typing import Any
 
 import jinja2
 
-from kibitz.web.panels import counted
+from kibitz.game.wording import counted, finding_title
+from kibitz.web.views.playtests import worst_first
 
 STYLES = ["style.css", "viewer.css"]
 SCRIPTS = ["drawing.js", "viewer.js", "play.js", "charts.js", "page.js"]
@@ -24,8 +25,9 @@ def assets() -> dict[str, Path]:
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    """The templates, with the functions and constants that they use."""
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -33,21 +35,15 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters["counted"] = counted
-    templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters["paired"] = lambda names: [(name, name) for name in names]
+    made.filters |= {each.__name__: each for each in (counted, finding_title, worst_first)}
+    made.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
+    made.filters["paired"] = lambda names: [(name, name) for name in names]
+    made.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     stamp = sum(int(path.stat().st_mtime) + path.stat().st_size for path in assets().values())
-    templates.globals |= {"report": None, "stamp": stamp, "styles": STYLES, "scripts": SCRIPTS}
-    return templates
+    made.globals |= {"report": None, "stamp": stamp, "styles": STYLES, "scripts": SCRIPTS}
+    return made
 
 
 def render(template: str, **context: Any) -> bytes:
     """A page. In a report, `report` holds all that the dashboard's pages would fetch."""
-    return _templates().get_template(template).render(context).encode(errors="replace")
-
-
-def compile_templates() -> None:
-    """Do now what would slow the first request."""
-    for name in _templates().list_templates():
-        _templates().get_template(name)
+    return templates().get_template(template).render(context).encode(errors="replace")

@@ -6,22 +6,27 @@ import os
 import re
 import socket
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
 
 from kibitz.backends.loading import GameSource
 from kibitz.formats.deals import read_deals
+from kibitz.formats.sharing import shareable
 from kibitz.game.errors import InputError
-from kibitz.jobs.reports.library import Library
-from kibitz.web.app import application
+from kibitz.jobs.reports.run_reader import DatabaseReader, NotFoundError
+from kibitz.runs.store import NoDatabaseError
+from kibitz.web import api, pages
+from kibitz.web.games import routes
 from kibitz.web.games.game_list import GameList
-from kibitz.web.guard import Guard, is_loopback
-from kibitz.web.site import Site
+from kibitz.web.guard import Guard, is_loopback, wants_json
+from kibitz.web.rendering import templates
+from kibitz.web.site import Site, page
 from kibitz.web.workers import Workers
-
-PORT = 8420
 
 
 def dashboard(
@@ -31,7 +36,7 @@ def dashboard(
     deals: str | os.PathLike[str] | None = None,
     db: str | os.PathLike[str] | None = None,
     host: str = "127.0.0.1",
-    port: int = PORT,
+    port: int = 8420,
     token: str | None = None,
     on_ready: Callable[[str], object] = print,
 ) -> None:
@@ -43,28 +48,49 @@ def dashboard(
     _require_token(host, token)
     if (settings or deals) and not games:
         raise InputError("--set and --deals are for playing a game. Name it: kibitz dashboard GAME")
-    if deals:
-        read_deals(Path(deals))  # a bad file is refused now
+    read_deals(deals)  # a bad file is refused now
     with (
         _listener(host, port) as listener,
-        contextlib.closing(Library(db)) as library,
+        contextlib.closing(DatabaseReader(db)) as runs,
         contextlib.closing(Workers()) as workers,
     ):
-        library.runs(1)  # a file that is no database is refused now
-        site = Site(
-            library,
-            GameList(games, settings),
-            [*bots],
-            os.fspath(deals) if deals else None,
-            workers,
-        )
-        app = Guard(application(site), token, wide=not is_loopback(host))
+        runs.newest(1)  # and so is a file that is no database
+        site = Site(runs, GameList(games, {"settings": settings, "deals": deals}), [*bots], workers)
+        app = Guard(_application(site), token, public=not is_loopback(host))
         config = uvicorn.Config(
             app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
         )
         on_ready(_address(host, listener.getsockname()[1], token))
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _application(site: Site) -> FastAPI:
+    # FastAPI's pages of documentation would load scripts from another site.
+    schema = "/api/v1/openapi.json"
+    app = FastAPI(title="Kibitz", version="1", openapi_url=schema, docs_url=None, redoc_url=None)
+    app.state.site = site
+    for router in (api.router, pages.router, routes.router):
+        app.include_router(router, include_in_schema=router is api.router)
+    for kind in (InputError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _error_response)
+    for name in templates().list_templates():
+        templates().get_template(name)  # compiled now, so that the first request is quick
+    return app
+
+
+def _error_response(request: Request, error: Exception) -> Response:
+    status, message = 404 if isinstance(error, NotFoundError | NoDatabaseError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        status = error.status_code
+        message = "There is nothing at this address." if status == 404 else f"{error.detail}."
+    elif isinstance(error, RequestValidationError):
+        status, first = 422, error.errors()[0]
+        message = f"{first['loc'][-1]}: {first['msg']}."
+    message = shareable(message)
+    if wants_json(request):
+        return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+    return page("error.html", status, message=message, missing=status == 404)
 
 
 def _require_token(host: str, token: str | None) -> None:

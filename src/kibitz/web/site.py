@@ -1,14 +1,15 @@
 """What every route of one dashboard shares."""
 
 import functools
+import json
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends, Request
-from fastapi.responses import HTMLResponse
+from fastapi import Depends, Query, Request
+from fastapi.responses import HTMLResponse, Response
 
 from kibitz.jobs.reports import grouping
-from kibitz.jobs.reports.library import Library, Run
+from kibitz.jobs.reports.run_reader import DatabaseReader, RunReader
 from kibitz.web.games.game_list import GameList
 from kibitz.web.rendering import render
 from kibitz.web.workers import Workers
@@ -19,28 +20,24 @@ LARGEST_NUMBER = (1 << 31) - 1
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """The database, what was named at launch, and the workers."""
+    """The database, the games and bots that were named at launch, and the workers."""
 
-    library: Library
-    game_list: GameList
+    runs: DatabaseReader
+    games: GameList
     bots: list[str]
-    deals: str | None
     workers: Workers
 
-    def whole_grouping(
-        self, run: Run, stage: int, name: str, field: str, by: str | None
+    def group_all(
+        self, run: RunReader, stage: int, name: str, field: str, by: str | None
     ) -> grouping.Grouping:
         """A grouping of all of a run's results, from a worker, so that other pages do not wait."""
-        confidence = run.summary.get("confidence", 0.95)
-        question = grouping.Question(run.id, stage, name, field, by, confidence)
-        group = _remembered if run.summary else _remembered.__wrapped__
-        return group(self, run.summary.get("games"), question)
+        return _cached_grouping(self, (run.status, run.row.updated), run.id, stage, name, field, by)
 
 
 @functools.lru_cache(maxsize=64)
-def _remembered(site: Site, games: int | None, question: grouping.Question) -> grouping.Grouping:
-    """A run that is resumed gains `games`, and so is grouped afresh."""
-    return site.workers.once(grouping.group_all, site.library.db, question)
+def _cached_grouping(site: Site, version: object, *question: Any) -> grouping.Grouping:
+    """`version` changes whenever the run does."""
+    return site.workers.call_once(grouping.group_all, site.runs.db, *question)
 
 
 def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:
@@ -48,16 +45,21 @@ def page(template: str, status: int = 200, **context: Any) -> HTMLResponse:
     return HTMLResponse(render(template, **context), status)
 
 
-def _site(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+def json_response(data: Any) -> Response:
+    """Data that is JSON already, which FastAPI would walk through once more."""
+    return Response(json.dumps(data), media_type="application/json")
 
 
-Here = Annotated[Site, Depends(_site)]
+def _site(request: Request) -> Any:
+    return request.app.state.site
 
 
-def _run(site: Here, run: str) -> Run:
-    return site.library.run(run)
+def _run(site: "TheSite", run: str) -> RunReader:
+    return site.runs.find(run)
 
 
-Stored = Annotated[Run, Depends(_run)]
+# What a route can ask for, as the annotations of its parameters.
+TheSite = Annotated[Site, Depends(_site)]
+TheRun = Annotated[RunReader, Depends(_run)]
+Number = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
+OptionalNumber = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)]

@@ -1,6 +1,5 @@
 """`kibitz.compare`: what a change did, from two playtests."""
 
-import contextlib
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,18 +10,23 @@ from kibitz.bots.bot import Bot
 from kibitz.game.data import Result, from_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
+from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.playtest.readings import Reading, readings
 from kibitz.jobs.playtest.report import Playtest
-from kibitz.jobs.reports.library import Library
-from kibitz.jobs.reports.pairing import paired_reach, play_paired
+from kibitz.jobs.playtest.runner import listed
+from kibitz.jobs.reports.run_reader import read_run
+from kibitz.runs.locations import Db
+from kibitz.runs.workers import started
 from kibitz.simulate.options import Options, PlayOptions, PoolOptions, with_options
-from kibitz.simulate.spec import GameSpec
-from kibitz.simulate.totals import Totals
-from kibitz.stats import z_score
+from kibitz.simulate.spec import GameSpec, info_of
+from kibitz.simulate.totals import Key, Totals
+from kibitz.stats import Moments, mean_interval, z_score
 
 GAMES = 10_000
 
-Summary = Mapping[str, Any]
+_LANES = 50
+"""Runs on the same seeds sum each figure over this many sets of seeds, called lanes. The change in
+one lane is one sample, which shows a small change in fewer games."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Change:
     low: float
     high: float
     moved: bool
-    """By more than noise, allowing for the number of figures."""
+    """By more than chance explains, allowing for the number of figures."""
 
 
 @dataclass(frozen=True)
@@ -91,118 +95,134 @@ def compare(
     if not isinstance(after, Mapping):
         if games or bots or shared.get("settings") or shared.get("deals") or seed is not None:
             raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
-        with contextlib.closing(Library(shared.get("db"), local=True)) as library:
-            old, new = (library.run(str(run)).playtest_summary() for run in (before, after))
-        return compare_summaries(old, new, confidence)
+        old, new = (_stored_playtest(shared.get("db"), str(run)) for run in (before, after))
+        return compare_playtests(old, new, confidence)
     if isinstance(before, int):
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
-    spec, given = GameSpec.of(before, shared), {"games": games or GAMES, "bots": bots, "seed": seed}
-    specs = [spec, spec.with_settings(GameSpec.of(before, {"settings": after}).settings)]
-    summaries, lanes = play_paired(specs, given, cast(Options, shared), confidence)
-    return compare_summaries(summaries[0], summaries[1], confidence, lanes)
+    spec = GameSpec.of(before, shared)
+    given = {"games": games or GAMES, "bots": listed(bots), "seed": seed}
+    changed = spec.with_settings(GameSpec.of(before, {"settings": after}).settings)
+    with started(1) as (worker,):  # so that a slip in a name shows at once
+        info_of(worker, changed)
+    reports, lanes, options = [], [], cast(Options, shared)
+    for version in (spec, changed):
+        report, evidence = run_playtest(version, given, options, confidence, _LANES)
+        if report.status == "interrupted":
+            raise KeyboardInterrupt
+        reports.append(report)
+        lanes.append(evidence.stages[0].totals)
+    return compare_playtests(reports[0], reports[1], confidence, lanes)
 
 
-def compare_summaries(
-    before: Summary, after: Summary, confidence: float = 0.95, lanes: list[Totals] | None = None
+def _stored_playtest(db: Db, which: str) -> Playtest:
+    """With its paths whole, since the terminal is on the user's own computer."""
+    with read_run(db, which) as run:
+        run.require_playtest()
+        return from_data(run.row.summary, Playtest)
+
+
+def compare_playtests(
+    before: Playtest, after: Playtest, confidence: float = 0.95, lanes: list[Totals] | None = None
 ) -> Comparison:
-    """Compare two reports' `to_json`. With `lanes`, their first stages were on the same seeds."""
-    old, new = (
-        {
-            (each.bot, each.key): each
-            for each in readings(from_data({**run, "database": ""}, Playtest))
-        }
-        for run in (before, after)
-    )
+    """Compare two reports. With `lanes`, their first stages were on the same seeds."""
+    old, new = ({(each.bot, each.key): each for each in readings(run)} for run in (before, after))
     both = [(old[key], new[key]) for key in old if key in new]
     both = [pair for pair in both if all(each.low is not None for each in pair)]
     corrected = 1 - (1 - confidence) / max(len(both), 1)
     changes = []
     for first, second in both:
         change = second.mean - first.mean
-        error = math.hypot(_error(first, before), _error(second, after))
-        reaches = [
-            (lanes and paired_reach(first, lanes, sure)) or z_score(sure) * error
+        error = math.hypot(_standard_error(first, before), _standard_error(second, after))
+        margin, strict_margin = (
+            (lanes and paired_margin(first, lanes, sure)) or z_score(sure) * error
             for sure in (confidence, corrected)
-        ]
-        figures = first.mean, second.mean, change, change - reaches[0], change + reaches[0]
-        changes.append(
-            Change(first.bot, first.name, first.share, *figures, abs(change) > reaches[1])
         )
-    were, are = _findings(before), _findings(after)
+        moved = abs(change) > strict_margin
+        figures = first.mean, second.mean, change, change - margin, change + margin
+        changes.append(Change(first.bot, first.name, first.share, *figures, moved))
+    were, are = _findings_by_identity(before), _findings_by_identity(after)
     lost = [finding for key, finding in were.items() if key not in are]
     gained = [finding for key, finding in are.items() if key not in were]
-    went = [finding for finding in lost if _was_sought(finding, after)]
-    unsought = [
-        f"Run {run['run']} did not look for the {_named(finding)} of run {other['run']}."
+    went = [finding for finding in lost if _was_looked_for(finding, after)]
+    not_looked_for = [
+        f"Run {run.run} did not look for the {_named(finding)} of run {other.run}."
         for run, other, findings in ((after, before, lost), (before, after, gained))
         for finding in findings
-        if not _was_sought(finding, run)
+        if not _was_looked_for(finding, run)
     ]
     return Comparison(
-        before=_version(before),
-        after=_version(after),
-        same_rules=before["digest"] == after["digest"],
+        before=Version(before.run, before.game, before.settings, before.games),
+        after=Version(after.run, after.game, after.settings, after.games),
+        same_rules=before.digest == after.digest,
         paired=bool(lanes),
         changes=changes,
         appeared=gained,
         went=went,
         stayed=[finding for key, finding in are.items() if key in were],
-        notes=[*_caveats(before, after, went, changes), *unsought],
+        notes=[*_caveats(before, after, went, changes), *not_looked_for],
     )
 
 
-def _version(run: Summary) -> Version:
-    return Version(run["run"], run["game"], run["settings"], run["games"])
+def _standard_error(reading: Reading, run: Playtest) -> float:
+    return ((reading.high or 0) - (reading.low or 0)) / 2 / z_score(run.confidence)
 
 
-def _error(reading: Reading, run: Summary) -> float:
-    return ((reading.high or 0) - (reading.low or 0)) / 2 / z_score(run["confidence"])
+def paired_margin(reading: Reading, lanes: list[Totals], confidence: float) -> float | None:
+    """Half the width of the interval around a figure's change, if both runs have every lane."""
+    first, second = (_lane_means(totals, reading.key) for totals in lanes)
+    if reading.stage is None or len(first) < _LANES or len(second) < _LANES:
+        return None
+    span = mean_interval(Moments.of(second[at] - first[at] for at in first), confidence)
+    assert span
+    unseen = z_score(confidence) ** 2 / reading.games if reading.share else 0
+    return math.hypot((span[1] - span[0]) / 2, unseen, 1e-8)
 
 
-def _findings(run: Summary) -> dict[Any, Finding]:
-    """By what makes two the same. An edit moves a crash's line, so its file and message count."""
-    findings = [Finding(**each) for each in run["findings"]]
+def _lane_means(totals: Totals, key: Key) -> dict[Key, float]:
+    """A batch has no sums for a label that it never saw, so those games are counted in here."""
+    own = totals.family("lane", *key)
+    every = totals.family("lane", "labelled", key[1]) if key[0] == "label" else own
     return {
-        (each.kind, each.subject, (each.where or "").rpartition(":")[0], _gist(each)): each
-        for each in findings
+        lane: Moments(v.count, own.get(lane, Moments()).total).mean for lane, v in every.items()
     }
 
 
-def _was_sought(finding: Finding, run: Summary) -> bool:
+def _findings_by_identity(run: Playtest) -> dict[object, Finding]:
+    """By what makes two the same. An edit moves a crash's line, so its file and message count."""
+    findings: dict[object, Finding] = {}
+    for each in run.findings:
+        gist = each.message.partition(":")[0] if each.kind in ("crash", "invariant") else ""
+        gist = each.message.partition(". In ")[0] if each.kind.endswith("advantage") else gist
+        findings[each.kind, each.subject, (each.where or "").rpartition(":")[0], gist] = each
+    return findings
+
+
+def _was_looked_for(finding: Finding, run: Playtest) -> bool:
     """Whether a run could have made this finding. If not, its absence says nothing."""
     if finding.kind == "goal":
-        return any(goal["goal"] == finding.subject for goal in run["goals"])
+        return any(goal.goal == finding.subject for goal in run.goals)
     if not finding.kind.endswith("powered"):
         return True
-    measured = any(tag["tag"] == finding.subject for each in run["effects"] for tag in each["tags"])
-    return measured or not any(finding.subject in stage["tags"] for stage in run["stages"])
+    measured = any(tag.tag == finding.subject for study in run.effects for tag in study.tags)
+    return measured or not any(finding.subject in stage.tags for stage in run.stages)
 
 
 def _named(finding: Finding) -> str:
     return f"{finding.kind} finding" + ("" if finding.subject is None else f" on {finding.subject}")
 
 
-def _gist(finding: Finding) -> str:
-    if finding.kind.endswith("advantage"):
-        return finding.message.partition(". In ")[0]
-    return finding.message.partition(":")[0] if finding.kind in ("crash", "invariant") else ""
-
-
 def _caveats(
-    before: Summary, after: Summary, went: list[Finding], changes: list[Change]
+    before: Playtest, after: Playtest, went: list[Finding], changes: list[Change]
 ) -> Iterator[str]:
-    if before["game"] != after["game"]:
-        yield f"These are runs of two games, {before['game']} and {after['game']}."
-    bots = [
-        {each.bot for each in readings(from_data({**run, "database": ""}, Playtest))}
-        for run in (before, after)
-    ]
+    if before.game != after.game:
+        yield f"These are runs of two games, {before.game} and {after.game}."
+    bots = [{each.bot for each in readings(run)} for run in (before, after)]
     if lone := sorted(bots[0] ^ bots[1]):
         yield f"Not compared, since only one run has it: play by {', and by '.join(lone)}."
     moved = {change.figure for change in changes if change.moved}
     for finding in went:
         names = {finding.subject, f"seat {finding.subject}", f"role {finding.subject}"}
-        expected = (finding.count or 0) * after["games"] / max(before["games"], 1)
-        weighed = finding.kind.endswith(("powered", "advantage"))
-        if (weighed and not names & moved) or (finding.count and expected < 3):
-            yield f"The {_named(finding)} went, but that may be chance."
+        expected = (finding.count or 0) * after.games / max(before.games, 1)
+        from_figures = finding.kind.endswith(("powered", "advantage"))
+        if (from_figures and not names & moved) or (finding.count and expected < 3):
+            yield f"The {_named(finding)} is gone, but that may be chance. More games can tell."

@@ -1,17 +1,41 @@
-"""`kibitz.export`: a run's tables as CSV or JSON Lines."""
+"""`kibitz.export`: a run's tables as CSV or JSON Lines. `docs/dashboard.md` lists their columns."""
 
-import contextlib
+import csv
+import itertools
+import json
 import os
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from kibitz.formats.output_files import OutputFile
-from kibitz.game.errors import InputError
-from kibitz.jobs.reports.library import Library
-from kibitz.jobs.reports.tables import Rows, table_named, tables_of
-from kibitz.jobs.reports.writing import encoded
+from kibitz.formats.sharing import shareable
+from kibitz.game.errors import InputError, suggest
+from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.reports.grouping import flattened
+from kibitz.jobs.reports.run_reader import DEAL_KINDS, NotFoundError, RunReader, read_run
+from kibitz.simulate.game_rows import GAME_ROWS
 
 FORMATS = ("csv", "jsonl")
+
+Rows = Callable[[], Iterable[dict[str, Any]]]
+"""A table. CSV reads it twice, the first time for its columns."""
+
+_SUMMARY_TABLES = {
+    "pack": ["bias"],
+    "shortcuts": ["shortcuts"],
+    "match": ["bots"],
+    "calibrate": ["levels"],
+    "evolve": ["generations"],
+    "balance": ["changes", "goals", "trials"],
+}
+"""The parts of a summary that are tables, even when they are empty."""
+
+_ROWS_AT_ONCE = 1000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 def export(
@@ -31,32 +55,97 @@ def export(
     format = format or suffix or FORMATS[0]
     if format not in FORMATS or (suffix in FORMATS and suffix != format):
         raise InputError("The formats are csv and jsonl. Give --out that ending, or name a folder.")
-    with contextlib.closing(Library(db)) as library:
-        found = library.run(run)
+    with read_run(db, run) as stored:
         if not table:
-            found.require_ended()
-        tables = tables_of(library, found)
-        names = [*tables] if path and not suffix and not table else [table or next(iter(tables))]
-        chosen = {name: table_named(tables, name, found) for name in names}
+            stored.require_ended()
+        names = [table] if table else [*tables_of(stored)]
         if path is None:
             sys.stdout.flush()
-            sys.stdout.buffer.writelines(encoded(chosen[names[0]], format, for_file=False))
+            sys.stdout.buffer.writelines(encode_table(stored, names[0], format, for_file=False))
             return []
-        files = [path if suffix else path / f"{name}.{format}" for name in names]
+        files = {names[0]: path} if suffix else {name: path / f"{name}.{format}" for name in names}
         # Every file is checked before any is written, so that a folder never mixes two runs.
-        outputs = [
-            (_output(file, rows, format), rows)
-            for file, rows in zip(files, chosen.values(), strict=True)
-        ]
-        for output, rows in outputs:
-            output.write(encoded(rows, format, for_file=True))
-    return files
+        contents = {name: encode_table(stored, name, format) for name in files}
+        outputs = {name: _output(file, stored, name, format) for name, file in files.items()}
+        for name, output in outputs.items():
+            output.write(contents[name])
+    return [*files.values()]
 
 
-def _output(path: Path, rows: Rows, format: str) -> OutputFile:
+def _output(path: Path, run: RunReader, table: str, format: str) -> OutputFile:
     def holds_this_table(file: Path) -> bool:
         with file.open("rb") as old:
-            parts = encoded(rows, format, for_file=True)
+            parts = encode_table(run, table, format)
             return all(old.read(len(part)) == part for part in parts) and not old.read(1)
 
     return OutputFile(path, "export", holds_this_table, "Name another place with --out")
+
+
+def tables_of(run: RunReader) -> dict[str, Rows]:
+    """The run's tables by name, the main one first. Until it ends, it has only its results."""
+    summary, tables = run.summary, dict[str, Rows]()
+    if run.kind == "playtest":
+        tables = {"results": partial(run.results, None), "games": partial(run.results, GAME_ROWS)}
+        return _playtest_tables(run) | tables if summary else tables
+    if run.kind in DEAL_KINDS:
+        tables["deals"] = lambda: (shareable(vars(deal)) for deal in run.deals())
+    tables |= {
+        name: partial(summary.__getitem__, name) for name in _SUMMARY_TABLES.get(run.kind, ())
+    }
+    rest = {name: part for name, part in summary.items() if name not in tables}
+    return tables | {"summary": lambda: [rest]} if summary else {}
+
+
+def _playtest_tables(run: RunReader) -> dict[str, Rows]:
+    return {
+        "figures": lambda: (
+            {"bot": each.bot, "figure": each.name}
+            | {"mean": each.mean, "low": each.low, "high": each.high, "games": each.games}
+            for each in readings(run.require_playtest())
+        ),
+        "findings": lambda: run.summary["findings"],
+        "tags": lambda: (
+            {"stage": stage["number"], "bot": " and ".join(dict.fromkeys(stage["players"]))}
+            | {"tag": tag, **figures}
+            for stage in run.summary["stages"]
+            for tag, figures in stage["tags"].items()
+        ),
+        "effects": lambda: (
+            {"bot": study["bot"]} | tag for study in run.summary["effects"] for tag in study["tags"]
+        ),
+    }
+
+
+def encode_table(run: RunReader, name: str, format: str, for_file: bool = True) -> Iterator[bytes]:
+    """A table in pieces. A CSV file begins with the mark by which Excel knows UTF-8."""
+    if name not in (tables := tables_of(run)):
+        run.require_ended()
+        raise NotFoundError(f"Run {run.id} has no table '{name}'. {suggest(name, tables)}")
+    if format == "jsonl":
+        lines: Iterator[str] = (json.dumps(row) + "\n" for row in tables[name]())
+    else:
+        lines = itertools.chain(["\ufeff" * for_file], _csv_lines(tables[name]))
+    pieces = iter(lambda: "".join(itertools.islice(lines, _ROWS_AT_ONCE)), "")
+    return (piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+def _csv_lines(rows: Rows) -> Iterator[str]:
+    filled: dict[tuple[str, ...], bool] = {}
+    for path, value in itertools.chain.from_iterable(map(flattened, rows())):
+        filled[path] = filled.get(path) or value is not None
+    # What is a dict in some rows and None in the rest needs no column of its own.
+    holders = {path[:size] for path in filled for size in range(len(path))}
+    columns = [path for path in filled if filled[path] or path not in holders]
+    as_line = csv.writer(SimpleNamespace(write=str)).writerow  # it returns what `write` does
+    if columns:
+        yield as_line(_cell(".".join(path)) for path in columns)
+    for row in rows():
+        yield as_line(map(_cell, map(dict(flattened(row)).get, columns)))
+
+
+def _cell(value: Any) -> Any:
+    """A spreadsheet would run a text that looks like a formula, unless an apostrophe leads it."""
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False)
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{value}" if risky else value

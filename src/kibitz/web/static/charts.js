@@ -28,8 +28,8 @@ const Charts = (() => {
       const marks = chart.marks.filter((mark) => mark.series === name);
       const shared = name && marks.every((mark) => mark.tone === marks[0].tone) && marks[0].tone;
       const own = colour(shared || `series-${index % 10}`);
-      const grey = names.length > 1 || shared ? blend(own, colour("thin"), 0.3) : colour("thin");
-      const colours = marks.map((mark) => (mark.thin ? grey : mark.tone ? colour(mark.tone) : own));
+      const grey = names.length > 1 || shared ? blend(own, colour("few"), 0.3) : colour("few");
+      const colours = marks.map((mark) => (mark.grey ? grey : mark.tone ? colour(mark.tone) : own));
       const values = marks.map((mark) => scaled(chart, mark.value));
       return { name, index, marks, own, colours, values, count: names.length };
     });
@@ -74,9 +74,9 @@ const Charts = (() => {
     });
   }
 
-  /** The ends of the axis. A thin figure's vast range must not squeeze all the others. */
+  /** The ends of the axis. The vast range of a figure from few games must not squeeze all the others. */
   function span(chart) {
-    const solid = chart.marks.filter((mark) => !mark.thin);
+    const solid = chart.marks.filter((mark) => !mark.grey);
     const ends = (solid.length ? solid : chart.marks).flatMap((mark) => [mark.low, mark.high]);
     // Zoomed in too far, a gap that nobody would notice looks like a gulf.
     const around = chart.reference ? [-0.05, 0.05].map((by) => chart.reference[0] + by) : [];
@@ -125,8 +125,8 @@ const Charts = (() => {
       const aside = ranged ? 0.05 * (each.index - (each.count - 1) / 2) : 0; // or one range would hide another
       const x = each.marks.map((mark) => mark.x + aside);
       const dotted = each.marks.length < 13 || ranged;
-      const line = { color: each.marks.every((mark) => mark.thin) ? each.colours[0] : each.own, width: 2 };
-      const marker = { color: each.colours, size: dotted ? 8 : 4, opacity: dotted || each.marks[0].thin ? 1 : 0 };
+      const line = { color: each.marks.every((mark) => mark.grey) ? each.colours[0] : each.own, width: 2 };
+      const marker = { color: each.colours, size: dotted ? 8 : 4, opacity: dotted || each.marks[0].grey ? 1 : 0 };
       return [...whiskers(chart, each, x, true), { x, y: each.values, mode: "lines+markers", line, marker, ...tips(each.marks) }];
     });
     const places = chart.marks.map((mark) => mark.x);
@@ -157,13 +157,13 @@ const Charts = (() => {
     const table = (cell) =>
       names.map((row) => names.map((column) => marks.get(JSON.stringify([row, column]))).map((mark) => (mark ? cell(mark) : null)));
     const middle = chart.reference?.[0] ?? chart.marks.reduce((sum, mark) => sum + mark.value, 0) / chart.marks.length;
-    const reach = Math.max(0.2, ...chart.marks.map((mark) => (mark.thin ? 0 : Math.abs(mark.value - middle))));
-    const layer = (thin, tints) => ({
+    const reach = Math.max(0.2, ...chart.marks.map((mark) => (mark.grey ? 0 : Math.abs(mark.value - middle))));
+    const layer = (grey, tints) => ({
       type: "heatmap",
-      z: table((mark) => (mark.thin === thin ? mark.value : null)),
-      text: table((mark) => (mark.thin === thin ? `${Math.round(100 * mark.value)}%` : "")).map((row) => row.map((text) => text ?? "")),
+      z: table((mark) => (mark.grey === grey ? mark.value : null)),
+      text: table((mark) => (mark.grey === grey ? `${Math.round(100 * mark.value)}%` : "")).map((row) => row.map((text) => text ?? "")),
       texttemplate: width / names.length > 38 ? "%{text}" : "",
-      textfont: { size: 13, color: colour(thin ? "quiet" : "text") },
+      textfont: { size: 13, color: colour(grey ? "quiet" : "text") },
       colorscale: tints.map((tint, at) => [at / 2, colour(tint)]),
       hovertext: table((mark) => tips([mark]).hovertext[0]),
       ...{ zmin: middle - reach, zmax: middle + reach, xgap: 3, ygap: 3, showscale: false, hoverinfo: "text", hoverongaps: false },

@@ -6,7 +6,7 @@
   if (!form) return;
   const viewer = new Viewer(document.querySelector(".viewer"));
   const BOTS_PAUSE = 350;
-  let table = null; // the address of this tab's worker
+  let session = null; // the address of this tab's worker
   let round = 0; // answers that come for an earlier game are dropped
   let busy = false;
   let offer = null; // the person's moves, while it is their turn
@@ -60,7 +60,7 @@
 
   function play(move) {
     const { turn, moves } = offer;
-    advance(() => post(`${table}/step`, { turn, move: moves.indexOf(move) }));
+    advance(() => post(`${session}/step`, { turn, move: moves.indexOf(move) }));
   }
 
   function take(report) {
@@ -89,7 +89,7 @@
         if (report.ending || report.moves) break;
         say(`Seat ${report.seat} is thinking…`, "busy");
         const pause = new Promise((done) => setTimeout(done, report.frames.length ? BOTS_PAUSE : 0));
-        [report] = await Promise.all([post(`${table}/step`, { turn: report.turn }), pause]);
+        [report] = await Promise.all([post(`${session}/step`, { turn: report.turn }), pause]);
       }
       if (mine !== round) return;
       offer = report.moves ? report : null;
@@ -103,10 +103,10 @@
     busy = false;
   }
 
-  async function sitDown() {
-    if (table) navigator.sendBeacon(`${table}/leave`);
+  async function openSession() {
+    if (session) navigator.sendBeacon(`${session}/leave`);
     const menu = await post(form.dataset.source);
-    table = menu.table;
+    session = menu.session;
     return menu;
   }
 
@@ -117,13 +117,13 @@
     round += 1;
     say("Getting ready. A compiled game can take a minute the first time.", "busy");
     advance(async () => {
-      if (interrupted) await sitDown();
-      return post(`${table}/begin`, { bot: form.bot.value, seat: number(form.seat), seed: number(form.seed) });
+      if (interrupted) await openSession();
+      return post(`${session}/begin`, { bot: form.bot.value, seat: number(form.seat), seed: number(form.seed) });
     });
   };
-  addEventListener("pagehide", () => table && navigator.sendBeacon(`${table}/leave`));
+  addEventListener("pagehide", () => session && navigator.sendBeacon(`${session}/leave`));
 
-  sitDown().then(
+  openSession().then(
     (menu) => {
       const seats = Array.from({ length: menu.players }, (_, seat) => new Option(`Seat ${seat}`, seat));
       form.bot.replaceChildren(...menu.bots.map(([bot, label]) => new Option(label, bot, false, bot === menu.default)));

@@ -20,7 +20,7 @@ function reasonsOf(thought) {
     const expects = thought.exact ? "With best play it scores exactly" : "It expects to score";
     lines.push(`${expects} ${percent(thought.value)}.`);
   }
-  if (thought.sure_gain) lines.push("That gain is sure, so it looked no further.");
+  if (thought.sure_gain) lines.push("This move gains enough for certain, so it looked no further.");
   if (thought.options.length && thought.options[0].action !== thought.action) {
     lines.push("It passed over its best move on purpose.");
   }
@@ -54,7 +54,7 @@ class Viewer {
     const moves = { first: -Infinity, back: -1, next: 1, last: Infinity };
     for (const [name, by] of Object.entries(moves)) this.part(name).onclick = () => this.move(by);
     this.part("slider").oninput = (event) => this.move(Number(event.target.value) - this.index);
-    this.part("eyes").onchange = () => this.show(this.index);
+    this.part("view").onchange = () => this.show(this.index);
     this.part("run").onclick = () => this.run(!this.timer);
     addEventListener("keydown", (event) => {
       const by = { Home: -Infinity, ArrowLeft: -1, ArrowRight: 1, End: Infinity }[event.key];
@@ -79,8 +79,8 @@ class Viewer {
     const seen = frames.find((frame) => frame.seen)?.seen ?? [];
     this.root.classList.toggle("solo", seen.length === 2);
     const names = seen.map((_, place) => (place ? `Seat ${place - 1}'s view` : "Everything"));
-    this.part("eyes").replaceChildren(...names.map((name) => new Option(name)));
-    this.part("eyes").parentElement.hidden = !frames.some((frame) => frame.pictures?.length > 1);
+    this.part("view").replaceChildren(...names.map((name) => new Option(name)));
+    this.part("view").parentElement.hidden = !frames.some((frame) => frame.pictures?.length > 1);
     this.add(frames);
     this.show(index ?? (ending?.error ? frames.length - 1 : 0));
   }
@@ -115,7 +115,7 @@ class Viewer {
   /** The picture at a frame. One that has none, as after a crash, keeps the one before. */
   pictureAt(index) {
     const frame = this.frames.findLast((each, at) => at <= index && each.pictures);
-    return frame?.pictures[frame.seen?.[this.part("eyes").selectedIndex] ?? 0];
+    return frame?.pictures[frame.seen?.[this.part("view").selectedIndex] ?? 0];
   }
 
   show(wanted) {
@@ -136,7 +136,7 @@ class Viewer {
 
   showChanges(frame, changes) {
     const pairs = (rows) => el("dl", "", rows.flatMap(([where, how]) => [el("dt", "", where), el("dd", "", how)]));
-    const raw = this.part("eyes").selectedIndex === 0 ? (frame.changes ?? []) : [];
+    const raw = this.part("view").selectedIndex === 0 ? (frame.changes ?? []) : [];
     const unseen = this.atEnd ? "The move did not finish. This is the state before it." : "It waits for the moves made with it.";
     const none = frame.pictures ? "Nothing that can be seen here." : unseen;
     this.part("changes").parentElement.hidden = !changes;
@@ -186,30 +186,30 @@ async function offerOpinions(viewer, address) {
   };
 }
 
-// A replay's own page fetches its film. A report holds its films, and shows them in a dialog.
+// A replay's own page fetches its frames. A report holds its replays, and shows them in a dialog.
 for (const root of document.querySelectorAll(".viewer[data-source]")) {
   const viewer = new Viewer(root);
   post(root.dataset.source).then(
-    (film) => {
+    (replay) => {
       root.classList.remove("waiting");
-      viewer.load(film);
+      viewer.load(replay);
       // A game whose bots cannot be listed can still be watched.
-      if (film.ending) offerOpinions(viewer, root.dataset.source).catch(() => {});
+      if (replay.ending) offerOpinions(viewer, root.dataset.source).catch(() => {});
     },
     (error) => viewer.part("notes").replaceChildren(el("p", "notice", error.message)),
   );
 }
-for (const dialog of document.querySelectorAll("dialog.film")) {
+for (const dialog of document.querySelectorAll("dialog.replay")) {
   const viewer = new Viewer(dialog.querySelector(".viewer"));
   viewer.root.classList.remove("waiting");
   dialog.onclose = () => viewer.run(false);
-  for (const link of document.querySelectorAll("a[href^='#film-']")) {
+  for (const link of document.querySelectorAll("a[href^='#replay-']")) {
     link.onclick = (event) => {
       event.preventDefault();
-      const film = document.getElementById(link.hash.slice(1));
-      dialog.querySelector("h2").textContent = film.dataset.title;
+      const stored = document.getElementById(link.hash.slice(1));
+      dialog.querySelector("h2").textContent = stored.dataset.title;
       dialog.showModal();
-      viewer.load(JSON.parse(film.textContent));
+      viewer.load(JSON.parse(stored.textContent));
     };
   }
 }

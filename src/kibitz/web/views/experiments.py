@@ -1,155 +1,122 @@
-"""Panels of what a playtest's experiments found: tags' effects, and the game's character."""
+"""Panels of what a playtest's experiments found: what tags are worth, and how games go."""
 
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
-from kibitz.jobs.reports.library import Data
-from kibitz.web.panels import Chart, Mark, Panel, Table, Tile, counted
+from kibitz.game.wording import counted
+from kibitz.jobs.playtest.character import Character
+from kibitz.jobs.playtest.goals import GoalResult
+from kibitz.jobs.playtest.tags.effects import Effect, Effects
+from kibitz.stats import Estimate
+from kibitz.web.panels import Chart, Mark, Panel, Table, Tile, Tiles, Unit
+from kibitz.web.views.stages import ranked
 
 _FEWEST_GAMES = 10
 
-_TONES: Data = {"overpowered": "high", "underpowered": "low", "combination": "high", "twins": "low"}
 _VERDICTS = {
-    "overpowered": "too strong",
-    "underpowered": "too weak",
-    "unsure": "not enough evidence",
-    "combination": "worth more together",
-    "twins": "stand in for each other",
-    "neither": "no link",
+    "overpowered": ("too strong", "high"),
+    "underpowered": ("too weak", "low"),
+    "in line": ("in line with the others", ""),
+    "unsure": ("not enough evidence", ""),
+    "combination": ("worth more together", "high"),
+    "twins": ("stand in for each other", "low"),
+    "neither": ("no link", ""),
 }
+"""Each verdict's words and colour."""
 
 
-def _judged(label: str, estimate: Data, verdict: str, **more: Any) -> Mark:
-    note = _VERDICTS.get(verdict, verdict)
-    return Mark.of(label, estimate, **{"tone": _TONES.get(verdict, ""), "note": note} | more)
+def _judged(label: str, estimate: Estimate, verdict: str) -> Mark:
+    note, tone = _VERDICTS[verdict]
+    return Mark.of(label, estimate, note=note, tone=tone)
 
 
-def _worth(label: str, tag: Data, **more: Any) -> Mark:
-    if tag["verdict"] == "unsure" and tag["reason"]:
-        more |= {"note": f"no verdict: {tag['reason']}", "hollow": True}
-    return _judged(label, tag["effect"], tag["verdict"], usual=tag["usual"], **more)
+def _worth(name: str, tag: Effect, cost: float | None = None) -> Mark:
+    mark = _judged(name, tag.effect, tag.verdict)
+    mark.usual, mark.x = tag.usual, cost
+    if tag.verdict == "unsure" and tag.reason:
+        mark.note, mark.hollow = f"no verdict: {tag.reason}", True
+    return mark
 
 
-def _unjudged(tags: dict[str, Data]) -> list[str]:
-    """Why some tags are hollow."""
-    names = defaultdict(list)
-    for name, tag in tags.items():
-        if tag["verdict"] == "unsure" and tag["reason"]:
-            names[tag["reason"]].append(name)
-    return [f"○ No verdict on {', '.join(each)}: {reason}." for reason, each in names.items()]
-
-
-def strengths(effects: Data) -> Iterator[Panel]:
-    """Each tag's effect in one bot's hands, a chart a group, and then against its cost."""
-    bot = effects["bot"]
-    for group in dict.fromkeys(tag["group"] for tag in effects["tags"]):
-        members = (tag for tag in effects["tags"] if tag["group"] == group)
-        peers = {tag["tag"].removeprefix(f"{group}:"): tag for tag in members}
-        tags = {name: tag for name, tag in peers.items() if tag["effect"]["games"] >= _FEWEST_GAMES}
-        remarks = _unjudged(peers)
+def worths(study: Effects) -> Iterator[Panel]:
+    """Each tag's worth in one bot's hands: for each group a ranking, and a chart against cost."""
+    for group in dict.fromkeys(tag.group for tag in study.tags):
+        peers = {tag.tag.removeprefix(f"{group}:"): tag for tag in study.tags if tag.group == group}
+        tags = {name: tag for name, tag in peers.items() if tag.effect.games >= _FEWEST_GAMES}
+        unjudged = defaultdict(list)
+        for name, tag in peers.items():
+            if tag.verdict == "unsure" and tag.reason:
+                unjudged[tag.reason].append(name)
+        remarks = [f"○ No verdict on {', '.join(each)}: {why}." for why, each in unjudged.items()]
         if untried := len(peers) - len(tags):
             remarks.append(f"Not drawn: {untried} more with under {_FEWEST_GAMES} games.")
-        if left := effects["unmeasured"]:
-            remarks.append(f"Not measured with these bots: {counted(left, 'more tag')}.")
-        noun, worth = group or "tag", "Worth, in points of score"
+        if study.unmeasured:
+            remarks.append(f"These bots did not measure {counted(study.unmeasured, 'more tag')}.")
+        noun = group or "tag"
+        names = noun.capitalize(), "Worth, in points of score"
+        title = f"What is each {noun} worth in {study.bot} play?"
+        about = f"The points that a side loses when it may not use the {noun}. The upright tick is "
+        about += "what others like it are worth. Red is too strong, and purple too weak."
         marks = [_worth(name, tag) for name, tag in tags.items()]
-        yield Panel(
-            f"What is each {noun} worth in {bot} play?",
-            f"The points of score that a side loses when it may not use the {noun}. The upright "
-            "tick is what its peers are worth. Red is too strong, and purple too weak.",
-            Chart("ranges", marks, "points", (noun.capitalize(), worth), reference=(0, "")),
-            remarks=remarks,
-        )
-        priced = {
-            k: tag
-            for k, tag in tags.items()
-            if isinstance(tag["cost"], int | float) and len(tags) > 2
-        }
-        marks = [_worth(k, tag, x=tag["cost"]) for k, tag in priced.items()]
-        column = next((tag["cost_column"] for tag in priced.values()), None) or "cost"
-        yield Panel(
-            f"Value for {column} in {bot} play",
-            f"The dashed line is what each {column} usually buys. Far above it is a bargain.",
-            Chart(
-                "scatter", marks, "points", (noun.capitalize(), worth), across=column.capitalize()
-            ),
-        )
+        yield Chart(title, about, marks, *names, "points", reference=(0, ""), remarks=remarks)
+        marks = [_worth(k, tag, tag.cost) for k, tag in tags.items() if isinstance(tag.cost, float)]
+        if marks and len(tags) > 2:
+            cost = tags[marks[0].label].cost_column or "cost"
+            title = f"Value for {cost} in {study.bot} play"
+            about = f"The dashed line is what each {cost} usually buys. Far above it is a bargain."
+            yield Chart(title, about, marks, *names, "points", "scatter", x_name=cost.capitalize())
 
 
-def combinations(effects: Data) -> Iterator[Panel]:
+def combinations(study: Effects) -> Iterator[Panel]:
     """Pairs of tags."""
-    pairs = sorted(effects["pairs"], key=lambda pair: -pair["synergy"]["mean"])
-    marks = [
-        _judged(
-            " + ".join(t.partition(":")[2] or t for t in pair["tags"]),
-            pair["synergy"],
-            pair["verdict"],
-        )
-        for pair in pairs
-    ]
-    yield Panel(
-        f"Pairs in {effects['bot']} play",
-        "Right of zero, two are worth more together than apart. Left of it, either can do the "
-        "other's job.",
-        Chart("ranges", marks, "points", ("Pair", "Extra worth, in points"), reference=(0, "")),
-    )
+    marks = []
+    for pair in sorted(study.pairs, key=lambda pair: -pair.synergy.mean):
+        label = " + ".join(tag.partition(":")[2] or tag for tag in pair.tags)
+        marks.append(_judged(label, pair.synergy, pair.verdict))
+    about = "Right of 0, two are worth more together. Left of 0, either can do the other's job."
+    title, value = f"Pairs in {study.bot} play", "Extra worth, in points"
+    yield Chart(title, about, marks, "Pair", value, "points", reference=(0, ""))
 
 
-def skill(character: Data) -> Iterator[Panel]:
-    """The ladder of budgets, simple strategies and openings."""
-    texts = {
-        "ladder": ("Does skill matter?", "If more thought scores better, the game rewards skill."),
-        "habits": ("Does a simple habit win?", "A habit that scores well makes thought needless."),
-    }
-    for key, (title, about) in texts.items():
-        rungs = character[key]
-        marks = [
-            Mark.of(f"{r['bot']} vs {r['rival']}" if r["rival"] else r["bot"], r["score"])
-            for r in rungs
-        ]
-        evens = [rung["even"] for rung in rungs if rung["even"] is not None]
+def skill(character: Character) -> Iterator[Panel]:
+    """How bots do that think for longer, that follow one simple rule, or that open differently."""
+    for rungs, title, about in (
+        (character.ladder, "Does skill matter?", "It does if a longer search scores more."),
+        (character.habits, "Does a simple habit win?", "If one does, players need not think."),
+    ):
+        marks = [Mark.of(" vs ".join(filter(None, (r.bot, r.rival))), r.score) for r in rungs]
+        evens = [rung.even for rung in rungs if rung.even is not None]
         even = (statistics.fmean(evens), "even") if evens else None
-        yield Panel(title, about, Chart("ranges", marks, "share", ("Bot", "Score"), reference=even))
-    openings = sorted(character["openings"].items(), key=lambda pair: -pair[1]["mean"])
-    chart = Chart("ranges", [Mark.of(*pair) for pair in openings], "share", ("Opening", "Score"))
-    yield Panel("Openings", f"The first mover's score after each, with {character['bot']}.", chart)
+        yield Chart(title, about, marks, "Bot", reference=even)
+    about = f"The first mover's score after each, with {character.bot}."
+    yield Chart("Openings", about, ranked(character.openings), "Opening")
 
 
-def course(character: Data) -> Iterator[Panel]:
+def over_time(character: Character) -> Iterator[Panel]:
     """How games unfold."""
-    figures: list[tuple[str, str, Any]] = [
-        ("lead_changes", "Lead changes in a game", "number"),
-        ("comebacks", "Games won from behind", "share"),
-        ("forced", "Decisions with one option", "share"),
-        ("idle", "Choices that change nothing", "share"),
+    figures: list[tuple[str, Estimate | None, Unit]] = [
+        ("Lead changes in a game", character.lead_changes, "number"),
+        ("Games won from behind", character.comebacks, "share"),
+        ("Decisions with one option", character.forced, "share"),
+        ("Choices that change nothing", character.idle, "share"),
     ]
-    tiles = [
-        Tile.of(Mark.of(label, character[key]), unit)
-        for key, label, unit in figures
-        if character[key]
-    ]
-    if character["minutes"] is not None:
-        tiles.append(
-            Tile("Minutes to play", f"{character['minutes']:.0f}", "an estimate, for people")
-        )
-    about = f"In {character['bot']} play."
-    yield Panel("The shape of a game", about, tiles, wide=True)
-    for feature, curves in character["features"].items():
+    tiles = [Tile.of(label, estimate, unit) for label, estimate, unit in figures if estimate]
+    if character.minutes is not None:
+        tiles.append(Tile("Minutes to play", f"{character.minutes:.0f}", "an estimate, for people"))
+    yield Tiles("How a game goes", f"In {character.bot} play.", tiles, wide=True)
+    for feature, curves in character.features.items():
         marks = [
-            Mark(f"{at:.0%}", value, size=character["traced"], series=side, x=100 * at)
+            Mark(f"{at:.0%}", value, size=character.traced, series=side, x=100 * at)
             for side, values in curves.items()
             for at, value in ((step / max(len(values) - 1, 1), v) for step, v in enumerate(values))
         ]
-        chart = Chart("lines", marks, "number", ("Percent of the game", feature), "Side")
-        yield Panel(f"{feature[:1].upper()}{feature[1:]} over time", "", chart)
+        title, names = f"{feature} over time", ("Percent of the game", feature)
+        yield Chart(title, "", marks, *names, "number", "lines", "Side")
 
 
-def goals(summary: Data) -> Iterator[Panel]:
-    """The goals that a run was held to."""
-    rows = [[goal["goal"], goal["verdict"], goal["message"]] for goal in summary.get("goals", [])]
-    table = Table.of(["Goal", "Verdict", "Evidence"], rows)
-    yield Panel(
-        "Are the goals met?", "", table, f"{counted(summary['games'])} in the whole run", wide=True
-    )
+def goals(results: list[GoalResult], games: int) -> Iterator[Panel]:
+    """The goals that a run was given."""
+    rows = [[each.goal, each.verdict, each.message] for each in results]
+    footer = f"{counted(games, 'game')} in the whole run"
+    yield Table("Are the goals met?", "", rows, ["Goal", "Verdict", "Evidence"], footer=footer)

@@ -1,106 +1,85 @@
 """A playtest's page."""
 
-from dataclasses import dataclass
-from typing import Any
-
-from kibitz.jobs.reports.library import Data, Run
+from kibitz.game.findings import Finding
+from kibitz.game.wording import counted
+from kibitz.jobs.playtest.figures import StageFigures
+from kibitz.jobs.playtest.report import Playtest
+from kibitz.jobs.reports.run_reader import RunReader
 from kibitz.simulate.game_rows import GAME_ROWS
-from kibitz.web.panels import THIN, View, counted
+from kibitz.web.panels import FEW_GAMES, View
 from kibitz.web.views import experiments, stages
 
-SEATS, STRENGTH, PAIRS, LENGTH = "Seats and roles", "Strength", "Combinations", "Length"
-COURSE, ENDINGS, SKILL, USE = "Over time", "Ways of winning", "Skill", "Use"
-OWN = "Your results"
+GOALS, SEATS, STRENGTH, PAIRS = "Goals", "Seats and roles", "Strength", "Combinations"
+LENGTH, OVER_TIME, ENDINGS, SKILL = "Length", "Over time", "Ways of winning", "Skill"
+USE, RESULTS = "Use", "Your results"
 
-_ORDER = ("Goals", SEATS, STRENGTH, PAIRS, LENGTH, COURSE, ENDINGS, SKILL, USE, OWN)
-
-_KINDS = {
-    "crash": ("The game crashes", None),
-    "hang": ("A rule never returns", None),
-    "softlock": ("The game gets stuck", None),
-    "endless": ("The game never ends", None),
-    "invariant": ("One of your checks fails", None),
-    "nondeterministic": ("The same seed gives different games", None),
-    "seat-advantage": ("Seat {} is favoured", SEATS),
-    "role-advantage": ("{} is favoured", SEATS),
-    "overpowered": ("{} is too strong", STRENGTH),
-    "underpowered": ("{} is too weak", STRENGTH),
-    "unreachable": ("{} is never reached", USE),
-    "goal": ("The goal {} is not surely met", "Goals"),
-    "hidden-information": ("Bots may be peeking", None),
+_EVIDENCE = {
+    "seat-advantage": SEATS,
+    "role-advantage": SEATS,
+    "overpowered": STRENGTH,
+    "underpowered": STRENGTH,
+    "unreachable": USE,
+    "goal": GOALS,
 }
-"""A finding's heading, and the section that has its evidence."""
+"""The section that has the evidence for a kind of finding, if any has."""
 
 
-@dataclass(frozen=True)
-class Item:
-    """A finding, as a page shows it."""
-
-    heading: str
-    finding: Data
-    section: str | None
-    film: str | None
-
-
-def items_of(findings: list[Data]) -> list[Item]:
-    """The findings, worst first. Among equals they keep the playtest's own order."""
-    items = []
-    for number, finding in enumerate(findings):
-        kind, subject = finding["kind"], str(finding["subject"])
-        heading, section = _KINDS.get(kind, (kind.replace("-", " ").capitalize(), None))
-        name = subject.partition(":")[2] or subject if section in (STRENGTH, USE) else subject
-        film = f"findings/{number}" if finding["replay"] else None
-        items.append(Item(heading.format(name), finding, section, film))
-    return sorted(items, key=lambda i: (i.finding["severity"] != "error", i.section == USE))
+def worst_first(findings: list[Finding]) -> list[tuple[Finding, str | None, str | None]]:
+    """The findings as `View.findings` holds them. Among equals they keep their order."""
+    listed = [
+        (each, _EVIDENCE.get(each.kind), each.replay and f"findings/{number}")
+        for number, each in enumerate(findings)
+    ]
+    return sorted(listed, key=lambda entry: (entry[0].severity != "error", entry[1] == USE))
 
 
-def finished(summary: Data) -> dict[str, Data]:
-    """The stages in which some game came to an end, by their bots."""
-    return {stage["title"]: stage for stage in summary["stages"] if stage["seats"]}
+def finished_stages(report: Playtest) -> dict[str, StageFigures]:
+    """The stages in which some game came to an end, by their titles."""
+    return {stage.title: stage for stage in report.stages if stage.seats}
 
 
-def headline(run: Run) -> View:
-    """The verdict in a sentence."""
-    severities = [finding["severity"] for finding in run.summary["findings"]]
-    counts = [counted(n, each) for each in ("error", "warning") if (n := severities.count(each))]
-    text = f"{' and '.join(counts) or 'Nothing wrong found'} in {counted(run.summary['games'])}"
-    worst = dict.fromkeys(item.heading for item in items_of(run.summary["findings"])[:3])
-    clean = "good" if run.summary["games"] >= THIN else ""
-    tone: Any = "error" if "error" in severities else "warning" if severities else clean
-    return View(text, tone, ". ".join(worst))
-
-
-def view(run: Run) -> View:
+def playtest(run: RunReader) -> View:
     """Every panel, for all bots together and for each alone."""
-    summary, page, every = run.summary, headline(run), finished(run.summary)
-    effects = {f"{each['bot']} play": each for each in summary["effects"]}
-    players = {name: stage for name, stage in every.items() if not stage["explores"]} or every
-    bots = [*(every | effects)]
-    page.bots = bots if len(bots) > 1 else []
-    page.roles = sorted({role for stage in every.values() for role in stage["roles"]})
-    charts = f"/runs/{run.id}/results"
-    page.links = {OWN: charts, ENDINGS: f"{charts}?name={GAME_ROWS}"}
-    page.add("Goals", experiments.goals(summary))
-    for bot in ["", *page.bots]:
-        _add_stages(page, {k: v for k, v in every.items() if k == bot} if bot else players, bot)
-        for name, each in effects.items():
+    report = run.require_playtest()
+    view, every, character = _verdict(report), finished_stages(report), report.character
+    studies = {f"{each.bot} play": each for each in report.effects}
+    usual = {name: stage for name, stage in every.items() if not stage.explores} or every
+    view.bots = [*(every | studies)] if len(every | studies) > 1 else []
+    view.roles = sorted({role for stage in every.values() for role in stage.roles})
+    view.links = {RESULTS: "", ENDINGS: f"?name={GAME_ROWS}"}
+    for section in (GOALS, SEATS, STRENGTH, PAIRS, LENGTH, OVER_TIME, ENDINGS, SKILL, USE, RESULTS):
+        view.add(section, [])  # which sets their order
+    view.add(GOALS, experiments.goals(report.goals, report.games))
+    for bot in ["", *view.bots]:
+        chosen = {name: stage for name, stage in every.items() if name == bot} if bot else usual
+        for role in ["", *view.roles]:
+            add_stages(view, chosen, bot, role)
+        view.add(SEATS, stages.matchups(chosen), bot=bot, role="")
+        view.add(USE, stages.tag_use(chosen), bot=bot)
+        view.add(RESULTS, stages.observers_results(chosen), bot=bot)
+        for name, study in studies.items():
             if bot in ("", name):
-                page.add(STRENGTH, experiments.strengths(each), bot=bot)
-                page.add(PAIRS, experiments.combinations(each), bot=bot)
-    if character := summary["character"]:
-        page.remarks = character["remarks"]
-        page.add(COURSE, experiments.course(character))
-        page.add(SKILL, experiments.skill(character))
-    page.sections = {name: page.sections[name] for name in _ORDER if name in page.sections}
-    return page
+                view.add(STRENGTH, experiments.worths(study), bot=bot)
+                view.add(PAIRS, experiments.combinations(study), bot=bot)
+    if character:
+        view.remarks = character.remarks
+        view.add(OVER_TIME, experiments.over_time(character))
+        view.add(SKILL, experiments.skill(character))
+    return view
 
 
-def _add_stages(page: View, sets: stages.Sets, bot: str) -> None:
-    page.add(SEATS, [*stages.seats(sets, "Bots"), *stages.matchups(sets)], bot=bot, role="")
-    for role in ["", *page.roles]:
-        games = stages.games_of_role(sets, role) if role else sets
-        page.add(SEATS, stages.role_seats(sets, role) if role else (), bot=bot, role=role)
-        page.add(LENGTH, stages.length(games, "Bots"), bot=bot, role=role)
-        page.add(ENDINGS, stages.endings(games, "Bots"), bot=bot, role=role)
-    page.add(USE, stages.usage(sets), bot=bot)
-    page.add(OWN, stages.own_results(sets), bot=bot)
+def add_stages(view: View, chosen: stages.Stages, bot: str, role: str = "") -> None:
+    """Add the scores, lengths and endings that one setting of the filters shows."""
+    view.add(SEATS, stages.scores(chosen, role), bot=bot, role=role)
+    view.add(LENGTH, stages.length(chosen, role), bot=bot, role=role)
+    view.add(ENDINGS, stages.endings(chosen, role), bot=bot, role=role)
+
+
+def _verdict(report: Playtest) -> View:
+    severities = [finding.severity for finding in report.findings]
+    counts = [counted(n, each) for each in ("error", "warning") if (n := severities.count(each))]
+    text = f"{' and '.join(counts) or 'Nothing wrong found'} in {counted(report.games, 'game')}"
+    view = View(text, "good" if report.games >= FEW_GAMES else "", worst_first(report.findings))
+    if severities:
+        view.tone = "error" if "error" in severities else "warning"
+    return view

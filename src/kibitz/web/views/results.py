@@ -1,120 +1,78 @@
 """Charts of the user's own results and metrics."""
 
+import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from kibitz.jobs.reports.grouping import Field, Grouping, Results
-from kibitz.jobs.reports.library import Data, Library, NotFoundError, Run
+from kibitz.game.wording import counted
+from kibitz.jobs.playtest.figures import StageFigures
+from kibitz.jobs.reports.grouping import Grouping, Results
+from kibitz.jobs.reports.run_reader import NotFoundError, RunReader
 from kibitz.simulate.game_rows import GAME_ROWS, SAMPLED_GAMES
-from kibitz.web.panels import Chart, Mark, Panel, counted
+from kibitz.web.panels import Chart, Mark, Panel
 
 _MOST_SUGGESTED, _MOST_GROUPS_SUGGESTED = 6, 100
 
 
-@dataclass(frozen=True)
-class Question:
-    """What the explorer's form asks, with what else it could."""
-
-    stage: Data
-    name: str
-    field: str
-    by: str | None
-    stages: list[tuple[int, str]]
-    names: list[tuple[str, str]]
-    results: Results
-
-
-def _names_in(stage: Data) -> list[str]:
-    """The names that a stage has results under."""
-    return [*stage["results"], *[GAME_ROWS] * (bool(stage["seats"]) and not stage["explores"])]
-
-
-def question_of(
-    library: Library,
-    run: Run,
-    stage: int | None,
-    name: str | None,
-    field: str | None,
-    by: str | None,
-) -> Question:
-    """The question asked. Whatever is missing, or left from another result, gets a default."""
-    stages = [each for each in run.summary.get("stages", []) if _names_in(each)]
-    chosen: Data = next(
-        (each for each in stages if each["number"] == stage), next(iter(stages), {})
-    )
-    names = sorted(_names_in(chosen), key=lambda each: each != name) if chosen else []
-    every = ((each, Results(library, run.id, chosen["number"], each)) for each in names)
-    if not (found := next(((each, results) for each, results in every if results.fields), None)):
-        raise NotFoundError(
-            f"Run {run.id} has no results to chart. They come from a playtest's observers, and "
-            "from the games that its bots finish."
-        )
-    name, results = found
-    if field is None or field not in results.fields:
-        field, by = next(_pairs(results.fields), (next(iter(results.fields)), None))
-    return Question(
-        chosen,
-        name,
-        field,
-        by if by in results.fields else None,
-        [(each["number"], each["title"]) for each in stages],
-        [(each, "whole games" if each == GAME_ROWS else each) for each in _names_in(chosen)],
-        results,
+def chosen_results(
+    run: RunReader, number: int | None, name: str | None
+) -> tuple[StageFigures, Results]:
+    """The results of this name in the stage of this number, or else the first that there are."""
+    stages = run.playtest.stages if run.playtest else []
+    for stage in sorted(stages, key=lambda each: each.number != number):
+        for called in sorted(names_in(stage), key=lambda each: each != name):
+            if (results := Results(run, stage.number, called)).fields:
+                return stage, results
+    raise NotFoundError(
+        f"Run {run.id} has no results to chart. They come from a playtest's observers, and from "
+        "the games that its bots finish."
     )
 
 
-def _pairs(fields: dict[str, Field]) -> Iterator[tuple[str, str | None]]:
+def names_in(stage: StageFigures) -> dict[str, str]:
+    """The names that a stage has results under, with what a page calls each."""
+    whole_games = {GAME_ROWS: "whole games"} if stage.seats and not stage.explores else {}
+    return {name: name for name in stage.results} | whole_games
+
+
+def suggestions(results: Results) -> Iterator[tuple[str, str | None]]:
     """Each number, grouped by the first label that could tell something."""
-    labels = [
-        k
-        for k, f in fields.items()
-        if f.kind == "label" and 1 < len(f.values) <= _MOST_GROUPS_SUGGESTED
-    ]
-    for name, field in fields.items():
-        if field.kind != "label":
-            yield name, next(iter(labels), None)
+    labels = {name: each.values for name, each in results.fields.items() if each.kind == "label"}
+    telling = [name for name, values in labels.items() if 1 < len(values) <= _MOST_GROUPS_SUGGESTED]
+    return ((name, next(iter(telling), None)) for name in results.fields if name not in labels)
 
 
-def suggested(library: Library, run: Run) -> Iterator[Panel]:
+def suggested_charts(run: RunReader) -> Iterator[Panel]:
     """Some charts of the observers' results, for a report, in which nobody can ask for more."""
-    for stage in run.summary.get("stages", []):
-        for name in [*stage["results"]][:_MOST_SUGGESTED] if not stage["explores"] else ():
-            results = Results(library, run.id, stage["number"], name)
-            for field, by in [pair for pair in _pairs(results.fields) if pair[1]][:_MOST_SUGGESTED]:
-                grouping = results.grouped(field, by, run.summary["confidence"], whole=False)
-                yield panel(grouping, name, stage)
+    for stage in run.playtest.stages if run.playtest else ():
+        for name in [*stage.results][:_MOST_SUGGESTED] if not stage.explores else ():
+            results = Results(run, stage.number, name)
+            for field, by in itertools.islice(suggestions(results), _MOST_SUGGESTED):
+                if by:
+                    yield chart(stage, results, field, by, results.grouped(field, by))
 
 
-def panel(grouping: Grouping, name: str, stage: Data) -> Panel:
-    """A grouping's chart."""
-    labelled = any(group.value is not None for group in grouping.groups)
-    marks = [
-        Mark.of(
-            group.group if grouping.by or not labelled else group.value,
-            vars(group),
-            (group.value or "") if grouping.by else "",
-            note=counted(group.results, "result") if name != GAME_ROWS else "",
-        )
-        for group in grouping.groups
-    ]
-    if not (grouping.ordered or (labelled and grouping.by)):
+def chart(
+    stage: StageFigures, results: Results, field: str, by: str | None, grouping: Grouping
+) -> Chart:
+    """The chart of one field, grouped by another."""
+    name, is_label, marks = results.name, results.fields[field].kind == "label", []
+    for each in grouping.groups:
+        label, series = (each.group, each.value or "") if by else (each.value or each.group, "")
+        note = counted(each.results, "result") if name != GAME_ROWS else ""
+        marks.append(Mark.of(label, each, series, note=note))
+    if not (by and (is_label or results.fields[by].kind == "number")):
         marks.sort(key=lambda mark: -mark.value)
-    measure = (
-        f"Share where {grouping.field} is true" if grouping.share else f"Average {grouping.field}"
-    )
-    chart = Chart(
-        "bars" if labelled else "ranges",
-        marks,
-        "share" if grouping.share else "number",
-        (grouping.by or grouping.field, "Share" if labelled else measure),
-        grouping.field,
-    )
     if name == GAME_ROWS:
-        about = f"From the first {counted(min(stage['games'], SAMPLED_GAMES))} of {stage['title']}."
+        games = counted(min(stage.games, SAMPLED_GAMES), "game")
+        about = f"From the first {games} of {stage.title}."
     else:
         first = "" if grouping.complete else "the first "
-        about = f"From {first}{counted(grouping.results, f'{name} result')} in {stage['title']}, "
+        about = f"From {first}{counted(grouping.results, f'{name} result')} in {stage.title}, "
         about += "averaged within each game first."
-        about += " A game's branches count alike, however likely each was." * stage["explores"]
-    title = f"{grouping.field}, for each {grouping.by}" if grouping.by else grouping.field
-    return Panel(title[:1].upper() + title[1:], about, chart)
+        about += " A game's branches count alike, however likely each was." * stage.explores
+    title = f"{field}, for each {by}" if by else field
+    if is_label:
+        return Chart(title, about, marks, by or field, "Share", "share", "bars", field)
+    if grouping.share:
+        return Chart(title, about, marks, by or field, f"Share where {field} is true")
+    return Chart(title, about, marks, by or field, f"Average {field}", "number")

@@ -2,189 +2,135 @@
 
 import statistics
 from collections.abc import Iterator
+from functools import partial
 
 from kibitz.bots.personality import Personality, value_at
 from kibitz.game.data import from_data
-from kibitz.jobs.reports.library import Data, Run
-from kibitz.web.panels import Chart, Mark, Panel, Table, View, counted
+from kibitz.game.wording import counted
+from kibitz.jobs.balance.balance import Balance
+from kibitz.jobs.balance.balance import headline as balance_headline
+from kibitz.jobs.balance.restrict import Restricted
+from kibitz.jobs.balance.restrict import headline as restrict_headline
+from kibitz.jobs.reports.run_reader import RunReader
+from kibitz.jobs.training.calibrate import Ladder
+from kibitz.jobs.training.evolve import Evolution
+from kibitz.jobs.training.headlines import evolution_headline, ladder_headline, match_headline
+from kibitz.jobs.training.match import Match
+from kibitz.web.panels import Chart, Mark, Panel, Table, View
 from kibitz.web.views import experiments
 
 _CURVE_STEPS = 12
 
 
-def match(run: Run) -> View:
+def match(run: RunReader) -> View:
     """Ratings, strongest first."""
-    bots, clear = sorted(run.summary["bots"], key=lambda bot: -bot["elo"]), run.summary["clear"]
-    names = [bot["name"] for bot in bots]
-    names = [f"{n} ({at + 1})" if names.count(n) > 1 else n for at, n in enumerate(names)]
-    lead = (
-        f"{names[0]} is the strongest" if clear else f"{names[0]} leads, but the order is not sure"
-    )
-    view = View(f"{lead} after {counted(run.summary['games'])}", "good" if clear else "")
-    pairs = [*zip(names, bots, strict=True)]
-    elos = [Mark(n, bot["elo"], bot["elo_low"], bot["elo_high"], bot["games"]) for n, bot in pairs]
-    panels = [
-        Panel(
-            "Rating",
-            "A bot that is 200 points ahead scores about 76%. Each line is the likely range.",
-            Chart("ranges", elos, "number", ("Bot", "Elo")),
-        ),
-        Panel(
-            "Score",
-            "Against all the others, from every seat. A win scores 100% and a loss 0%.",
-            Chart("ranges", [Mark.of(*pair) for pair in pairs], "share", ("Bot", "Score")),
-        ),
-    ]
-    view.add("Ratings", panels)
-    return view
+    result = run.result(Match)
+    bots, elos, scores = sorted(result.bots, key=lambda bot: -bot.elo), [], []
+    for place, bot in enumerate(bots, start=1):
+        twins = sum(other.name == bot.name for other in bots) > 1
+        name = f"{bot.name} ({place})" if twins else bot.name
+        elos.append(Mark(name, bot.elo, bot.elo_low, bot.elo_high, bot.games))
+        scores.append(Mark(name, bot.score, bot.low, bot.high, bot.games))
+    about = "A bot that is 200 Elo ahead scores about 76%. Each line is the likely range."
+    rating = Chart("Rating", about, elos, "Bot", "Elo", "number")
+    about = "Against all the others, from every seat. A win scores 100% and a loss 0%."
+    view = View(match_headline(result), "good" if result.clear else "")
+    return view.add("Ratings", [rating, Chart("Score", about, scores, "Bot")])
 
 
-def calibrate(run: Run) -> View:
+def calibrate(run: RunReader) -> View:
     """Each level against the one below."""
-    levels, clear = run.summary["levels"], run.summary["clear"]
-    verdict = "each surely above the last" if clear else "not all surely above the last"
-    view = View(f"{counted(len(levels), 'level')}, {verdict}", "good" if clear else "warning")
+    result, games = run.result(Ladder), run.options["games"]
     marks = [
-        Mark.of(
-            f"Level {each['level']}",
-            each | {"games": run.options["games"]},
-            note=f"skill {each['skill']:g}",
-        )
-        for each in levels[1:]
+        Mark(f"Level {v.level}", v.score, v.low, v.high, games, note=f"skill {v.skill:g}")
+        for v in result.levels
+        if v.score is not None
     ]
-    chart = Chart("ranges", marks, "share", ("Level", "Score"), reference=(0.5, "no stronger"))
-    view.add(
-        "Levels",
-        [Panel("Each level against the one below", "Even steps line up.", chart, wide=True)],
-    )
-    return view
+    title, about = "Each level against the one below", "The dots line up if the steps are even."
+    chart = Chart(title, about, marks, "Level", reference=(0.5, "no stronger"), wide=True)
+    view = View(ladder_headline(result), "good" if result.clear else "warning")
+    return view.add("Levels", [chart])
 
 
-def evolve(run: Run) -> View:
+def evolve(run: RunReader) -> View:
     """Strength by generation, and the champion's traits."""
-    summary, options = run.summary, run.options
-    gain = f"scores {summary['score']:.1%} where the start scores {summary['baseline']:.1%}"
-    sure = summary["improved"]
-    view = View(
-        f"The champion {gain}{'' if sure else ', which is no sure gain'}",
-        "good" if sure else "warning",
-    )
+    result, games = run.result(Evolution), run.options["games"]
+    sizes = {"average": games * run.options["population"], "best": games}
     marks = [
-        Mark(str(each["number"]), each[key], size=games, series=series, x=each["number"])
-        for key, series, games in (
-            ("mean", "average", options["games"] * options["population"]),
-            ("best", "best", options["games"]),
-        )
-        for each in summary["generations"]
+        Mark(str(each.number), score, size=sizes[series], series=series, x=each.number)
+        for each in result.generations
+        for series, score in (("average", each.mean), ("best", each.best))
     ]
-    final = Mark.of("Champion", summary | {"games": options["final_games"]})
-    panels = [
-        Panel(
-            "Strength by generation",
-            "Scores against the start and earlier champions. The best of many is partly luck.",
-            Chart("lines", marks, "share", ("Generation", "Score"), "Candidate"),
-        ),
-        Panel(
-            "The final test",
-            "On fresh seeds, against the personality that it started from.",
-            Chart(
-                "ranges",
-                [final],
-                "share",
-                ("Bot", "Score"),
-                reference=(summary["baseline"], "the start"),
-            ),
-        ),
-    ]
-    view.add("Strength", panels)
-    view.add("Traits", _traits(summary))
-    return view
+    about = "Scores against the start and earlier champions. The best of many is partly luck."
+    progress = Chart("Strength by generation", about, marks, "Generation", kind="lines")
+    marks = [Mark("Champion", result.score, result.low, result.high, run.options["final_games"])]
+    about = "In new games, against the personality that it started from."
+    final = Chart("The final test", about, marks, "Bot", reference=(result.baseline, "the start"))
+    view = View(evolution_headline(result), "good" if result.improved else "warning")
+    return view.add("Strength", [progress, final]).add("Traits", _traits(result))
 
 
-def _traits(summary: Data) -> Iterator[Panel]:
-    history = [
-        (g["number"], dict(from_data(g["champion"], Personality).tables()))
-        for g in summary["generations"]
-    ]
-    for path, weights in from_data(summary["champion"], Personality).tables():
+def _traits(result: Evolution) -> Iterator[Panel]:
+    lines = partial(Chart, value_name="Weight", unit="number", kind="lines", series_name="Trait")
+    history = {
+        each.number: dict(from_data(each.champion, Personality).tables())
+        for each in result.generations
+    }
+    for path, weights in from_data(result.champion, Personality).tables():
         name = "weights" if len(path) == 1 else f"{path[2]} for {path[1]}"
-        steps = [step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1)]
-        curves = [
-            Mark(f"{step:.0%}", value_at(curve, step), series=trait, x=100 * step)
-            for trait, curve in weights.items()
-            for step in steps
-        ]
+        heading = f"The champion's {name}", "How much it cares for each trait."
         if all(len(curve) == 1 for curve in weights.values()):
-            steady = [Mark(trait, curve[0]) for trait, curve in weights.items()]
-            chart = Chart("ranges", steady, "number", ("Trait", "Weight"), reference=(0, ""))
+            marks = [Mark(trait, curve[0]) for trait, curve in weights.items()]
+            yield Chart(*heading, marks, "Trait", "Weight", "number", reference=(0, ""))
         else:
-            chart = Chart("lines", curves, "number", ("Percent of the game", "Weight"), "Trait")
-        yield Panel(f"The champion's {name}", "How much it cares for each trait.", chart)
-        drift = [
+            marks = [
+                Mark(f"{share:.0%}", value_at(curve, share), series=trait, x=100 * share)
+                for trait, curve in weights.items()
+                for share in (step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1))
+            ]
+            yield lines(*heading, marks, "Percent of the game")
+        marks = [
             Mark(str(number), statistics.fmean(tables[path][trait]), series=trait, x=number)
             for trait in weights
-            for number, tables in history
+            for number, tables in history.items()
             if trait in tables.get(path, {})
         ]
-        yield Panel(
-            f"How the {name} evolved",
-            "Each generation's champion, averaged over a game.",
-            Chart("lines", drift, "number", ("Generation", "Weight"), "Trait"),
-        )
+        heading = f"How the {name} evolved", "Each generation's champion, averaged over a game."
+        yield lines(*heading, marks, "Generation")
 
 
-def balance(run: Run) -> View:
+def balance(run: RunReader) -> View:
     """The change that was found, and what was tried."""
-    summary, changes = run.summary, run.summary["changes"]
-    found = ", ".join(f"{each['name']}={each['after']}" for each in changes)
-    met = f"The goals are met with {found}" if changes else "The goals are met as the rules stand"
-    view = (
-        View(met, "good") if summary["met"] else View("No setting surely met the goals", "warning")
-    )
-    table = Table.of(
-        ["Rule number", "Before", "After"], [[c["name"], c["before"], c["after"]] for c in changes]
-    )
-    view.add(
-        "Answer",
-        [Panel("The change" if summary["met"] else "The nearest miss", "", table, wide=True)],
-    )
-    view.add("Answer", experiments.goals(summary))
-    fates = {True: "confirmed on fresh seeds", False: "failed on fresh seeds", None: ""}
-    marks = [
-        Mark(
-            ", ".join(f"{name}={v}" for name, v in trial["settings"].items()) or "no change",
-            trial["miss"],
-            x=trial["distance"],
-            tone="good" if trial["confirmed"] else "",
-            note=fates[trial["confirmed"]],
-        )
-        for trial in summary["trials"]
-    ]
+    result = run.result(Balance)
+    rows = [[each.name, each.before, each.after] for each in result.changes]
+    title = "The change" if result.met else "The nearest miss"
+    view = View(balance_headline(result), "good" if result.met else "warning")
+    view.add("Answer", [Table(title, "", rows, ["Rule number", "Before", "After"])])
+    view.add("Answer", experiments.goals(result.goals, result.games))
+    marks, notes = [], {True: "confirmed in new games", False: "failed in new games", None: ""}
+    for trial in result.trials:
+        label = ", ".join(f"{name}={v}" for name, v in trial.settings.items()) or "no change"
+        tone, note = "good" if trial.confirmed else "", notes[trial.confirmed]
+        marks.append(Mark(label, trial.miss, x=trial.distance, tone=tone, note=note))
     chart = Chart(
-        "scatter", marks, "number", ("Setting", "Miss of the goals"), across="Size of the change"
+        "What was tried",
+        "The best lie at the bottom left: a small change that misses no goal.",
+        marks,
+        "Setting",
+        "Distance from the goals",
+        "number",
+        "scatter",
+        x_name="Size of the change",
+        footer=f"{counted(result.games, 'game')} in all",
+        wide=True,
     )
-    about = "The best lie at the bottom left: a small change that misses no goal."
-    view.add(
-        "Search",
-        [Panel("What was tried", about, chart, f"{counted(summary['games'])} in all", wide=True)],
-    )
-    return view
+    return view.add("Search", [chart])
 
 
-def restrict(run: Run) -> View:
+def restrict(run: RunReader) -> View:
     """A side with a restriction, beside one without."""
-    summary = run.summary
-    rules = [
-        f"{word} uses {', '.join(summary[word])}" for word in ("never", "always") if summary[word]
-    ]
-    loss = summary["loss"]
-    verb, sign = ("loses", 100) if loss["mean"] >= 0 else ("gains", -100)
-    ends = sorted(sign * loss[end] for end in ("low", "high") if loss[end] is not None)
-    likely = " (likely {:z.1f} to {:z.1f})".format(*ends) if ends else ""
-    view = View(
-        f"A side that {' and '.join(rules)} {verb} {sign * loss['mean']:.1f} points{likely}"
-    )
-    marks = [Mark.of(name.capitalize(), summary[name]) for name in ("free", "restricted")]
-    chart = Chart("ranges", marks, "share", ("Side", "Score"), reference=(marks[0].value, ""))
-    view.add("Scores", [Panel("With and without", f"In {summary['bot']} play.", chart, wide=True)])
-    return view
+    result = run.result(Restricted)
+    marks = [Mark.of("Free", result.free), Mark.of("Restricted", result.restricted)]
+    about, free = f"In {result.bot} play.", (result.free.mean, "")
+    chart = Chart("With and without", about, marks, "Side", reference=free, wide=True)
+    return View(restrict_headline(result)).add("Scores", [chart])

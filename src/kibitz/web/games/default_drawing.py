@@ -10,40 +10,35 @@ _MOST_ROWS, _MOST_ITEMS, _SHORT = 40, 200, 24
 _SECRET = Card(face_down=True)
 
 
-def sketch(data: Any, players: int) -> Iterator[Row]:
+def default_drawing(data: Any, players: int) -> Iterator[Row]:
     """A snapshot's fields as counters, piles and grids."""
     return islice(_rows_of("", _by_seat(data, players)), _MOST_ROWS)
 
 
-def agreed(versions: list[Any]) -> Any:
-    """What all these snapshots share. The rest was drawn afresh, so it is a secret."""
+def hide_differences(versions: list[Any]) -> Any:
+    """What snapshots of several redeals share. The rest is secret, so it is a face-down card."""
     first = versions[0]
     if all(each == first for each in versions):
         return first
     if all(isinstance(each, list) and len(each) == len(first) for each in versions):
-        return [agreed([*items]) for items in zip(*versions, strict=True)]
+        return [hide_differences([*items]) for items in zip(*versions, strict=True)]
     if all(isinstance(each, dict) and each.keys() == first.keys() for each in versions):
-        return {key: agreed([each[key] for each in versions]) for key in first}
+        return {key: hide_differences([each[key] for each in versions]) for key in first}
     return _SECRET
 
 
-def _members(title: str, data: Any) -> dict[str, Any]:
-    if isinstance(data, list):
-        return {f"{title} {index}".strip(): item for index, item in enumerate(data[:_MOST_ITEMS])}
+def _members(data: dict[str, Any]) -> dict[str, Any]:
+    """A snapshot's attributes (`.name`) and keys (`["name"]`), under their bare names."""
     named = islice(((key, item) for key, item in data.items() if key != ".__class__"), _MOST_ITEMS)
     return {key[1:] if key[0] == "." else key[1:-1].strip('"'): item for key, item in named}
 
 
-def _by_seat(data: Any, players: int) -> Any:
-    """The state, with each field that holds a number a seat split into one field a seat."""
-    if not isinstance(data, dict) or players == 1:
-        return data
+def _by_seat(data: Any, players: int) -> dict[str, Any]:
+    """The state's fields. A list with one number for each seat is split into a field for each."""
     fields: dict[str, Any] = {}
-    for name, item in _members("", data).items():
-        numbers = isinstance(item, list) and all(
-            n is _SECRET or type(n) in (int, float) for n in item
-        )
-        if numbers and len(item) == players:
+    for name, item in _members(data).items() if isinstance(data, dict) else [("state", data)]:
+        per_seat = isinstance(data, dict) and isinstance(item, list) and len(item) == players > 1
+        if per_seat and all(each is _SECRET or type(each) in (int, float) for each in item):
             fields |= {f".{name}[{seat}]": number for seat, number in enumerate(item)}
         else:
             fields[f".{name}"] = item
@@ -57,15 +52,15 @@ def is_simple(data: Any) -> bool:
 
 def _is_small(data: Any) -> bool:
     """Whether it fits on a card."""
-    if is_simple(data):
-        return True
-    items = _members("", data).values()
-    return isinstance(data, dict) and len(items) <= 8 and all(map(is_simple, items))
+    if not isinstance(data, dict):
+        return is_simple(data)
+    items = _members(data).values()
+    return len(items) <= 8 and all(map(is_simple, items))
 
 
 def _as_card(data: Any) -> Card:
     if isinstance(data, dict):
-        members = _members("", data)
+        members = _members(data)
         if _SECRET in members.values():
             return _SECRET
         name = next((key for key, item in members.items() if isinstance(item, str)), None)
@@ -81,25 +76,22 @@ def _is_board(data: list[Any]) -> bool:
     return len(data[0]) > 2 and all(c is None or (is_simple(c) and len(str(c)) < 4) for c in cells)
 
 
-def _rows_of(title: str, data: Any) -> Iterator[Row]:
+def _rows_of(title: str, data: dict[str, Any]) -> Iterator[Row]:
     """A row of a value's simple members, and then the rows of its others."""
     parts: list[Card | Pile | Grid | Counter] = []
     inner: list[Row] = []
-    for name, item in (
-        {"state": data} if not isinstance(data, dict) else _members("", data)
-    ).items():
+    for name, item in _members(data).items():
         path = f"{title} {name}".strip()
         if is_simple(item):
-            parts.append(
-                Counter(name, "?" if item is _SECRET else "none" if item is None else item)
-            )
+            value = "?" if item is _SECRET else "none" if item is None else item
+            parts.append(Counter(name, value))
         elif isinstance(item, list) and _is_board(item):
             inner.append(Row(path, [Grid([[*map(_as_card, row)] for row in item])]))
         elif isinstance(item, list) and all(map(_is_small, item)):
             spread: Spread = "stack" if len(item) > _SHORT and _SECRET in item else "right"
             parts.append(Pile(name, [*map(_as_card, item[:_MOST_ITEMS])], spread=spread))
         elif isinstance(item, list):
-            inner += _rows_of(title, {f".{key}": v for key, v in _members(name, item).items()})
+            inner += _rows_of(title, {f".{name} {n}": v for n, v in enumerate(item[:_MOST_ITEMS])})
         else:
             inner += _rows_of(path, item)
     yield from [Row(title, parts)] if parts else []
