@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 
 from kibitz.backends import engine, openspiel, python, solitaire
 from kibitz.backends.engine.game_files import is_engine_file
-from kibitz.backends.python.modules import find, names_code
+from kibitz.backends.python.modules import failing_as, find, names_code
 from kibitz.game.contract import Game, defines
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.flat import FlatGame, state_class
 from kibitz.game.settings import rule_numbers, with_settings
-from kibitz.game.tracebacks import explain, place_of
+from kibitz.game.tracebacks import place_of
 from kibitz.runs.calls import Call, call_of
 from kibitz.runs.files_read import FILES_READ
 from kibitz.runs.workers import Worker, call_all
@@ -101,14 +101,8 @@ def _construct(owner: type) -> Any:
     if missing := sorted(getattr(owner, "__abstractmethods__", ())):
         wanted = ", ".join(name + _parameters(name) for name in missing)
         raise InputError(f"{owner.__name__} is not complete. Add {wanted}.")
-    try:
+    with failing_as(f"Cannot make {owner.__name__}().", ". Every field needs a default."):
         return owner()
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"Cannot make {owner.__name__}(). {explain(error)}. Every field needs a default."
-        ) from error
 
 
 def _parameters(method: str) -> str:

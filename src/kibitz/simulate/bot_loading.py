@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from kibitz.backends import backend_of
 from kibitz.backends.loading import GameSource, load_game
 from kibitz.backends.python.helpers import maker
 from kibitz.bots.bot import Bot
@@ -17,7 +18,6 @@ from kibitz.bots.searcher import Thinker
 from kibitz.bots.secrets import require_fair
 from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.errors import ContractError, InputError
-from kibitz.game.flat import FlatGame
 from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots, features_of
 from kibitz.game.values import parse_options
@@ -117,7 +117,7 @@ def feature_names(game: Game[Any, Any], deal: Any = None) -> list[str]:
                     raise ContractError("features", f"gave {value!r} for {name}. Give a number.")
                 names[name] = value
         with contextlib.suppress(Exception):  # a playtest is the place to find such errors
-            for _ in range(0 if isinstance(game, FlatGame) else _SAMPLED_ACTIONS):
+            for _ in range(0 if backend_of(game).compiles else _SAMPLED_ACTIONS):
                 seats = range(game.players)
                 moves = [(s, a) for s in seats for a in game.actions(state, s) if a != WAIT]
                 state = game.apply(state, *rng.choice(moves), rng)

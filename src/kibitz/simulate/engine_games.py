@@ -3,7 +3,7 @@
 import functools
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from kibitz.backends.engine.errors import EngineError, EngineLostError
 from kibitz.backends.engine.game import EngineGame, malformed
@@ -29,8 +29,8 @@ _DIFFERS = replace(
 class EngineGames(Interpreter):
     """Runs `loop.play_random_games`, and nothing else."""
 
-    def __init__(self, simulator: Simulator, game: EngineGame) -> None:
-        super().__init__(game)
+    def __init__(self, simulator: Simulator) -> None:
+        super().__init__(game := cast(EngineGame, simulator.game))
         self.mismatch = _DIFFERS
         """The fault for a game that goes another way when it is played step by step."""
         self.worth_auditing = False
@@ -139,10 +139,5 @@ class EngineGames(Interpreter):
 @functools.cache
 def engine_games(simulator: Simulator) -> EngineGames | None:
     """The game's engine, if whole games can be left to it."""
-    game = simulator.game
     fits = simulator.all_random and not simulator.observers and not simulator.varies
-    return (
-        EngineGames(simulator, game)
-        if fits and isinstance(game, EngineGame) and game.can("play")
-        else None
-    )
+    return EngineGames(simulator) if fits and simulator.loaded.backend.plays_whole_games else None

@@ -16,7 +16,7 @@ from kibitz.backends.engine.reply_limit import REPLY_LIMIT
 from kibitz.backends.kernels import interpret
 from kibitz.backends.loading import USERS_LOADING, GameSource, changed_numbers, load_game
 from kibitz.formats.deals import DealLine, read_deals
-from kibitz.game.contract import FromRuleFile, Game, defines
+from kibitz.game.contract import Game, defines
 from kibitz.game.copying import deep_copy
 from kibitz.game.data import Model, replace
 from kibitz.game.errors import InputError, require_positive
@@ -188,7 +188,7 @@ def describe_game(spec: GameSpec) -> GameInfo:
     """In a worker: load the game, and say what it is like."""
     loaded = load(spec)
     game, backend = loaded.game, loaded.backend
-    named = isinstance(spec.game, str) or isinstance(game, FromRuleFile)
+    named = isinstance(spec.game, str) or backend.trusted
     return GameInfo(
         name=backend.title,
         digest=loaded.digest,

@@ -5,9 +5,8 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from kibitz.backends.python.modules import find, names_code
+from kibitz.backends.python.modules import failing_as, find, names_code
 from kibitz.game.errors import InputError, suggest
-from kibitz.game.tracebacks import explain
 from kibitz.game.values import parse_options
 
 T = TypeVar("T")
@@ -31,12 +30,8 @@ def maker(
     def make() -> Any:
         return found(**options) if inspect.isclass(found) else copy.deepcopy(found)
 
-    try:
+    with failing_as(f"Cannot make the {what} {source}."):
         sample = make()
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"Cannot make the {what} {source}. {explain(error)}") from error
     if not isinstance(sample, base):
         raise InputError(f"{source!r} must be a subclass of kibitz.{base.__name__}.")
     return make

@@ -30,9 +30,8 @@ def find(spec: str, base: type | None = None) -> Any:
     parts = _SPEC.fullmatch(spec)
     assert parts
     home, name = parts["home"], parts["name"]
-    with _reporting(home):
-        is_file = home.lower().endswith(".py")
-        module = _run_file(Path(home).expanduser()) if is_file else _import(home)
+    with failing_as(f"Cannot load {home}."):
+        module = _load(home)
     if name is None:
         return _only_subclass(module, home, base)
     if not hasattr(module, name):
@@ -47,23 +46,28 @@ def find(spec: str, base: type | None = None) -> Any:
 
 
 @contextlib.contextmanager
-def _reporting(home: str) -> Iterator[None]:
+def failing_as(problem: str, advice: str = "") -> Iterator[None]:
+    """Turn an error from the user's code in the block into an `InputError` that says where."""
     try:
         yield
     except InputError:
         raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{problem} {explain(error)}{advice}") from error
+
+
+def _load(home: str) -> ModuleType:
+    """The module that a file's path or a module's name stands for."""
+    try:
+        if home.lower().endswith(".py"):
+            return _run_file(Path(home).expanduser())
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
+        return importlib.import_module(home)
     except SyntaxError as error:
         where = place(error.filename or home, error.lineno or 1)
         line = f"\n    {error.text.strip()}" if error.text else ""
         raise InputError(f"{where}: syntax error: {error.msg}{line}") from error
-    except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot load {home}. {explain(error)}") from error
-
-
-def _import(name: str) -> ModuleType:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    return importlib.import_module(name)
 
 
 def _run_file(given: Path) -> ModuleType:
