@@ -1,36 +1,17 @@
-"""Printing goals, restricted play, comparisons and balancing."""
+"""Printing restricted play, comparisons and balancing."""
 
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from kibitz.cli import output
+from kibitz.cli.summary import flags, print_goals, signed
+from kibitz.game.wording import finding_title
 from kibitz.jobs.balance import balance, restrict
-from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.stats import Estimate
 
 if TYPE_CHECKING:
     from kibitz.jobs.reports.compare import Change, Comparison
 
 _MOST_CHANGES = 30
-_COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
-
-
-def signed(estimate: Estimate | None) -> str:
-    """Points for a table, such as "+8.1 ±2.1"."""
-    return f"{100 * estimate.mean:+5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""
-
-
-def flags(flag: str, settings: Mapping[str, object]) -> list[str]:
-    """The words of a command that give these rule numbers."""
-    return [word for name, value in settings.items() for word in (flag, f"{name}={value}")]
-
-
-def print_goals(goals: Sequence[GoalResult]) -> None:
-    """Print each goal's verdict."""
-    for goal in goals:
-        output.line(goal, _COLOURS[goal.verdict], 2)
-    if goals:
-        output.line()
 
 
 def print_restricted(result: restrict.Restricted) -> None:
@@ -67,9 +48,8 @@ def print_comparison(result: "Comparison") -> None:
         ("Still there", "yellow", result.stayed),
     ):
         for finding in findings:
-            subject = finding.where if finding.subject is None else finding.subject
-            about = "" if subject is None else f", {subject}"
-            output.line(f"{heading}: {finding.kind}{about}", colour)
+            where = f", at {finding.where}" if finding.where else ""
+            output.line(f"{heading}: {finding_title(finding)} [{finding.kind}]{where}", colour)
             if findings is result.appeared:
                 output.line(finding.message, indent=2)
     moved = [change for change in result.changes if change.moved]
@@ -90,15 +70,15 @@ def print_balance(result: balance.Balance, game: str) -> None:
         output.counted(result.games, "game"),
     )
     output.line(f"{title}: {tried} in {games} of {result.bot} play\n", "bold")
-    output.line(f"{balance.headline(result)}\n", "green" if result.met else "red")
+    output.line(balance.headline(result), "green" if result.met else "red")
     print_goals(result.goals)
     if not result.met:
         missed = any(goal.verdict == "missed" for goal in result.goals)
         advice = "Widen the ranges, or vary other numbers." if missed else "Raise --games."
-        output.line(f"{advice} More --trials search further.")
+        output.line(f"\n{advice} More --trials search further.")
     elif result.changes:
         base, edits = flags("--set", result.settings), {e.name: e.after for e in result.changes}
-        output.line("No file was changed. To try it, and to see what else it does:")
+        output.line("\nNo file was changed. To try it, and to see what else it does:")
         output.command("kibitz", "playtest", game, *base, *flags("--set", edits))
         output.command("kibitz", "compare", game, *base, *flags("--to", edits))
     output.print_notes(result.notes)

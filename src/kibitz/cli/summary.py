@@ -1,18 +1,25 @@
 """A playtest's summary, for a designer who need not know statistics."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
-from kibitz.cli.balance_output import flags, print_goals, signed
 from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.jobs.playtest.findings import VERDICT_WORDS
+from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects
+from kibitz.stats import Estimate
 
 _MOST_ROWS, _MOST_ALIKE = 24, 6
+_WORTH = (
+    "Worth is the points that a player loses when it may not use the tag. Beyond usual is how much "
+    "more that is than for others of its cost."
+)
+_COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
 
 
 def print_playtest(report: Playtest, game: str) -> None:
@@ -21,7 +28,7 @@ def print_playtest(report: Playtest, game: str) -> None:
     if more := sum(study.games for study in report.effects):
         games += f", and {more:,} more to weigh the tags,"
     title = output.title(report.game, report.settings)
-    output.line(f"{title}: {games} in {report.seconds:.1f} s\n", "bold")
+    output.line(f"{title}: {games} in {report.seconds:.1f} s", "bold")
     _print_findings(report, game)
     print_goals([goal for goal in report.goals if goal.verdict == "met"])
     if stages := [stage for stage in main_stages(report) if stage.seats]:
@@ -43,12 +50,31 @@ def print_playtest(report: Playtest, game: str) -> None:
     output.line(f"Saved as run {report.run} in {shown}.", "dim")
 
 
+def signed(estimate: Estimate | None) -> str:
+    """Points for a table, such as "+8.1 ±2.1"."""
+    return f"{100 * estimate.mean:+5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""
+
+
+def flags(flag: str, settings: Mapping[str, object]) -> list[str]:
+    """The words of a command that give these rule numbers."""
+    return [word for name, value in settings.items() for word in (flag, f"{name}={value}")]
+
+
+def print_goals(goals: Sequence[GoalResult]) -> None:
+    """Print each goal's verdict."""
+    if goals:
+        output.line()
+    for goal in goals:
+        output.line(goal, _COLOURS[goal.verdict], 2)
+
+
 def _print_findings(report: Playtest, game: str) -> None:
     if report.games and not any(finding.severity == "error" for finding in report.findings):
-        output.line("No game crashed, got stuck or went on for ever.\n", "green")
+        output.line("\nNo game crashed, got stuck or went on for ever.", "green")
     unreachable = [finding for finding in report.findings if finding.kind == "unreachable"]
     folded = unreachable[_MOST_ALIKE:]
     for finding in (finding for finding in report.findings if finding not in folded):
+        output.line()
         output.print_finding(finding, report.games)
         if finding.replay:
             output.line("To watch it happen, step by step:", indent=2)
@@ -57,13 +83,11 @@ def _print_findings(report: Playtest, game: str) -> None:
         if folded and finding is unreachable[_MOST_ALIKE - 1]:
             rest = ", ".join(str(other.subject) for other in folded)
             output.line(f"The same goes for: {rest}.", indent=2)
-        output.line()
     flagged = [each for study in report.effects for each in study.tags if each.verdict in FLAGGED]
     if rows := [*dict.fromkeys(each.row for each in flagged if each.row)][:2]:
-        output.line("To search for the smallest change that fixes this, which can take minutes:")
+        output.line("\nTo search for the smallest change that fixes this, which can take minutes:")
         varied = [word for row in rows for word in ("--vary", row)]
         output.command("kibitz", "balance", game, *flags("--set", report.settings), *varied)
-        output.line()
 
 
 def _number(value: float) -> str:
@@ -120,7 +144,7 @@ def _print_side_by_side(
         if len(names) > _MOST_ROWS + 1:
             names[_MOST_ROWS:] = [f"and {len(names) - _MOST_ROWS} more in --json"]
         rows += [[name, *(own.get(name, "") for own in cells)] for name in names]
-    output.print_table([heading, *(stage.title for stage in stages)], rows)
+    output.print_table([heading, *(output.text(stage.title).plain for stage in stages)], rows)
 
 
 def _print_worths(study: Effects, stage: StageFigures) -> None:
@@ -136,7 +160,7 @@ def _print_worths(study: Effects, stage: StageFigures) -> None:
         half = _MOST_ROWS // 2
         rows[half:-half] = [[f"{len(rows) - _MOST_ROWS} more in --json", *[""] * 5]]
     output.line(f"What each tag is worth in {study.bot} play", "bold")
-    output.line("Worth is the points that a player loses when it may not use the tag.", "dim")
+    output.line(_WORTH, "dim")
     output.print_table(["", "Cost", "Offered", "Worth", "Beyond usual", "Verdict"], rows)
 
 

@@ -179,7 +179,7 @@ def _tag_targets(report: "Playtest", too_strong: bool) -> Iterator[Target]:
             name = f"the worth of {each.tag} beyond the usual"
             yield Target(name, excess.mean, excess.reach, *limits, True, margin, each.tag)
         else:
-            yield Target(f"{each.tag}: {each.reason or 'it needs more games'}", tag=each.tag)
+            yield Target(f"{each.tag}, since {each.reason or 'it needs more games'}", tag=each.tag)
 
 
 def _why_unsure(targets: list[Target]) -> str:
@@ -188,5 +188,5 @@ def _why_unsure(targets: list[Target]) -> str:
     worst = max(targets, key=lambda each: each.doubt)
     times = 2 * worst.doubt  # with no more than just enough, it would be an even bet
     more = f"Play about {max(2, math.ceil(times))} times as many games."
-    advice = more if times < 100 else "That may be too close to the limit for any run to tell."
+    advice = more if times < 100 else "That may be too close to the limit to tell."
     return f"There is not enough evidence: {worst}. {advice}"

@@ -115,8 +115,8 @@ def _not_enough(runner: Runner, evidence: Evidence, subject: str, times: float) 
     flag, amount = ("--minutes", budget / 60) if budget else ("--games", games)
     amount *= max(times, 2)
     unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)  # rounds up to two digits
-    advice = f"{flag} {math.ceil(amount / unit) * unit} should be about enough to tell"
-    return f"There is not enough evidence on {subject}. {advice}."
+    enough = math.ceil(amount / unit) * unit
+    return f"There is not enough evidence on {subject}. To find out, try {flag} {enough}."
 
 
 def _some(names: list[str], most: int) -> str:

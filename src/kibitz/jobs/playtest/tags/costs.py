@@ -4,8 +4,7 @@ import dataclasses
 import inspect
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.game.contract import Game
 from kibitz.game.errors import InputError, suggest
@@ -22,14 +21,13 @@ _COST_WORDS = "cost", "price", "mana", "tier", "level", "rarity"
 _MOST_ROWS = 10_000
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """What the game's tables say of a tag."""
 
-    path: str | None = None
-    """The start of its cells' dotted names, if they are rule numbers."""
     cost: Cost = None
     column: str | None = None
+    path: str | None = None
+    """The start of its cells' dotted names, if they are rule numbers."""
 
 
 def tables_of(game: Game[Any, Any]) -> Tables:
@@ -108,6 +106,6 @@ def _match(
     used = column if column in columns else None if column else next(iter(likely), None)
     paths = {tag: f"{table}.{name}" for tag, name in named.items()}
     return {
-        tag: Row(paths[tag] if paths[tag] in settable else None, rows[name].get(used), used)
+        tag: Row(rows[name].get(used), used, paths[tag] if paths[tag] in settable else None)
         for tag, name in named.items()
     }

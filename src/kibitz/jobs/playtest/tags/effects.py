@@ -87,12 +87,10 @@ def judge(
     # The risk of a false alarm is shared by all tags and pairs. Seats and roles have half of it.
     strict = 1 - (1 - confidence) / 2 / (len(rows) + len(banned_pairs))
     fair, reasons = _fair_worths(singles, rows, unmeasured)
-    effects = {
-        tag: _effect(tag, gain, fair.get(tag), reasons.get(tag), rows[tag], confidence, strict)
-        for tag, gain in singles.items()
-    }
+    measured = _Measured(gains, fair, confidence, strict)
+    effects = {tag: measured.effect(tag, rows[tag], reasons.get(tag)) for tag in singles}
     pairs = [
-        _pair(two, gains, effects, [fair[tag] for tag in two], confidence, strict)
+        measured.pair(two, effects)
         for two in banned_pairs
         if all(each[0] in fair and (measures.ALONE, *each) in gains for each in (two, two[::-1]))
     ]
@@ -144,63 +142,56 @@ def _is_small(estimate: Estimate) -> bool:
     return abs(estimate.mean) < min(MATTERS, IN_LINE - estimate.reach)
 
 
-def _effect(
-    tag: str,
-    gain: Gain,
-    fair: FairWorth | None,
-    reason: str | None,
-    row: Row,
-    confidence: float,
-    strict: float,
-) -> Effect:
-    verdict: Verdict = "unsure"
-    usual = excess = None
-    if fair:
-        usual = fair.nearest(gain.mean)
-        # Where less is at stake, a fair tag is worth less. Late in a game, even nothing is fair.
-        floor = -math.inf if fair.excuse == measures.LATE else min(usual, 0.0)
-        if fair.excuse and floor - MATTERS / 2 < gain.mean < usual - MATTERS / 2:
-            usual, reason = gain.mean, fair.excuse
-        elif fair.excuse and gain.mean <= floor:
-            usual = floor
-        excess = gain.estimate(confidence, usual, fair.error)
-        if sign := _sure_sign(gain.estimate(strict, usual, fair.error)):
-            verdict = "overpowered" if sign > 0 else "underpowered"
-        elif _is_small(excess) and not reason:
-            verdict = "in line"
-    group, worth = measures.group_of(tag), gain.estimate(confidence)
-    return Effect(tag, group, verdict, worth, usual, excess, row.cost, row.column, row.path, reason)
+@dataclass(frozen=True)
+class _Measured:
+    """Intervals are given at `confidence`, but a verdict must hold at the `strict` one."""
 
+    gains: dict[Measure, Gain]
+    fair: dict[str, FairWorth]
+    confidence: float
+    strict: float
 
-def _pair(
-    tags: tuple[str, str],
-    gains: dict[Measure, Gain],
-    effects: dict[str, Effect],
-    fairs: list[FairWorth],
-    confidence: float,
-    strict: float,
-) -> Pair:
-    together = gains[measures.SYNERGY, *tags]
-    apart = [gains[measures.ALONE, *tags], gains[measures.ALONE, *tags[::-1]]]
-    synergy, alone = together.estimate(confidence), [gain.estimate(confidence) for gain in apart]
+    def effect(self, tag: str, row: Row, reason: str | None) -> Effect:
+        gain, usual, excess = self.gains[measures.EFFECT, tag, ""], None, None
+        verdict: Verdict = "unsure"
+        if fair := self.fair.get(tag):
+            usual = fair.nearest(gain.mean)
+            # Where less is at stake, a fair tag is worth less. Late in a game, even 0 is fair.
+            floor = -math.inf if fair.excuse == measures.LATE else min(usual, 0.0)
+            if fair.excuse and floor - MATTERS / 2 < gain.mean < usual - MATTERS / 2:
+                usual, reason = gain.mean, fair.excuse
+            elif fair.excuse and gain.mean <= floor:
+                usual = floor
+            excess = gain.estimate(self.confidence, usual, fair.error)
+            if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error)):
+                verdict = "overpowered" if sign > 0 else "underpowered"
+            elif _is_small(excess) and not reason:
+                verdict = "in line"
+        worth = gain.estimate(self.confidence)
+        return Effect(tag, measures.group_of(tag), verdict, worth, usual, excess, *row, reason)
 
-    def is_strong(tag: str, gain: Gain, fair: FairWorth) -> bool:
-        """Any tag counts for more when a side has fewer, so it must be twice what is fair.
+    def pair(self, tags: tuple[str, str], effects: dict[str, Effect]) -> Pair:
+        together = self.gains[measures.SYNERGY, *tags]
+        apart = [self.gains[measures.ALONE, *each] for each in (tags, tags[::-1])]
+        synergy, *alone = (gain.estimate(self.confidence) for gain in (together, *apart))
 
-        Beside a strong tag the others can fall below zero, and then it counts from zero.
-        """
-        excess, scale = effects[tag].excess, 2 * gain.uses / fair.uses
-        if excess is None or excess.mean + excess.reach < 0:
-            return False
-        return _sure_sign(gain.estimate(strict, max(fair.most, 0) * scale, fair.error * scale)) > 0
+        def is_strong(tag: str, gain: Gain) -> bool:
+            """Any tag counts for more when a side has fewer, so it must be twice what is fair.
 
-    weaker, stronger = sorted(each.mean for each in alone)
-    # Two tags that need each other, as buying a card and playing it do, may have their fair worth.
-    due = max(0.0, sum(fair.most for fair in fairs) - weaker - stronger)
-    if _sure_sign(together.estimate(strict, due)) > 0 and synergy.mean > stronger:
-        return Pair([*tags], "combination", synergy, alone)
-    alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
-    if alike and all(map(is_strong, tags, apart, fairs)):
-        return Pair([*tags], "twins", synergy, alone)
-    settled = _is_small(synergy) or synergy.reach < MATTERS / 2
-    return Pair([*tags], "neither" if settled else "unsure", synergy, alone)
+            Beside a strong tag the others can fall below zero, and then it counts from zero.
+            """
+            excess, fair = effects[tag].excess, self.fair[tag]
+            scale = 2 * gain.uses / fair.uses
+            beyond = gain.estimate(self.strict, max(fair.most, 0) * scale, fair.error * scale)
+            return bool(excess and excess.mean + excess.reach >= 0 and _sure_sign(beyond) > 0)
+
+        weaker, stronger = sorted(each.mean for each in alone)
+        # Tags that need each other, as buying a card and playing it do, may have their fair worth.
+        due = max(0.0, sum(self.fair[tag].most for tag in tags) - weaker - stronger)
+        if _sure_sign(together.estimate(self.strict, due)) > 0 and synergy.mean > stronger:
+            return Pair([*tags], "combination", synergy, alone)
+        alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
+        if alike and all(map(is_strong, tags, apart)):
+            return Pair([*tags], "twins", synergy, alone)
+        settled = _is_small(synergy) or synergy.reach < MATTERS / 2
+        return Pair([*tags], "neither" if settled else "unsure", synergy, alone)
