@@ -1,4 +1,4 @@
-"""The one gate that keeps a searching bot from reading a game's secrets.
+"""Keeps a searching bot from reading a game's secrets.
 
 A search plays on from the state that it is given. Unless `redeal` first replaces what its seat
 cannot see, it knows every hidden card. So where a game has no `redeal` and does not set `hidden`,
@@ -41,7 +41,7 @@ class Sign(NamedTuple):
     words: str
     seat: int = 0
     twins: tuple[Any, ...] = ()
-    """If there are any: two states that differ, and look the same to that seat."""
+    """Two states that differ but look the same to `seat`, if such states are the sign."""
 
 
 def require_fair(game: Game[Any, Any]) -> None:
@@ -56,7 +56,7 @@ def sign_of_secrets(game: Game[Any, Any]) -> str | None:
         return None
     if game.hidden:
         return "its `hidden` is true, as it is by default for a LoopGame or a `playerView`"
-    if type(game) is not game.__class__:  # a stand-in, for a game that has passed already
+    if type(game) is not game.__class__:  # a tracer, which wraps a game that has passed already
         return None
     if id(game) not in _signs:
         if len(_signs) >= _MOST_REMEMBERED:

@@ -37,41 +37,13 @@ class Playouts:
 
     def __init__(self, question: Question) -> None:
         self._rules, self._judge = question.plain_judge()
-        self._question, self._game, self._player = question, question.game, question.player
+        self.question, self._game, self._player = question, question.game, question.player
         self._tick, self._chance = Tick.of(self._game.players), Rng()
-        self._drew, self._outlook = False, 0.0
+        self.drew, self.outlook = False, 0.0
         """Whether the last playout drew chance, and its rating when its greedy ticks ran out."""
-        self._first_action: Any = None
+        self.first_action: Any = None
         self.favourite: list[Any] = []
-        """The first action of the playout that scored most, if any beat the ending."""
-
-    def promise(
-        self, onward: Sequence[Any], score: float, thorough: bool
-    ) -> tuple[float, int] | None:
-        """The mean score for beginning with an `onward` action and banking later, and how many
-        rounds later. It settles for any that beats `score`, unless it is to be `thorough`.
-
-        None if time ran out first.
-        """
-        best, first, last_outlook, highest = score, 0, 0.0, score
-        budget = self._question.budget
-        for rounds in _ROUNDS:
-            total, outlook, count, ticks = 0.0, 0.0, 0, rounds * self._game.players
-            while count == 0 or (count < _PLAYOUTS and self._drew):
-                result = self.play(onward, ticks, _ENDING_TICKS, count, budget)
-                if budget.is_out_of_time():
-                    return (best, first) if best > score else None
-                if result is not None and result > highest:
-                    highest, self.favourite = result, [self._first_action]
-                total += score if result is None else result
-                outlook, count = outlook + self._outlook, count + 1
-            if total / count > best + SLACK:
-                best, first = total / count, first if best > score else rounds
-            levelled = rounds >= _USUAL_ROUNDS and outlook / count <= last_outlook
-            if levelled or (best > score and not thorough):
-                break
-            last_outlook = outlook / count
-        return best, first
+        """The first action of the playout that scored most, if any beat the ending on offer."""
 
     def play(
         self, first: Sequence[Any], ticks: int, extra: int, sample: int, budget: Budget | None
@@ -79,10 +51,10 @@ class Playouts:
         """Take one of the `first` actions, and play on for so many ticks. Then look for an ending
         at random, for `extra` more. Returns the score, or None if the game did not end."""
         rules, tick, chance, player = self._rules, self._tick, self._chance, self._player
-        load_dice(chance, self._question.seed, sample, _PLAYOUTS)
-        tick.order._seed(self._question.seed + sample, SEAT_ORDER)
-        before, self._outlook = (position_of(chance), position_of(tick.order)), 0.0
-        state = rules.redeal(self._game.copy(self._question.state), player, tick.order)
+        load_dice(chance, self.question.seed, sample, _PLAYOUTS)
+        tick.order._seed(self.question.seed + sample, SEAT_ORDER)
+        before, self.outlook = (position_of(chance), position_of(tick.order)), 0.0
+        state = rules.redeal(self._game.copy(self.question.state), player, tick.order)
         self._judge.see_teams(rules, state)
         asked = open_tick(rules, tick, state)
         for step in range(1 + ticks + extra):
@@ -92,18 +64,19 @@ class Playouts:
             seat = player if step == 0 or (together and player in seats) else seats[-1]
             options = tick.offers[seat] if step else first
             action = self._choose(state, seat, options, together, step > ticks)
-            self._first_action = self._first_action if step else action
+            self.first_action = self.first_action if step else action
             state = play_action(rules, tick, state, seat, action, together, chance)
             asked = open_tick(rules, tick, state)
             if step == ticks and asked > 0:
-                self._outlook = self._prospect(state, player)
-        self._drew = sample > 0 or before != (position_of(chance), position_of(tick.order))
+                self.outlook = self._judge.rate(rules, state, player)
+        self.drew = sample > 0 or before != (position_of(chance), position_of(tick.order))
         scores = None if asked > 0 else (rules.outcome if asked == OVER else rules.stalled)(state)
         return None if scores is None else self._judge.result(rules.players, scores, player)
 
     def stands_still(self, value: float) -> bool:
         """Whether an action of this value leaves the position rated as it is now."""
-        return abs(value - self._prospect(self._question.state, self._player)) < SLACK
+        now = self._judge.rate(self._rules, self.question.state, self._player)
+        return abs(value - now) < SLACK
 
     def _choose(
         self, state: Any, seat: int, options: Sequence[Any], together: bool, leaving: bool
@@ -115,19 +88,13 @@ class Playouts:
             trial = self._game.copy(state)
             after = play_action(rules, tick, trial, seat, action, together, tick.order)
             if (scores := rules.outcome(after)) is None:
-                ranks.append(0.5 if leaving else self._prospect(after, seat))
+                ranks.append(0.5 if leaving else self._judge.rate(rules, after, seat))
             else:
                 score = self._judge.result(rules.players, scores, seat)
                 ranks.append(score + 1 if score == 1 or (banks and score > 0) else score - 1)
         top = max(ranks, default=0)
         best = [options[index] for index, rank in enumerate(ranks) if rank == top] or options
         return tick.order.choice(best) if len(best) > 1 else best[0]
-
-    def _prospect(self, state: Any, seat: int) -> float:
-        if not self._rules.has_features:
-            return 0.5
-        self._judge.weigh(self._rules, state, seat)
-        return self._judge.prospect(self._rules.players, seat)
 
 
 class Banker:
@@ -157,13 +124,32 @@ class Banker:
     def promise(
         self, playouts: Playouts, onward: Sequence[Any], score: float, thorough: bool
     ) -> float | None:
-        """What playing on would score, if that beats `score`. Else `score`, or None if unknown."""
+        """The mean score for beginning with an `onward` action and banking later, if that beats
+        `score`. Otherwise `score`, or None if time ran out first.
+
+        It settles for the shortest playouts that beat `score`, unless it is to be `thorough`.
+        """
         if self._grace:
             self._grace -= 1
             return 1.0
-        found = playouts.promise(onward, score, thorough)
-        self._grace = found[1] // 4 if found else 0
-        return found[0] if found else None
+        best, highest, last_outlook, budget = score, score, 0.0, playouts.question.budget
+        for rounds in _ROUNDS:
+            total, outlook, count, ticks = 0.0, 0.0, 0, rounds * playouts.question.game.players
+            while count == 0 or (count < _PLAYOUTS and playouts.drew):
+                result = playouts.play(onward, ticks, _ENDING_TICKS, count, budget)
+                if budget.is_out_of_time():
+                    return best if best > score else None
+                if result is not None and result > highest:
+                    highest, playouts.favourite = result, [playouts.first_action]
+                total += score if result is None else result
+                outlook, count = outlook + playouts.outlook, count + 1
+            if total / count > best + SLACK:
+                best, self._grace = total / count, self._grace if best > score else rounds // 4
+            levelled = rounds >= _USUAL_ROUNDS and outlook / count <= last_outlook
+            if levelled or (best > score and not thorough):
+                break
+            last_outlook = outlook / count
+        return best
 
     def note(self, question: Question, value: float) -> None:
         """Take the value of a decision's best action, and find out now and then if it is stuck."""

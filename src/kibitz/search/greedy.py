@@ -45,11 +45,9 @@ def play_greedily(
         if len(actions) == 0 or WAIT in actions:
             return 1 if is_won(rules, rules.stalled(state)) else 0
         count = min(len(actions), _MOST_ACTIONS)
-        view = (
-            rules.redeal(positions.copy(rules, state, _VIEW), 0, work.rng)
-            if rules.has_redeal
-            else state
-        )
+        view = state
+        if rules.has_redeal:
+            view = rules.redeal(positions.copy(rules, state, _VIEW), 0, work.rng)
         for index in range(count):
             after = rules.apply(positions.copy(rules, view, _TRIAL), 0, actions[index], work.rng)
             work.scores[index] = _score(rules, after) + work.rng._below(_NOISE)

@@ -59,6 +59,13 @@ class Judge:
             lead = _HUGE if lead > 0 else -_HUGE if lead < 0 else 0.0
         return 0.5 + FIRMEST * lead / (abs(lead) + self.scale)
 
+    def rate(self, rules: Slots, state: Any, seat: int) -> float:
+        """The seat's expected score in an unfinished position. Without features it is even."""
+        if not rules.has_features:
+            return 0.5
+        self.weigh(rules, state, seat)
+        return self.prospect(rules.players, seat)
+
     def result(self, players: int, scores: Any, seat: int) -> float:
         """The mean score of the seat's side in a game that has ended."""
         require_scores(scores, players)

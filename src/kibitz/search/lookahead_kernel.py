@@ -41,7 +41,7 @@ _DOUBT = 0.9999
 
 @dataclass
 class Frame:
-    """One position on the line that is being searched."""
+    """One position on the line that is being searched. The defaults are the root's."""
 
     seat: int = 0
     maximizing: bool = True
@@ -156,13 +156,7 @@ def _open_root(rules: Slots, work: AlphaBeta, positions: Positions, root: Any, r
     work.judge.see_teams(rules, state)
     frame, work.ply = work.frames[0], 0
     asked = open_tick(rules, work.tick, state)
-    frame.seat, frame.maximizing, frame.together = (
-        work.player,
-        True,
-        asked > 1 and work.tick.together,
-    )
-    frame.first = frame.waited = frame.draws = 0
-    frame.entry, frame.proven, frame.certain = _NO_ENTRY, True, True
+    frame.seat, frame.together, frame.proven = work.player, asked > 1 and work.tick.together, True
     _begin(frame, 0.0, 1.0)
     for index in range(frame.count):
         work.ranks[index], work.worst[index] = UNSEEN, 1.0
@@ -185,8 +179,8 @@ def _descend(rules: Slots, work: AlphaBeta, positions: Positions, frame: Frame) 
     while True:
         if frame.samples:
             load_dice(chance, work.seed + frame.draws, frame.sample, frame.samples)
-        before = chance._a, chance._b
-        after = _step(rules, work, frame, positions.copy(rules, state, ply + 1), action)
+        before, copy = (chance._a, chance._b), positions.copy(rules, state, ply + 1)
+        after = play_action(rules, work.tick, copy, frame.seat, action, frame.together, chance)
         if frame.samples or (chance._a == before[0] and chance._b == before[1]):
             break
         frame.samples = max(min(2, work.samples), work.samples >> min(frame.draws, 8))
@@ -201,23 +195,12 @@ def _descend(rules: Slots, work: AlphaBeta, positions: Positions, frame: Frame) 
     child.depth = frame.depth - 1
     if child.depth == 0 or ply + 2 == MOST_PLIES:
         work.unfinished, child.proven = work.unfinished + 1, False
-        return _estimate(rules, work, after)
+        return work.ceiling * work.judge.rate(rules, after, work.player)
     child.waited = frame.waited | 1 << (frame.seat & 31) if waits else 0
     child.draws, child.first = frame.draws + (frame.samples > 0), frame.first + frame.count
     if frame.samples or (ply == 0 and work.every_value):
         return _open(rules, work, positions, after, 0.0, 1.0)
     return _open(rules, work, positions, after, frame.alpha, frame.beta)
-
-
-def _step(rules: Slots, work: AlphaBeta, frame: Frame, state: Any, action: Any) -> Any:
-    return play_action(rules, work.tick, state, frame.seat, action, frame.together, work.chance)
-
-
-def _estimate(rules: Slots, work: AlphaBeta, state: Any) -> float:
-    if not rules.has_features:
-        return work.ceiling * 0.5
-    work.judge.weigh(rules, state, work.player)
-    return work.ceiling * work.judge.prospect(rules.players, work.player)
 
 
 def _open(
@@ -248,9 +231,9 @@ def _open(
         frame.entry = positions.entry(ply)
         if frame.entry == known:
             work.notes[known] = 0
-        elif frame.entry != _NO_ENTRY and _is_about(work.notes[frame.entry], frame.seat):
-            note, value = work.notes[frame.entry], work.values[frame.entry]
-            hint, depth = note >> 18, note >> 2 & _PROVEN
+        note = 0 if frame.entry == _NO_ENTRY else work.notes[frame.entry]
+        if note != 0 and note >> 10 & 255 == frame.seat:
+            value, hint, depth = work.values[frame.entry], note >> 18, note >> 2 & _PROVEN
             lower, upper = note & _AT_LEAST != 0, note & _AT_MOST != 0
             settled = (lower and (upper or value >= beta)) or (upper and value <= alpha)
             if settled and depth >= frame.depth:
@@ -282,10 +265,6 @@ def _ask_for_room(work: AlphaBeta, needed: int, order: tuple[int, int, int, int]
     return UNSEEN
 
 
-def _is_about(note: int, seat: int) -> bool:
-    return note != 0 and note >> 10 & 255 == seat
-
-
 def _next_seat(work: AlphaBeta, frame: Frame, asked: int) -> int:
     """The first seat that has not waited. Of those who choose together, the searcher."""
     seats = work.tick.seats
@@ -301,10 +280,11 @@ def _rank(rules: Slots, work: AlphaBeta, positions: Positions, frame: Frame, sta
     actions, origins, ranks = work.actions, work.origins, work.ranks
     for at in range(frame.first, frame.first + frame.count):
         action, origin = actions[at], origins[at]
-        after = _step(rules, work, frame, positions.copy(rules, state, _RANKING_PLACE), action)
+        copy = positions.copy(rules, state, _RANKING_PLACE)
+        after = play_action(rules, work.tick, copy, frame.seat, action, frame.together, work.chance)
         scores = rules.outcome(after)
         if scores is None:
-            value = _estimate(rules, work, after)
+            value = work.ceiling * work.judge.rate(rules, after, work.player)
         else:
             value = work.judge.result(rules.players, scores, work.player)
         rank, to = value if frame.maximizing else -value, at

@@ -14,7 +14,7 @@ from collections.abc import Generator, Mapping
 from concurrent.futures import Future, InvalidStateError
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from kibitz.backends.loading import GameSource, load_game
 from kibitz.bots.bot import Bot
@@ -134,7 +134,7 @@ class Thinking(Future[Any]):
             self.set_exception(error) if error else self.set_result(actions[reply.result()])
 
 
-class Opponent:
+class Opponent(contextlib.AbstractContextManager["Opponent"]):
     """One bot for one seat. Make it once, since starting takes seconds, and close it at the end.
 
     `ready` is a future that is done when it has loaded and compiled. `think` may come sooner.
@@ -200,9 +200,6 @@ class Opponent:
         """End the process."""
         self._thinking.cancel()
         self._closing()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -46,9 +46,9 @@ class Replay(Result):
     error: Finding | None
     rules_changed: bool
     refused: str | None
-    """Where today's rules turn away from the recording, if they do."""
+    """Why today's rules cannot play the game as it was recorded, if they cannot."""
     fits: bool
-    """False if the rules turn away from the recording, so that it cannot reach its error."""
+    """False if it is `refused`, so that it cannot show whether its error is fixed."""
 
     def assert_fixed(self) -> None:
         """Fail a test if the error is still there, or the replay no longer reaches its place."""
@@ -71,30 +71,26 @@ def replay(
     """Run a replay file again, in a worker process. Any game but a bundled one must be given."""
     require_positive(max_actions=max_actions, hang_seconds=hang_seconds)
     recording = Recording.load(Path(file))
-    limit = max_actions or recording.script.max_actions
-    recording = replace(
-        recording,
-        hang_seconds=hang_seconds or recording.hang_seconds,
-        script=replace(recording.script, max_actions=limit),
-    )
+    script = replace(recording.script, max_actions=max_actions or recording.script.max_actions)
+    seconds = hang_seconds or recording.hang_seconds
+    recording = replace(recording, script=script, hang_seconds=seconds)
     return rerun(recording, named_game(game, recording.game, recording.bundled, f"{file} records"))
 
 
 def rerun(recording: Recording, game: GameSource, how: Following = follow_showing) -> Replay:
     """Play a recording in a worker. `how` says what is noted of each state."""
     script = recording.script
-    spec = GameSpec.of(
-        game, {"settings": recording.settings, "hang_seconds": recording.hang_seconds}
-    )
+    options = {"settings": recording.settings, "hang_seconds": recording.hang_seconds}
+    spec = GameSpec.of(game, options)
     with started(1) as (worker,):
         changed, diverged = info_of(worker, spec).digest != recording.digest, None
         if recording.kind == "nondeterministic":  # first, since a process's first game may differ
             diverged = find_divergence(worker, spec, [(script, True)])
         playback = follow(worker, spec, script, how)
     fault = diverged or playback.fault
-    if fault and fault.kind == "slow" != recording.kind:
+    if fault and fault.kind == "slow" and recording.kind != "slow":  # a long game is no error
         fault = None
-    refused = None if fault else _departure(recording, playback)
+    refused = None if fault else _refusal(recording, playback)
     afterwards = None
     if script.repeat:
         afterwards = f"The last {script.repeat} of these actions are then played again and again."
@@ -121,7 +117,7 @@ def _moves(playback: Playback) -> list[Move]:
     return moves
 
 
-def _departure(recording: Recording, playback: Playback) -> str | None:
+def _refusal(recording: Recording, playback: Playback) -> str | None:
     """Why a playback without an error never came to the place of the recorded one."""
     script, played = recording.script, len(playback.steps)
     if recording.kind in UNENDED and playback.outcome is not None:

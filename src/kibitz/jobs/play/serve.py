@@ -5,7 +5,7 @@ import secrets
 import socket
 import threading
 from collections.abc import Callable, Mapping
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 from kibitz.backends.engine.channel import Channel, Hello, ProtocolError, parse
 from kibitz.backends.engine.game import EngineGame, game_class
@@ -22,7 +22,7 @@ from kibitz.simulate.rule_errors import reporting_errors
 _POLL_SECONDS = 0.2
 
 
-class Server:
+class Server(contextlib.AbstractContextManager["Server"]):
     """Answers each caller on a thread of its own, until it is closed."""
 
     def __init__(self, listener: socket.socket, answer: Callable[[Channel], None]) -> None:
@@ -41,9 +41,6 @@ class Server:
         """Stop listening, and hang up on every caller."""
         self._closed.set()
         self._thread.join()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *error: object) -> None:
         self.close()

@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from kibitz.bots.personality import Personality
-from kibitz.game.data import Model
+from kibitz.game.data import replace
 from kibitz.game.rng import seed_for, words_of
 from kibitz.jobs.training.blocks import FAILED, Blocks, Ready
 from kibitz.jobs.training.ratings import Block, Standings
 from kibitz.runs.sources import Source, source_of, unpickled
-from kibitz.search.ticks import RandomSeats
 from kibitz.simulate import loop
 from kibitz.simulate.bot_loading import BotSource, feature_names, personality_of
 from kibitz.simulate.ledger import Ledger
-from kibitz.simulate.lineup import Entrant, Lineup
+from kibitz.simulate.lineup import RANDOM, Entrant, Lineup
 from kibitz.simulate.options import Options
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.run import Run
-from kibitz.simulate.spec import GameSpec, load
+from kibitz.simulate.simulator import simulator_of
+from kibitz.simulate.spec import GameSpec
 
 _SAMPLED_ACTIONS = 200
 
@@ -60,37 +60,6 @@ class Tournament:
         self._phase += 1
 
 
-class _Start(Model, frozen=True):
-    """The personality that self-play starts from, and what a worker found out with it."""
-
-    personality: Personality
-    features: list[str]
-    has_chance: bool
-    ready: Ready
-
-
-class _StartFinder(Model, frozen=True):
-    spec: GameSpec
-    bot: Source
-
-    def find(self) -> _Start:
-        """In a worker: read the personality, compile its search, and play a short random game."""
-        loaded = load(self.spec)
-        with reporting_errors(loaded.game, "Setting up"), loaded.watching():
-            personality = personality_of(unpickled(self.bot), loaded.game)
-        blocks = Blocks(self.spec, Lineup([Entrant(personality)], [personality.name]))
-        ready, simulator = blocks.prepare(), blocks.simulator
-        rules, players = simulator.bare_rules(), simulator.game.players
-        episode, seats = loop.Episode.of(players, _SAMPLED_ACTIONS), RandomSeats.of(players)
-        episode.begin(0, players, seats)
-        before = words_of(episode.chance)
-        with reporting_errors(loaded.game, FAILED), loaded.watching():
-            state = simulator.first_state(0, rules, episode.chance)
-            loop.play_game(rules, episode, Ledger.of(1, players), seats, state, None, None)
-            features = feature_names(rules.game, simulator.deals[0].deal)
-        return _Start(personality, features, words_of(episode.chance) != before, ready)
-
-
 class SelfPlay(Tournament):
     """Matches between versions of the personality `start`, each on seeds of its own."""
 
@@ -98,12 +67,13 @@ class SelfPlay(Tournament):
         self, run: Run, bot: BotSource | None, options: dict[str, Any], shared: Options
     ) -> None:
         """`options` must hold the seed and the opening."""
-        found = run.prepare(_StartFinder(run.spec, source_of(bot or "")).find)
-        super().__init__(run, found.ready, options, shared)
-        self.start, self.features, self.seed = found.personality, found.features, options["seed"]
-        self._sides, self._opening = found.ready.sides, options["opening"]
+        source = source_of(bot or "")
+        self.start, self.features, has_chance = run.worker.call(_survey, run.spec, source)
+        ready = run.prepare(Blocks(run.spec, Lineup([Entrant(self.start)], [""])).prepare)
+        super().__init__(run, ready, options, shared)
+        self.seed, self._sides, self._opening = options["seed"], ready.sides, options["opening"]
         if self._opening is None:  # without chance, good bots would play one game over and over
-            self._opening = 0 if found.has_chance else run.info.players + 1
+            self._opening = 0 if has_chance else run.info.players + 1
 
     def play(
         self,
@@ -127,3 +97,19 @@ class SelfPlay(Tournament):
         rounds = math.ceil(games * len(pairs) / job.games_a_round)
         self.play_rounds(title, progress, job, rounds, standings)
         return standings
+
+
+def _survey(spec: GameSpec, bot: Source) -> tuple[Personality, list[str], bool]:
+    """In a worker: the bot's personality, the game's features, and whether it draws chance."""
+    simulator = simulator_of(replace(spec, max_actions=_SAMPLED_ACTIONS), RANDOM, 0)
+    game, episode, seats = simulator.game, simulator.episode, simulator.streams
+    with reporting_errors(game, "Setting up"), simulator.watching():
+        personality = personality_of(unpickled(bot), game)
+    simulator.loaded.check_deals()
+    episode.begin(0, game.players, seats)
+    before, rules = words_of(episode.chance), simulator.bare_rules()
+    with reporting_errors(game, FAILED), simulator.watching():
+        state = simulator.first_state(0, rules, episode.chance)
+        loop.play_game(rules, episode, Ledger.of(1, game.players), seats, state, None, None)
+        features = feature_names(rules.game, simulator.deals[0].deal)
+    return personality, features, words_of(episode.chance) != before
