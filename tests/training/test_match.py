@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +67,13 @@ def test_equal_bots_are_seldom_called_apart_when_the_seed_picks_the_winner():
         return standings.is_above(0, 1, 0.95) or standings.is_above(1, 0, 0.95)
 
     assert sum(is_called(kibitz.Rng(seed)) for seed in range(200)) <= 18
+
+
+def test_a_named_match_refuses_a_personality_that_has_changed():
+    def match(scale):
+        Path("p.toml").write_text(f'search = "greedy"\nscale = {scale}')
+        return kibitz.match("tictactoe", ["p.toml", "random"], games=2, name="cup", workers=1)
+
+    assert match(5).run == match(5).run
+    with pytest.raises(kibitz.InputError, match="contents of the bots"):
+        match(6)
