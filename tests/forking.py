@@ -28,7 +28,7 @@ SERVERS = "KIBITZ_TEST_SERVERS"
 # No bundled game, since a game's digest comes from watching it load.
 FOR_WORKERS = [
     "kibitz.jobs.check.check",
-    "kibitz.backends.solitaire.rule_files",
+    "kibitz.backends.solitaire.game",
     "importlib.metadata",
 ]
 FOR_ALL = [

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kibitz.backends.loop.game import LoopGame as LoopGame
     from kibitz.backends.loop.greenlets import Ask as Ask
     from kibitz.jobs.check.check import CheckReport as CheckReport, check as check
-    from kibitz.jobs.puzzles.guidance import (
+    from kibitz.jobs.puzzles.hints import (
         Hint as Hint,
         Tutorial as Tutorial,
         hint as hint,

@@ -15,7 +15,7 @@ def compiled_verdict(game, way):
     rules = kibitz.load_game(game("wide:Hoard"), {"way": way})
     solver = solver_for(rules, interpreted=False)
     assert solver.kernels.compiled
-    return solver.decide(rules, rules.setup(kibitz.Rng()), Limits(nodes=100)).verdict
+    return solver.decide(rules.setup(kibitz.Rng()), Limits(nodes=100)).verdict
 
 
 def test_a_number_that_does_not_fit_sends_the_search_to_the_interpreter(game):

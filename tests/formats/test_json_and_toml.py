@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import kibitz
 from kibitz.backends.engine.game_files import EngineFile
-from kibitz.backends.solitaire.rule_files import read_rules
+from kibitz.backends.solitaire.game import read_rules
 from kibitz.bots.personality_files import read_personality
 from kibitz.formats.deals import read_deal_lines
 from kibitz.formats.packs import PackWriter, ProvedDeal, read_pack

@@ -128,6 +128,12 @@ def test_a_bad_rule_file_names_the_line(text, words):
         kibitz.load_game("mine.toml")
 
 
+def test_a_setting_from_python_is_checked_like_a_line_of_the_file():
+    with pytest.raises(kibitz.InputError, match="build must be one of the values"):
+        kibitz.load_game("freecell", {"build": 5})
+    assert kibitz.load_game("converge", {"target": 7}).target_ranks() == [6] * 4
+
+
 def test_a_rule_file_as_people_save_it():
     Path("mine.toml").write_text('Cells = "2"\r\nbuild = \u201cSuit\u201d', "utf-8-sig", newline="")
     assert kibitz.load_game("mine.toml") == kibitz.load_game("bakers", {"cells": 2, "name": "mine"})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import kibitz
-from kibitz.jobs.puzzles.proving import attempt
+from kibitz.jobs.puzzles.proving import Puzzle
 from kibitz.search.solver import Limits
 
 MOST_STATES = 4000
@@ -119,10 +119,11 @@ def compare(family, seed):
         if not game.outcome(state) and (actions := list(game.actions(state, 0))):
             state = game.apply(state, 0, rng.choice(actions), rng)
     if truth := brute_force(game, state):
-        found = attempt(game, lambda: game.copy(state), Limits(), interpreted=False)
-        assert found.result.verdict == truth, (seed, game)
+        puzzle = Puzzle(game, lambda: game.copy(state), Limits(), interpreted=False)
+        answer = puzzle.decide()
+        assert answer.verdict == truth, (seed, game)
         if truth == "solvable":
-            found.proof()  # raises unless the plain rules allow every action
+            puzzle.proof(answer.line)  # raises unless the plain rules allow every action
     return truth
 
 

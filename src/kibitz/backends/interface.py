@@ -5,6 +5,7 @@ import inspect
 from pathlib import Path
 from typing import Any
 
+from kibitz.backends.reduced import Reduced
 from kibitz.game.contract import FromRuleFile, Game
 from kibitz.game.snapshots import snapshot
 from kibitz.game.tracebacks import is_kibitz
@@ -30,6 +31,10 @@ class Backend:
         self.game = game
         self.trusted = isinstance(game, FromRuleFile)
         """The rules are a library's or Kibitz's own, so the solver need not test what it finds."""
+
+    def reduced(self, state: Any) -> Reduced:
+        """What the solver searches for this position: a smaller game, or else the game itself."""
+        return Reduced(self.game, state, self.game.solver_steps)
 
     def explain(self, state: Any, action: Any) -> tuple[str, Any]:
         """An action in a tutorial: as words, and as data."""

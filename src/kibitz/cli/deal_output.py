@@ -1,11 +1,14 @@
 """What the commands for deals print."""
 
+from __future__ import annotations
+
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
 from kibitz.cli.output import counted, print_notes, print_table, title
+from kibitz.jobs.puzzles import pack, winnability
 
 if TYPE_CHECKING:
     from kibitz import Hint, Pack, Shortcut, Solution, Tutorial, Verification, Winnability
@@ -16,22 +19,19 @@ _MOST_FINDINGS = _MOST_LISTED = 20
 
 
 def _listed(name: str, values: list[Any]) -> str:
-    return (
-        f"{name}={','.join(map(str, values[:_MOST_LISTED]))}{',...' * (len(values) > _MOST_LISTED)}"
-    )
+    more = ",..." if len(values) > _MOST_LISTED else ""
+    return f"{name}={','.join(map(str, values[:_MOST_LISTED]))}{more}"
 
 
-def print_solution(solution: "Solution") -> None:
+def print_solution(solution: Solution) -> None:
     """Print one deal's line."""
-    detail = f" in {counted(len(solution.moves), 'move')}" * (solution.verdict == "solvable")
-    detail += f", at the limit on {solution.limit}" if solution.limit else ""
-    effort = f"({counted(solution.nodes, 'node')}, {solution.seconds:.2f} s)"
-    output.verbatim(
-        f"{solution.id}: {solution.verdict}{detail} {effort}", _COLOURS[solution.verdict]
-    )
+    words = solution.verdict + f" in {counted(len(solution.moves), 'move')}" * bool(solution.moves)
+    words += f", stopped by --{solution.limit}" if solution.limit else ""
+    effort = f"{counted(solution.nodes, 'position')} searched, {solution.seconds:.2f} s"
+    output.verbatim(f"{solution.id}: {words} ({effort})", _COLOURS[solution.verdict])
 
 
-def print_solved(solutions: list["Solution"]) -> None:
+def print_solved(solutions: list[Solution]) -> None:
     """Print the moves of a lone deal, or the totals of several."""
     if len(solutions) == 1:
         for number, move in enumerate(solutions[0].moves, start=1):
@@ -43,30 +43,23 @@ def print_solved(solutions: list["Solution"]) -> None:
     output.line("--json gives the moves, and `kibitz tutorial` shows one deal's.", "dim")
 
 
-def print_winnability(result: "Winnability") -> None:
+def print_winnability(result: Winnability) -> None:
     """Print the interval and the counts behind it."""
-    output.line(
-        f"{title(result.game, result.settings)}: between {result.low:.1%} and {result.high:.1%} "
-        f"of deals can be won ({100 * result.confidence:g}% confidence).",
-        "bold",
-    )
-    output.line(
-        f"Of {counted(result.count, 'deal')}, {result.solvable:,} are solvable, "
-        f"{result.unsolvable:,} unsolvable and {result.unknown:,} unknown."
-    )
+    output.line(f"{title(result.game, result.settings)}: {winnability.headline(result)}", "bold")
+    counts = f"{result.solvable:,} can be won and {result.unsolvable:,} cannot"
+    unknown = f" Too hard to decide: {result.unknown:,}." * bool(result.unknown)
+    output.line(f"Of {counted(result.count, 'deal')} tried, {counts}.{unknown}")
     output.line("That is with perfect play, and with every card known.", "dim")
     print_notes(result.notes)
 
 
-def print_pack(result: "Pack", game: str) -> None:
+def print_pack(result: Pack, game: str) -> None:
     """Print what was kept, what was dropped, and the bias that this brings."""
-    kept = f"{counted(result.count, 'proved deal')} of {result.tried:,} tried"
-    saved = f", in {result.file}" if result.file else ""
-    output.line(f"{title(result.game, result.settings)}: {kept}{saved}", "bold")
+    output.line(f"{title(result.game, result.settings)}: {pack.headline(result)}", "bold")
     if result.count:
         output.line(", ".join(f"{count:,} {level}" for level, count in result.levels.items()) + ".")
-    dropped = {"cannot be won": result.unsolvable, "were too hard to decide": result.unknown}
-    dropped |= {"came twice": result.duplicates, "were not of a kind still wanted": result.surplus}
+    dropped = {"unwinnable": result.unsolvable, "too hard to decide": result.unknown}
+    dropped |= {"repeated": result.duplicates, "of a kind that was not needed": result.surplus}
     if reasons := [f"{count:,} {reason}" for reason, count in dropped.items() if count]:
         output.line(f"Dropped: {', '.join(reasons)}.")
     for fate, ids in result.dropped.items():
@@ -75,20 +68,22 @@ def print_pack(result: "Pack", game: str) -> None:
         values = " and ".join(_listed(name, each) for name, each in result.for_all.items())
         output.line(f"Each is proved for all of {values}.")
     if result.bias and result.count < result.tried:
-        print_table(["Bias", "all dealt", "kept", ""], [*map(_shift_row, result.bias)])
+        print_table(
+            ["On average", "in all deals", "in the pack", ""], [*map(_shift_row, result.bias)]
+        )
     print_notes(result.notes)
     if result.file:
-        output.line("To check it again:")
+        output.line(f"The pack is in {result.file}. To check it again:")
         output.command("kibitz", "verify", result.file, *["--game", game] * (not is_bundled(game)))
 
 
-def _shift_row(shift: "Shift") -> list[str]:
+def _shift_row(shift: Shift) -> list[str]:
     form = ".1%" if shift.is_share else ".2f"
-    change = ("more" if shift.kept > shift.dealt else "less") + " than chance explains"
+    change = ("higher" if shift.kept > shift.dealt else "lower") + ", and not by luck"
     return [shift.name, f"{shift.dealt:{form}}", f"{shift.kept:{form}}", change * shift.clear]
 
 
-def print_verification(result: "Verification") -> None:
+def print_verification(result: Verification) -> None:
     """Print the bad lines, if any."""
     for finding in result.findings[:_MOST_FINDINGS]:
         output.print_finding(finding)
@@ -99,7 +94,7 @@ def print_verification(result: "Verification") -> None:
     output.line(f"{result.verified:,} of {counted(result.count, 'deal')} verified{rules}.", colour)
 
 
-def print_hint(result: "Hint") -> None:
+def print_hint(result: Hint) -> None:
     """Print the position and what to do in it."""
     output.verbatim(result.shown + "\n\n")
     words = {
@@ -112,7 +107,7 @@ def print_hint(result: "Hint") -> None:
     output.line(words, _COLOURS[result.verdict])
 
 
-def print_tutorial(result: "Tutorial") -> None:
+def print_tutorial(result: Tutorial) -> None:
     """Print the first position and the steps."""
     output.line(f"Deal {result.id}", "bold")
     output.verbatim(result.shown + "\n\n")
@@ -120,16 +115,13 @@ def print_tutorial(result: "Tutorial") -> None:
         output.verbatim(f"{step.number:>4}. {step.words}")
 
 
-def print_shortcuts(records: list["Shortcut"]) -> None:
+def print_shortcuts(records: list[Shortcut]) -> None:
     """Print each shortcut's record."""
     for each in records:
         called = counted(each.right + each.wrong + each.unknown, "position")
-        undecided = f" {each.unknown:,} stayed undecided." if each.unknown else ""
+        undecided = f" Too hard to decide: {each.unknown:,}." if each.unknown else ""
+        wrong = f"was wrong about {each.wrong:,} (likely {each.low:.1%} to {each.high:.1%})"
         output.line(each.name, "bold")
-        output.line(
-            f"Called {called} {each.says}, and was wrong about {each.wrong:,} "
-            f"(likely {each.low:.1%} to {each.high:.1%}).{undecided}",
-            indent=2,
-        )
+        output.line(f"It called {called} {each.says}, and {wrong}.{undecided}", indent=2)
     if not records:
         output.line("No shortcut came up. A game names its own in solver_shortcuts(self, state).")

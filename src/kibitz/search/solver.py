@@ -1,63 +1,62 @@
-"""Decides one position of a game for one player.
+"""Decides whether one position of a game for one player can be won.
 
-One search runs to the end, since only that can prove a loss. Between its rounds, *scouts* start
-afresh in other manners, since a search that took a wrong turn early may never get back. Rounds are
-counted in nodes, so the same limit on nodes gives the same result on every machine.
-
-The searches first overlook details such as a dict's order. If they did so and found no win, they
-start again and overlook nothing.
+The main search runs to the end, since only that can prove a loss. Between its rounds, short probes
+start afresh in a random order, since a search that took a wrong turn early may never get back.
+Rounds are counted in nodes, so the same limit on nodes gives the same result on every machine.
 """
 
 import functools
 import itertools
 import math
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, TypeVar
 
+from kibitz.backends import backend_of
 from kibitz.backends.kernels import Kernels, solving_kernels
 from kibitz.game.contract import Game, defines
-from kibitz.game.flat import FlatGame
+from kibitz.game.data import Model
 from kibitz.runs.memory import MEMORY_LIMIT
 from kibitz.search.greedy import Greedy
-from kibitz.search.hunt import Hunt, Manner
-from kibitz.search.solver_kernel import CRAMPED, EXHAUSTED, WON
+from kibitz.search.solver_kernel import EXHAUSTED, FULL, WON, Strategy
+from kibitz.search.solver_search import Search
 
+T = TypeVar("T")
 Verdict: TypeAlias = Literal["solvable", "unsolvable", "unknown"]
 
 MEMORY = 1000
 """Megabytes for one process, unless the user says otherwise."""
-
 OVERHEAD = {True: 400, False: 100}
 """Megabytes that a process needs beside its searches, for a flat game and for a plain one."""
-
 _LEAST_ROOM = 150
 """Megabytes that a process may take beyond that, however low the user's limit is."""
 
-_FIRST_ROUND, _GROWTH = 1500, 1.15
-_SCOUT_MEMORY = 0.15
-_MAIN = Manner(haste=12)
-_SCOUTS = [(20, 2), (6, 16), (30, 8), (12, 28), (5, 40)]
-"""The noise and haste of each scout in turn."""
+_FIRST_ROUND, _GROWTH, _PROBE_MEMORY = 1500, 1.15, 0.15
+_PROBES = [(20, 2), (6, 16), (30, 8), (12, 28), (5, 40)]
+"""The `noise` and `depth_weight` of each probe in turn."""
 
-_LEASHES = (1, 2, 3, 5, 8, 13)
-_FEWEST_NODES, _SHORTENING_NODES = 6000, {True: 80, False: 40}
+_DETOURS = (1, 2, 3, 5, 8, 13)
+_FEWEST_NODES, _NODES_A_MOVE = 6000, {True: 80, False: 40}
 """What a round of shortening may use: at least, and for each move of a flat or a plain game."""
+_NO_LIMIT = 1 << 62
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Model, frozen=True):
     """When a search gives up."""
 
     seconds: float | None = None
     nodes: int | None = None
     memory: int = MEMORY
 
+    def deadline(self) -> float:
+        """The `time.perf_counter()` at which a search that begins now must stop."""
+        return time.perf_counter() + (self.seconds or math.inf)
+
 
 @dataclass
-class Result:
-    """What the searches found."""
+class Answer:
+    """What the solver found."""
 
     verdict: Verdict
     nodes: int
@@ -67,110 +66,92 @@ class Result:
     """The limit that made it unknown."""
     positions: int = 0
     """If it lost, how many different ones can be reached."""
-    overlooked: bool = False
 
 
 class Solver:
     """The searches for one class of game. It is for one thread at a time."""
 
-    def __init__(self, kernels: Kernels) -> None:
-        self.kernels = kernels
-        self.game: Game[Any, Any] | None = None
-        """The one that the kernels run."""
-        self._main, self._scout = Hunt(kernels), Hunt(kernels)
+    def __init__(self, game: Game[Any, Any], kernels: Kernels) -> None:
+        self.game, self.kernels, self._flat = game, kernels, backend_of(game).compiles
+        self._main, self._probe = Search(kernels), Search(kernels)
 
     @functools.cached_property
     def greedy(self) -> Greedy:
         """A simple player of the same game."""
         return Greedy(self.kernels)
 
-    def decide(self, game: Game[Any, Any], state: Any, limits: Limits) -> Result:
+    def decide(self, state: Any, limits: Limits) -> Answer:
         """Search from a state in which the game is not over."""
-        deadline = time.perf_counter() + (limits.seconds or math.inf)
-        root, quick = self.kernels.load(state), defines(game, "solver_quick_moves")
-        result = self._decide(root, quick, limits, deadline, exact=False, scouted=0)
-        if result.verdict == "unsolvable" and result.overlooked:
-            result = self._decide(root, quick, limits, deadline, exact=True, scouted=result.nodes)
-        if result.limit == "memory":
+        deadline, root = limits.deadline(), self.kernels.load(state)
+        answer = self._take_turns(root, limits, deadline, exact=False, spent=0)
+        if answer.limit == "memory":
             self.forget()
-        return result
+        return answer
 
-    def _decide(
-        self, root: Any, quick: bool, limits: Limits, deadline: float, exact: bool, scouted: int
-    ) -> Result:
-        """`scouted` counts the nodes of all searches but the main one."""
-        main, scout = self._main, self._scout
-        memory, most = self._bytes(limits), limits.nodes or 1 << 62
-        main.begin(root, replace(_MAIN, exact=exact), int(memory * (1 - _SCOUT_MEMORY)))
-        for size, scout_size, manner in _rounds():
-            status = main.advance(min(main.nodes + size, most - scouted), deadline)
-            if status in (WON, EXHAUSTED):
-                return _ended(main, status, main.nodes + scouted)
-            if status != CRAMPED and main.nodes + scouted < most:
-                narrow = quick and manner.seed % 2 == 0
-                scouting = replace(manner, quick=narrow, exact=exact)
-                scout.begin(root, scouting, int(memory * _SCOUT_MEMORY))
-                ending = scout.advance(min(scout_size, most - scouted - main.nodes), deadline)
-                scouted += scout.nodes
-                if ending == WON or (ending == EXHAUSTED and not narrow):
-                    return _ended(scout, ending, main.nodes + scouted)
+    def _take_turns(
+        self, root: Any, limits: Limits, deadline: float, exact: bool, spent: int
+    ) -> Answer:
+        """`spent` counts the nodes of all searches but the main one."""
+        main, probe, quick = self._main, self._probe, defines(self.game, "solver_quick_moves")
+        memory, most = self._bytes(limits), limits.nodes or _NO_LIMIT
+        main.begin(root, Strategy(depth_weight=12, exact=exact), int(memory * (1 - _PROBE_MEMORY)))
+        for turn in itertools.count():
+            size, ended = _FIRST_ROUND * _GROWTH**turn, main
+            status = main.advance(min(main.nodes + int(size), most - spent), deadline)
+            if status not in (WON, EXHAUSTED, FULL) and main.nodes + spent < most:
+                noise, weight = _PROBES[turn % len(_PROBES)]
+                strategy = Strategy(noise=noise, depth_weight=weight, seed=turn, exact=exact)
+                strategy.quick = quick and turn % 2 == 0
+                probe.begin(root, strategy, int(memory * _PROBE_MEMORY))
+                size *= max(0.3, 1 - turn / 40)  # a loss grows likelier, and probes prove few
+                ending = probe.advance(min(int(size), most - spent - main.nodes), deadline)
+                spent += probe.nodes
+                if ending == WON or (ending == EXHAUSTED and not strategy.quick):
+                    status, ended = ending, probe
                 quick &= ending != EXHAUSTED
-            reached = {"memory": status == CRAMPED, "nodes": main.nodes + scouted >= most}
+            nodes = main.nodes + spent
+            if status == WON:
+                return Answer("solvable", nodes, ended.line())
+            if status == EXHAUSTED and ended.positions.overlooked and not exact:
+                # It took positions for one that differ in details, and those might matter.
+                return self._take_turns(root, limits, deadline, exact=True, spent=nodes)
+            if status == EXHAUSTED:
+                return Answer("unsolvable", nodes, positions=ended.nodes)
+            reached = {"memory": status == FULL, "nodes": nodes >= most}
             reached["seconds"] = time.perf_counter() >= deadline
             for limit in filter(reached.get, reached):
-                return Result("unknown", main.nodes + scouted, limit=limit)
-        raise AssertionError("the rounds never end")
+                return Answer("unknown", nodes, limit=limit)
+        raise AssertionError("the turns never end")
 
-    def search_once(self, state: Any, manner: Manner, limits: Limits) -> tuple[int, Hunt]:
-        """One search in one manner, and how it ended."""
-        self._main.begin(self.kernels.load(state), manner, self._bytes(limits))
-        deadline = time.perf_counter() + (limits.seconds or math.inf)
-        return self._main.advance(limits.nodes or 1 << 62, deadline), self._main
+    def search_once(self, state: Any, strategy: Strategy, limits: Limits) -> tuple[int, Search]:
+        """How one search with one strategy ended, and that search."""
+        self._main.begin(self.kernels.load(state), strategy, self._bytes(limits))
+        return self._main.advance(limits.nodes or _NO_LIMIT, limits.deadline()), self._main
 
     def shorten(self, state: Any, line: list[Any], limits: Limits) -> list[Any]:
         """The shortest win that stays close to this one, and then close to that, and so on."""
-        root, deadline = (
-            self.kernels.load(state),
-            time.perf_counter() + (limits.seconds or math.inf),
-        )
-        allowance = _SHORTENING_NODES[isinstance(self.game, FlatGame)]
-        for leash in _LEASHES:
+        root, deadline = self.kernels.load(state), limits.deadline()
+        for detour in _DETOURS:
             while True:
-                self._scout.trace(root, line)
-                self._main.begin(root, Manner(leash=leash), self._bytes(limits), self._scout)
-                # On the shortest leash, only the line itself is searched from, so that must end.
-                nodes = 1 << 62 if leash == 1 else max(_FEWEST_NODES, allowance * len(line))
-                status = self._main.advance(nodes, deadline)
-                if status != WON or len(shorter := self._main.line()) >= len(line):
+                self._probe.trace(root, line)
+                strategy = Strategy(max_detour=detour)
+                self._main.begin(root, strategy, self._bytes(limits), guide=self._probe)
+                # With the shortest detour, only the line itself is searched from, so that must end.
+                nodes = max(_FEWEST_NODES, _NODES_A_MOVE[self._flat] * len(line))
+                if self._main.advance(_NO_LIMIT if detour == 1 else nodes, deadline) != WON:
+                    return line
+                if len(shorter := self._main.line()) >= len(line):
                     break
                 line = shorter
-            if status != WON:
-                break
         return line
 
     def forget(self) -> None:
         """Give back the memory of the last searches."""
-        for hunt in (self._main, self._scout):
-            hunt.begin(None, Manner(), 0)
+        for search in (self._main, self._probe):
+            search.begin(None, Strategy(), 0)
 
     def _bytes(self, limits: Limits) -> int:
-        spare = limits.memory - OVERHEAD[self.kernels.compiled or isinstance(self.game, FlatGame)]
-        return max(spare, limits.memory // 20) * 1_000_000
-
-
-def _rounds() -> Iterator[tuple[int, int, Manner]]:
-    """The nodes of the main search and of a scout, whose share shrinks as a loss grows likelier."""
-    for number in itertools.count():
-        size = _FIRST_ROUND * _GROWTH**number
-        noise, haste = _SCOUTS[number % len(_SCOUTS)]
-        share = max(0.3, 1 - number / 40)
-        yield int(size), int(size * share), Manner(noise=noise, haste=haste, seed=number)
-
-
-def _ended(hunt: Hunt, status: int, nodes: int) -> Result:
-    if status == WON:
-        return Result("solvable", nodes, hunt.line())
-    return Result("unsolvable", nodes, positions=hunt.nodes, overlooked=hunt.overlooked)
+        return max(limits.memory - OVERHEAD[self._flat], limits.memory // 20) * 1_000_000
 
 
 def cap_process(megabytes: int | None, flat: bool) -> None:
@@ -183,8 +164,20 @@ _solvers: dict[tuple[type, bool], Solver] = {}
 
 def solver_for(game: Game[Any, Any], interpreted: bool) -> Solver:
     """A solver that runs this game until the next call."""
-    solver = _solvers.get((type(game), interpreted))
+    key = type(game), interpreted
+    solver = _solvers.get(key)
     if not (solver and (solver.game is game or solver.kernels.adopt(game))):
-        solver = _solvers[type(game), interpreted] = Solver(solving_kernels(game, interpreted))
+        solver = _solvers[key] = Solver(game, solving_kernels(game, interpreted))
     solver.game = game
     return solver
+
+
+def with_solver(game: Game[Any, Any], interpreted: bool, work: Callable[[Solver], T]) -> T:
+    """Do some work with the game's solver. If compiled rules fail, it is done again interpreted,
+    where numbers have no limit and an error has a traceback."""
+    solver = solver_for(game, interpreted)
+    try:
+        return work(solver)
+    except solver.kernels.failure:
+        solver.forget()
+        return work(solver_for(game, True))

@@ -14,17 +14,15 @@ from kibitz.game.positions import Positions
 from kibitz.game.rng import Rng
 from kibitz.game.slots import PerTag, Slots, listed, require_scores, require_state
 
-PAUSED, WON, EXHAUSTED, CRAMPED = range(4)
+PAUSED, WON, EXHAUSTED, FULL = range(4)
 
 NONE = 0
-"""No place: place 0 is never claimed. Node 0 is the root."""
+"""A place is a numbered slot for a waiting position. Place 0 is never used, so it means none."""
 
 TIER = 2048
-"""Positions called won come first, then the ordinary ones, then those called lost."""
+"""The priorities in each of three tiers: called won by a shortcut, ordinary, and called lost."""
 
 BUCKETS = 3 * TIER
-PLACE_FIELDS = ("link", "node", "depth", "astray")
-NODE_FIELDS = ("parent", "move")
 
 
 @dataclass
@@ -36,7 +34,7 @@ class Frontier:
     """The next place in the same stack."""
     node: list[int]
     depth: list[int]
-    astray: list[int]
+    detour: list[int]
     """How many moves ago the position left the guide's line."""
     room: int = 0
     used: int = 0
@@ -72,25 +70,35 @@ class Frontier:
         return place
 
 
+@dataclass(kw_only=True)
+class Strategy:
+    """How one search picks and orders its moves."""
+
+    quick: bool = False
+    """Try only the game's `solver_quick_moves`."""
+    noise: int = 0
+    seed: int = 0
+    depth_weight: int = 0
+    """How much a move already made weighs, in sixteenths of the game's distance."""
+    max_detour: int = 0
+    """Above 0, the search is breadth-first, and strays at most this far from the guide's line."""
+    watching: bool = False
+    """Shortcuts are noted in `first_seen`, and not followed."""
+    exact: bool = False
+    """Tell apart positions that differ only in details, such as a dict's order."""
+
+
 @dataclass
-class Search:
-    """One search's manner, and the tree of moves that it has found."""
+class SearchState(Strategy):
+    """The tree of moves that a search has found, whose root is node 0, and when it pauses."""
 
     parent: list[int]
     move: list[Any]
     chance: Rng
     """For `apply`, which must not draw from it."""
     rng: Rng
-    sightings: PerTag
+    first_seen: PerTag
     """For each shortcut, one more than the first node at which it applied."""
-    quick: bool = False
-    noise: int = 0
-    haste: int = 0
-    """How much a move already made weighs, in sixteenths of the game's distance."""
-    leash: int = 0
-    """Above 0, the search goes by depth, and strays at most this far from the guide's line."""
-    watching: bool = False
-    """Shortcuts are noted in `sightings`, and not followed."""
     room: int = 0
     nodes: int = 0
     until: int = 0
@@ -119,7 +127,7 @@ def is_won(rules: Slots, scores: Any) -> bool:
     return bool(scores[0] == 1)
 
 
-def trace(rules: Slots, search: Search, positions: Positions, root: Any) -> int:
+def trace(rules: Slots, search: SearchState, positions: Positions, root: Any) -> int:
     """Add the root, and the positions after `search.move[1 : search.nodes]`, to those seen."""
     state = root
     for node in range(search.nodes):
@@ -134,7 +142,7 @@ def trace(rules: Slots, search: Search, positions: Positions, root: Any) -> int:
 
 def run_solver(
     rules: Slots,
-    search: Search,
+    search: SearchState,
     frontier: Frontier,
     positions: Positions,
     guide: Positions,
@@ -148,9 +156,9 @@ def run_solver(
         place = frontier.claim()
         positions.keep(rules, positions.copy(rules, root, place), place)
         positions.add(place)
-        frontier.node[place] = frontier.depth[place] = frontier.astray[place] = 0
+        frontier.node[place] = frontier.depth[place] = frontier.detour[place] = 0
         search.nodes, search.winner = 1, 0
-        frontier.lowest = 0 if search.leash else TIER
+        frontier.lowest = 0 if search.max_detour else TIER
         frontier.push(place, frontier.lowest)
     while search.nodes < search.until and search.fuel > 0:
         if not frontier.waiting:
@@ -162,7 +170,7 @@ def run_solver(
 
 
 def _expand(
-    rules: Slots, search: Search, frontier: Frontier, positions: Positions, guide: Positions
+    rules: Slots, search: SearchState, frontier: Frontier, positions: Positions, guide: Positions
 ) -> int:
     here = frontier.pop()
     state, favoured = positions.state(here), frontier.lowest < TIER
@@ -175,7 +183,7 @@ def _expand(
     ):
         frontier.push(here, frontier.lowest)
         search.needed = count
-        return CRAMPED
+        return FULL
     search.fuel -= 1 + count
     if count == 0 and rules.has_stalled and _wins_by_stalling(rules, state):
         search.winner = frontier.node[here]
@@ -203,14 +211,14 @@ def _expand(
             return WON
         if scores is not None:
             frontier.release(place)
-        elif not search.leash:
+        elif not search.max_detour:
             bucket = _priority(rules, search, positions.state(place), depth, favoured)
             frontier.push(place, bucket)
             frontier.lowest = min(frontier.lowest, bucket)
         else:
-            astray = 0 if positions.shares(place, guide) else frontier.astray[here] + 1
-            frontier.astray[place] = astray
-            if astray < search.leash:
+            detour = 0 if positions.shares(place, guide) else frontier.detour[here] + 1
+            frontier.detour[place] = detour
+            if detour < search.max_detour:
                 frontier.push(place, depth % BUCKETS)
             else:
                 frontier.release(place)
@@ -225,17 +233,17 @@ def _wins_by_stalling(rules: Slots, state: Any) -> bool:
     return len(actions) == 0 or WAIT in actions
 
 
-def _priority(rules: Slots, search: Search, state: Any, depth: int, favoured: bool) -> int:
+def _priority(rules: Slots, search: SearchState, state: Any, depth: int, favoured: bool) -> int:
     """The bucket for a new position. All that follows from one called won stays in its tier."""
     distance, tier = 0, 0 if favoured else 1
     if rules.has_distance:
-        distance = rules.solver_distance(state) + (depth * search.haste >> 4)
+        distance = rules.solver_distance(state) + (depth * search.depth_weight >> 4)
         if search.noise:
             distance += search.rng._below(search.noise)
     if rules.has_shortcuts and search.watching:
         for name in rules.shortcut_names(state):
-            if not search.sightings[name]:
-                search.sightings[name] = search.nodes
+            if not search.first_seen[name]:
+                search.first_seen[name] = search.nodes
     elif rules.has_shortcuts and not favoured:
         tier -= rules.guess(state)
     return tier * TIER + max(0, min(distance, TIER - 1))

@@ -8,6 +8,6 @@ def find_game(argument: str) -> Any:
     """The game, if the argument is a TOML file."""
     if not argument.lower().endswith(".toml"):
         return None
-    from kibitz.backends.solitaire.rule_files import read_rules
+    from kibitz.backends.solitaire.game import read_rules
 
     return read_rules(Path(argument).expanduser())

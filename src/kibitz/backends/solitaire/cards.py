@@ -2,12 +2,14 @@
 
 A card's number is four times its rank plus its slot, and 64 more in a second deck. Ranks count
 from 0 at the foundations' first card. The slots are the suits, black ones first; with fewer suits,
-several slots hold the same one.
+several slots hold the same one. A card's *face* is its number in the first deck. *Twins* are the
+two cards of one rank and colour. A card on a foundation is *founded*.
 """
 
 import functools
 import re
-from typing import Any
+from collections.abc import Iterable
+from itertools import pairwise
 
 RANKS = "A23456789TJQK"
 SLOTS = {4: "CSDH", 2: "SSHH", 1: "SSSS"}
@@ -21,6 +23,7 @@ BLACK = 0x3333333333333
 
 _RANK_WORDS = dict(zip("ATJQK", ["ace", "10", "jack", "queen", "king"], strict=True))
 _SUIT_WORDS = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+SUIT_SIGNS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "CDHSCDHS", "\ufe0f ")
 
 
@@ -32,13 +35,9 @@ def rank_named(text: object) -> int | None:
     return RANKS.index(name) if len(name) == 1 and name in RANKS else None
 
 
-def card_named(text: Any) -> str | None:
-    """The usual name, such as "TH", of a card written as "10h", "th" or "10♥"."""
-    return _usual_name(text) if isinstance(text, str) else None
-
-
 @functools.lru_cache(maxsize=1024)
-def _usual_name(text: str) -> str | None:
+def card_named(text: str) -> str | None:
+    """The usual name, such as "TH", of a card written as "10h", "th" or "10♥"."""
     name = text.translate(_SYMBOLS).upper()
     rank = rank_named(name[:-1])
     return RANKS[rank] + name[-1] if rank is not None and name[-1] in _SUIT_WORDS else None
@@ -47,6 +46,18 @@ def _usual_name(text: str) -> str | None:
 def in_words(name: str) -> str:
     """Such as "the queen of hearts" for "QH"."""
     return f"the {_RANK_WORDS.get(name[0], name[0])} of {_SUIT_WORDS[name[1]]}"
+
+
+def set_of(cards: Iterable[int]) -> int:
+    """The set of these cards."""
+    return sum(1 << card for card in cards)
+
+
+def chain(cards: list[int], uncovers: list[int]) -> int:
+    """Note the set that each of these cards, listed top first, uncovers. Returns the top one's."""
+    for card, below in pairwise(cards):
+        uncovers[card] = 1 << below
+    return set_of(cards[:1])
 
 
 def highest(cards: int) -> int:

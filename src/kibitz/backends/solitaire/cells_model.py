@@ -1,15 +1,20 @@
-"""A model of solitaires, such as FreeCell, in which single cards move among piles and cells.
+"""A smaller model of solitaires, such as FreeCell, in which single cards use piles and cells.
 
 Parking a card in a cell can always be put off until a move needs what lies beneath it. So the
 model has no such move: each of its moves first parks whatever is in its way. It follows that a
 card loses nothing by leaving its cell for a pile, since the next move can park it again.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
+from kibitz.backends.reduced import Reduced
 from kibitz.backends.solitaire.cards import highest, lowest
-from kibitz.backends.solitaire.plan import Plan
+from kibitz.backends.solitaire.layout import Layout, action_of, parts_of
+from kibitz.backends.solitaire.plan import CELL, FOUNDATION, Plan
+from kibitz.backends.solitaire.play import Play
 from kibitz.game.flat import FlatGame, array
 from kibitz.game.rng import Rng
 
@@ -17,22 +22,13 @@ from kibitz.game.rng import Rng
 GROUND, PARKED, FOUNDED = -1, -2, -3
 NOTHING = NO_MOVE = -1
 
-# The kinds of move. `IN_PLACE_OF` parks the whole pile whose bottom card is the target.
+# A move is packed as an action is, from a card, one of these kinds, and a target card.
+# `IN_PLACE_OF` parks the whole pile whose bottom card is the target.
 TO_FOUNDATION, TO_SPACE, ONTO, IN_PLACE_OF = range(4)
 
 
-def move_of(card: int, kind: int, target: int) -> int:
-    """A move. Only `ONTO` and `IN_PLACE_OF` use their target."""
-    return card | kind << 8 | target << 16
-
-
-def parts_of(move: int) -> tuple[int, int, int]:
-    """A move's card, kind and target."""
-    return move & 0xFF, move >> 8 & 0xFF, move >> 16
-
-
 @dataclass
-class Chains:
+class CellsState:
     """Piles have no order. The lists are by card, and the numbers are sets of cards."""
 
     under: list[int] = array(56, fill=FOUNDED, bits=8)
@@ -81,21 +77,21 @@ class Chains:
 
 
 @dataclass(frozen=True)
-class Parking(FlatGame[Chains]):
+class CellsModel(FlatGame[CellsState]):
     """Any deal of one set of rules."""
 
     plan: Plan
     players = 1
 
-    def actions(self, state: Chains, player: int) -> Iterator[int]:
+    def actions(self, state: CellsState, player: int) -> Iterator[int]:
         yield from self.moves_unless(state, self.plan.safe(state.founded))
 
-    def solver_quick_moves(self, state: Chains) -> Iterator[int]:
-        """Found every card at once."""
+    def solver_quick_moves(self, state: CellsState) -> Iterator[int]:
+        """Play every card to a foundation as soon as it can go."""
         yield from self.moves_unless(state, self.plan.deck)
 
-    def moves_unless(self, state: Chains, forced: int) -> Iterator[int]:
-        """A move that founds one of the `forced`, or else all moves."""
+    def moves_unless(self, state: CellsState, forced: int) -> Iterator[int]:
+        """A move that plays one of the `forced` to a foundation, or else all moves."""
         plan = self.plan
         ready, founding = plan.ready(state.founded), self.founding(state, forced)
         if founding != NO_MOVE:
@@ -108,20 +104,19 @@ class Parking(FlatGame[Chains]):
             card = lowest(cards)
             cards &= cards - 1
             if ready >> card & 1:
-                yield move_of(card, TO_FOUNDATION, 0)
-            targets = plan.hosts[card] & near
+                yield action_of(card, TO_FOUNDATION, 0)
             if (plan.fillers & ~bottoms) >> card & 1 and self.spaces(state):
-                yield move_of(card, TO_SPACE, 0)
+                yield action_of(card, TO_SPACE, 0)
             elif (plan.fillers & ~bottoms) >> card & 1 and room:
                 yield from self.moves_to(state, card, IN_PLACE_OF, bottoms)
-            yield from self.moves_to(state, card, ONTO, targets)
+            yield from self.moves_to(state, card, ONTO, plan.hosts[card] & near)
 
-    def founding(self, state: Chains, cards: int) -> int:
+    def founding(self, state: CellsState, cards: int) -> int:
         """A move that founds one of these cards and parks nothing, if there is one."""
         cards &= self.plan.ready(state.founded) & (state.tops | state.cells)
-        return move_of(lowest(cards), TO_FOUNDATION, 0) if cards else NO_MOVE
+        return action_of(lowest(cards), TO_FOUNDATION, 0) if cards else NO_MOVE
 
-    def sure_move(self, state: Chains) -> int:
+    def sure_move(self, state: CellsState) -> int:
         """A move that cannot lose a win, if there is one: a safe card up, or any out of a cell."""
         founding, cards = self.founding(state, self.plan.safe(state.founded)), state.cells
         if founding != NO_MOVE:
@@ -130,12 +125,12 @@ class Parking(FlatGame[Chains]):
             card = lowest(cards)
             cards &= cards - 1
             if self.plan.hosts[card] & state.tops:
-                return move_of(card, ONTO, lowest(self.plan.hosts[card] & state.tops))
+                return action_of(card, ONTO, lowest(self.plan.hosts[card] & state.tops))
         if state.cells & self.plan.fillers and self.spaces(state):
-            return move_of(highest(state.cells & self.plan.fillers), TO_SPACE, 0)
+            return action_of(highest(state.cells & self.plan.fillers), TO_SPACE, 0)
         return NO_MOVE
 
-    def moves_to(self, state: Chains, card: int, kind: int, targets: int) -> Iterator[int]:
+    def moves_to(self, state: CellsState, card: int, kind: int, targets: int) -> Iterator[int]:
         """The card's moves to those of the targets for which there are enough cells."""
         while targets:
             target = lowest(targets)
@@ -146,9 +141,9 @@ class Parking(FlatGame[Chains]):
             elif parked >> target & 1 or state.under[card] == target:
                 continue
             if parked.bit_count() <= self.plan.cell_count:
-                yield move_of(card, kind, target)
+                yield action_of(card, kind, target)
 
-    def within_reach(self, state: Chains, room: int) -> tuple[int, int]:
+    def within_reach(self, state: CellsState, room: int) -> tuple[int, int]:
         """The cards that at most so many cover, and those of them that are on the ground."""
         near, bottoms, layer = 0, 0, state.tops
         for _ in range(room + 1):
@@ -161,13 +156,13 @@ class Parking(FlatGame[Chains]):
                 bottoms |= (below < 0) << card
         return near, bottoms
 
-    def apply(self, state: Chains, player: int, action: int, rng: Rng) -> Chains:
+    def apply(self, state: CellsState, player: int, action: int, rng: Rng) -> CellsState:
         while action != NO_MOVE:
             self.make(state, action)
             action = self.sure_move(state) if state.eager else NO_MOVE
         return state
 
-    def make(self, state: Chains, move: int) -> None:
+    def make(self, state: CellsState, move: int) -> None:
         """Play one move."""
         card, kind, target = parts_of(move)
         if kind >= ONTO:
@@ -182,7 +177,7 @@ class Parking(FlatGame[Chains]):
         else:
             self.lay(state, card, target if kind == ONTO else GROUND)
 
-    def lay(self, state: Chains, card: int, below: int) -> None:
+    def lay(self, state: CellsState, card: int, below: int) -> None:
         """Put a card on the top card of a pile, or on the `GROUND`."""
         state.under[card] = below
         state.tops |= 1 << card
@@ -194,17 +189,17 @@ class Parking(FlatGame[Chains]):
             state.blockers |= self.plan.later[below] & 1 << card
             below = state.under[below] + 0
 
-    def spaces(self, state: Chains) -> int:
+    def spaces(self, state: CellsState) -> int:
         """How many piles are empty."""
         return self.plan.pile_count - state.tops.bit_count()
 
-    def outcome(self, state: Chains) -> tuple[float] | None:
+    def outcome(self, state: CellsState) -> tuple[float] | None:
         return (1.0,) if state.founded == self.plan.deck else None
 
-    def key(self, state: Chains) -> tuple[int, ...]:
+    def key(self, state: CellsState) -> tuple[int, ...]:
         return tuple(state.under)
 
-    def solver_distance(self, state: Chains) -> int:
+    def solver_distance(self, state: CellsState) -> int:
         weights = self.plan.weights
         return (
             weights.left * (self.plan.deck & ~state.founded).bit_count()
@@ -213,3 +208,51 @@ class Parking(FlatGame[Chains]):
             + weights.held * state.cells.bit_count()
             + weights.piles_used * state.tops.bit_count()
         )
+
+
+def cells_model(game: Play, state: Layout) -> Reduced:
+    """The model of a position. It is searched eagerly, and a win is shortened move by move."""
+    model, root = CellsModel(game.plan), CellsState(founded=state.founded[0])
+    for pile in range(game.plan.pile_count):
+        for below, card in pairwise([GROUND, *state.cards_of(pile)[::-1]]):
+            model.lay(root, card, below)
+    for card in state.top[CELL:FOUNDATION]:
+        if card >= 0:
+            root.park(card)
+    patient = Reduced(model, root, partial(_steps, game))
+
+    def unbundle(line: Sequence[int]) -> tuple[Reduced, list[int]]:
+        position, moves = model.copy(root), []
+        for move in line:
+            while move != NO_MOVE:
+                moves.append(move)
+                model.make(position, move)
+                move = model.sure_move(position)
+        return patient, moves
+
+    return replace(patient, root=replace(model.copy(root), eager=True), unbundle=unbundle)
+
+
+def _steps(game: Play, state: Layout, move: int) -> list[int]:
+    """The real actions for a move: first the parking that it takes for granted."""
+    card, kind, target = parts_of(move)
+    state, steps = game.copy(state), list[int]()
+
+    def park(pile: int) -> None:
+        cell = lowest(game.survey(state)[2])
+        steps.append(action_of(state.top[pile], pile, cell))
+        state.put(state.take(pile), cell)
+
+    def uncover(card: int) -> int:
+        while state.top[place := state.place_of(card)] != card:
+            park(place)
+        return place
+
+    if kind == TO_FOUNDATION:
+        goal = FOUNDATION + (card & 3)
+    else:
+        goal = lowest(game.survey(state)[1]) if kind == TO_SPACE else uncover(target)
+    if kind == IN_PLACE_OF:
+        park(goal)
+    source = uncover(card)
+    return [*steps, action_of(card, source, goal)]

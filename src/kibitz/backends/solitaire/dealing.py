@@ -14,18 +14,9 @@ from kibitz.game.rng import Rng
 _FLOORS = [floor_of(place) for place in range(PLACES)]
 
 
-def new_deck(rules: Rules) -> list[str]:
-    """The cards in the order that they have before a shuffle."""
-    ranks = RANKS[: rules.ranks]
-    suits = sorted(SLOTS[rules.suits], key=rules.suit_order.upper().index)
-    if rules.deck_order == "by-suit":
-        return [rank + suit for suit in suits for rank in ranks] * rules.decks
-    return [rank + suit for rank in ranks for suit in suits] * rules.decks
-
-
 def shuffled_deal(rules: Rules, rng: Rng) -> dict[str, Any]:
     """One shuffle, dealt to the piles, cells, reserve, foundation or hole, and stock, in turn."""
-    deck, fixed = new_deck(rules), _fixed_cards(rules)
+    deck, fixed = rules.new_deck(), _fixed_cards(rules)
     rng.shuffle(deck)
     deck = deck[::-1] if rules.deal_from == "end" else deck
     for card in (card for cards in fixed.values() for card in cards):
@@ -50,7 +41,7 @@ def lay_out(rules: Rules, play: Play, deal: Any) -> Layout:
     used: Counter[str] = Counter()
 
     def number(name: str) -> int:
-        """Cards that are alike take their slots in turn."""
+        """A card's number. Cards that are alike take their slots in turn."""
         slots = [slot for slot, suit in enumerate(SLOTS[rules.suits]) if suit == name[1]]
         deck, turn = divmod(used[name], len(slots))
         used[name] += 1
@@ -81,7 +72,7 @@ def lay_out(rules: Rules, play: Play, deal: Any) -> Layout:
 def _fixed_cards(rules: Rules) -> dict[str, list[str]]:
     """The places whose cards the rules name."""
     if rules.founded == "aces":
-        return {"foundations": [card for card in new_deck(rules) if card[0] == "A"]}
+        return {"foundations": [card for card in rules.new_deck() if card[0] == "A"]}
     return {"hole": [card]} if (card := card_named(rules.hole_card)) else {}
 
 
@@ -110,14 +101,15 @@ def _names(cards: Any, where: str) -> list[str]:
     listed = cards.replace(",", " ").split() if isinstance(cards, str) else cards
     if not isinstance(listed, list):
         raise InputError(f'Write {where} as a list of cards, such as ["7H", "KS"].')
-    for card in listed:
-        if card is not None and not card_named(card):
+    names = [card_named(card) if isinstance(card, str) else None for card in listed]
+    for card, name in zip(listed, names, strict=True):
+        if card is not None and not name:
             raise InputError(f"{card!r} in {where} is no card. Write a rank and a suit, as in 7H.")
-    return [name for card in listed if (name := card_named(card))]
+    return [*filter(None, names)]
 
 
 def _require_whole_deck(rules: Rules, cards: list[str]) -> None:
-    held, wanted = Counter(cards), Counter(new_deck(rules))
+    held, wanted = Counter(cards), Counter(rules.new_deck())
     problems = [
         f"{card} is there {held[card]} times" if wanted[card] else f"{card} is not in this deck"
         for card in held - wanted

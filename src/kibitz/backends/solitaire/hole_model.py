@@ -1,10 +1,12 @@
-"""A model of solitaires, such as Black Hole and Golf, in which cards only ever go to the hole."""
+"""A smaller model of solitaires, such as Black Hole and Golf, whose cards go only to a hole."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kibitz.backends.solitaire.cards import ACES, count_ranks, lowest
-from kibitz.backends.solitaire.plan import Plan
+from kibitz.backends.reduced import Reduced
+from kibitz.backends.solitaire.cards import ACES, chain, count_ranks, lowest, set_of
+from kibitz.backends.solitaire.layout import DRAW, Layout
+from kibitz.backends.solitaire.plan import HOLE, STOCK, Plan
 from kibitz.game.flat import FlatGame
 from kibitz.game.rng import Rng
 
@@ -12,7 +14,7 @@ _EVERY_OTHER = 0x5555
 
 
 @dataclass
-class Remains:
+class HoleState:
     """Sets of cards."""
 
     left: int = 0
@@ -25,7 +27,7 @@ class Remains:
 
 
 @dataclass(frozen=True)
-class Hole(FlatGame[Remains]):
+class HoleModel(FlatGame[HoleState]):
     """One deal. A move is the card that goes to the hole."""
 
     plan: Plan
@@ -41,7 +43,7 @@ class Hole(FlatGame[Remains]):
     """The ranks form a ring of odd length."""
     players = 1
 
-    def actions(self, state: Remains, player: int) -> Iterator[int]:
+    def actions(self, state: HoleState, player: int) -> Iterator[int]:
         if not (self.can_walk(state) if self.ring and not state.stock else self.can_pair(state)):
             return
         playable, worthwhile = state.showing & self.plan.beside[state.rank], 0
@@ -56,7 +58,7 @@ class Hole(FlatGame[Remains]):
                 yield lowest(rest)
                 rest &= rest - 1
 
-    def can_pair(self, state: Remains) -> bool:
+    def can_pair(self, state: HoleState) -> bool:
         """Whether each card in the piles can have a card of its own to follow into the hole."""
         if self.plan.beside[0] >> 4 * (self.plan.rank_count - 1) & 1:
             return True  # the count below is only for ranks that form a line
@@ -72,7 +74,7 @@ class Hole(FlatGame[Remains]):
             lower, level, wanted = level, higher, wanted >> 4
         return True
 
-    def can_walk(self, state: Remains) -> bool:
+    def can_walk(self, state: HoleState) -> bool:
         """Whether the ranks that are left could be played if no card covered another.
 
         A win is a walk round the ring that enters each rank once for each of its cards. Given the
@@ -101,7 +103,7 @@ class Hole(FlatGame[Remains]):
                     return True
         return False
 
-    def apply(self, state: Remains, player: int, action: int, rng: Rng) -> Remains:
+    def apply(self, state: HoleState, player: int, action: int, rng: Rng) -> HoleState:
         if state.stock == 1 << action:
             state.stock = self.uncovers[action]
         else:
@@ -110,23 +112,38 @@ class Hole(FlatGame[Remains]):
         state.rank = action >> 2
         return state
 
-    def outcome(self, state: Remains) -> tuple[float] | None:
+    def outcome(self, state: HoleState) -> tuple[float] | None:
         return None if state.left else (1.0,)
 
-    def solver_distance(self, state: Remains) -> int:
+    def solver_distance(self, state: HoleState) -> int:
         """Tall piles are the hard ones, and each card of the stock is worth a few of theirs."""
         tall = 2 * (state.left & ~self.bottoms).bit_count() + (state.left & self.high).bit_count()
-        return (
-            state.left.bit_count()
-            + tall
-            + 7 * (self.stock_size - self.whole_stock(state).bit_count())
-        )
+        drawn = self.stock_size - self.whole_stock(state).bit_count()
+        return state.left.bit_count() + tall + 7 * drawn
 
-    def whole_stock(self, state: Remains) -> int:
+    def whole_stock(self, state: HoleState) -> int:
         """The set of cards still to be drawn."""
         return state.stock | self.after[lowest(state.stock)] if state.stock else 0
 
-    def key(self, state: Remains) -> tuple[int, int]:
+    def key(self, state: HoleState) -> tuple[int, int]:
         """Piles that are down to their last cards differ only in those cards' ranks."""
         last_cards = count_ranks(state.left & self.bottoms)
         return state.left & ~self.bottoms | state.stock, last_cards | state.rank << 52
+
+
+def hole_model(plan: Plan, state: Layout, wrap: bool) -> Reduced:
+    """The model of a position."""
+    piles, stock = [state.cards_of(pile) for pile in range(plan.pile_count)], state.cards_of(STOCK)
+    uncovers, after = [0] * 52, [0] * 52
+    for index, card in enumerate(stock):
+        after[card] = set_of(stock[index + 1 :])
+    left, showing = sum(map(set_of, piles)), sum(chain(cards, uncovers) for cards in piles)
+    root = HoleState(left, showing, chain(stock, uncovers), rank=state.top[HOLE] >> 2)
+    bottoms = sum(set_of(cards[-1:]) for cards in piles)
+    high = sum(set_of(cards[:-2]) for cards in piles)
+    ring = wrap and plan.rank_count % 2 == 1
+    return Reduced(HoleModel(plan, uncovers, after, len(stock), bottoms, high, ring), root, _steps)
+
+
+def _steps(state: Layout, card: int) -> list[int]:
+    return [DRAW if card == state.top[STOCK] else state.move(card, HOLE)]

@@ -69,3 +69,17 @@ class Layout:
             cards.append(card + 0)  # a whole word, whatever the array's width
             card = self.under[card]
         return cards
+
+    def count_hidden(self, pile: int) -> int:
+        """How many of a pile's cards are face down."""
+        return self.cards_of(pile)[::-1].index(self.cover[pile]) + 1 if self.cover[pile] >= 0 else 0
+
+    def place_of(self, card: int) -> int:
+        """Where a card is."""
+        if card in self.top:
+            return self.top.index(card)
+        return next(place for place in range(PLACES) if card in self.cards_of(place))
+
+    def move(self, card: int, goal: int) -> int:
+        """The action that moves a card from where it is."""
+        return action_of(card, self.place_of(card), goal)

@@ -1,16 +1,8 @@
-"""The rules as numbers and tables of one fixed shape, so that all solitaires share one program."""
+"""The rules as numbers and tables of one fixed shape, so that one compiled program plays all."""
 
 from dataclasses import dataclass
 
-from kibitz.backends.solitaire.cards import (
-    ACES,
-    CARD_NUMBERS,
-    EVEN_SLOTS,
-    ONE_SLOT,
-    SECOND_DECK,
-    SLOTS,
-    other_colour,
-)
+from kibitz.backends.solitaire.cards import ACES, EVEN_SLOTS, ONE_SLOT, SLOTS, other_colour, set_of
 from kibitz.backends.solitaire.rules import MOST_CELLS, MOST_PILES, Rules
 
 # Every place that holds cards has a number. The piles come first.
@@ -18,8 +10,8 @@ CELL = MOST_PILES
 FOUNDATION = CELL + MOST_CELLS
 RESERVE, STOCK, WASTE, HOLE, PLACES = range(FOUNDATION + 8, FOUNDATION + 13)
 
-ALTERNATE, SAME_SUIT, ANY_SUIT, NO_BUILD = range(4)
-_BUILDS = {"alternate": ALTERNATE, "suit": SAME_SUIT, "any": ANY_SUIT, "none": NO_BUILD}
+ALTERNATE, SAME_SUIT, ANY_SUIT = range(3)
+_BUILDS = ["alternate", "suit", "any", "none"]
 
 UNLIMITED = -1
 _FACES = 52
@@ -39,7 +31,8 @@ class Weights:
     held: int = 0
     """Cards in cells."""
     piles_used: int = 0
-    face_down: int = 0
+    covered: int = 0
+    """Cards that lie face down."""
     undealt: int = 0
     """Cards in the reserve, stock and waste."""
 
@@ -78,6 +71,7 @@ class Plan:
     may_return: bool
     winning_spaces: int
     key_cards: int
+    """How much of `Layout.under` is in use, in whole words."""
     bare_key: bool
     """What each card lies on tells the whole position."""
     source_count: int
@@ -127,12 +121,12 @@ def plan_of(rules: Rules) -> Plan:
     """The plan for rules that have been validated."""
     faces, suit_bits = range(4 * rules.ranks), {4: 3, 2: 2, 1: 0}[rules.suits]
     deck, kings = (1 << len(faces)) - 1, ACES << len(faces) - 4
-    building, has_hole = _BUILDS[rules.build], rules.goal == "hole"
+    building, has_hole = _BUILDS.index(rules.build), rules.goal == "hole"
     rising, falling, last = _directions(rules, deck)
     hosts = [_hosts(face, building, suit_bits) & deck for face in faces]
     in_suit = [hosts[face] & _hosts(face, SAME_SUIT, suit_bits) for face in faces]
     turns = [_turn(face, rules.ranks, rising, falling) for face in faces]
-    after = [sum(1 << face for face in faces if turns[face] > turn) for turn in range(rules.ranks)]
+    after = [set_of(face for face in faces if turns[face] > turn) for turn in range(rules.ranks)]
     piles = len(rules.pile_sizes())
     sources = [*range(CELL, CELL + rules.cells), *range(piles)]
     sources += [RESERVE] * bool(rules.reserve) + [WASTE] * bool(rules.stock)
@@ -161,7 +155,7 @@ def plan_of(rules: Rules) -> Plan:
         has_hole=has_hole,
         may_return=rules.returns,
         winning_spaces=rules.spaces_win,
-        key_cards=CARD_NUMBERS if rules.decks > 1 else SECOND_DECK - 8,
+        key_cards=64 * rules.decks - 8,
         bare_key=single and not (rules.stock or has_hole or any(rules.face_down_sizes())),
         source_count=len(sources),
         sources=_padded(sources, PLACES),
@@ -176,12 +170,12 @@ def plan_of(rules: Rules) -> Plan:
 def _weights(rules: Rules) -> Weights:
     """These come from a search over random deals of the bundled games."""
     if rules.goal != "suits":
-        return Weights(left=7, blockers=9, breaks=3, held=6, piles_used=7, face_down=8, undealt=4)
+        return Weights(left=7, blockers=9, breaks=3, held=6, piles_used=7, covered=8, undealt=4)
     if rules.stock and rules.suits == 1:
-        return Weights(blockers=2, breaks=6, held=6, piles_used=2, face_down=14, undealt=7)
+        return Weights(blockers=2, breaks=6, held=6, piles_used=2, covered=14, undealt=7)
     if rules.stock:
-        return Weights(left=2, breaks=4, joins=8, held=6, piles_used=6, face_down=10, undealt=6)
-    return Weights(left=6, breaks=4, joins=10, held=6, piles_used=7, face_down=10)
+        return Weights(left=2, breaks=4, joins=8, held=6, piles_used=6, covered=10, undealt=6)
+    return Weights(left=6, breaks=4, joins=10, held=6, piles_used=7, covered=10)
 
 
 def _padded(items: list[int], size: int) -> list[int]:
@@ -189,16 +183,14 @@ def _padded(items: list[int], size: int) -> list[int]:
 
 
 def _hosts(face: int, building: int, suit_bits: int) -> int:
-    allowed = {
-        ALTERNATE: [slot for slot in range(4) if (slot ^ face) & 2],
-        SAME_SUIT: [slot for slot in range(4) if not (slot ^ face) & suit_bits],
-        ANY_SUIT: [0, 1, 2, 3],
-        NO_BUILD: [],
-    }
-    return sum(1 << slot for slot in allowed[building]) << (face & ~3) + 4
+    """The set of faces on which this one is built."""
+    other_colours = other_colour(3 << (face & 2))
+    same_suits = set_of(slot for slot in range(4) if not (slot ^ face) & suit_bits)
+    return [other_colours, same_suits, ACES, 0][building] << (face & ~3) + 4
 
 
 def _directions(rules: Rules, deck: int) -> tuple[int, int, int]:
+    """The sets `rising`, `falling` and `last`."""
     if rules.goal != "both-ends":
         return deck * (rules.goal == "foundations"), 0, 0
     if (targets := rules.target_ranks()) is None:

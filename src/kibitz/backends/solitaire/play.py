@@ -5,16 +5,7 @@ from dataclasses import dataclass, field
 
 from kibitz.backends.solitaire.cards import FACE, highest
 from kibitz.backends.solitaire.layout import DRAW, NO_CARD, Layout, action_of, floor_of, parts_of
-from kibitz.backends.solitaire.plan import (
-    CELL,
-    FOUNDATION,
-    HOLE,
-    PLACES,
-    RESERVE,
-    STOCK,
-    WASTE,
-    Plan,
-)
+from kibitz.backends.solitaire.plan import CELL, FOUNDATION, HOLE, RESERVE, STOCK, WASTE, Plan
 from kibitz.game.flat import FlatGame
 from kibitz.game.rng import Rng
 
@@ -43,11 +34,9 @@ class Play(FlatGame[Layout]):
         for index in range(plan.source_count):
             source = plan.sources[index]
             card = top[source] + 0
-            if (
-                card < 0
-                or source > last_source
-                or not (plan.single or self.stands_out(state, source))
-            ):
+            if card < 0 or source > last_source:
+                continue
+            if not plan.single and self.doubled(state, source):
                 continue
             goals = cell if source < CELL or source >= FOUNDATION else 0
             if ready >> (card & FACE) & 1 and not FOUNDATION <= source < RESERVE:
@@ -106,21 +95,19 @@ class Play(FlatGame[Layout]):
             return 1 << FOUNDATION + (card & 3)
         for home in range(4 * plan.deck_count):
             face = card & FACE & ~3 | home & 3
-            if (
-                not (home ^ card) & plan.suit_bits
-                and plan.ready(state.founded[home >> 2]) >> face & 1
-            ):
+            in_suit = not (home ^ card) & plan.suit_bits
+            if in_suit and plan.ready(state.founded[home >> 2]) >> face & 1:
                 found |= 1 << FOUNDATION + home
         return found if plan.falling else found & -found
 
-    def stands_out(self, state: Layout, source: int) -> bool:
-        """False for a cell or foundation whose top card has a double on another of them."""
+    def doubled(self, state: Layout, source: int) -> bool:
+        """Whether a cell's or foundation's top card has a double on another, to move instead."""
         card, alike = state.top[source], FACE & ~3 | self.plan.suit_bits
         first, after = (CELL, FOUNDATION) if source < FOUNDATION else (FOUNDATION, RESERVE)
         for other in range(first, after if first <= source < after else first):
             if 0 <= state.top[other] < card and not (state.top[other] ^ card) & alike:
-                return False
-        return True
+                return True
+        return False
 
     def removal(self, state: Layout) -> int:
         """The action that takes a whole suit away, which comes before any other, or else 0."""
@@ -228,7 +215,7 @@ class Play(FlatGame[Layout]):
     def faces(self, state: Layout) -> list[int]:
         """All places' cards, eight to a number, with no difference between cards that are alike."""
         words, word, alike = [0] * 20, 0, FACE & ~3 | self.plan.suit_bits
-        for place in range(PLACES):
+        for place in range(HOLE + 1):
             card = state.top[place] + 0 if place < FOUNDATION or place >= RESERVE else NO_CARD
             while card >= 0:
                 words[word >> 3] |= (card & alike) + 1 << 7 * (word & 7)
@@ -251,9 +238,8 @@ class Play(FlatGame[Layout]):
             becomes[unseen[index]] = drawn[index]
         for card in range(len(before)):
             if card & FACE < 4 * self.plan.rank_count and card >> 6 < self.plan.deck_count:
-                state.under[becomes[card]] = (
-                    before[card] if before[card] < 0 else becomes[before[card]]
-                )
+                below = before[card]
+                state.under[becomes[card]] = below if below < 0 else becomes[below]
         for pile in range(self.plan.pile_count):
             if state.cover[pile] >= 0:
                 state.cover[pile] = becomes[state.cover[pile]]

@@ -1,4 +1,4 @@
-"""A model of solitaires, such as Klondike, in which any part of an alternating run may move.
+"""A smaller model of solitaires, such as Klondike, in which any part of an alternating run moves.
 
 There a run can always hop between the two cards that could hold it, so it does not matter which
 of them it is on. A position is just a few sets of cards, and whether a card is covered follows
@@ -7,11 +7,21 @@ from counting: two red sevens in play, with one black six placed, leave either s
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from kibitz.backends.solitaire.cards import EVEN_SLOTS, count_twins, lowest, other_colour
-from kibitz.backends.solitaire.outlook import Outlook
-from kibitz.backends.solitaire.plan import UNLIMITED, Plan
-from kibitz.backends.solitaire.tactics import SPACES_WIN
+from kibitz.backends.reduced import Reduced
+from kibitz.backends.solitaire.cards import (
+    EVEN_SLOTS,
+    chain,
+    count_twins,
+    lowest,
+    other_colour,
+    set_of,
+)
+from kibitz.backends.solitaire.dead_ends import DeadEnds
+from kibitz.backends.solitaire.layout import DRAW, Layout, action_of
+from kibitz.backends.solitaire.plan import CELL, FOUNDATION, RESERVE, STOCK, UNLIMITED, WASTE, Plan
+from kibitz.backends.solitaire.tactics import SPACES_WIN, Tactics
 from kibitz.game.flat import FlatGame
 from kibitz.game.rng import Rng
 
@@ -21,7 +31,7 @@ TO_FOUNDATION, TO_HOST, TO_SPACE, TO_CELL = (where << 6 for where in range(4))
 
 
 @dataclass
-class Sets:
+class RunsState:
     """Cards that are buried under a `loose` card, or in the reserve, are in none of these."""
 
     loose: int = 0
@@ -44,7 +54,7 @@ class Sets:
 
 
 @dataclass(frozen=True)
-class Runs(FlatGame[Sets]):
+class RunsModel(FlatGame[RunsState]):
     """One deal. Each list is by card."""
 
     plan: Plan
@@ -59,21 +69,21 @@ class Runs(FlatGame[Sets]):
     """The heads that were dealt above a card that must be founded sooner."""
     multiples: int
     """A bit for each multiple of the size of a draw."""
-    outlook: Outlook
+    dead_ends: DeadEnds
     players = 1
 
-    def actions(self, state: Sets, player: int) -> Iterator[int]:
+    def actions(self, state: RunsState, player: int) -> Iterator[int]:
         safe = self.plan.safe(state.founded)
         yield from self.moves_unless(state, safe, safe)
 
-    def solver_quick_moves(self, state: Sets) -> Iterator[int]:
-        """Found every card in play at once, and bring none back."""
+    def solver_quick_moves(self, state: RunsState) -> Iterator[int]:
+        """Play every card in play to a foundation as soon as it can go, and bring none back."""
         yield from self.moves_unless(state, self.plan.deck, self.plan.safe(state.founded))
 
-    def moves_unless(self, state: Sets, forced: int, safe: int) -> Iterator[int]:
-        """A move that founds one of the `forced`, or else all moves, best first."""
+    def moves_unless(self, state: RunsState, forced: int, safe: int) -> Iterator[int]:
+        """A move that plays one of the `forced` to a foundation, or else all moves, best first."""
         plan, heads = self.plan, state.loose | state.grounded
-        if not self.outlook.allows(state.waiting, heads):
+        if not self.dead_ends.allows(state.waiting, heads):
             return
         spare = count_twins(heads | state.placed) - other_colour(count_twins(state.placed) << 4)
         free = ((spare | spare >> 1) & EVEN_SLOTS) * 3 & (heads | state.placed)
@@ -113,7 +123,7 @@ class Runs(FlatGame[Sets]):
                 rest &= rest - 1
                 yield card | where | (far >> card & 1) * REDEAL
 
-    def drawable(self, state: Sets, wanted: int) -> tuple[int, int]:
+    def drawable(self, state: RunsState, wanted: int) -> tuple[int, int]:
         """The wanted cards that can be drawn at no cost, and those that use up a redeal."""
         near = far = 0
         reach = self.multiples << state.turned | 1 << state.stock.bit_count()
@@ -128,7 +138,7 @@ class Runs(FlatGame[Sets]):
             far |= (again >> position & 1) << card
         return near, far
 
-    def spent_in_stock(self, state: Sets, safe: int) -> int:
+    def spent_in_stock(self, state: RunsState, safe: int) -> int:
         """Those of these safe cards whose going cannot change which others are drawn.
 
         With unlimited redeals, that is any card if they are drawn singly. Otherwise it is only
@@ -140,7 +150,7 @@ class Runs(FlatGame[Sets]):
         is_last = state.stock & ~self.ahead[card] == 1 << card
         return 1 << card if is_last or self.plan.draw_size == 1 else 0
 
-    def apply(self, state: Sets, player: int, action: int, rng: Rng) -> Sets:
+    def apply(self, state: RunsState, player: int, action: int, rng: Rng) -> RunsState:
         card, where = action & CARD, action & WHERE
         bit = 1 << card
         if state.stock & bit:
@@ -167,14 +177,14 @@ class Runs(FlatGame[Sets]):
             state.reserve = self.uncovers[lowest(state.reserve)]
         return state
 
-    def spaces(self, state: Sets) -> int:
+    def spaces(self, state: RunsState) -> int:
         """How many piles are empty."""
         return self.plan.pile_count - (state.loose | state.grounded).bit_count()
 
-    def outcome(self, state: Sets) -> tuple[float] | None:
+    def outcome(self, state: RunsState) -> tuple[float] | None:
         return (1.0,) if state.founded == self.plan.deck else None
 
-    def key(self, state: Sets) -> tuple[int, ...]:
+    def key(self, state: RunsState) -> tuple[int, ...]:
         plan = self.plan
         # A king in play that is not loose is grounded, whether or not it has ever moved.
         unmoved = state.waiting & ~(state.grounded & plan.kings) | state.stock
@@ -183,7 +193,7 @@ class Runs(FlatGame[Sets]):
             return first & ~state.grounded, second, state.grounded, state.cells
         return first, second
 
-    def solver_distance(self, state: Sets) -> int:
+    def solver_distance(self, state: RunsState) -> int:
         """The weights come from a search over random deals of Klondike, Canfield and Converge."""
         return (
             3 * (self.plan.deck & ~state.founded).bit_count()
@@ -193,6 +203,64 @@ class Runs(FlatGame[Sets]):
             + 2 * (state.cells | state.loose | state.grounded & ~self.plan.kings).bit_count()
         )
 
-    def solver_shortcuts(self, state: Sets) -> Iterator[tuple[str, bool]]:
-        if self.plan.winning_spaces and self.spaces(state) >= self.plan.winning_spaces:
+    def solver_shortcuts(self, state: RunsState) -> Iterator[tuple[str, bool]]:
+        if 0 < self.plan.winning_spaces <= self.spaces(state):
             yield SPACES_WIN, True
+
+
+def runs_model(game: Tactics, state: Layout) -> Reduced:
+    """The model of a position."""
+    plan, uncovers, carries, ahead = game.plan, [0] * 52, [0] * 52, [0] * 52
+    root, bottoms, blockers = RunsState(founded=state.founded[0], passes=state.passes), 0, 0
+    piles = [_runs_of(plan, state, pile) for pile in range(plan.pile_count)]
+    for runs in filter(None, piles):
+        heads = [run[-1] for run in runs]
+        root.loose |= chain(heads, uncovers)
+        root.placed |= set_of(runs[0][:-1])
+        root.waiting |= set_of(heads)
+        bottoms |= 1 << heads[-1]
+        for index, head in enumerate(heads[:-1]):
+            carries[head] = set_of(runs[index + 1][:-1])
+            buried = (card for run in runs[index + 1 :] for card in run)
+            blockers |= any(plan.later[card] >> head & 1 for card in buried) << head
+    root.grounded, root.loose = root.loose & bottoms, root.loose & ~bottoms
+    root.cells = set_of(card for card in state.top[CELL:FOUNDATION] if card >= 0)
+    reserve, waste = state.cards_of(RESERVE), state.cards_of(WASTE)
+    root.reserve, root.waiting = chain(reserve, uncovers), root.waiting | set_of(reserve)
+    for card in waste[::-1] + state.cards_of(STOCK):
+        ahead[card], root.stock = root.stock, root.stock | 1 << card
+    root.turned, multiples = len(waste), set_of(range(0, 53, plan.draw_size))
+    dead_ends = DeadEnds(uncovers, plan.deck)
+    more_ways = plan.cell_count or plan.falling or reserve or any(carries)
+    if plan.fillers == plan.kings and not more_ways:
+        dead_ends.watch(piles)
+    model = RunsModel(plan, uncovers, carries, ahead, bottoms, blockers, multiples, dead_ends)
+    return Reduced(model, root, partial(_steps, game))
+
+
+def _runs_of(plan: Plan, state: Layout, pile: int) -> list[list[int]]:
+    """A pile's face-up runs and single face-down cards, all top first."""
+    runs: list[list[int]] = []
+    face_up = True
+    for card in state.cards_of(pile):
+        face_up &= card != state.cover[pile]
+        if face_up and runs and plan.hosts[runs[-1][-1]] >> card & 1:
+            runs[-1].append(card)
+        else:
+            runs.append([card])
+    return runs
+
+
+def _steps(game: Tactics, state: Layout, move: int) -> list[int]:
+    """The real actions for a move: first any draws, or the hop of a run to the card's twin."""
+    card, where, steps = move & CARD, move & WHERE, []
+    source = state.place_of(card)
+    if source in (STOCK, WASTE):
+        source, steps = WASTE, [DRAW] * dict(game.reachable(state))[card]
+    elif card != state.top[source] and where in (TO_FOUNDATION, TO_CELL):
+        cards = state.cards_of(source)
+        steps = [state.move(cards[cards.index(card) - 1], state.place_of(card ^ 1))]
+    _, spaces, cell = game.survey(state)
+    goals = {TO_FOUNDATION: 1 << FOUNDATION + (card & 3), TO_SPACE: spaces, TO_CELL: cell}
+    goal = lowest(game.piles_for(state, card) if where == TO_HOST else goals[where])
+    return [*steps, action_of(card, source, goal)]

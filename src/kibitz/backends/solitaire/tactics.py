@@ -24,11 +24,11 @@ class Tactics(Play):
         yield from self.moves_unless(state, self.plan.safe(state.founded[0]) if settled else 0)
 
     def solver_quick_moves(self, state: Layout) -> Iterator[int]:
-        """Found every card at once."""
+        """Play every card to a foundation as soon as it can go."""
         yield from self.moves_unless(state, self.plan.deck)
 
     def moves_unless(self, state: Layout, forced: int) -> Iterator[int]:
-        """The first move that founds one of these cards, or else every move."""
+        """The first move that plays one of these cards to a foundation, or else every move."""
         move = self.removal(state) or (self.founding(state, forced) if self.plan.single else 0)
         if move:
             yield move
@@ -41,7 +41,7 @@ class Tactics(Play):
             yield from self.stock_moves(state)
 
     def founding(self, state: Layout, cards: int) -> int:
-        """A move that founds one of these, or 0. Never from the waste, whose draws would change."""
+        """A move of one of these to a foundation, or 0. Not from the waste: draws would change."""
         cards &= self.plan.ready(state.founded[0])
         for index in range(self.plan.source_count if cards else 0):
             source = self.plan.sources[index]
@@ -115,13 +115,10 @@ class Tactics(Play):
             + weights.joins * joins
             + weights.held * held
             + weights.piles_used * (plan.pile_count - spaces)
-            + weights.face_down * face_down
+            + weights.covered * face_down
             + weights.undealt * undealt
         )
 
     def solver_shortcuts(self, state: Layout) -> Iterator[tuple[str, bool]]:
-        if (
-            self.plan.winning_spaces
-            and self.survey(state)[1].bit_count() >= self.plan.winning_spaces
-        ):
+        if 0 < self.plan.winning_spaces <= self.survey(state)[1].bit_count():
             yield SPACES_WIN, True

@@ -1,37 +1,31 @@
-"""How hard a deal is, from how often simple bots win it and from the solver's effort."""
+"""How hard a deal is, from how often a simple bot wins it and from the solver's effort."""
 
 import math
 import statistics
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
 
-from kibitz.game.contract import Game
 from kibitz.game.rng import Rng
-from kibitz.search.solver import solver_for
+from kibitz.jobs.puzzles.proving import Puzzle
+from kibitz.search.solver import Solver, with_solver
 
-Level: TypeAlias = Literal["easy", "medium", "hard"]
-LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
+LEVELS = ("easy", "medium", "hard")
 
-GAMES = 20
-_BOTS_WEIGHT = 0.7
+_GAMES, _BOTS_WEIGHT = 20, 0.7
 _MOST_EFFORT = 5.0
 """In powers of ten of nodes for each move of the solution."""
 
 
-def bot_wins(game: Game[Any, Any], state: Any, length: int, rng: Rng, interpreted: bool) -> float:
-    """The share of its games that a simple bot wins, given a few times the solution's length."""
-    seeds, turns = [rng.randrange(1 << 30) for _ in range(GAMES)], 4 * length + 50
-    solver = solver_for(game, interpreted)
-    try:
-        return sum(solver.greedy.wins(state, turns, seed) for seed in seeds) / GAMES
-    except solver.kernels.failure:
-        return bot_wins(game, state, length, rng, True)
+def rate(puzzle: Puzzle, nodes: int, moves: int, rng: Rng) -> tuple[float, float]:
+    """A rating from 0 to 1, and the bot's share of wins, given a few times the solution's moves."""
 
+    def share_won(solver: Solver) -> float:
+        seeds = [rng.randrange(1 << 30) for _ in range(_GAMES)]
+        return sum(solver.greedy.wins(puzzle.state, 4 * moves + 50, s) for s in seeds) / _GAMES
 
-def rating(wins: float, nodes: int, length: int) -> float:
-    """From 0 to 1. A single win in twenty already says much, hence the root."""
-    effort = min(1.0, math.log10(1 + nodes / max(length, 1)) / _MOST_EFFORT)
-    return round(_BOTS_WEIGHT * (1 - math.sqrt(wins)) + (1 - _BOTS_WEIGHT) * effort, 4)
+    wins = with_solver(puzzle.game, puzzle.interpreted, share_won)
+    effort = min(1.0, math.log10(1 + nodes / max(moves, 1)) / _MOST_EFFORT)
+    # A single win in twenty already says much, hence the root.
+    return round(_BOTS_WEIGHT * (1 - math.sqrt(wins)) + (1 - _BOTS_WEIGHT) * effort, 4), wins
 
 
 def level_bounds(ratings: Sequence[float]) -> list[float]:
@@ -41,6 +35,6 @@ def level_bounds(ratings: Sequence[float]) -> list[float]:
     return [round(cut, 4) for cut in statistics.quantiles(ratings, n=3, method="inclusive")]
 
 
-def level_of(value: float, bounds: Sequence[float]) -> Level:
+def level_of(rating: float, bounds: Sequence[float]) -> str:
     """The level of a rating."""
-    return LEVELS[sum(value > bound for bound in bounds)]
+    return LEVELS[sum(rating > bound for bound in bounds)]

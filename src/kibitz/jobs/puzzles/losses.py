@@ -7,187 +7,139 @@ in those spoils most deals. So a process tests its first losses at length, and l
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from typing import Any
 
 from kibitz.backends.kernels import Interpreter
 from kibitz.game.contract import Game, defines
 from kibitz.game.errors import ContractError, InputError
 from kibitz.game.rng import Rng
-from kibitz.jobs.puzzles.outside import Outside
-from kibitz.jobs.puzzles.walks import Walk
-from kibitz.search.hunt import Manner
-from kibitz.search.solver import OVERHEAD, Limits, Result, Solver, solver_for
-from kibitz.search.solver_kernel import EXHAUSTED, WON
+from kibitz.jobs.puzzles.outside_state import OutsideState
+from kibitz.jobs.puzzles.playthrough import Playthrough
+from kibitz.search.solver import OVERHEAD, Answer, Limits, Solver, solver_for
+from kibitz.search.solver_kernel import EXHAUSTED, WON, Strategy
 
 _THOROUGH_LOSSES, _THOROUGH_SECONDS = 5, 2.0
 _BRIEF_SHARE = 0.1
 """Of the search's own time, for each test of a later loss."""
-
 _RANDOM_GAMES, _RANDOM_STEPS, _LONGEST_GAME = 200, 3000, 300
 _UNAIDED_NODES, _SPARE_MEGABYTES = 10_000, 50
 
-_tested: Counter[type] = Counter()
+_AIDS = ("key", "solver_moves", "solver_steps")
+"""The methods with which a game tells the solver what to skip."""
+_UNAIDED = ("actions", "apply", "outcome", "stalled", "copy", "solver_distance")
 
 _OUTSIDE = (
     "so a search cannot prove a loss. Keep all that changes during play in the state, and not in "
     "the game object, a global or a closure. Draw chance only in deal()."
 )
+_COMPILED_DIFFERS = (
+    "The compiled rules play differently from the interpreted ones. `kibitz check` finds where. "
+    "Or solve with --interpreted."
+)
+
+_tested: Counter[type] = Counter()
 
 
-@dataclass
-class Loss:
-    """A position from which a search has run out of moves."""
+class LossTests:
+    """The tests for one position. Make it just before the search, to see what that changes."""
 
-    game: Game[Any, Any]
-    state: Any
-    restart: Callable[[], Any]
-    outside: Outside
-    solver: Solver
-    limits: Limits
-    result: Result
+    def __init__(
+        self, solver: Solver, state: Any, restart: Callable[[], Any], limits: Limits
+    ) -> None:
+        self.solver, self.state, self.restart, self.limits = solver, state, restart, limits
+        self.game, self.outside = solver.game, OutsideState(solver.game)
+        self.began = time.perf_counter()
 
-    def tested(self, search_seconds: float) -> Result:
-        """The result that stands. Rules that cannot give a proof are refused."""
+    def run(self, loss: Answer) -> Answer:
+        """The answer that stands. Rules that cannot give a proof are refused."""
+        thorough = _tested[type(self.game)] < _THOROUGH_LOSSES
+        searched, compiled = time.perf_counter() - self.began, self.solver.kernels.compiled
+        seconds = max(_BRIEF_SHARE * searched, _THOROUGH_SECONDS * thorough)
         if changed := self.outside.change(self.restart):
             raise InputError(f"Play changes {changed}, which is outside the state, {_OUTSIDE}")
-        thorough = _tested[type(self.game)] < _THOROUGH_LOSSES
-        seconds = max(_BRIEF_SHARE * search_seconds, _THOROUGH_SECONDS * thorough)
         if thorough:
-            self._compare_compiled() if self.solver.kernels.compiled else self._search_again()
-        if (line := self._play_at_random(seconds)) is not None:
-            if self._aids() or self.solver.kernels.compiled:
-                raise self._missed(len(line))
-            return Result("solvable", self.result.nodes, line)  # it hangs on the order in a set
-        if self._aids() and (line := self._search_unaided(seconds)) is not None:
-            raise self._missed(len(line))
+            self._compare_compiled() if compiled else self._search_again(loss)
+        aids, win = [name for name in _AIDS if defines(self.game, name)], self._random_win(seconds)
+        if aids and (win is not None or (win := self._unaided_win(seconds)) is not None):
+            others = "".join(f", or else {name}() did" for name in aids[1:2])
+            raise ContractError(
+                aids[0],
+                f"made the search miss a win in {len(win)} moves{others}. A key must hold all that "
+                "bears on play, and the solver's moves must keep every move that a win may need.",
+            )
+        if win is not None and compiled:
+            raise InputError(_COMPILED_DIFFERS)
+        if win is not None:  # it depends on the order in a set
+            return Answer("solvable", loss.nodes, win)
         _tested[type(self.game)] += 1
-        return self.result
+        return loss
 
     def _compare_compiled(self) -> None:
         """Search interpreted for as long as is affordable, and then as far compiled."""
         limits = Limits(_THOROUGH_SECONDS, memory=OVERHEAD[True] + _SPARE_MEGABYTES)
-        status, plain = solver_for(self.game, True).search_once(self.state, Manner(), limits)
-        nodes = plain.nodes + (status == EXHAUSTED)
-        _, compiled = self.solver.search_once(self.state, Manner(), Limits(nodes=nodes))
-        last = plain.nodes - 1
-        if (
-            status == WON
-            or compiled.nodes != plain.nodes
-            or compiled.line(last) != plain.line(last)
-        ):
-            raise _compiled_differs()
+        status, plain = solver_for(self.game, True).search_once(self.state, Strategy(), limits)
+        limits, last = Limits(nodes=plain.nodes + (status == EXHAUSTED)), plain.nodes - 1
+        _, fast = self.solver.search_once(self.state, Strategy(), limits)
+        if status == WON or fast.nodes != plain.nodes or fast.line(last) != plain.line(last):
+            raise InputError(_COMPILED_DIFFERS)
 
-    def _search_again(self) -> None:
-        """What the rules keep outside the state has been changed by the first search."""
-        first = self.result
-        second = self.solver.decide(self.game, self.state, self.limits)
-        if second.verdict == "solvable" or (
-            second.verdict == "unsolvable" and second.positions != first.positions
-        ):
+    def _search_again(self, first: Answer) -> None:
+        """If the rules keep anything outside the state, the first search has changed it."""
+        second = self.solver.decide(self.state, self.limits)
+        same = second.verdict == first.verdict and second.positions == first.positions
+        if not same and second.verdict != "unknown":
             raise InputError(f"Two searches of one position met different positions, {_OUTSIDE}")
 
-    def _play_at_random(self, seconds: float) -> list[Any] | None:
+    def _random_win(self, seconds: float) -> list[Any] | None:
         """The actions of a random game that wins, if there is one."""
         rng, steps, deadline = Rng(), 0, time.perf_counter() + seconds
         for _ in range(_RANDOM_GAMES):
-            walk, offers, line = Walk(self.game, self.restart()), [], list[Any]()
-            while len(line) < _LONGEST_GAME and (actions := walk.actions()):
+            play, offers, line = Playthrough(self.game, self.restart()), [], list[Any]()
+            while len(line) < _LONGEST_GAME and (actions := play.actions()):
                 offers.append(actions)
                 line.append(rng.choice(actions))
-                walk.play(line[-1])
+                play.play(line[-1])
                 if len(line) > 20 and time.perf_counter() > deadline:
                     break
-            ending = walk.actions(), walk.is_won()
-            self._follow(offers, line, ending, rng)
-            if ending[1]:
+            last_offer, won = play.actions(), play.is_won()
+            self._replay_on_copies([*offers, last_offer], line, won, rng)
+            if won:
                 return line
             steps += len(line)
             if steps > _RANDOM_STEPS or time.perf_counter() > deadline:
                 break
         return None
 
-    def _follow(self, offers: list[list[Any]], line: list[Any], ending: Any, rng: Rng) -> None:
+    def _replay_on_copies(self, offers: list[Any], line: list[Any], won: bool, rng: Rng) -> None:
         """Play a game again as a search would: on copies, with other actions tried in between."""
-        game, walk, played = self.game, Walk(self.game, self.restart()), 0
-        for actions, action in zip(offers, line, strict=True):
-            if not _are_alike(walk.actions(), actions):
-                break
-            Walk(game, game.copy(walk.state)).play(rng.choice(actions))
-            walk.state = game.copy(walk.state)
-            walk.play(action)
+        game, play, played = self.game, Playthrough(self.game, self.restart()), 0
+        while (alike := _are_alike(play.actions(), offers[played])) and played < len(line):
+            Playthrough(game, game.copy(play.state)).play(rng.choice(offers[played]))
+            play.state = game.copy(play.state)
+            play.play(line[played])
             played += 1
-        last_offer, won = ending
-        if played < len(line) or walk.is_won() != won or not _are_alike(walk.actions(), last_offer):
+        if not alike or play.is_won() != won:
             raise InputError(
                 f"The game goes another way on a copy of its state, after {played} moves, "
                 f"{_OUTSIDE} A copy must share nothing that changes, and so its objects are new: "
                 "compare them by value, as a dataclass does."
             )
 
-    def _search_unaided(self, seconds: float) -> list[Any] | None:
+    def _unaided_win(self, seconds: float) -> list[Any] | None:
         """A win that short searches find with every action and the default key, if any."""
-        solver = Solver(Interpreter(_Unaided(self.game)))
-        memory = OVERHEAD[False] + _SPARE_MEGABYTES
-        limits = Limits(seconds / 2, _UNAIDED_NODES, memory)
-        broad = Manner(leash=1, exact=True)  # it is its own guide, so it never strays
-        for manner in (broad, replace(broad, leash=0)):
-            status, hunt = solver.search_once(self.state, manner, limits)
+        methods = {name: staticmethod(getattr(self.game, name)) for name in _UNAIDED}
+        unaided = type("Unaided", (Game,), {"players": 1, **methods})()
+        solver = Solver(unaided, Interpreter(unaided))
+        limits = Limits(seconds / 2, _UNAIDED_NODES, OVERHEAD[False] + _SPARE_MEGABYTES)
+        for detour in (1, 0):  # breadth-first, since it is its own guide, and then depth-first
+            strategy = Strategy(max_detour=detour, exact=True)
+            status, search = solver.search_once(self.state, strategy, limits)
             if status == WON:
-                return hunt.line()
+                return search.line()
         return None
-
-    def _aids(self) -> list[str]:
-        return [
-            name for name in ("key", "solver_moves", "solver_steps") if defines(self.game, name)
-        ]
-
-    def _missed(self, length: int) -> Exception:
-        if not (aids := self._aids()):
-            return _compiled_differs()
-        others = "".join(f", or else {name}() did" for name in aids[1:2])
-        return ContractError(
-            aids[0],
-            f"made the search miss a win in {length} moves{others}. A key must hold all that bears "
-            "on play, and the solver's moves must keep every move that a win may need.",
-        )
 
 
 def _are_alike(first: list[Any], second: list[Any]) -> bool:
     """Actions that come from a set may be in another order in a copy."""
     return first == second or (len(first) == len(second) and all(a in second for a in first))
-
-
-def _compiled_differs() -> InputError:
-    return InputError(
-        "The compiled rules play differently from the interpreted ones. `kibitz check` finds "
-        "where. Or solve with --interpreted."
-    )
-
-
-class _Unaided(Game[Any, Any]):
-    """A game without its own `key` and moves for the solver."""
-
-    players = 1
-
-    def __init__(self, game: Game[Any, Any]) -> None:
-        self._game = game
-
-    def actions(self, state: Any, player: int) -> Iterable[Any]:
-        return self._game.actions(state, player)
-
-    def apply(self, state: Any, player: int, action: Any, rng: Rng) -> Any:
-        return self._game.apply(state, player, action, rng)
-
-    def outcome(self, state: Any) -> Sequence[float] | None:
-        return self._game.outcome(state)
-
-    def stalled(self, state: Any) -> Sequence[float] | None:
-        return self._game.stalled(state)
-
-    def copy(self, state: Any) -> Any:
-        return self._game.copy(state)
-
-    def solver_distance(self, state: Any) -> int:
-        return self._game.solver_distance(state)

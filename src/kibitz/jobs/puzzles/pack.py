@@ -8,23 +8,24 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource, is_bundled
-from kibitz.formats.packs import PackWriter, Proof, ProvedDeal, portable
+from kibitz.formats.packs import PackWriter, ProvedDeal, portable
 from kibitz.game.data import replace
-from kibitz.game.errors import InputError, require_positive
+from kibitz.game.errors import InputError
 from kibitz.jobs.puzzles.bias import Shift
-from kibitz.jobs.puzzles.difficulty import LEVELS, Level
-from kibitz.jobs.puzzles.job import DealRows, Row
-from kibitz.jobs.puzzles.running import SearchOptions, deal_rows, open_deals
-from kibitz.jobs.puzzles.selection import PATIENCE, Selection
-from kibitz.jobs.puzzles.sources import UNLIMITED, Deals, Seeds, Source
+from kibitz.jobs.puzzles.difficulty import LEVELS
+from kibitz.jobs.puzzles.job import SeedOptions
+from kibitz.jobs.puzzles.pack_job import PackJob, PackRow
+from kibitz.jobs.puzzles.selection import Selection
 from kibitz.jobs.puzzles.variations import Values, every, parse_choices
-from kibitz.simulate.options import with_options
-from kibitz.simulate.run import Run, RunResult
+from kibitz.search.solver import Limits
+from kibitz.simulate.options import File, with_options
+from kibitz.simulate.run import UNLIMITED, Run, RunResult
+from kibitz.simulate.spec import GameInfo
 
-COUNT = 100
-
-NODES = 200_000
+COUNT, LIMITS = 100, Limits(nodes=200_000)
 """A limit on nodes, unlike one on seconds, gives the same pack on every machine."""
+_PATIENCE = 2000
+"""A game that deals without end is given up after this many deals in a row that were not kept."""
 
 
 @dataclass(frozen=True)
@@ -53,88 +54,87 @@ class Pack(RunResult):
     notes: list[str]
 
 
+def headline(result: Pack) -> str:
+    """The result in one sentence."""
+    return f"Kept {result.count:,} of the {result.tried:,} deals tried, each proved solvable."
+
+
 @with_options
 def pack(
     game: GameSource,
     *,
-    out: str | os.PathLike[str],
-    count: int | None = None,
+    out: File,
     for_all: Values | None = None,
     vary: Values | None = None,
     difficulty: str | None = None,
     even: Iterable[str] = (),
-    deals: Deals | None = None,
-    seeds: Seeds | None = None,
-    shuffle: str | None = None,
     seed: int = 0,
-    **shared: Unpack[SearchOptions],
+    **options: Unpack[SeedOptions],
 ) -> Pack:
     """Write `count` proved deals, by default 100 or all that are given. See `docs/deals.md`."""
-    require_positive(count=count)
-    source = Source.of(seed, deals, seeds, shuffle)
     varied, fixed = parse_choices(vary), parse_choices(for_all)
     for both in varied.keys() & fixed.keys():
         raise InputError(f"Give {both} to --vary or to --for-all, not to both.")
-    if source.file and Path(source.file).resolve() == Path(out).resolve():
+    options["settings"] = {name: portable(v) for name, v in (options.get("settings") or {}).items()}
+    job = PackJob.of(game, seed, options, LIMITS, vary=varied, for_all=every(fixed))
+    if job.source.file and Path(job.source.file).resolve() == Path(out).resolve():
         raise InputError(f"The pack would replace its own deals, {out}. Name another --out.")
-    count = count or (COUNT if source.size == UNLIMITED else None)
-    shared["settings"] = {name: portable(v) for name, v in (shared.get("settings") or {}).items()}
-    job = deal_rows("pack", game, source, shared, nodes=NODES)
-    job = replace(job, vary=varied, for_all=every(fixed))
-
-    def keep(row: Row, level: Level) -> None:
-        writer.add(_entry(row, level, run, game))
-
-    def take(row: Row) -> bool:
-        selection.take(row)
-        return not selection.is_full and (selection.drought < PATIENCE or source.size < UNLIMITED)
-
-    def show() -> None:
-        kept, tried = selection.fates["kept"], selection.fates.total()
-        run.show("Proving", kept, max(kept / (count or UNLIMITED), tried / source.size))
-
-    selection = Selection(count, difficulty, even, varied, keep)
+    count = options.get("count") or (COUNT if job.source.size == UNLIMITED else None)
+    selection = Selection(count, difficulty, even, varied)
     with (
         contextlib.closing(PackWriter(Path(out))) as writer,
-        open_deals(job, shared, source.size) as run,
+        job.open("pack", options, job.source.size) as run,
     ):
-        with contextlib.suppress(KeyboardInterrupt):
-            run.play_rows(0, job, source.size, take, show)
-        selection.settle()
-        status = _status(run, selection, source, count)
-        file = _save(writer, os.fspath(out), status, run) if selection.fates["kept"] else None
-        result = _report(run, selection, status, file, job)
-        return run.finish(result)
+        status = _fill(run, job, selection, writer, game)
+        file = _save(run, writer, os.fspath(out), status) if selection.fates["kept"] else None
+        return run.finish(_report(run, job, selection, status, file))
 
 
-def _entry(row: Row, level: Level, run: Run, game: GameSource) -> ProvedDeal:
-    first, *also = (Proof(run.info.changed | p["settings"], p["moves"]) for p in row["proofs"])
-    return ProvedDeal(
-        id=row["id"],
-        deal=row["deal"],
-        difficulty=level,
-        rating=row["rating"],
-        bot_wins=row["bot_wins"],
-        nodes=row["nodes"],
-        settings=first.settings,
-        moves=first.moves,
-        also=also,
-        game=str(game) if is_bundled(game) else run.info.name,
-        bundled=is_bundled(game),
-        digest=run.info.digest,
-    )
+def _fill(run: Run, job: PackJob, selection: Selection, writer: PackWriter, game: Any) -> str:
+    """Prove deals until the pack is full, and return its status."""
+    size, fates = job.source.size, selection.fates
 
+    def write(kept: Iterable[tuple[PackRow, str]]) -> None:
+        for row, level in kept:
+            writer.add(_proved_deal(row, level, run.info, game))
 
-def _status(run: Run, selection: Selection, source: Source, count: int | None) -> str:
-    kept, ran_out = selection.fates["kept"], source.size < UNLIMITED
-    if run.status != "done" or kept >= (count or 1):
+    def take(row: PackRow) -> bool:
+        write(selection.take(row))
+        return not selection.is_full and (selection.since_last_kept < _PATIENCE or size < UNLIMITED)
+
+    def show() -> None:
+        share = max(fates["kept"] / (selection.count or UNLIMITED), fates.total() / size)
+        run.show("Proving", fates["kept"], share)
+
+    with contextlib.suppress(KeyboardInterrupt):
+        run.play_rows(0, job, size, take, show)
+    write(selection.settle())
+    if run.status != "done" or fates["kept"] >= (wanted := selection.count or 1):
         return run.status
-    reason = "the deals ran out" if ran_out else f"{PATIENCE:,} deals in a row gave no more"
-    run.notes.append(f"Only {kept:,} of {count or 1:,} were found: {reason}.")
+    reason = "the deals ran out" if size < UNLIMITED else f"{_PATIENCE:,} in a row gave no more"
+    run.notes.append(f"Only {fates['kept']:,} of {wanted:,} deals were found: {reason}.")
     return "short"
 
 
-def _save(writer: PackWriter, out: str, status: str, run: Run) -> str:
+def _proved_deal(row: PackRow, level: str, info: GameInfo, game: GameSource) -> ProvedDeal:
+    first, *also = (replace(each, settings=info.changed | each.settings) for each in row.proofs)
+    return ProvedDeal(
+        id=row.id,
+        deal=row.deal,
+        difficulty=level,
+        rating=row.rating or 0.0,
+        bot_wins=row.bot_wins,
+        nodes=row.nodes,
+        settings=first.settings,
+        moves=first.moves,
+        also=also,
+        game=str(game) if is_bundled(game) else info.name,
+        bundled=is_bundled(game),
+        digest=info.digest,
+    )
+
+
+def _save(run: Run, writer: PackWriter, out: str, status: str) -> str:
     """Write the deals, and return the file's name. Only a full pack replaces another."""
     if status == "done" or (status == "short" and not writer.would_replace()):
         writer.save(aside=False)
@@ -144,16 +144,14 @@ def _save(writer: PackWriter, out: str, status: str, run: Run) -> str:
     return os.fspath(writer.save(aside=True))
 
 
-def _report(run: Run, selection: Selection, status: str, file: str | None, job: DealRows) -> Pack:
-    fates = selection.fates
+def _report(run: Run, job: PackJob, selection: Selection, status: str, file: str | None) -> Pack:
+    fates, for_all = selection.fates, job.for_all
     if fates["unknown"] > fates.total() / 10:
-        run.notes.append("Many deals were dropped as unknown. More --nodes keeps more hard ones.")
-    if selection.bot_wins < fates["kept"] / 4:
-        run.notes.append("The rating bot won few of these, so levels rest on the solver's effort.")
+        run.notes.append("Many deals were too hard to decide. More --nodes keeps more hard ones.")
+    if selection.won_by_bot < fates["kept"] / 4:
+        run.notes.append("The rating bot won few deals, so the levels rest on the solver's effort.")
     return Pack(
-        game=run.info.name,
-        settings=run.info.changed,
-        run=run.id,
+        *run.header,
         status=status,
         file=file,
         count=fates["kept"],
@@ -163,10 +161,7 @@ def _report(run: Run, selection: Selection, status: str, file: str | None, job: 
         duplicates=fates["duplicate"],
         surplus=fates["surplus"],
         dropped=selection.dropped if job.source.size < UNLIMITED else {},
-        for_all={
-            name: [*dict.fromkeys(changes[name] for changes in job.for_all)]
-            for name in job.for_all[0]
-        },
+        for_all={name: [*dict.fromkeys(each[name] for each in for_all)] for name in for_all[0]},
         levels={level: selection.levels[level] for level in LEVELS},
         level_bounds=selection.bounds,
         bias=selection.bias.shifts(),

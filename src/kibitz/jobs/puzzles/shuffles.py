@@ -10,7 +10,7 @@ _INT_MAX = (1 << 31) - 1
 _LONG_MASK = (1 << 64) - 1
 
 
-class Foreign(Rng):
+class ForeignRng(Rng):
     """`Rng.shuffle` is the usual downward loop, so only the draws have to change."""
 
     seeds: range
@@ -19,7 +19,7 @@ class Foreign(Rng):
         raise InputError("With --shuffle, deal() can draw only whole numbers and shuffles.")
 
 
-class Microsoft(Foreign):
+class Microsoft(ForeignRng):
     """The C library's `rand`, with which Microsoft FreeCell numbers its deals."""
 
     seeds = range(_INT_MAX + 1)
@@ -32,7 +32,7 @@ class Microsoft(Foreign):
         return (self._state >> 16) % count
 
 
-class Dotnet(Foreign):
+class Dotnet(ForeignRng):
     """A seeded `System.Random`, which is Knuth's subtractive generator."""
 
     seeds = range(-_INT_MAX - 1, _INT_MAX + 1)
@@ -74,7 +74,7 @@ class DotnetUpward(Dotnet):
             items[first], items[other] = items[other], items[first]
 
 
-class Godot(Foreign):
+class Godot(ForeignRng):
     """PCG32 as Godot seeds it."""
 
     seeds = range(-(1 << 63), 1 << 64)
@@ -107,7 +107,7 @@ class Godot(Foreign):
         return self._word() % count
 
 
-SHUFFLES: dict[str, type[Foreign]] = {
+SHUFFLES: dict[str, type[ForeignRng]] = {
     "microsoft": Microsoft,
     "dotnet": Dotnet,
     "dotnet-shuffle": DotnetUpward,

@@ -1,24 +1,24 @@
 """`kibitz.solve`: a verdict for each deal."""
 
-import dataclasses
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from msgspec import UNSET
+
 from kibitz.backends.loading import GameSource
-from kibitz.game.errors import require_positive
-from kibitz.jobs.puzzles.job import Row
-from kibitz.jobs.puzzles.running import SearchOptions, deal_rows, open_deals
-from kibitz.jobs.puzzles.sources import UNLIMITED, Deals, Seeds, Source
-from kibitz.search.solver import Verdict
+from kibitz.game.data import Result, replace
+from kibitz.jobs.puzzles.job import DealJob, DealRow, SeedOptions
+from kibitz.search.solver import Limits, Verdict
 from kibitz.simulate.options import with_options
 
-SECONDS = 10.0
+LIMITS = Limits(seconds=10.0)
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Result):
     """What the solver found for one deal."""
 
     id: Any
@@ -37,42 +37,58 @@ class Solution:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
+class SolveRow(DealRow, frozen=True):
+    """A deal's verdict. The last three fields are stored only with its solution."""
+
+    verdict: Verdict
+    nodes: int
+    limit: str | None
+    seconds: float
+    moves: list[str] | None = None
+    settings: dict[str, Any] | None = None
+    start: Any = UNSET
+
+
+class SolveJob(DealJob[SolveRow], frozen=True):
+    """Solves each deal."""
+
+    stored: int | None = None
+    """How many of the first deals keep their solutions, if not all. Every win is checked."""
+
+    def row(self, number: int) -> SolveRow:
+        began, stores = time.perf_counter(), self.stored is None or number < self.stored
+        with self.deal(number) as (line, puzzle, settings, varied):
+            answer = puzzle.decide()
+            moves = puzzle.proof(answer.line, stores) if answer.verdict == "solvable" else []
+        seconds = round(time.perf_counter() - began, 4)
+        row = SolveRow(line.id, varied, answer.verdict, answer.nodes, answer.limit, seconds)
+        return replace(row, moves=moves, settings=settings, start=line.deal) if stores else row
+
+
 @with_options
 def solve(
     game: GameSource,
     *,
-    deals: Deals | None = None,
-    seeds: Seeds | None = None,
-    shuffle: str | None = None,
-    count: int | None = None,
     seed: int = 0,
     on_result: Callable[[Solution], None] | None = None,
-    **shared: Unpack[SearchOptions],
+    **options: Unpack[SeedOptions],
 ) -> list[Solution]:
     """Decide each deal, by default within 10 seconds. See `docs/deals.md`.
 
     With neither `deals` nor `seeds`, the game deals `count` of its own, by default one.
     `on_result` gets each solution, in order, as soon as it is known.
     """
-    require_positive(count=count)
-    source = Source.of(seed, deals, seeds, shuffle)
-    total = min(source.size, count or (1 if source.size == UNLIMITED else UNLIMITED))
-    solutions: list[Solution] = []
+    job = SolveJob.of(game, seed, options, LIMITS)
+    count, solutions = job.source.count(options.get("count"), default=1), []
 
-    def take(row: Row) -> bool:
-        row = row | {"deal": None if source.is_given else row["start"]}
-        solutions.append(Solution(**{f.name: row[f.name] for f in dataclasses.fields(Solution)}))
+    def take(row: SolveRow) -> None:
+        moves, deal = row.moves or [], None if job.source.is_given else row.start
+        solution = Solution(row.id, row.verdict, moves, row.nodes, row.seconds, row.limit, deal)
+        solutions.append(solution)
         if on_result:
-            on_result(solutions[-1])
-        return True
+            on_result(solution)
 
-    def show() -> None:
-        run.show("Solving", len(solutions), len(solutions) / total)
-
-    job = deal_rows("solve", game, source, shared, seconds=SECONDS)
-    with open_deals(job, shared, total) as run:
-        run.play_rows(0, job, total, take, show)
-        run.store.finish_run(
-            run.id, run.status, Counter(solution.verdict for solution in solutions)
-        )
+    with job.open("solve", options, count) as run:
+        job.each_row(run, count, "Solving", take)
+        run.store.finish_run(run.id, run.status, Counter(each.verdict for each in solutions))
     return solutions

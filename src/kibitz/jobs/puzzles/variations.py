@@ -25,8 +25,8 @@ def parse_choices(values: Values | None) -> Choices:
     for name, given in (values or {}).items():
         if not isinstance(given, str):
             choices[name] = [[str(value) for value in given]]
-        elif "," in given:  # each of a list may itself have parts
-            choices[name] = [[value for word in split_list(given) for value in _expanded(word)]]
+        elif (words := split_list(given)) != [given.strip()]:  # each may itself have parts
+            choices[name] = [[value for word in words for value in _expanded(word)]]
         else:
             choices[name] = [_expanded(part) for part in given.split("/")]
         choices[name] = [list(dict.fromkeys(part)) for part in choices[name]]

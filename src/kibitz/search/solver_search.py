@@ -1,109 +1,83 @@
-"""Drives one search of the solver's kernel: its slices, its memory, and reading its result."""
+"""Runs the solver's kernel in short slices, gives it memory, and reads its result."""
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 from kibitz.backends.kernels import SLICE, Kernels
 from kibitz.game.errors import ContractError
 from kibitz.game.rng import Rng, words_of
 from kibitz.runs.memory import MEMORY_LIMIT
-from kibitz.search.solver_kernel import (
-    BUCKETS,
-    CRAMPED,
-    NODE_FIELDS,
-    PAUSED,
-    PLACE_FIELDS,
-    Frontier,
-    Search,
-    run_solver,
-    trace,
-)
+from kibitz.search import solver_kernel
+from kibitz.search.solver_kernel import BUCKETS, FULL, PAUSED, Frontier, SearchState, Strategy
 
+_PLACE_FIELDS, _NODE_FIELDS = ("link", "node", "depth", "detour"), ("parent", "move")
 _FIRST_ROOM = 1 << 12
 _WORD = 8
-_INTERPRETED_SLICE, _WEIGHING = 100, 10
-_INTERPRETED_NODE_BYTES = 120
+_INTERPRETED_SLICE, _SLICES_A_WEIGHING = 100, 10
+_PLAIN_NODE_BYTES = 120
 """Interpreted, each number and move in a node's fields may be an object of its own."""
 
 _UNTOUCHED = words_of(Rng())
 
 
-@dataclass(frozen=True)
-class Manner:
-    """How a search goes about it. See `Search` for the meanings."""
-
-    quick: bool = False
-    noise: int = 0
-    haste: int = 0
-    leash: int = 0
-    watching: bool = False
-    seed: int = 0
-    exact: bool = False
-    """See `Positions`."""
-
-
-class Hunt:
+class Search:
     """A search that can be paused, and begun again on another position."""
 
     def __init__(self, kernels: Kernels) -> None:
         self._kernels = kernels
         self._search = self._new_search()
         self._frontier = kernels.build(Frontier([0] * BUCKETS, [], [], [], []))
-        self._positions = kernels.positions()
-        cells = self._positions.kind  # compiled now, or the time would count against a deal
-        kernels.prepare(run_solver, Search, Frontier, cells, cells, int)
+        self.positions = kernels.positions()
+        cells = self.positions.kind  # compiled now, or the time would count against a deal
+        kernels.prepare(solver_kernel.run_solver, SearchState, Frontier, cells, cells, int)
         self._root: Any = None
         self._guide, self._most_bytes = self, 0
-        self._node_bytes = len(NODE_FIELDS) * _WORD if kernels.compiled else _INTERPRETED_NODE_BYTES
+        self._node_bytes = len(_NODE_FIELDS) * _WORD if kernels.compiled else _PLAIN_NODE_BYTES
 
     @property
     def nodes(self) -> int:
         """How many different positions it has reached."""
         return self._search.nodes
 
-    @property
-    def overlooked(self) -> bool:
-        """Whether it has skipped a position for one that differs in details, so proves no loss."""
-        return bool(self._positions.overlooked)
-
     def begin(
-        self, root: Any, manner: Manner, most_bytes: int, guide: "Hunt | None" = None
+        self, root: Any, strategy: Strategy, most_bytes: int, guide: "Search | None" = None
     ) -> None:
-        """Forget the last search, and give back its memory. `root` is an engine's handle."""
-        if manner.watching:
+        """Forget the last search, and give back its memory. `root` is from `Kernels.load`."""
+        if strategy.watching:
             self._search = self._new_search()
-        search, rng = self._search, Rng(manner.seed)
-        search.quick, search.noise, search.haste = manner.quick, manner.noise, manner.haste
-        search.leash, search.watching, search.nodes = manner.leash, manner.watching, 0
+        search = self._search
+        for name, value in {**vars(strategy), "nodes": 0}.items():
+            setattr(search, name, value)
         generator = self._kernels.inside(search.rng)
-        generator._a, generator._b, generator._c, generator._d = words_of(rng)
+        generator._a, generator._b, generator._c, generator._d = words_of(Rng(strategy.seed))
         self._root, self._most_bytes, self._guide = root, most_bytes, guide or self
-        self._positions.clear(manner.exact)
+        self.positions.clear(strategy.exact)
         if search.room != _FIRST_ROOM:
             self._resize_nodes(0, _FIRST_ROOM)
         if self._frontier.room != _FIRST_ROOM:
             self._resize_places(0, _FIRST_ROOM)
 
     def advance(self, until: int, deadline: float) -> int:
-        """Search to that many nodes, or that time. CRAMPED means that memory has run out."""
+        """Search to that many nodes, or that time. FULL means that memory has run out."""
         search, status, slices = self._search, PAUSED, 0
         search.until = until
         while status == PAUSED and search.nodes < until and time.perf_counter() < deadline:
             search.fuel = SLICE if self._kernels.compiled else _INTERPRETED_SLICE
-            stores = self._positions.cells, self._guide._positions.cells
-            status = self._kernels.run(run_solver, search, self._frontier, *stores, self._root)
+            arguments = self._frontier, self.positions.cells, self._guide.positions.cells
+            status = self._kernels.run(solver_kernel.run_solver, search, *arguments, self._root)
             if words_of(self._kernels.inside(search.chance)) != _UNTOUCHED:
                 self._search = self._new_search()
                 raise chance_error("apply")
-            if status == CRAMPED and self._make_room():
+            if status == FULL and self._make_room():
                 status = PAUSED
             slices += 1
-            if status == PAUSED and not slices % _WEIGHING and self._spare(self._frontier.used) < 0:
-                return CRAMPED  # plain states can grow while no list does
-            if status == PAUSED and MEMORY_LIMIT.is_near():  # sizes are only estimates
-                return CRAMPED
+            # Plain states can grow while no list does, and their sizes are only estimates.
+            weighs = status == PAUSED and not slices % _SLICES_A_WEIGHING
+            if weighs and self._spare(self._frontier.used) < 0:
+                return FULL
+            if status == PAUSED and MEMORY_LIMIT.is_near():
+                return FULL
         return status
 
     def line(self, node: int | None = None) -> list[Any]:
@@ -115,35 +89,35 @@ class Hunt:
             node = parents[node]
         return line[::-1]
 
-    def sightings(self) -> dict[str, list[Any]]:
+    def first_seen(self) -> dict[str, list[Any]]:
         """For each shortcut that a watching search met, the moves to where it first applied."""
-        nodes = self._kernels.by_tag(self._search, "sightings")
+        nodes = self._kernels.by_tag(self._search, "first_seen")
         return {name: self.line(node - 1) for name, node in nodes.items()}
 
     def trace(self, root: Any, line: list[Any]) -> None:
         """Become a guide, which knows the positions along these moves."""
-        self.begin(root, Manner(), 1 << 62)
+        self.begin(root, Strategy(), 1 << 62)
         search = self._search
         search.needed = len(line) + 1
         self._resize_nodes(0, max(search.needed, _FIRST_ROOM))
-        while self._positions.cells.key_room < search.needed:
-            self._positions.add_key_room(self._most_bytes)
+        while self.positions.cells.key_room < search.needed:
+            self.positions.add_key_room(self._most_bytes)
         for node, move in enumerate(line, start=1):
             search.move[node] = move
         search.nodes = search.needed
-        self._kernels.run(trace, search, self._positions.cells, root)
+        self._kernels.run(solver_kernel.trace, search, self.positions.cells, root)
 
-    def _new_search(self) -> Search:
-        return self._kernels.build(Search([], [], Rng(), Rng(), defaultdict(int)))
+    def _new_search(self) -> SearchState:
+        return self._kernels.build(SearchState([], [], Rng(), Rng(), defaultdict(int)))
 
     def _make_room(self) -> bool:
         """Grow whatever is full. While a list is copied, the old and the new both count."""
-        search, frontier, positions = self._search, self._frontier, self._positions
+        search, frontier, positions = self._search, self._frontier, self.positions
         spare = self._spare(frontier.room)
         if positions.cells.key_count + search.needed > positions.cells.key_room:
             return bool(positions.add_key_room(spare))
         if search.nodes + search.needed > search.room:
-            room = self._larger(search.room, spare // self._node_bytes, len(NODE_FIELDS))
+            room = self._larger(search.room, spare // self._node_bytes, len(_NODE_FIELDS))
             if room:
                 self._resize_nodes(search.nodes, room)
             return room > 0
@@ -153,11 +127,11 @@ class Hunt:
         return room > 0
 
     def _place_bytes(self) -> int:
-        return int(self._positions.bytes_a_place() + len(PLACE_FIELDS) * _WORD)
+        return int(self.positions.bytes_a_place() + len(_PLACE_FIELDS) * _WORD)
 
     def _spare(self, places: int) -> int:
         held = self._search.room * self._node_bytes + places * self._place_bytes()
-        return int(self._most_bytes - held - self._positions.key_bytes())
+        return int(self._most_bytes - held - self.positions.key_bytes())
 
     def _larger(self, room: int, spare: int, lists: int) -> int:
         """A new size for lists that are copied one by one, or 0 if there is too little memory."""
@@ -167,14 +141,14 @@ class Hunt:
         return room + more if more > room // 16 else 0
 
     def _resize_nodes(self, kept: int, room: int) -> None:
-        for name in NODE_FIELDS:
+        for name in _NODE_FIELDS:
             self._kernels.enlarge(self._search, name, kept, room)
         self._search.room = room
 
     def _resize_places(self, kept: int, room: int) -> None:
-        for name in PLACE_FIELDS:
+        for name in _PLACE_FIELDS:
             self._kernels.enlarge(self._frontier, name, kept, room)
-        self._positions.add_places(kept, room)
+        self.positions.add_places(kept, room)
         self._frontier.room = room
 
 

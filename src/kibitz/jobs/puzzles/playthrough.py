@@ -1,15 +1,17 @@
-"""One game, played by the plain rules with no chance allowed."""
+"""One game for one player, played by the plain rules with no chance allowed."""
 
+import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kibitz.game.contract import WAIT, Game
+from kibitz.game.copying import deep_copy
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.rng import Rng
 from kibitz.game.scores import is_win
 from kibitz.game.slots import require_state
-from kibitz.search.hunt import chance_error
+from kibitz.game.snapshots import as_text
+from kibitz.search.solver_search import chance_error
 
 
 class NoChance(Rng):
@@ -23,14 +25,12 @@ class NoChance(Rng):
         raise chance_error(self._method)
 
 
-@dataclass
-class Walk:
-    """One game, played by the plain rules."""
+class Playthrough:
+    """A game under way. `texts` are those of the actions played so far."""
 
-    game: Game[Any, Any]
-    state: Any
-    texts: list[str] = field(default_factory=list)
-    _chance: Rng = field(default_factory=lambda: NoChance("apply"))
+    def __init__(self, game: Game[Any, Any], state: Any) -> None:
+        self.game, self.state, self.texts = game, state, list[str]()
+        self._chance = NoChance("apply")
 
     def actions(self) -> list[Any]:
         """What the player may do. Nothing, if the game is over or stuck."""
@@ -39,9 +39,13 @@ class Walk:
         actions = list(self.game.actions(self.state, 0))
         return [] if WAIT in actions else actions
 
+    def text_of(self, action: Any) -> str:
+        """What the game calls an action here."""
+        return self.game.describe(self.state, 0, action)
+
     def named(self, text: str) -> Any:
         """The action with this text. An error says why there is none."""
-        by_text = {self.game.describe(self.state, 0, a): a for a in self.actions()}
+        by_text = {self.text_of(action): action for action in self.actions()}
         if text not in by_text:
             alike = [each for each in by_text if each.casefold() == text.strip().casefold()]
             if len(alike) != 1:
@@ -52,7 +56,7 @@ class Walk:
 
     def play(self, action: Any) -> None:
         """Apply an action."""
-        self.texts.append(self.game.describe(self.state, 0, action))
+        self.texts.append(self.text_of(action))
         self.state = self.game.apply(self.state, 0, action, self._chance)
         require_state(self.state, "apply")
 
@@ -68,3 +72,24 @@ class Walk:
         if scores is None and not self.actions():
             scores = self.game.stalled(self.state)
         return scores is not None and is_win(scores[0])
+
+
+def first_state(game: Game[Any, Any], deal: Any) -> Any:
+    """The position in which a deal begins."""
+    state = game.start(deep_copy(deal), NoChance("start"))
+    require_state(state, "start")
+    return state
+
+
+def identity(state: Any) -> str:
+    """A digest of a first position, the same however its deal was spelt."""
+    return hashlib.sha256(as_text(state).encode()).hexdigest()[:32]
+
+
+def require_solo(game: Game[Any, Any]) -> None:
+    """Refuse a game that the solver cannot take."""
+    if game.players != 1:
+        raise InputError(
+            f"Only a game for one player can be solved, and this has players = {game.players}. "
+            "If it is one, set players = 1."
+        )

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from kibitz.backends.loop.game import LoopGame
+from kibitz.backends import backend_of
 from kibitz.game.contract import Game
 from kibitz.game.parts import attributes
 from kibitz.game.rng import Rng
@@ -23,16 +23,16 @@ _FREE_SECONDS, _SHARE = 1.0, 0.03
 _ABSENT = "-"
 
 
-class Outside:
+class OutsideState:
     """The game object, its classes and their modules' variables, as they were before a search."""
 
     _seconds = 0.0
 
     def __init__(self, game: Game[Any, Any]) -> None:
         self._game = game
-        affordable = Outside._seconds < _FREE_SECONDS + _SHARE * time.process_time()
+        affordable = OutsideState._seconds < _FREE_SECONDS + _SHARE * time.process_time()
         # A loop may keep its board in globals, since its states are histories.
-        watched = affordable and _is_users(type(game)) and not isinstance(game, LoopGame)
+        watched = affordable and _is_users(type(game)) and not backend_of(game).keeps_history
         self._before = self._look() if watched else None
 
     def change(self, restart: Callable[[], Any]) -> str | None:
@@ -55,7 +55,7 @@ class Outside:
             if isinstance(value, _DATA) or (_is_users(type(value)) and value is not self._game):
                 with contextlib.suppress(RecursionError):
                     seen[name] = snapshot(value)
-        Outside._seconds += time.process_time() - began
+        OutsideState._seconds += time.process_time() - began
         return seen
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 import kibitz
+from kibitz.jobs.puzzles.variations import parse_choices
 
 
 def measure(game, **options):
@@ -33,6 +34,20 @@ def test_a_rule_number_can_vary(game):
     deals = [{"from": 0}] * 200
     assert measure(game("solo:Jumps"), deals=deals, vary={"goal": "10,12"}).solvable == 200
     assert 70 < measure(game("solo:Jumps"), deals=deals, vary={"goal": "10..13"}).solvable < 130
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("2,4..5,Q", [["2", "4", "5", "Q"]]),
+        ("2..3/7", [["2", "3"], ["7"]]),
+        ('"26,26", "20,32"', [["26,26", "20,32"]]),
+        ("26,26;20,32", [["26,26", "20,32"]]),
+        ('"2/7"', [["2/7"]]),
+    ],
+)
+def test_values_are_split_as_lists_are_elsewhere(text, parts):
+    assert parse_choices({"name": text}) == {"name": parts}
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz import InputError
-from kibitz.jobs.puzzles.sources import Source
+from kibitz.jobs.puzzles.sources import DealSource
 
 
 def seeds_in(content, name="mes graines é.csv"):
     if content is not None:
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    spans = Source.of(0, None, name, "microsoft").spans
+    spans = DealSource.of(0, {"seeds": name, "shuffle": "microsoft"}).spans
     return [seed for first, last in spans for seed in range(first, last + 1)]
 
 

@@ -6,32 +6,42 @@ out, which leaves few enough positions to remember them all. Each real move is a
 game too, so where that is lost, the real one is.
 """
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass
 
-from kibitz.backends.solitaire.cards import ACES, lowest
+from kibitz.backends.solitaire.cards import ACES, lowest, set_of
+from kibitz.game.flat import array
 
-MOST_POSITIONS = 31 * 1400
-MOST_PILES = 10
-
+_MOST_POSITIONS, _MOST_PILES = 31 * 1400, 10
 _UNKNOWN, _HOPEFUL, _LOST = range(3)
 
 
 @dataclass
-class Outlook:
+class DeadEnds:
     """For one deal with alternating builds, only kings in spaces, and no cell or reserve."""
 
+    beneath: list[int]
+    whole_deck: int
     used: int = 0
     """How many piles there are, or 0 where the easier game does not apply."""
-    pile_cards: list[int] = field(default_factory=lambda: [0] * MOST_PILES)
-    strides: list[int] = field(default_factory=lambda: [0] * MOST_PILES)
+    pile_cards: list[int] = array(_MOST_PILES)
+    strides: list[int] = array(_MOST_PILES)
     """A position's number is the sum of each pile's stride times its cards."""
-    beneath: list[int] = field(default_factory=lambda: [0] * 52)
-    whole_deck: int = 0
     tableau: int = 0
     """The cards that were in the piles at the start."""
-    verdicts: list[int] = field(default_factory=lambda: [0] * (MOST_POSITIONS // 31))
+    verdicts: list[int] = array(_MOST_POSITIONS // 31)
     """Two bits for each position."""
-    trail: list[int] = field(default_factory=lambda: [0] * 106)
+    trail: list[int] = array(106)
+
+    def watch(self, piles: list[list[list[int]]]) -> None:
+        """Apply the easier game to these piles of runs, unless it has too many positions."""
+        sizes = [len(runs) + 1 for runs in piles]
+        if len(piles) <= _MOST_PILES and math.prod(sizes) <= _MOST_POSITIONS:
+            self.used = len(piles)
+            for pile, runs in enumerate(piles):
+                self.pile_cards[pile] = set_of(run[-1] for run in runs)
+                self.strides[pile] = math.prod(sizes[:pile])
+                self.tableau |= sum(map(set_of, runs))
 
     def allows(self, waiting: int, heads: int) -> bool:
         """Whether the easier game can be won with these cards unmoved, of which `heads` show."""

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import kibitz
-from kibitz.jobs.puzzles.proving import attempt
+from kibitz.jobs.puzzles.proving import Puzzle
 from kibitz.search.solver import Limits
 
 
@@ -51,7 +51,7 @@ LOOKALIKES = {
 
 
 def verdict_of(game):
-    return attempt(game, lambda: game.setup(kibitz.Rng()), Limits(nodes=100_000), False).result
+    return Puzzle(game, lambda: game.setup(kibitz.Rng()), Limits(nodes=100_000), False).decide()
 
 
 @pytest.mark.parametrize("name", LOOKALIKES)
