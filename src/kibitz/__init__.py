@@ -1,10 +1,7 @@
 """Playtests, opponents and solvers for turn-based card, board and puzzle games."""
 
 # ruff: noqa: I001
-import dis
 import importlib
-import sys
-from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 # The public names. Each is imported on first use, so that a game file loads only what it needs.
@@ -73,26 +70,61 @@ if TYPE_CHECKING:
     from kibitz.web.server import dashboard as dashboard
 
 
-def _imports_in(code: CodeType) -> dict[str, str]:
-    """The module of each name that is imported above. A bundled program has no source to read."""
-    homes, module = {}, ""
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME":
-            module = step.argval
-        elif step.opname == "IMPORT_FROM" and module.startswith("kibitz."):
-            homes[step.argval] = module
-    return homes
-
-
-_HOMES = _imports_in(sys._getframe().f_code)
-__all__ = sorted(_HOMES)
+_HOMES = {
+    "simulate.bot_loading": ["load_bot"],
+    "jobs.training.match": ["Match", "match"],
+    "jobs.play.replay": ["Replay", "replay"],
+    "bots.bot": ["Bot"],
+    "backends.loop.game": ["LoopGame"],
+    "backends.loop.greenlets": ["Ask"],
+    "jobs.check.check": ["CheckReport", "check"],
+    "jobs.puzzles.hints": ["Hint", "Tutorial", "hint", "tutorial"],
+    "jobs.puzzles.pack": ["Pack", "pack"],
+    "jobs.puzzles.shortcuts": ["Shortcut", "shortcuts"],
+    "jobs.puzzles.solve": ["Solution", "solve"],
+    "jobs.puzzles.verify": ["Verification", "verify"],
+    "jobs.puzzles.winnability": ["Winnability", "winnability"],
+    "backends.loading": ["load_game"],
+    "jobs.new.new": ["new"],
+    "jobs.play.background": ["Opponent", "Thinking"],
+    "jobs.play.levels": ["next_level"],
+    "jobs.play.play": ["play"],
+    "jobs.play.serve": ["Server", "serve"],
+    "jobs.play.ship": ["ship"],
+    "jobs.play.think": ["Thought", "think"],
+    "simulate.observers": ["Log", "Observer", "Tracker"],
+    "jobs.playtest.playtest": ["playtest"],
+    "jobs.playtest.report": ["Playtest"],
+    "jobs.balance.restrict": ["Restricted", "restrict"],
+    "simulate.testers": ["BestTester", "Tester"],
+    "jobs.reports.compare": ["Comparison", "compare"],
+    "jobs.reports.export": ["export"],
+    "game.drawing": ["Card", "Counter", "Grid", "Pile", "Row"],
+    "game.errors": ["InputError"],
+    "game.findings": ["Finding"],
+    "game.flat": ["FlatGame", "array"],
+    "game.contract": ["WAIT", "Game"],
+    "game.piles": ["shuffle_together"],
+    "game.rng": ["Rng"],
+    "formats.table_files": ["read_table"],
+    "game.tables": ["Table"],
+    "runs.managing": ["copy_run", "delete_run", "list_runs"],
+    "runs.store": ["RunInfo"],
+    "jobs.balance.balance": ["Balance", "balance"],
+    "jobs.training.calibrate": ["Ladder", "calibrate"],
+    "jobs.training.evolve": ["Evolution", "evolve"],
+    "web.report": ["report"],
+    "web.server": ["dashboard"],
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def _load(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'kibitz' has no attribute '{name}'")
-    value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
-    return value
+    for home, names in _HOMES.items():
+        if name in names:
+            value = globals()[name] = getattr(importlib.import_module(f"kibitz.{home}"), name)
+            return value
+    raise AttributeError(f"module 'kibitz' has no attribute '{name}'")
 
 
 if not TYPE_CHECKING:  # out of a type checker's sight, so that it still catches a misspelt name

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from kibitz.cli import output
 from kibitz.cli.summary import flags, print_goals, signed
-from kibitz.game.wording import finding_title
+from kibitz.game.wording import counted, finding_title
 from kibitz.jobs.balance import balance, restrict
 from kibitz.stats import Estimate
 
@@ -17,7 +17,7 @@ _MOST_CHANGES = 30
 def print_restricted(result: restrict.Restricted) -> None:
     """Print the result of `kibitz restrict`."""
     title, score = output.title(result.game, result.settings), result.restricted
-    output.line(f"{title}: {output.counted(result.games, 'game')} of {result.bot} play", "bold")
+    output.line(f"{title}: {counted(result.games, 'game')} of {result.bot} play", "bold")
     output.line(
         f"{restrict.headline(result)} It scores {score.mean:.1%} (likely {score.low:.1%} to "
         f"{score.high:.1%}), against {result.free.mean:.1%} when it is free."
@@ -37,7 +37,7 @@ def _change(change: "Change") -> list[str]:
 def print_comparison(result: "Comparison") -> None:
     """Print what moved, and which findings came and went."""
     for heading, run in (("Before:", result.before), ("After: ", result.after)):
-        title, games = output.title(run.game, run.settings), output.counted(run.games, "game")
+        title, games = output.title(run.game, run.settings), counted(run.games, "game")
         output.line(f"{heading} run {run.run}, {title}, {games}", "bold")
     if not result.same_rules:
         output.line("The rules' files differ between the two.")
@@ -57,7 +57,7 @@ def print_comparison(result: "Comparison") -> None:
     output.print_table(["Really moved", "Played by", "Before", "After", "Change"], rows)
     if len(moved) > len(rows):
         output.line(f"{len(moved) - len(rows)} more moved, which --json lists.")
-    still = output.counted(len(result.changes) - len(moved), "other figure" if moved else "figure")
+    still = counted(len(result.changes) - len(moved), "other figure" if moved else "figure")
     output.line(f"{still} moved no more than luck could explain.", "dim")
     output.print_notes(result.notes)
 
@@ -66,8 +66,8 @@ def print_balance(result: balance.Balance, game: str) -> None:
     """Print the change to make, and how to check it."""
     title = output.title(result.game, result.settings)
     tried, games = (
-        output.counted(len(result.trials), "setting"),
-        output.counted(result.games, "game"),
+        counted(len(result.trials), "setting"),
+        counted(result.games, "game"),
     )
     output.line(f"{title}: {tried} in {games} of {result.bot} play\n", "bold")
     output.line(balance.headline(result), "green" if result.met else "red")

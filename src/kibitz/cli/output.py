@@ -16,8 +16,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from kibitz.game.wording import counted as counted
-from kibitz.game.wording import finding_title
+from kibitz.game.wording import counted, finding_title
 
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
+from kibitz.game.wording import counted
 from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.jobs.playtest.findings import VERDICT_WORDS
 from kibitz.jobs.playtest.goals import GoalResult
@@ -24,7 +25,7 @@ _COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
 
 def print_playtest(report: Playtest, game: str) -> None:
     """Print the findings, then the figures of each set of bots side by side."""
-    games = output.counted(report.games, "game")
+    games = counted(report.games, "game")
     if more := sum(study.games for study in report.effects):
         games += f", and {more:,} more to weigh the tags,"
     title = output.title(report.game, report.settings)

@@ -19,10 +19,10 @@ _MOST_DRAWS = 400
 
 
 class BulkSeats:
-    """Plays the numbered games of one stage just as `Bout.begin` and `RandomSeats` would."""
+    """Plays the numbered games of one stage just as `Episode.begin` and `RandomSeats` would."""
 
     def __init__(self, episode: Episode, players: int, first_seed: int) -> None:
-        self._bout, self._players, self._first_seed = episode, players, first_seed
+        self._episode, self._players, self._first_seed = episode, players, first_seed
         self._singly = RandomSeats.of(players)
         self._last, self._in_a_row, self._usual_length = -1, 0, 0.0
         self._ready: dict[int, Any] = {}
@@ -31,8 +31,8 @@ class BulkSeats:
         """Each seat's next numbers, last first, or None once it has gone over to its stream."""
 
     def begin(self, number: int) -> Chooser:
-        """Seed the bout for this game, and return what picks for its seats."""
-        episode = self._bout
+        """Seed the episode for this game, and return what picks for its seats."""
+        episode = self._episode
         if ready := self._ready.pop(number, None):
             chance, order = episode.chance, episode.tick.order
             self._number, episode.length = number, 0

@@ -11,7 +11,7 @@ from kibitz.backends.kernels import Interpreter
 from kibitz.game.data import replace
 from kibitz.simulate import loop
 from kibitz.simulate.faults import COMPILED_DIFFERS
-from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Simulator
 
 _CALL_SECONDS = 0.05
@@ -43,18 +43,20 @@ class EngineGames(Interpreter):
         """One of the games below this number took the engine with it."""
 
     def run(self, kernel: Callable[..., int], *arguments: Any) -> int:
-        """Play some games from `ledger.game` on, and stop at one that does not finish."""
-        episode, ledger, _, _, stop = arguments
-        first, ending, self.mismatch = ledger.game, None, _DIFFERS
+        """Play some games from `scoresheet.game` on, and stop at one that does not finish."""
+        episode, scoresheet, _, _, stop = arguments
+        first, ending, self.mismatch = scoresheet.game, None, _DIFFERS
         while ending is None:
             count = 1 if first < self._suspects_end else min(self._size, stop - first)
-            ending = self._step_through(ledger) if self._too_slow else self._try(ledger, count)
-        episode.length = ledger.lengths[ledger.rows - 1]
+            ending = (
+                self._step_through(scoresheet) if self._too_slow else self._try(scoresheet, count)
+            )
+        episode.length = scoresheet.lengths[scoresheet.rows - 1]
         return ending
 
-    def _try(self, ledger: Ledger, count: int) -> int | None:
+    def _try(self, scoresheet: Scoresheet, count: int) -> int | None:
         """How so many games ended, or None if they must be tried one at a time."""
-        began, first = time.monotonic(), ledger.game
+        began, first = time.monotonic(), scoresheet.game
         if self._death and first >= self._suspects_end:  # no one game brought it back
             return self._fail(self._death)
         try:
@@ -67,17 +69,17 @@ class EngineGames(Interpreter):
             if error.kind != "hang":
                 return self._fail(error)
             # The limit is for one call of the rules, and a whole game may fairly take longer.
-            self._suspects_end, ending = 0, self._step_through(ledger)
+            self._suspects_end, ending = 0, self._step_through(scoresheet)
             self._too_slow = ending == loop.FINISHED
             return ending
         except EngineError as error:  # stray output, which any of the games may have made
             self._size, self._suspects_end = 1, first + count
             return None if count > 1 else self._fail(error)
         try:
-            self._enter(figures, ledger, count)
+            self._enter(figures, scoresheet, count)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise malformed("play", figures) from None
-        if ledger.game < first + count:
+        if scoresheet.game < first + count:
             report = figures.get("error")
             return self._fail(self._game.error("play", report) if report else None)
         seconds_each = (time.monotonic() - began + 1e-6) / count
@@ -94,11 +96,11 @@ class EngineGames(Interpreter):
             call["deals"] = [deals[number % len(deals)].deal for number in numbers]
         return call
 
-    def _enter(self, figures: dict[str, Any], ledger: Ledger, most: int) -> None:
+    def _enter(self, figures: dict[str, Any], scoresheet: Scoresheet, most: int) -> None:
         """Write the engine's figures as `loop.settle` would have."""
-        rules, first, count = self.rules, ledger.rows, len(figures["lengths"])
+        rules, first, count = self.rules, scoresheet.rows, len(figures["lengths"])
         columns = {
-            "roots": (1, range(ledger.game, ledger.game + count)),
+            "roots": (1, range(scoresheet.game, scoresheet.game + count)),
             "weights": (1, [1.0] * count),
             "lengths": (1, figures["lengths"]),
             "scores": (rules.players, figures["scores"]),
@@ -108,23 +110,23 @@ class EngineGames(Interpreter):
         for name, (width, cells) in columns.items():
             if count > most or len(cells) != count * width:
                 raise ValueError(name)
-            getattr(ledger, name)[first * width : (first + count) * width] = cells
+            getattr(scoresheet, name)[first * width : (first + count) * width] = cells
         if count and not (0 <= min(figures["scores"]) <= max(figures["scores"]) <= 1):
             raise ValueError("scores")
         for row in range(count if rules.has_metrics else 0):
             rules.note_metrics(figures["metrics"][row], first + row)
         for name in ("offered", "used", "happened"):
-            counts = getattr(ledger, name)
+            counts = getattr(scoresheet, name)
             for tag, (times, games) in figures.get(name, {}).items():
                 counts.times[tag] += times
                 counts.games[tag] += games
-        ledger.rows += count
-        ledger.game += count
+        scoresheet.rows += count
+        scoresheet.game += count
 
-    def _step_through(self, ledger: Ledger) -> int:
-        if self._simulator.play(ledger.game, self.rules, ledger, False).faults:
+    def _step_through(self, scoresheet: Scoresheet) -> int:
+        if self._simulator.play(scoresheet.game, self.rules, scoresheet, False).faults:
             return self._fail(None)
-        ledger.game += 1
+        scoresheet.game += 1
         return loop.FINISHED
 
     def _fail(self, error: EngineError | None) -> int:

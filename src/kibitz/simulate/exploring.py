@@ -18,8 +18,8 @@ from kibitz.game.slots import Slots, require_state
 from kibitz.search.ticks import RandomSeats, Tick
 from kibitz.simulate import faults, loop
 from kibitz.simulate.faults import FAILURES, Fault
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.observers import Watcher
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.testers import READ_ONLY, Tester
 
 _MOST_JOINT_CHOICES = 64
@@ -41,33 +41,33 @@ class _Branch:
     length: int
     weight: float
     history: Any
-    """A linked list: None, or the parent's history and this tick's trail."""
+    """A linked list: None, or the parent's history and this tick's actions."""
     watcher: Watcher | None
     tick: Tick
     count: int = 0
 
 
 class Explorer:
-    """Explores one root game, and writes a row in the ledger for each ending."""
+    """Explores one root game, and writes a row in the scoresheet for each ending."""
 
     def __init__(
         self,
         rules: Slots,
         episode: loop.Episode,
-        ledger: Ledger,
+        scoresheet: Scoresheet,
         testers: Sequence[Tester],
         streams: RandomSeats,
-        blame: Callable[[BaseException], Fault],
+        fault_of: Callable[[BaseException], Fault],
     ) -> None:
-        self.faults: list[tuple[Fault, loop.Trail]] = []
-        self._rules, self._bout, self._ledger = rules, episode, ledger
-        self._testers, self._streams, self._blame = testers, streams.streams, blame
+        self.faults: list[tuple[Fault, loop.History]] = []
+        self._rules, self._episode, self._scoresheet = rules, episode, scoresheet
+        self._testers, self._streams, self._fault_of = testers, streams.streams, fault_of
         self._rng = episode.tick.order
         self._frontier: list[_Branch] = []
 
     def explore(self, state: Any, watcher: Watcher | None, ticks: int, width: int) -> None:
         """Branch for `ticks` ticks, keeping at most `width` states, then finish each of those."""
-        self._try(_Branch(state, self._bout.chance, 0, 1.0, None, watcher, self._new_tick()), [])
+        self._try(_Branch(state, self._episode.chance, 0, 1.0, None, watcher, self._new_tick()), [])
         for tick in itertools.count():
             if not self._frontier or len(self.faults) >= _MOST_FAULTS:
                 return
@@ -75,7 +75,7 @@ class Explorer:
             try:
                 choices = self._choices(parent)
             except FAILURES as error:
-                self._fail(self._blame(error), parent.history)
+                self._fail(self._fault_of(error), parent.history)
                 continue
             if tick >= ticks:
                 (chosen,) = self._rng.choices(choices, [chance for _, chance in choices])
@@ -108,7 +108,7 @@ class Explorer:
             try:
                 require_state(state := self._rules.game.copy(state), "copy")
             except FAILURES as error:
-                return self._fail(self._blame(error), parent.history)
+                return self._fail(self._fault_of(error), parent.history)
             watcher = watcher and watcher.branch(weight)
         rng, tick = fork(parent.chance), self._new_tick()
         return self._try(
@@ -117,44 +117,49 @@ class Explorer:
 
     def _try(self, branch: _Branch, moves: list[tuple[int, Any]]) -> None:
         """Play the moves on the branch, then score it or add it to the frontier."""
-        rules, episode, ledger, watcher = self._rules, self._bout, self._ledger, branch.watcher
+        rules, episode, scoresheet, watcher = (
+            self._rules,
+            self._episode,
+            self._scoresheet,
+            branch.watcher,
+        )
         episode.tick, episode.chance, episode.length = branch.tick, branch.chance, branch.length
         for index, move in enumerate(moves):
             episode.tick.seats[index], episode.tick.picks[index] = move
-        trail: loop.Trail = []
-        branch.history = branch.history, trail
+        taken: loop.History = []
+        branch.history = branch.history, taken
         if watcher:
             watcher.weigh(branch.weight)
         try:
             branch.state = loop.act(
-                rules, episode, ledger, branch.state, len(moves), trail, watcher
+                rules, episode, scoresheet, branch.state, len(moves), taken, watcher
             )
             branch.length = episode.length
-            branch.count = loop.examine(rules, episode.tick, ledger, branch.state)
+            branch.count = loop.examine(rules, episode.tick, scoresheet, branch.state)
             if branch.count > 0 and episode.length < episode.max_actions:
                 self._frontier.append(branch)
             else:
                 self._finish(branch)
         except FAILURES as error:
-            self._fail(self._blame(error), branch.history)
+            self._fail(self._fault_of(error), branch.history)
 
     def _finish(self, branch: _Branch) -> None:
-        ledger, players = self._ledger, self._rules.players
-        ledger.make_room(players)
+        scoresheet, players = self._scoresheet, self._rules.players
+        scoresheet.make_room(players)
         ending = loop.settle(
-            self._rules, self._bout, ledger, branch.state, branch.count, branch.weight
+            self._rules, self._episode, scoresheet, branch.state, branch.count, branch.weight
         )
         if ending != loop.FINISHED:
-            self._fail(faults.of_ending(ending, self._bout, self._rules.game), branch.history)
+            self._fail(faults.of_ending(ending, self._episode, self._rules.game), branch.history)
         elif branch.watcher:
-            branch.watcher.saw_end(ledger.last_scores(players))
+            branch.watcher.saw_end(scoresheet.last_scores(players))
 
     def _fail(self, fault: Fault, history: Any) -> None:
         ticks = []
         while history:
-            history, trail = history
-            ticks.append(trail)
-        self.faults.append((fault, [move for trail in reversed(ticks) for move in trail]))
+            history, taken = history
+            ticks.append(taken)
+        self.faults.append((fault, [move for taken in reversed(ticks) for move in taken]))
 
     def _choices(self, branch: _Branch) -> list[Choice]:
         tick = branch.tick

@@ -20,7 +20,7 @@ from kibitz.runs.watchdog import WATCHDOG, Stuck
 from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import open_tick
 from kibitz.simulate.endings import can_end
-from kibitz.simulate.loop import SOFTLOCK, Episode, Trail
+from kibitz.simulate.loop import SOFTLOCK, Episode, History
 from kibitz.simulate.spec import LoadedGame, place_of_hang
 
 FAILURES = (Exception, SystemExit, Stuck)
@@ -73,9 +73,9 @@ COMPILED_DIFFERS = Fault(
 )
 
 
-def steps_of(trail: Trail) -> list[Step]:
-    """A trail as the steps of a script. Their texts are filled in when it is followed."""
-    return [Step(seat, action=as_text(action), joint=joint) for seat, action, joint in trail]
+def steps_of(history: History) -> list[Step]:
+    """A history as the steps of a script. Their texts are filled in when it is followed."""
+    return [Step(seat, action=as_text(action), joint=joint) for seat, action, joint in history]
 
 
 def of_ending(ending: int, episode: Episode, game: Game[Any, Any] | None = None) -> Fault:

@@ -23,7 +23,7 @@ from kibitz.simulate.tracing import read_journal
 Row = TypeVar("Row")
 
 _MOST_AT_ONCE = 50_000
-"""A ledger holds no more games than this."""
+"""A scoresheet holds no more games than this."""
 
 
 class Prepared(Model, frozen=True):

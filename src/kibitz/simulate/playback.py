@@ -16,7 +16,7 @@ from kibitz.runs.workers import Worker, WorkerLostError
 from kibitz.search.ticks import RandomSeats, poll
 from kibitz.simulate import faults, loop
 from kibitz.simulate.faults import FAILURES, UNENDED, Fault
-from kibitz.simulate.ledger import Ledger
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.spec import GameSpec, LoadedGame, load
 
 
@@ -81,7 +81,11 @@ class Follower:
 
     def _play(self, on_state: Callable[[Any], Any]) -> None:
         game, script, episode, queue = self._game, self._script, self.episode, self._queue
-        rules, ledger, seats = Slots(game), Ledger.of(1, game.players), RandomSeats.of(game.players)
+        rules, scoresheet, seats = (
+            Slots(game),
+            Scoresheet.of(1, game.players),
+            RandomSeats.of(game.players),
+        )
         episode.begin(script.seed, game.players, seats)
         if script.play_on is not None:
             seats.streams = [stream(script.play_on, FIRST_BOT + s) for s in range(game.players)]
@@ -92,25 +96,25 @@ class Follower:
                 state = game.redeal(state, step.seat, episode.chance)
                 require_state(state, "redeal")
             on_state(state)
-            count = loop.examine(rules, episode.tick, ledger, state)
+            count = loop.examine(rules, episode.tick, scoresheet, state)
             if count <= 0 or episode.length >= episode.max_actions:
                 break
             if defines(game, "copy"):
                 require_state(game.copy(state), "copy")
             if acting := self._take_steps(state):
-                state = loop.act(rules, episode, ledger, state, acting, None, None)
+                state = loop.act(rules, episode, scoresheet, state, acting, None, None)
             elif queue:  # a redeal comes next
                 continue
             elif script.play_on is not None and not self.playback.refused:
                 acting = poll(episode.tick, count, state, seats)
-                state = loop.act(rules, episode, ledger, state, acting, self._later, None)
+                state = loop.act(rules, episode, scoresheet, state, acting, self._later, None)
             else:
                 if any(step.imagined for step in script.steps):
                     rules.stalled(state)  # a search would, at its horizon
                 return
-        if (ending := loop.settle(rules, episode, ledger, state, count, 1.0)) == loop.FINISHED:
+        if (ending := loop.settle(rules, episode, scoresheet, state, count, 1.0)) == loop.FINISHED:
             rules.teams(state)  # a search would
-            self.playback.outcome = [float(score) for score in ledger.scores]
+            self.playback.outcome = [float(score) for score in scoresheet.scores]
         else:
             self.playback.fault = faults.of_ending(ending, episode, None if self._hasty else game)
 

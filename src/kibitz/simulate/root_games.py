@@ -13,8 +13,8 @@ from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.search.ticks import RandomSeats
 from kibitz.simulate import faults, loop
 from kibitz.simulate.engine_games import EngineGames, engine_games
-from kibitz.simulate.ledger import Ledger, columns
 from kibitz.simulate.observers import Emitted
+from kibitz.simulate.scoresheet import Scoresheet, columns
 from kibitz.simulate.simulator import Record, Simulator
 from kibitz.simulate.stray_chance import global_chance
 from kibitz.simulate.totals import MOST_EXAMPLES, Totals
@@ -37,7 +37,7 @@ def runs_compiled(simulator: Simulator) -> bool:
 def prepare(simulator: Simulator) -> None:
     """Compile the game loop and the bots' searches."""
     if runs_compiled(simulator):
-        kinds = loop.Episode, Ledger, RandomSeats, int, int
+        kinds = loop.Episode, Scoresheet, RandomSeats, int, int
         kernels_for(simulator.game).prepare(loop.play_random_games, *kinds)
     simulator.prepare_bots()
 
@@ -50,16 +50,16 @@ def play(simulator: Simulator, totals: Totals, numbers: range, careful: bool, ke
     games = _RootGames(simulator, numbers)
     fast = kernels_for(simulator.game) if runs_compiled(simulator) else engine_games(simulator)
     try:
-        kernels, ledger = games.run(fast) if fast and not careful else games.interpret(careful)
+        kernels, scoresheet = games.run(fast) if fast and not careful else games.interpret(careful)
     except DoesNotFitError:  # Python's numbers have no such limit
-        kernels, ledger = (games := _RootGames(simulator, numbers)).interpret(careful)
+        kernels, scoresheet = (games := _RootGames(simulator, numbers)).interpret(careful)
     WORKER_STATUS.working_on(None)
     # Imported late: a worker that is about to die again should not first wait for NumPy.
     from kibitz.simulate.tallying import tally, tally_results
 
     totals.merge(games.totals)
     totals.counts["games",] = games.stop - numbers.start
-    rows = tally(totals, kernels, ledger, simulator) * keep
+    rows = tally(totals, kernels, scoresheet, simulator) * keep
     rows += [(number, *result[:2]) for number, result in games.results]
     tally_results(totals, games.results)
     totals.results = sorted(rows, key=lambda row: row[0])
@@ -82,11 +82,14 @@ class _RootGames:
         self.totals, self.results = Totals(), list[tuple[int, Emitted]]()
         self._deadline = time.monotonic() + _LONGEST_SECONDS
 
-    def interpret(self, careful: bool) -> tuple[Kernels, Ledger]:
+    def interpret(self, careful: bool) -> tuple[Kernels, Scoresheet]:
         """Play the games in Python. Bots may still search compiled."""
         simulator, progress, clock = self.simulator, WORKER_STATUS.progress, time.monotonic
         kernels = Interpreter(simulator.game)
-        rules, ledger = kernels.rules, Ledger.of(self.stop - self.start, simulator.game.players)
+        rules, scoresheet = (
+            kernels.rules,
+            Scoresheet.of(self.stop - self.start, simulator.game.players),
+        )
         whole = not simulator.lineup.branching
         sampled = whole and simulator.loaded.backend.compiles
         audited = (self.stop, 1) if simulator in _uses_global_chance else _PLAIN_AUDITED
@@ -98,7 +101,7 @@ class _RootGames:
                 rules = Slots(Tracer(simulator.loaded_for(number).game, True))  # type: ignore[arg-type]
                 rules.readings = kernels.rules.readings
             observed = observers and (not sampled or _in_sample(number, FLAT_OBSERVED))
-            record = simulator.play(number, rules, ledger, observed)
+            record = simulator.play(number, rules, scoresheet, observed)
             if record.faults and observers and not observed:
                 record.results = self._play_aside(number).results
             if record.faults or record.results or record.bots:
@@ -110,24 +113,27 @@ class _RootGames:
                 break
         if global_chance() != chance_before:
             _uses_global_chance.add(simulator)
-        return kernels, ledger
+        return kernels, scoresheet
 
-    def run(self, kernels: Kernels) -> tuple[Kernels, Ledger]:
+    def run(self, kernels: Kernels) -> tuple[Kernels, Scoresheet]:
         """Leave the games to a kernel or an engine."""
         simulator, players = self.simulator, self.simulator.game.players
         episode = kernels.build(loop.Episode.of(players, simulator.spec.max_actions))
-        seats, ledger = kernels.build(RandomSeats.of(players)), kernels.build(Ledger.of(1, players))
+        seats, scoresheet = (
+            kernels.build(RandomSeats.of(players)),
+            kernels.build(Scoresheet.of(1, players)),
+        )
         for name, width in columns(players).items():  # far quicker than converting long lists
-            kernels.enlarge(ledger, name, width, width * (self.stop - self.start))
+            kernels.enlarge(scoresheet, name, width, width * (self.stop - self.start))
         sample = FLAT_OBSERVED if simulator.observers else _FLAT_AUDITED
         engine = kernels if isinstance(kernels, EngineGames) else None
-        ledger.game = self.start
-        while ledger.game < self.stop:
-            after_sample = _next_in_sample(ledger.game, sample) + 1
-            stop = min(self.stop, ledger.game + _KERNEL_GAMES, after_sample)
-            WORKER_STATUS.working_on(ledger.game, stop - ledger.game)
+        scoresheet.game = self.start
+        while scoresheet.game < self.stop:
+            after_sample = _next_in_sample(scoresheet.game, sample) + 1
+            stop = min(self.stop, scoresheet.game + _KERNEL_GAMES, after_sample)
+            WORKER_STATUS.working_on(scoresheet.game, stop - scoresheet.game)
             try:
-                arguments = episode, ledger, seats, simulator.first_seed, stop
+                arguments = episode, scoresheet, seats, simulator.first_seed, stop
                 failed = kernels.run(loop.play_random_games, *arguments) != loop.FINISHED
             except DoesNotFitError:
                 raise
@@ -135,30 +141,30 @@ class _RootGames:
                 failed = True
             mismatch = engine.mismatch if engine else faults.COMPILED_DIFFERS
             if failed:
-                record = self._play_aside(ledger.game)
-                record.faults = record.faults or [(mismatch, record.trail, [])]
-                self._keep(ledger.game, record)
-                ledger.game += 1
-            elif _in_sample(ledger.game - 1, sample) and (not engine or engine.worth_auditing):
-                self._compare_last(ledger, episode.length, mismatch)
+                record = self._play_aside(scoresheet.game)
+                record.faults = record.faults or [(mismatch, record.history, [])]
+                self._keep(scoresheet.game, record)
+                scoresheet.game += 1
+            elif _in_sample(scoresheet.game - 1, sample) and (not engine or engine.worth_auditing):
+                self._compare_last(scoresheet, episode.length, mismatch)
             if time.monotonic() > self._deadline:
-                self.stop = ledger.game
-        return kernels, ledger
+                self.stop = scoresheet.game
+        return kernels, scoresheet
 
-    def _compare_last(self, ledger: Ledger, length: int, mismatch: faults.Fault) -> None:
-        number, players = ledger.game - 1, self.simulator.game.players
-        record = self._play_aside(number, scratch := Ledger.of(1, players))
-        scores = Ledger.last_scores(ledger, players)
-        if record.faults or (scratch.scores, len(record.trail)) != (scores, length):
-            self.simulator.note_fault(self.totals, number, mismatch, record.trail, [])
+    def _compare_last(self, scoresheet: Scoresheet, length: int, mismatch: faults.Fault) -> None:
+        number, players = scoresheet.game - 1, self.simulator.game.players
+        record = self._play_aside(number, scratch := Scoresheet.of(1, players))
+        scores = Scoresheet.last_scores(scoresheet, players)
+        if record.faults or (scratch.scores, len(record.history)) != (scores, length):
+            self.simulator.note_fault(self.totals, number, mismatch, record.history, [])
         record.faults = []
         self._keep(number, record)
 
-    def _play_aside(self, number: int, ledger: Ledger | None = None) -> Record:
+    def _play_aside(self, number: int, scoresheet: Scoresheet | None = None) -> Record:
         """Play a game again, interpreted and observed, without counting it."""
         game, observed = self.simulator.game, bool(self.simulator.observers)
-        ledger = ledger or Ledger.of(1, game.players)
-        return self.simulator.play(number, Slots(game), ledger, observed)
+        scoresheet = scoresheet or Scoresheet.of(1, game.players)
+        return self.simulator.play(number, Slots(game), scoresheet, observed)
 
     def _keep(self, number: int, record: Record) -> None:
         self.results += [(number, result) for result in record.results]
@@ -171,5 +177,7 @@ class _RootGames:
 
     def _audit(self, number: int, record: Record) -> None:
         suspects = self.totals.suspects
-        if len(suspects) < MOST_EXAMPLES and not self.simulator.repeats(number, record.trail):
-            suspects.append((number, self.simulator.script(number, faults.steps_of(record.trail))))
+        if len(suspects) < MOST_EXAMPLES and not self.simulator.repeats(number, record.history):
+            suspects.append(
+                (number, self.simulator.script(number, faults.steps_of(record.history)))
+            )

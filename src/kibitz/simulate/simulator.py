@@ -29,9 +29,9 @@ from kibitz.simulate.bot_loading import bot_maker
 from kibitz.simulate.bulk_seats import BulkSeats
 from kibitz.simulate.exploring import Explorer, TesterError
 from kibitz.simulate.faults import COMPILED_DIFFERS, FAILURES, UNENDED, Fault
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.lineup import Entrant, Lineup
 from kibitz.simulate.observers import Emitted, Log, Observer, ObserverError, Tracker, Watcher
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.seats import BotSeats, LookAheadError
 from kibitz.simulate.spec import GameSpec, LoadedGame, codes_of, load
 from kibitz.simulate.testers import tester_maker
@@ -40,10 +40,10 @@ from kibitz.simulate.totals import MOST_EXAMPLES, Totals
 
 @dataclass(slots=True)
 class Record:
-    """What came of one root game, beside its rows in the ledger."""
+    """What came of one root game, beside its rows in the scoresheet."""
 
-    trail: loop.Trail = field(default_factory=list)
-    faults: list[tuple[Fault, loop.Trail, list[Step]]] = field(default_factory=list)
+    history: loop.History = field(default_factory=list)
+    faults: list[tuple[Fault, loop.History, list[Step]]] = field(default_factory=list)
     """Each with the real actions that led to it, and any that a bot imagined after those."""
     results: list[Emitted] = field(default_factory=list)
     bots: BotSeats | None = None
@@ -103,16 +103,16 @@ class Simulator:
         self,
         number: int,
         rules: Slots,
-        ledger: Ledger,
+        scoresheet: Scoresheet,
         observed: bool = False,
         chooser_of: Callable[[Any, Record], Chooser] | None = None,
     ) -> Record:
-        """Play one root game. If anything in it fails, it leaves no rows in the ledger.
+        """Play one root game. If anything in it fails, it leaves no rows in the scoresheet.
 
         `chooser_of` gets the first state, and gives what chooses in the place of the lineup.
         """
         record, episode, players = Record(), self.episode, rules.players
-        rows, readings, ledger.game = ledger.rows, len(rules.readings), number
+        rows, readings, scoresheet.game = scoresheet.rows, len(rules.readings), number
         if in_bulk := self.all_random and not chooser_of:
             chooser = self._bulk.begin(number)
         else:
@@ -123,27 +123,29 @@ class Simulator:
                 observers = [make() for make in self.observers]
                 watcher = Watcher(rules.game, observers, state, Log(record.results))
             if branching := self.lineup.branching:
-                parts = rules, dataclasses.replace(episode), ledger, self.seated(number)
-                explorer = Explorer(*parts, self.streams, self.blame)
+                parts = rules, dataclasses.replace(episode), scoresheet, self.seated(number)
+                explorer = Explorer(*parts, self.streams, self.fault_of)
                 explorer.explore(state, watcher, branching.ticks, branching.frontier)
-                record.faults += [(fault, trail, []) for fault, trail in explorer.faults]
+                record.faults += [(fault, history, []) for fault, history in explorer.faults]
             else:
                 if chooser_of:
                     chooser = chooser_of(state, record)
                 elif not in_bulk:
                     chooser = record.bots = self.bot_seats(number, rules)
-                end = loop.play_game(rules, episode, ledger, chooser, state, record.trail, watcher)
+                end = loop.play_game(
+                    rules, episode, scoresheet, chooser, state, record.history, watcher
+                )
                 if end != loop.FINISHED:
                     fault = faults.of_ending(end, episode, self.loaded_for(number).game)
-                    record.faults.append((fault, record.trail, []))
+                    record.faults.append((fault, record.history, []))
                 elif watcher:
-                    watcher.saw_end(ledger.last_scores(players))
+                    watcher.saw_end(scoresheet.last_scores(players))
         except LookAheadError as failure:
-            record.faults.append((self.blame(failure.error), record.trail, failure.steps))
+            record.faults.append((self.fault_of(failure.error), record.history, failure.steps))
         except FAILURES as error:
-            record.faults.append((self.blame(error), record.trail, []))
+            record.faults.append((self.fault_of(error), record.history, []))
         if record.faults:
-            ledger.rows = rows
+            scoresheet.rows = rows
             del rules.readings[readings:]
         return record
 
@@ -174,28 +176,28 @@ class Simulator:
         return script_of(self.spec, self.deals, self.first_seed, number, steps)
 
     def note_fault(
-        self, totals: Totals, number: int, fault: Fault, trail: loop.Trail, imagined: list[Step]
+        self, totals: Totals, number: int, fault: Fault, history: loop.History, imagined: list[Step]
     ) -> None:
         """Count a fault, and keep it if it is among the first of its cause."""
         totals.counts["fault", fault.cause] += 1
         examples = totals.examples.setdefault(fault.cause, [])
         if len(examples) < (1 if fault.kind in UNENDED else MOST_EXAMPLES):
-            script = self.script(number, faults.steps_of(trail) + imagined)
+            script = self.script(number, faults.steps_of(history) + imagined)
             examples.append((number, fault.shown_by(script)))
 
-    def repeats(self, number: int, trail: loop.Trail) -> bool:
+    def repeats(self, number: int, history: loop.History) -> bool:
         """A quick test of whether the game just played ends the same when it is played again."""
         chance = Rng(self.first_seed + number)
         try:
             expected = deep_key(self.episode.last_state)
             state = self.first_state(number, self._rules, chance)
-            for seat, action, _ in trail:
+            for seat, action, _ in history:
                 state = self._rules.apply(state, seat, action, chance)
             return deep_key(state) == expected
         except FAILURES:
             return False
 
-    def blame(self, error: BaseException) -> Fault:
+    def fault_of(self, error: BaseException) -> Fault:
         """The rules' fault. An error in a tester or an observer stops the run instead."""
         if isinstance(error, CompiledMismatchError):
             return COMPILED_DIFFERS

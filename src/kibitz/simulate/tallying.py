@@ -1,4 +1,4 @@
-"""Sums a batch's ledger into totals. All the rows of one root game make one sample."""
+"""Sums a batch's scoresheet into totals. All the rows of one root game make one sample."""
 
 import itertools
 from collections import Counter, defaultdict
@@ -10,8 +10,8 @@ import numpy as np
 from kibitz.backends.kernels import Kernels
 from kibitz.game.contract import defines
 from kibitz.simulate.game_rows import SAMPLED_GAMES, Readings, game_rows
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.observers import Emitted
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Simulator
 from kibitz.simulate.totals import MOST_LABELS, Key, Totals
 from kibitz.stats import SCALE, Moments
@@ -68,35 +68,37 @@ def _moments(values: Array) -> Moments:
 
 
 def tally(
-    totals: Totals, kernels: Kernels, ledger: Ledger, simulator: Simulator
+    totals: Totals, kernels: Kernels, scoresheet: Scoresheet, simulator: Simulator
 ) -> list[tuple[int, str, str]]:
-    """Add a ledger's figures to the totals.
+    """Add a scoresheet's figures to the totals.
 
     Returns a result to store for each game that is among the stage's first.
     """
     players, lineup = simulator.game.players, simulator.lineup
     for name, measure in itertools.product(("offered", "used", "happened"), ("times", "games")):
-        for tag, count in kernels.by_tag(getattr(ledger, name), measure).items():
+        for tag, count in kernels.by_tag(getattr(scoresheet, name), measure).items():
             totals.counts["tag", tag, name, measure] += count
-    readings, count = kernels.take_readings(), ledger.rows
+    readings, count = kernels.take_readings(), scoresheet.rows
     if not count:
         return []
 
     def column(cells: Any, width: int = 1) -> Array:
         return np.asarray(kernels.column(cells, count * width))
 
-    rows = _Rows(totals, column(ledger.roots), column(ledger.weights))
-    scores = column(ledger.scores, players).astype(float).reshape(count, players).T.copy()
+    rows = _Rows(totals, column(scoresheet.roots), column(scoresheet.weights))
+    scores = column(scoresheet.scores, players).astype(float).reshape(count, players).T.copy()
     edges = scores - sum(scores[1:], scores[0]) / players
     _tally_seats(rows, scores, edges)
     if len(set(lineup.names)) > 1 and not lineup.branching:
         seated = lineup.seated(rows.roots, players, len(simulator.deals))
         _tally_bots(rows, scores, np.array(lineup.names)[np.array(seated)])
-    lengths = column(ledger.lengths)
+    lengths = column(scoresheet.lengths)
     _tally_lengths(rows, lengths)
     _tally_metrics(rows, readings)
     roles = (
-        kernels.labels(ledger.roles, count * players) if defines(simulator.game, "roles") else []
+        kernels.labels(scoresheet.roles, count * players)
+        if defines(simulator.game, "roles")
+        else []
     )
     for role, held in _tally_roles(rows, scores, edges, roles).items() if roles else ():
         for scope, among in (("played", held), ("won", held & (scores == 1))):

@@ -1,4 +1,4 @@
-"""Finds out how a state came about, when the code that made it kept no trail.
+"""Finds out how a state came about, when the code that made it kept no history.
 
 That is so for a state inside a bot's look-ahead, and for any state in a process that has died.
 The work is done again on a `Tracer`, which stands in for the game and notes every step.

@@ -16,8 +16,8 @@ from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser
 from kibitz.simulate.games import Games
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.playback import describe
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Record, Simulator
 from kibitz.simulate.totals import Key, Totals, Trace
 from kibitz.stats import Moments
@@ -45,9 +45,9 @@ class _WatchedGame:
             self._bots = simulator.bot_seats(number, rules)
             return self
 
-        ledger = Ledger.of(1, rules.players)
-        failed = simulator.play(number, rules, ledger, False, chooser_of).faults
-        self.scores = [] if failed else [*map(float, ledger.scores)]
+        scoresheet = Scoresheet.of(1, rules.players)
+        failed = simulator.play(number, rules, scoresheet, False, chooser_of).faults
+        self.scores = [] if failed else [*map(float, scoresheet.scores)]
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         self.decisions, self.forced = self.decisions + 1, self.forced + (len(options) == 1)

@@ -3,12 +3,14 @@
 import math
 import statistics
 from collections.abc import Sequence
+from typing import Literal
 
 from kibitz.game.rng import Rng
 from kibitz.jobs.puzzles.proving import Puzzle
 from kibitz.search.solver import Solver, with_solver
 
-LEVELS = ("easy", "medium", "hard")
+Level = Literal["easy", "medium", "hard"]
+LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
 
 _GAMES, _BOTS_WEIGHT = 20, 0.7
 _MOST_EFFORT = 5.0
@@ -35,6 +37,6 @@ def level_bounds(ratings: Sequence[float]) -> list[float]:
     return [round(cut, 4) for cut in statistics.quantiles(ratings, n=3, method="inclusive")]
 
 
-def level_of(rating: float, bounds: Sequence[float]) -> str:
+def level_of(rating: float, bounds: Sequence[float]) -> Level:
     """The level of a rating."""
     return LEVELS[sum(rating > bound for bound in bounds)]

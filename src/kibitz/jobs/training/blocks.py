@@ -18,9 +18,9 @@ from kibitz.jobs.training.ratings import Block, GameScores
 from kibitz.search.question import sides_of
 from kibitz.search.ticks import Chooser
 from kibitz.simulate.games import Rows
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.lineup import Lineup, rotation
 from kibitz.simulate.rule_errors import reporting_errors
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Record, Simulator, simulator_of
 from kibitz.simulate.spec import GameSpec
 
@@ -81,25 +81,25 @@ class Blocks(Rows[Block], frozen=True):
             bots = [group[index] for index in order]
             scores, record = self._play(turn, bots)
             games.append(GameScores(bots, scores))
-            played.update(repr((bots, scores, record.trail)).encode())
+            played.update(repr((bots, scores, record.history)).encode())
             blind += record.bots.blind_moves if record.bots else 0
         return Block(games, played.hexdigest()[:12], blind)
 
     def _play(self, number: int, bots: list[int]) -> tuple[list[float] | None, Record]:
         """One game with a bot for each side. It has no scores if it gets stuck or never ends."""
         simulator, sides = self.simulator, list[int]()
-        rules, ledger = simulator.bare_rules(), Ledger.of(1, simulator.game.players)
+        rules, scoresheet = simulator.bare_rules(), Scoresheet.of(1, simulator.game.players)
 
         def chooser_of(state: Any, record: Record) -> Chooser:
             sides.extend(side % self.sides for side in sides_of(rules.game, state))
             record.bots = simulator.bot_seats(number, rules, [bots[side] for side in sides])
             return _Opening(self.opening, record, simulator.streams, record.bots)
 
-        record = simulator.play(number, rules, ledger, False, chooser_of)
+        record = simulator.play(number, rules, scoresheet, False, chooser_of)
         for fault, _, _ in record.faults:
             if fault.kind not in ("softlock", "endless", "slow"):
                 raise InputError(": ".join(filter(None, [FAILED, fault.where, fault.message])))
-        seats = [*zip(sides, ledger.scores, strict=True)]
+        seats = [*zip(sides, scoresheet.scores, strict=True)]
         by_side = [[score for own, score in seats if own == side] for side in range(self.sides)]
         finished = all(by_side) and not record.faults
         return [sum(scores) / len(scores) for scores in by_side] if finished else None, record
@@ -112,7 +112,7 @@ def rotations(sides: int, bots: int) -> list[tuple[int, ...]]:
 
 
 class _Opening(NamedTuple):
-    """Plays at random until the game's trail has so many actions, and then asks the bots."""
+    """Plays at random until the game's history has so many actions, and then asks the bots."""
 
     actions: int
     record: Record
@@ -120,5 +120,5 @@ class _Opening(NamedTuple):
     bots: Chooser
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-        chooser = self.random if len(self.record.trail) < self.actions else self.bots
+        chooser = self.random if len(self.record.history) < self.actions else self.bots
         return chooser.pick(state, seat, options)

@@ -12,11 +12,11 @@ from kibitz.jobs.training.ratings import Block, Standings
 from kibitz.runs.sources import Source, source_of, unpickled
 from kibitz.simulate import loop
 from kibitz.simulate.bot_loading import BotSource, feature_names, personality_of
-from kibitz.simulate.ledger import Ledger
 from kibitz.simulate.lineup import RANDOM, Entrant, Lineup
 from kibitz.simulate.options import Options
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.run import Run
+from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import simulator_of
 from kibitz.simulate.spec import GameSpec
 
@@ -110,6 +110,6 @@ def _survey(spec: GameSpec, bot: Source) -> tuple[Personality, list[str], bool]:
     before, rules = words_of(episode.chance), simulator.bare_rules()
     with reporting_errors(game, FAILED), simulator.watching():
         state = simulator.first_state(0, rules, episode.chance)
-        loop.play_game(rules, episode, Ledger.of(1, game.players), seats, state, None, None)
+        loop.play_game(rules, episode, Scoresheet.of(1, game.players), seats, state, None, None)
         features = feature_names(rules.game, simulator.deals[0].deal)
     return personality, features, words_of(episode.chance) != before

@@ -70,26 +70,26 @@ class BanDriver:
                 stuck = kernel.try_to_play(range(number, number + 1))
             fault = faults.of_ending(loop.SOFTLOCK, kernel.episode) if stuck else None
         except LookAheadError as failure:
-            fault, imagined = simulator.blame(failure.error), failure.steps
+            fault, imagined = simulator.fault_of(failure.error), failure.steps
         except faults.FAILURES as error:
-            fault = simulator.blame(error)
+            fault = simulator.fault_of(error)
         if fault:
             totals.counts["failed",] += 1
-            simulator.note_fault(totals, number, fault, self._bots.trail, imagined)
+            simulator.note_fault(totals, number, fault, self._bots.history, imagined)
 
 
 class _Bots(Players):
-    """The lineup's bots and the deals, with a trail of the game in play."""
+    """The lineup's bots and the deals, with a history of the game in play."""
 
     def __init__(self, simulator: Simulator) -> None:
         super().__init__(*(RandomSeats.of(simulator.game.players) for _ in range(2)))
-        self.trail: loop.Trail = []
+        self.history: loop.History = []
         self._simulator = simulator
         self._first: Chooser = self.seats
         self._second: Chooser = self.spare
 
     def begin(self, rules: Slots, episode: loop.Episode, number: int) -> Any:
-        simulator, self.trail = self._simulator, []
+        simulator, self.history = self._simulator, []
         state = simulator.first_state(number, rules, episode.chance)
         if not simulator.all_random:
             self._first = first = simulator.bot_seats(number, rules, rng=self.seats)
@@ -109,7 +109,7 @@ class _Bots(Players):
             return self.spare.pick(state, seat, allowed)
 
     def note(self, seat: int, action: Any, joint: bool) -> None:
-        self.trail.append((seat, action, joint))
+        self.history.append((seat, action, joint))
 
 
 class _Kernel:

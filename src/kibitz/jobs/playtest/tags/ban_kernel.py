@@ -40,7 +40,7 @@ GAME_ROW = -1
 
 @dataclass
 class Players:
-    """Random seats. Interpreted, a subclass may seat bots, start from deals and keep a trail."""
+    """Random seats. Interpreted, a subclass may seat bots, start from deals and keep a history."""
 
     seats: RandomSeats
     spare: RandomSeats

@@ -13,7 +13,7 @@ def _per_tag() -> PerTag:
 
 
 def columns(players: int) -> dict[str, int]:
-    """The lists of a ledger, and how many cells a row has in each."""
+    """The lists of a scoresheet, and how many cells a row has in each."""
     return {"roots": 1, "weights": 1, "lengths": 1, "scores": players, "roles": players}
 
 
@@ -38,7 +38,7 @@ class TagCounts:
 
 
 @dataclass
-class Ledger:
+class Scoresheet:
     """A row for each ending, and counts of tags. A root game that branches has many rows."""
 
     roots: list[int]
@@ -57,7 +57,7 @@ class Ledger:
 
     @classmethod
     def of(cls, rows: int, players: int) -> Self:
-        """An empty ledger with room for this many rows."""
+        """An empty scoresheet with room for this many rows."""
         lists: Any = {name: [0] * width * rows for name, width in columns(players).items()}
         return cls(**lists)
 
