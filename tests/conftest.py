@@ -2,6 +2,7 @@ import contextlib
 import functools
 import os
 import runpy
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,8 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Compiled code is kept between test runs, but apart from the developer's own.
     os.environ["KIBITZ_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests start.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if sys.platform == "linux":
         stack = contextlib.ExitStack()
         config.add_cleanup(stack.close)

@@ -170,6 +170,6 @@ def test_a_paired_interval_does_not_depend_on_how_games_were_batched():
                 totals.merge(part)
             lanes.append(totals)
         key = "label", "won by", "creatures"
-        return paired_margin(Reading("random", "", 100, 0.5, 0, 1, True, 0, key), lanes, 0.95)
+        return paired_margin(Reading(100, 0.5, 0, 1, "random", "", True, 0, key), lanes, 0.95)
 
     assert reach(1) == reach(10) > 0

@@ -31,7 +31,15 @@ def edited(function):
 
 @pytest.mark.parametrize(
     "roots",
-    [MCTS, (solver_kernel.run_solver, CompiledSlots, solver_kernel.Search, solver_kernel.Frontier)],
+    [
+        MCTS,
+        (
+            solver_kernel.run_solver,
+            CompiledSlots,
+            solver_kernel.SearchState,
+            solver_kernel.Frontier,
+        ),
+    ],
     ids=["mcts", "solver"],
 )
 def test_every_function_and_number_that_the_linker_takes_is_in_the_digest(monkeypatch, roots):
