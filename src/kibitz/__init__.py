@@ -66,6 +66,7 @@ if TYPE_CHECKING:
     from kibitz.jobs.balance.balance import Balance as Balance, balance as balance
     from kibitz.jobs.training.calibrate import Ladder as Ladder, calibrate as calibrate
     from kibitz.jobs.training.evolve import Evolution as Evolution, evolve as evolve
+    from kibitz.jobs.training.learn import Learning as Learning, learn as learn
     from kibitz.web.report import report as report
     from kibitz.web.server import dashboard as dashboard
 
@@ -113,6 +114,7 @@ _HOMES = {
     "jobs.balance.balance": ["Balance", "balance"],
     "jobs.training.calibrate": ["Ladder", "calibrate"],
     "jobs.training.evolve": ["Evolution", "evolve"],
+    "jobs.training.learn": ["Learning", "learn"],
     "web.report": ["report"],
     "web.server": ["dashboard"],
 }

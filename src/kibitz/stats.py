@@ -30,6 +30,11 @@ class Moments:
         wholes = [round(value * SCALE) for value in values]
         return cls(len(wholes), sum(wholes), sum(whole * whole for whole in wholes))
 
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(
+            self.count + other.count, self.total + other.total, self.squares + other.squares
+        )
+
     @property
     def mean(self) -> float:
         """The samples' mean."""

@@ -48,6 +48,10 @@ class Backend:
         """The game's own objects in a state."""
         return state
 
+    def observe(self, state: Any, seat: int) -> Any:
+        """What a learned bot reads of a state, or None if there is nothing to read."""
+        return self.objects_of(state)
+
     @property
     def can_branch(self) -> bool:
         """Whether a second action can be tried on a state without playing its game again."""

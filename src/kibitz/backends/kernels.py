@@ -110,7 +110,8 @@ _uncompiled: dict[int, Game[Any, Any]] = {}
 def kernels_for(game: Game[Any, Any], work: str = "playing") -> Kernels:
     """The fastest kernels for this game object, for "playing" or for "thinking" with features.
 
-    They are made once, and are for one thread at a time.
+    Those for "reading" states in Python are never compiled. They are made once, and are for one
+    thread at a time.
     """
     if type(game) is not game.__class__:  # a stand-in must see every call, and is soon thrown away
         return Interpreter(game)
@@ -118,7 +119,9 @@ def kernels_for(game: Game[Any, Any], work: str = "playing") -> Kernels:
         if (id(game), work) not in _kept:
             if len(_kept) >= _MOST_KEPT:
                 del _kept[next(iter(_kept))]
-            compiled = None if id(game) in _uncompiled else _compile(game, work)
+            compiled = (
+                None if id(game) in _uncompiled or work == "reading" else _compile(game, work)
+            )
             _kept[id(game), work] = game, compiled or Interpreter(game)
         return _kept[id(game), work][1]
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from kibitz.backends.kernels import Interpreter, Kernels, kernels_for
+from kibitz.bots.learned_bot import model_in
 from kibitz.bots.searcher import Decision, Searcher
 from kibitz.game.contract import Game, defines
 from kibitz.game.data import replace
@@ -12,6 +14,7 @@ from kibitz.game.errors import InputError, require_positive
 from kibitz.game.rng import Rng
 from kibitz.search.banking import NEARLY_WON, SLACK, Banker, Playouts
 from kibitz.search.endings import GOES_ON, SAMPLED_WIN
+from kibitz.search.guided import GuidedMcts
 from kibitz.search.mcts import Mcts
 from kibitz.search.question import NO_LIMIT, Answer, Budget, Candidate, Question, search_for
 
@@ -35,12 +38,14 @@ class MctsBot(Searcher):
 
     Its nodes are simulations, also called `sims`: 100 if it has no budget. `depth` cuts each short.
     With a personality, that rates each simulation `rollout` actions after it leaves the tree.
+    With a learned bot's file as its `model`, that says what to try, and rates where it leads.
     Whatever its budget, it takes a sure win in one.
     """
 
     sims: int | None = None
     exploration: float = 0.7
     rollout: int = 2
+    model: str = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -55,8 +60,17 @@ class MctsBot(Searcher):
         """The streak at which it plays whole simulations again."""
         self._interpreter: Kernels | None = None
         """For a flat game whose features do not compile."""
+        self._model = model_in(self.model) if self.model else None
+
+    def admit(self, game: Game[Any, Any]) -> None:
+        if self._model:
+            self._model.require_for(game)
+        super().admit(game)
 
     def prepare(self, game: Game[Any, Any]) -> Kernels:
+        if self._model:
+            self._model.prepare()
+            return kernels_for(game, "reading")
         kernels = kernels_for(game, "thinking" if self._uses_features(game) else "playing")
         search_for(Mcts, kernels, game.players)
         return kernels
@@ -129,6 +143,9 @@ class MctsBot(Searcher):
         and the short ones get fewer.
         """
         game, budget, width = question.game, question.budget, len(question.actions)
+        if self._model:
+            guided = search_for(GuidedMcts, question.kernels, game.players)
+            return guided.search(question, partial(self._model.rate, game), self.exploration)
         if self._uses_features(game):
             reach = self.rollout if self.evaluation else NO_LIMIT
             return mcts.simulate(question, self.exploration, guided=True, reach=reach)

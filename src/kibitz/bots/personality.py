@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from kibitz.backends.kernels import Kernels
 from kibitz.bots.builtin import BOTS
+from kibitz.bots.learned_bot import LearnedBot
 from kibitz.bots.searcher import Decision, Searcher, Thinker
 from kibitz.game.contract import WAIT, Game
 from kibitz.game.data import Model
@@ -60,14 +61,20 @@ class Personality(Model, frozen=True):
     patience: int = 3
     levels: tuple[float, ...] = ()
     """The skill of each level of difficulty, weakest first."""
+    model: str = ""
+    """The file of a learned bot, for the search `learned` or `mcts`."""
 
     def searcher(self) -> Searcher:
         """A new bot of the kind that `search` names. That is never the user's code."""
         name, _, listed = self.search.partition(":")
         kinds = {each: kind for each, kind in BOTS.items() if issubclass(kind, Searcher)}
+        kinds["learned"] = LearnedBot
         if name not in kinds:
             raise InputError(f"There is no search called '{name}'. {suggest(name, kinds)}")
-        return kinds[name](**parse_options(name, kinds[name], listed))
+        if self.model and name not in ("learned", "mcts"):
+            raise InputError(f"Only learned and mcts take a model, and {name} does not.")
+        model: dict[str, Any] = {"model": self.model} if self.model else {}
+        return kinds[name](**parse_options(name, kinds[name], listed) | model)
 
     def tables(self) -> Iterator[tuple[tuple[str, ...], Weights]]:
         """Each table of weights, with its path in the file."""
@@ -109,12 +116,17 @@ class PersonalityBot(Thinker):
     def __str__(self) -> str:
         return self.personality.name
 
+    def admit(self, game: Game[Any, Any]) -> None:
+        self._searcher.admit(game)
+
     def prepare(self, game: Game[Any, Any]) -> Kernels:
         return self._searcher.prepare(game)
 
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
     ) -> Decision:
+        if self.personality.model:
+            return self._searcher.decide(game, state, player, actions, rng, explain)
         progress, plans = float(game.progress(state)), bool(self.personality.strategies)
         if plans and self._new_turn:
             self._reconsider(features_of(game, state, player), progress)

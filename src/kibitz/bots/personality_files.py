@@ -8,9 +8,10 @@ from typing import Any
 import tomli_w
 
 from kibitz.bots.personality import Curve, Personality, Strategy
-from kibitz.formats.output_files import OutputFile
+from kibitz.formats.bot_files import SUFFIX, bot_output, read_bot
+from kibitz.formats.output_files import OutputFile, first_free
 from kibitz.formats.toml_files import TomlFile
-from kibitz.game.data import from_data, to_data
+from kibitz.game.data import from_data, replace, to_data
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.values import field_types, parse_value
 
@@ -29,6 +30,9 @@ def read_personality(
     if not file.entries:
         raise InputError(f'{path} is empty. Start from a line such as: search = "beam"')
     fields = _fields(file, Personality, file.entries, ())
+    if fields.get("model"):
+        fields["model"] = str(path.parent / fields["model"])
+        fields.setdefault("search", "learned")
     personality = from_data(fields | {"name": fields.get("name") or path.stem}, Personality)
     try:
         personality.searcher()
@@ -126,6 +130,10 @@ def require_new_file(path: Path) -> None:
 def write_personality(personality: Personality, path: Path) -> None:
     """Write a new file that `read_personality` reads back."""
     require_new_file(path)  # again, since a run takes long
+    if personality.model:  # a copy, since learning again would spoil the levels
+        model = first_free(path.with_suffix(SUFFIX))
+        bot_output(model).write([read_bot(Path(personality.model)).encoded()])
+        personality = replace(personality, model=model.name)
     text = personality_text(personality, path.suffix.lower() == ".json", digits=4)
     OutputFile(path, "calibrate or evolve").write([text.encode()])
 
@@ -134,6 +142,8 @@ def personality_text(personality: Personality, is_json: bool, digits: int) -> st
     """A personality as JSON or TOML, with that many digits to each number."""
     data = {"version": VERSION} | _tidy(to_data(personality), digits)
     for name in () if personality.strategies else ("strategies", "margin", "patience"):
+        del data[name]
+    for name in ("rivalry", "scale") if personality.model else ("model",):
         del data[name]
     return json.dumps(data, indent=1, ensure_ascii=False) + "\n" if is_json else tomli_w.dumps(data)
 

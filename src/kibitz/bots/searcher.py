@@ -50,6 +50,10 @@ class Thinker(Bot):
         action: Action = self.decide(game, state, player, actions, rng, False).action
         return action
 
+    def admit(self, game: Game[Any, Any]) -> None:
+        """Refuse a game that it must not play, such as one whose secrets it would see."""
+        require_fair(game)
+
     @abstractmethod
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
@@ -83,7 +87,7 @@ class Searcher(Thinker):
     def decide(
         self, game: Any, state: Any, player: int, actions: Sequence[Any], rng: Rng, explain: bool
     ) -> Decision:
-        require_fair(game)
+        self.admit(game)
         if len(actions) == 1 and not explain:
             return Decision(rng.choice(actions))
         seed, kernels = rng.randrange(1 << 30), self.prepare(game)

@@ -27,7 +27,10 @@ from kibitz.simulate.options import Options, RuleOptions
 
 app = typer.Typer()
 
-_BOT_HELP = "mcts, alphabeta, beam, greedy or random with options, a personality, or file.py:Class."
+_BOT_HELP = (
+    "learned, mcts, alphabeta, beam, greedy or random with options, a learned bot's file, a "
+    "personality, or file.py:Class."
+)
 _BOT = text(f"{_BOT_HELP} Default: the game's own.", "BOT")
 _OPENING = whole("Random actions to begin with. Default: a few if the game has no chance.")
 Out = Annotated[str, typer.Option(help="The personality file to write.", metavar="FILE")]
@@ -85,6 +88,23 @@ def match(
 
     result = with_progress(kibitz.match)(game, bots, **given)
     output.show(result, bot_output.print_match)
+    exit_if_interrupted(result.status)
+
+
+@command(
+    app,
+    Options,
+    out=text("The bot's file. Default: the game's name and .bot.", "FILE"),
+    minutes=number("Take this long. Default: 2.", "M"),
+    games=whole("Practise this many games. The same seed then gives the same bot."),
+    confidence=CONFIDENCE,
+)
+def learn(game: Game, **given: Any) -> None:
+    """Have a bot teach itself the game."""
+    from kibitz.cli import bot_output, output
+
+    result = with_progress(kibitz.learn)(game, **given)
+    output.show(result, bot_output.print_learning, game)
     exit_if_interrupted(result.status)
 
 

@@ -8,7 +8,8 @@ from kibitz.game.wording import counted
 from kibitz.jobs.training import headlines
 
 if TYPE_CHECKING:
-    from kibitz import Evolution, Ladder, Match, Thought
+    from kibitz import Evolution, Ladder, Learning, Match, Thought
+    from kibitz.simulate.learning.habits import Habits
 
 _MOST_TRAITS = 4
 _BLIND = (
@@ -28,8 +29,13 @@ def print_thought(thought: "Thought") -> None:
         kind = "Its score with best play is exactly" if thought.exact else "It expects to score"
         depth = f", up to {counted(thought.depth, 'move')} ahead," if thought.depth else ""
         effort = f"It tried {counted(thought.nodes, 'move' if depth else 'game')}{depth}"
+        effort = effort if thought.nodes else "It decided"
         line(f"{kind} {thought.value:.0%}. {effort} in {thought.seconds:.2f} s.")
-    if not (thought.exact or thought.blind) and any(each.traits for each in thought.options):
+    if (
+        thought.nodes
+        and not (thought.exact or thought.blind)
+        and any(each.traits for each in thought.options)
+    ):
         line("It rates unfinished games by their features, so that is only a rough guess.", "dim")
     if thought.sure_gain:
         line("That gain is sure and good enough, so it looked no further.")
@@ -43,7 +49,10 @@ def print_thought(thought: "Thought") -> None:
         traits = [f"{name} {sway:+.3g}" for name, sway in each.traits.items()][:_MOST_TRAITS]
         value = f"{'at most ' * each.at_most}{each.value:.1%}"
         rows.append([each.action, value, f"{each.visits:,}" * bool(each.visits), ", ".join(traits)])
-    print_table(["Move", "Expected score", "Simulations", "What it changes at once"], rows)
+    last = (
+        "What it changes at once" if thought.nodes else "What weighed most, for (+) or against (-)"
+    )
+    print_table(["Move", "Expected score", "Simulations", last], rows)
 
 
 def print_match(result: "Match") -> None:
@@ -79,6 +88,52 @@ def print_evolution(result: "Evolution") -> None:
     if not result.improved:
         line("Try more --games or --generations.")
     line(f"Wrote {result.file}.")
+
+
+def print_learning(result: "Learning", game: str) -> None:
+    """Print how good the bot is, and how it plays."""
+    from kibitz.simulate.learning.curve import in_brief
+
+    practice = f"{counted(result.games, 'game')} of practice in {result.seconds:.0f} s"
+    line(f"{title(result.game, result.settings)}: {practice}", "bold")
+    if result.curve:
+        line(f"Its strength in practice: {in_brief(result.curve)}")
+    rows = [[t.rival, f"{t.games:,}", share(t.score, t.low, t.high)] for t in result.tests]
+    if result.is_alone and rows:
+        rows = [
+            ["This bot", rows[0][2]],
+            *([t.rival, f"{t.rival_score:.1%}"] for t in result.tests),
+        ]
+    print_table(["Player", "Score"] if result.is_alone else ["Against", "Games", "Its score"], rows)
+    line(headlines.learning_headline(result), "bold")
+    if result.habits:
+        print_habits(result.habits)
+    print_notes(result.notes)
+    line(
+        f"Wrote {result.file}. To play against it:"
+        if not result.is_alone
+        else f"Wrote {result.file}. To see it choose:"
+    )
+    output.command(
+        "kibitz", "think" if result.is_alone else "play", game, "--bot", str(result.file)
+    )
+
+
+def print_habits(habits: "Habits") -> None:
+    """Print what a bot takes, and how its wins differ."""
+    for heading, choices in (
+        ("It takes most", habits.takes_most),
+        ("It takes least", habits.takes_least),
+    ):
+        rows = [[each.action, f"{each.taken:.0%}", f"{each.by_chance:.0%}"] for each in choices]
+        print_table([heading, "When on offer", "Random play would"], rows)
+    rows = [
+        [f"{each.name}{', times a game' * each.is_action}", f"{each.won:.3g}", f"{each.lost:.3g}"]
+        for each in habits.in_wins
+    ]
+    print_table(["How its wins differ", "Won", "Lost"], rows)
+    if rows:
+        line("These go with winning, but need not cause it.", "dim")
 
 
 def _print_results(

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
-from kibitz.cli.output import counted, print_notes, print_table, title
+from kibitz.cli.output import print_notes, print_table, title
+from kibitz.game.wording import counted
 from kibitz.jobs.puzzles import pack, winnability
 
 if TYPE_CHECKING:

@@ -6,9 +6,11 @@ output is known when it has moved. The other is named after its path, so an edit
 """
 
 import contextlib
+import functools
 import hashlib
 import itertools
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,10 +54,8 @@ class OutputFile:
 
     def write(self, parts: Iterable[bytes]) -> None:
         """Write the whole file, or leave any that is there as it was."""
-        draft = self.path.resolve().with_name(f".kibitz-{os.urandom(6).hex()}.part")
-        with self.reporting(), safer.open(self.path, "wb", make_parents=True, temp_file=draft) as f:
-            f.writelines(parts)
-            self._require_replaceable()  # the user may have put a file there in the meantime
+        with self.reporting():  # the user may have put a file there in the meantime
+            write_whole(self.path, parts, self._require_replaceable)
         with contextlib.suppress(OSError):
             for mark in (self._contents_mark(), self._place_mark()):
                 mark.parent.mkdir(parents=True, exist_ok=True)
@@ -98,10 +98,38 @@ class OutputFile:
         return record_of(b"place " + os.fsencode(os.path.normcase(self.path.resolve())))
 
 
+def write_whole(
+    path: Path, parts: Iterable[bytes], check: Callable[[], None] = lambda: None
+) -> None:
+    """Replace a file in one step, unless `check` raises just before that."""
+    draft = path.resolve().with_name(f".kibitz-{os.urandom(6).hex()}.part")
+    with safer.open(path, "wb", make_parents=True, temp_file=draft) as file:
+        file.writelines(parts)
+        check()
+
+
+def cache_path() -> Path:
+    """Where this computer keeps what Kibitz can make again."""
+    return Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz"))
+
+
+def cache_folder(name: str = "") -> Path:
+    """A folder in the cache, or a temporary one if that cannot be written to."""
+    return _usable(cache_path() / name)
+
+
+@functools.cache
+def _usable(folder: Path) -> Path:
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder.resolve()
+    return Path(tempfile.mkdtemp(prefix="kibitz-"))
+
+
 def record_of(subject: bytes) -> Path:
     """The file in which this computer keeps what it knows of something that Kibitz wrote."""
-    cache = os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz")
-    return Path(cache, "written", hashlib.sha256(subject).hexdigest()[:32])
+    return cache_path() / "written" / hashlib.sha256(subject).hexdigest()[:32]
 
 
 def first_free(path: Path, output: Callable[[Path], OutputFile] | None = None) -> Path:

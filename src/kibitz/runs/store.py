@@ -140,6 +140,17 @@ class Store(Database):
 
         return self.transact(write)
 
+    def keep(self, run: int, key: str, value: Any) -> None:
+        """Store a value in the place of any that the key has, as for a checkpoint."""
+
+        def write(connection: sql.Connection) -> None:
+            self.lock(connection, run)
+            connection.execute(decisions.delete().filter_by(run=run, key=key))
+            if value is not None:
+                connection.execute(decisions.insert().values(run=run, key=key, value=value))
+
+        self.transact(write)
+
     def replay_file(self, run: int, name: str) -> Path:
         """Where on this computer to write a replay. `finish_run` also stores what is there."""
         path = self._place.path

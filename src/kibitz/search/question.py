@@ -118,6 +118,8 @@ class Candidate(Struct, frozen=True):
     """The value is only an upper bound, since a better action had been found."""
     loses: bool = False
     """MCTS has seen that it loses at once, or to the next reply."""
+    reasons: dict[str, float] | None = None
+    """For a learned bot, how much each part of the state speaks for the action."""
 
 
 class Answer(Struct, frozen=True):

@@ -12,11 +12,13 @@ from kibitz.backends.loading import GameSource, load_game
 from kibitz.backends.python.helpers import maker
 from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import BOTS
+from kibitz.bots.learned_bot import model_in
 from kibitz.bots.personality import Personality, PersonalityBot
 from kibitz.bots.personality_files import SUFFIXES, read_personality
 from kibitz.bots.searcher import Thinker
-from kibitz.bots.secrets import require_fair
+from kibitz.formats.bot_files import SUFFIX, is_bot_file
 from kibitz.game.contract import WAIT, Game, defines
+from kibitz.game.data import replace
 from kibitz.game.errors import ContractError, InputError
 from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots, features_of
@@ -26,20 +28,22 @@ from kibitz.simulate.rule_errors import reporting_errors
 
 BotSource: TypeAlias = str | os.PathLike[str] | Bot | type[Bot]
 
-_FILE = re.compile(rf"(?i)(.+(?:{'|'.join(map(re.escape, SUFFIXES))}))(?::(.*))?")
+_FILE = re.compile(rf"(?i)(.+(?:{'|'.join(map(re.escape, (*SUFFIXES, SUFFIX)))}))(?::(.*))?")
 _SAMPLED_GAMES, _SAMPLED_ACTIONS = 5, 200
 
 
 def load_bot(game: GameSource, bot: BotSource) -> Bot:
     """A new bot from a name with options, a personality, or `file.py:Class`."""
-    return bot_maker(bot, load_game(game))()
+    from kibitz.simulate.learning.cache import trained  # it builds on this file
+
+    return bot_maker(trained(bot, game, {}), load_game(game))()
 
 
 def bot_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
     """A function that gives a fresh bot for each seat of each game, unless that bot would peek."""
     make = _maker(source, game)
-    if isinstance(make(), Thinker):
-        require_fair(game)
+    if isinstance(bot := make(), Thinker):
+        bot.admit(game)
     return make
 
 
@@ -48,11 +52,22 @@ def _maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
     if not isinstance(text, str) or not (found := personality_file(text, game)):
         return maker(text, Bot, BOTS, game.personalities())
     path, listed = found
-    features = feature_names(game) if defines(game, "setup") or defines(game, "deal") else None
-    personality = read_personality(path, features, defines(game, "progress"))
+    if is_bot_file(path):
+        personality = _learned(path, listed)
+    else:
+        deals = defines(game, "setup") or defines(game, "deal")
+        features = feature_names(game) if deals else None
+        personality = read_personality(path, features, defines(game, "progress"))
     options = _options(personality, text, listed)
     PersonalityBot(personality, options)  # refuses bad options now
     return lambda: PersonalityBot(personality, options)
+
+
+def _learned(path: Path, options: str) -> Personality:
+    """A learned bot's file as a personality. A budget among its options puts a search on top."""
+    search = "mcts" if re.search(r"\b(sims|nodes|seconds)\s*=", options) else "learned"
+    levels = model_in(str(path)).file.levels
+    return Personality(path.stem, search, levels=levels, model=str(path))
 
 
 def default_bot(game: Game[Any, Any]) -> str:
@@ -67,6 +82,8 @@ def personality_of(source: Any, game: Game[Any, Any]) -> Personality:
     bot = bot_maker(text := text or default_bot(game), game)()
     if isinstance(bot, PersonalityBot):
         found = personality_file(text, game) if isinstance(text, str) else None
+        if found and found[1] and is_bot_file(found[0]) and "level" not in found[1]:
+            return replace(bot.personality, search=f"{bot.personality.search}:{found[1]}")
         if found and found[1]:
             raise InputError(
                 f"Give the personality without options, as in {text.rpartition(':')[0]}."
@@ -76,7 +93,8 @@ def personality_of(source: Any, game: Game[Any, Any]) -> Personality:
         raise InputError(
             "This needs a personality file, or a search such as beam or mcts:sims=200."
         )
-    return Personality(name=text.partition(":")[0], search=text)
+    search = re.sub(r",?\s*\bmodel\s*=[^,]*", "", text)
+    return Personality(text.partition(":")[0], search, model=getattr(bot, "model", ""))
 
 
 def personality_file(text: str, game: Game[Any, Any]) -> tuple[Path, str] | None:

@@ -99,6 +99,11 @@ class Run:
         given = str(self._options.get("db"))
         return given if "://" in given else self.store.location
 
+    @property
+    def workers(self) -> int:
+        """How many there are just now."""
+        return self._pool.size
+
     def show(self, doing: str, count: int, share: float | None) -> None:
         """Report progress."""
         self.progress = {"doing": self._pool.waiting_for or doing, "count": count, "share": share}
@@ -187,6 +192,23 @@ class Run:
             self.notes.append(STOPPED)
             raise
         self.status = "done"
+
+    def play_unstored(
+        self, job: Job, count: int, show: Callable[[], None], seconds: float | None
+    ) -> list[Any]:
+        """The data of a job's batches, in order. Those that `seconds` cut off are left out."""
+        dispatcher, batches = Dispatcher(self._pool, job, [range(count)]), list[Batch]()
+
+        def save(finished: list[Batch]) -> None:
+            for batch in finished if self.id else ():
+                self._require_same_files(batch.files)
+            batches.extend(finished)
+            show()
+
+        dispatcher.run(save, seconds, grace=1.0)
+        if dispatcher.gave_up:
+            raise GaveUpError("Games keep hanging or dying. `kibitz playtest` can tell why.")
+        return [batch.data for batch in sorted(batches, key=lambda batch: batch.start)]
 
     def finish(self, result: R) -> R:
         """Store `status` and the result."""

@@ -80,6 +80,7 @@ class GameInfo(Model, frozen=True):
     can_branch: bool
     has_tags: bool
     has_features: bool
+    personalities: list[str]
     notes: list[str]
     """On lines of its tables that were skipped."""
 
@@ -199,6 +200,7 @@ def describe_game(spec: GameSpec) -> GameInfo:
         can_branch=backend.can_branch,
         has_tags=defines(game, "tags"),
         has_features=defines(game, "features"),
+        personalities=[*map(str, game.personalities())],
         notes=notes_on_tables(game),
     )
 

@@ -64,9 +64,7 @@ class Totals:
         size = len(self.figures)
         self.counts.update(other.counts)
         for key, new in other.figures.items():
-            old = self.figures.get(key, Moments())
-            sums = old.count + new.count, old.total + new.total, old.squares + new.squares
-            self.figures[key] = Moments(*sums)
+            self.figures[key] = self.figures.get(key, Moments()) + new
         for key, (least, most) in other.extremes.items():
             known = self.extremes.get(key, (least, most))
             self.extremes[key] = min(least, known[0]), max(most, known[1])

@@ -6,20 +6,17 @@ into it. Such a file never changes, and neither does what Numba caches beside it
 """
 
 import contextlib
-import functools
 import gc
 import hashlib
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 
 from kibitz.backends.python.modules import run_as_module
+from kibitz.formats.output_files import cache_folder
 
 _LONGEST_WAIT = 120.0
 """Seconds to wait for another process that is compiling the same code."""
@@ -36,21 +33,11 @@ def compiler_digest() -> str:
     return digest(numba.__version__, int(numba.config.OPT), [file.read_bytes() for file in files])
 
 
-@functools.cache
-def _folder() -> Path:
-    folder = Path(os.environ.get("KIBITZ_CACHE") or platformdirs.user_cache_dir("kibitz"))
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        if os.access(folder, os.W_OK):
-            return folder.resolve()
-    return Path(tempfile.mkdtemp(prefix="kibitz-"))
-
-
 def load_entry(source: str, tag: str, names: dict[str, Any]) -> Any:
     """The function `entry` that `source` defines, given these globals. `tag` stands for those."""
     name = f"kibitz_{digest(source, tag)}"
     if name not in sys.modules:
-        path = _folder() / f"{name}.py"
+        path = cache_folder() / f"{name}.py"
         with _compiled_once(path, source), _no_collection():
             run_as_module(name, path, source, names)
     return sys.modules[name].entry

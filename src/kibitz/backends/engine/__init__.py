@@ -18,6 +18,9 @@ class EngineBackend(Backend):
         super().__init__(game)
         self.plays_whole_games = game.can("play")
 
+    def observe(self, state: Any, seat: int) -> Any:
+        return self.game._read(state, {"call": "snapshot"}) if self.game.can("snapshot") else None
+
     def own_copy(self, state: Any) -> Any:
         return self.game._own_copy(state)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from kibitz.backends.interface import Backend
+from kibitz.game.errors import ContractError
 
 
 class LoopBackend(Backend):
@@ -13,3 +14,9 @@ class LoopBackend(Backend):
 
     def objects_of(self, state: Any) -> Any:
         return state.live
+
+    def observe(self, state: Any, seat: int) -> Any:
+        try:
+            return state.live
+        except ContractError:  # the loop has not called `ask.about`
+            return None

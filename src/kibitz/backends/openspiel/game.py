@@ -2,13 +2,16 @@
 
 import contextlib
 import dataclasses
+import functools
 import importlib
 import importlib.metadata
 import keyword
 import os
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
+from kibitz.backends.openspiel import OpenSpielBackend
 from kibitz.game.contract import FromRuleFile, Game
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.parts import ATOMS
@@ -55,6 +58,7 @@ class OpenSpielGame(Game[Node, int], FromRuleFile):
     short_name: ClassVar[str]
     defaults: ClassVar[dict[str, Any]]
     _rules: Any
+    _backend = OpenSpielBackend
 
     def __post_init__(self) -> None:
         # Only those that were changed are passed on, since some defaults follow from others.
@@ -97,9 +101,7 @@ class OpenSpielGame(Game[Node, int], FromRuleFile):
         return [min(max((each - low) / (high - low), 0.0), 1.0) for each in state.live.returns()]
 
     def describe(self, state: Node, player: int, action: int) -> str:
-        texts = {a: state.live.action_to_string(player, a) for a in self.actions(state, player)}
-        text: str = texts.pop(action)
-        return f"{text} ({action})" if text in texts.values() else text
+        return _texts(state.live, player)[action]
 
     def show(self, state: Node, player: int) -> str:
         kind = self._rules.get_type()
@@ -137,6 +139,14 @@ def openspiel_game(name: str) -> OpenSpielGame:
         frozen=True,
     )()
     return game
+
+
+@functools.lru_cache(maxsize=1)
+def _texts(live: Any, player: int) -> dict[int, str]:
+    """Each action's text, with its number if another has the same. A bot asks for all in turn."""
+    texts = {action: live.action_to_string(player, action) for action in live.legal_actions(player)}
+    uses = Counter(texts.values())
+    return {a: f"{text} ({a})" if uses[text] > 1 else text for a, text in texts.items()}
 
 
 def _misfit(kind: Any) -> str | None:

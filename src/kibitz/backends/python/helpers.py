@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, TypeVar
 
 from kibitz.backends.python.modules import failing_as, find, names_code
@@ -37,7 +37,7 @@ def maker(
     return make
 
 
-def is_built_in(source: str, built_in: Mapping[str, type]) -> bool:
-    """Whether the text can be loaded without running any of the user's code."""
+def is_built_in(source: str, built_in: Container[str]) -> bool:
+    """Whether the text can be loaded without any code or file of the user's."""
     name, _, listed = source.partition(":")
-    return name in built_in and ":" not in listed
+    return name in built_in and ":" not in listed and "model" not in listed

@@ -27,6 +27,7 @@ from kibitz.runs.sources import Source, source_of, unpickled
 from kibitz.runs.workers import WorkerLostError, started
 from kibitz.search.question import LISTENER
 from kibitz.simulate.bot_loading import BotSource, bot_maker, default_bot
+from kibitz.simulate.learning.cache import trained
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.spec import GameSpec, load
 
@@ -149,7 +150,7 @@ class Opponent(contextlib.AbstractContextManager["Opponent"]):
         seed: int | None = None,
     ) -> None:
         self.game, stack = load_game(game, settings), contextlib.ExitStack()
-        self._number = 0
+        self._number, self._rules = 0, (game, {"settings": settings})
         self._thinking: Future[Any] = Future()
         self._closing = weakref.finalize(self, stack.close)  # at exit, at the latest
         folder = tempfile.TemporaryDirectory(prefix="kibitz-", ignore_cleanup_errors=True)
@@ -190,6 +191,7 @@ class Opponent(contextlib.AbstractContextManager["Opponent"]):
         """Forget the last game's strategy. Give `bot` to change it, as to another level."""
         self._thinking.cancel()
         if bot is not None:
+            bot = trained(bot, *self._rules)
             bot_maker(bot, self.game)  # a bad one is refused here and now
             self._bot = source_of(bot)
         self._number += 1

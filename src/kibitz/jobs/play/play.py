@@ -9,6 +9,7 @@ from kibitz.formats.deals import read_deals
 from kibitz.game.errors import suggest
 from kibitz.jobs.play.human_game import HumanGame, verdict
 from kibitz.simulate.bot_loading import BotSource
+from kibitz.simulate.learning.cache import trained
 from kibitz.simulate.options import File
 from kibitz.simulate.rule_errors import reporting_errors
 
@@ -29,6 +30,7 @@ def play(
     """Play one game, with `bot` in every other seat. Returns the scores, or None if you quit."""
     line = read_deals(deals)[0]
     rules = load_game(game, {**line.settings, **(settings or {})})
+    bot = trained(bot, game, {"settings": settings, "deals": deals})
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     playing = HumanGame(rules, bot, seat, seed)
     write(f"You have seat {seat}, and the seed is {seed}. Type a move, ? for a list, or quit.")

@@ -17,6 +17,7 @@ from kibitz.game.errors import InputError
 from kibitz.game.rng import Rng
 from kibitz.jobs.play.stepping import SteppedGame, choice_of, new_bot
 from kibitz.simulate.bot_loading import BotSource, bot_maker, default_bot
+from kibitz.simulate.learning.cache import trained
 from kibitz.simulate.rule_errors import reporting_errors
 
 _POLL_SECONDS = 0.2
@@ -144,7 +145,8 @@ def serve(
     if settings and game is None:
         raise InputError("--set needs a GAME. A running game brings its own rule numbers.")
     loaded = None if game is None else load_game(game, settings)
-    if loaded:
+    if game and loaded:
+        bot = trained(bot, game, {"settings": settings})
         bot_maker(bot or default_bot(loaded), loaded)  # refuses a bad one now
     try:
         listener = socket.create_server((host, port))

@@ -23,6 +23,7 @@ from kibitz.game.slots import features_of
 from kibitz.jobs.play.stepping import SteppedGame, new_bot
 from kibitz.search.question import Evaluation, sides_of
 from kibitz.simulate.bot_loading import BotSource
+from kibitz.simulate.learning.cache import trained
 from kibitz.simulate.options import File
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.seats import view_of
@@ -40,7 +41,8 @@ class Option:
     """The value is only an upper bound."""
     visits: int
     traits: dict[str, float]
-    """How much each weighted feature changes at once with this action."""
+    """How much each weighted feature changes at once with this action. For a learned bot, how
+    much each part of the state speaks for the action."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ def think(
             seat = next(each for each in asked if WAIT not in position.options(each))
         elif not (0 <= seat < loaded.players and position.options(seat)):
             raise InputError(f"seat {seat} has no actions now. Seat {asked[-1]} has.")
+    bot = trained(bot, game, {"settings": settings, "deals": deals})
     player = bot if isinstance(bot, Bot) else new_bot(bot, loaded)
     with reporting_errors(loaded, "While the bot was thinking"):
         action, thought = explained(position, player, seat, top)
@@ -142,7 +145,7 @@ def explained(position: SteppedGame, bot: Bot, seat: int, top: int = 5) -> tuple
     for rank, each in enumerate(answer.candidates):
         if (rank < top or each is chosen) and each.action in actions:
             text = position.text(seat, each.action)
-            traits = _traits(game, view, seat, each.action, decision.evaluation)
+            traits = each.reasons or _traits(game, view, seat, each.action, decision.evaluation)
             options.append(Option(text, each.value, each.at_most, each.visits, traits))
     planner = bot if isinstance(bot, PersonalityBot) and bot.strategy is not None else None
     return decision.action, Thought(

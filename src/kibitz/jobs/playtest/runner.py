@@ -18,6 +18,7 @@ from kibitz.jobs.playtest.tags.costs import require_column
 from kibitz.runs.sources import Source, name_of, source_of
 from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.games import Games
+from kibitz.simulate.learning.cache import LEARNED, with_learned
 from kibitz.simulate.lineup import RANDOM, Branching, Lineup
 from kibitz.simulate.run import UNLIMITED, Played, Run
 from kibitz.simulate.spec import HANG_SECONDS, MAX_ACTIONS, GameSpec, info_of
@@ -30,7 +31,7 @@ BAN_GAMES_A_GAME = 2
 """With --games N, weighing the tags may take this many times N more games."""
 
 _LEAST_GRACE = 0.5
-_BUILT_IN: dict[str, Any] = {"bots": BOTS, "testers": TESTERS, "observers": {}}
+_BUILT_IN: dict[str, Any] = {"bots": {*BOTS, LEARNED}, "testers": TESTERS, "observers": {}}
 
 
 class PlaytestOptions(Model, frozen=True):
@@ -222,6 +223,7 @@ def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: flo
     branching = Branching(options.ticks, options.frontier) if options.testers else None
     players = code["testers"] or code["bots"]
     lineup = Lineup.of(players, branching=branching) if players else RANDOM
+    lineup = replace(lineup, players=with_learned(run, spec, lineup.players))
     observers = [*map(source_of, code["observers"])]
     prepared = run.prepare(Games(spec, lineup, seed_for(options.seed, 0), observers).prepare)
     clock = Clock(options.seconds or math.inf, began or time.monotonic())

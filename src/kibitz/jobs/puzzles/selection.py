@@ -87,7 +87,7 @@ class Selection:
             raise InputError("--even needs --count, to know how many of each to keep.")
         if self._difficulty and "difficulty" in self._even:
             raise InputError("Give --difficulty for one level, or --even difficulty for all three.")
-        choices = {"difficulty": [[*LEVELS]]} | vary
+        choices: dict[str, Any] = {"difficulty": [[*LEVELS]], **vary}
         for name in set(self._even) - choices.keys():
             raise InputError(
                 "--even takes 'difficulty' or a rule number that varies. "

@@ -96,6 +96,10 @@ def evolve(
     options |= {"games": games, "final_games": final_games, "minutes": minutes, "opening": opening}
     with open_run("evolve", GameSpec.of(game, shared), shared) as run:
         matches, history = SelfPlay(run, bot, options, shared), list[Generation]()
+        if matches.start.model:
+            raise InputError(
+                "A learned bot has no weights to breed. Give `kibitz learn` more time."
+            )
         if not matches.features:
             raise InputError("There is nothing to weigh. Add features(self, state, player).")
         if clock := _Clock(matches, began, 60 * minutes) if minutes else None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # these are slow to import
     from kibitz.jobs.training.calibrate import Ladder
     from kibitz.jobs.training.evolve import Evolution
+    from kibitz.jobs.training.learn import Learning
     from kibitz.jobs.training.match import Match
 
 
@@ -29,3 +30,21 @@ def evolution_headline(result: "Evolution") -> str:
         f"It scores {result.score:.0%} (likely {result.low:.0%} to {result.high:.0%}), where the "
         f"starting bot scores {result.baseline:.0%}."
     )
+
+
+def learning_headline(result: "Learning") -> str:
+    """How the bot compares with random play, and whether more time would help."""
+    growth = (
+        "It was still improving, so more time would help."
+        if result.improving
+        else "It had stopped improving."
+    )
+    if not result.tests:
+        return f"The bot was not tested. {growth}"
+    test = result.tests[0]
+    rival = (
+        f", where random play scores {test.rival_score:.0%}"
+        if result.is_alone
+        else " against random play"
+    )
+    return f"The bot scores {test.score:.0%}{rival}. {growth}"

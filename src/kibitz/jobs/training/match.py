@@ -15,6 +15,7 @@ from kibitz.jobs.training.blocks import Blocks
 from kibitz.jobs.training.ratings import Standings
 from kibitz.jobs.training.tournament import Tournament
 from kibitz.simulate.bot_loading import BotSource
+from kibitz.simulate.learning.cache import with_learned
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import RunResult, open_run
@@ -75,10 +76,11 @@ def match(
     if isinstance(bots, str) or len(bots) < 2:
         raise InputError("A match needs two or more bots, as in: kibitz match pig mcts random")
     spec, lineup = GameSpec.of(game, shared), Lineup.of(bots)
-    job = Blocks(spec, lineup, seed_for(seed, "match"), opening)
     options = {"bots": lineup.names, "seed": seed, "opening": opening}
     wanted = games or (MOST_GAMES if until_clear else GAMES)
     with open_run("match", spec, shared, wanted) as run:
+        lineup = replace(lineup, players=with_learned(run, spec, lineup.players))
+        job = Blocks(spec, lineup, seed_for(seed, "match"), opening)
         ready, everyone = run.prepare(job.prepare), range(len(bots))
         tournament, standings = Tournament(run, ready, options, shared), Standings(len(bots))
         groups = [*itertools.combinations(everyone, 2)] if ready.sides == 2 else [(*everyone,)]

@@ -12,6 +12,7 @@ from kibitz.jobs.training.ratings import Block, Standings
 from kibitz.runs.sources import Source, source_of, unpickled
 from kibitz.simulate import loop
 from kibitz.simulate.bot_loading import BotSource, feature_names, personality_of
+from kibitz.simulate.learning.cache import with_learned
 from kibitz.simulate.lineup import RANDOM, Entrant, Lineup
 from kibitz.simulate.options import Options
 from kibitz.simulate.rule_errors import reporting_errors
@@ -67,7 +68,7 @@ class SelfPlay(Tournament):
         self, run: Run, bot: BotSource | None, options: dict[str, Any], shared: Options
     ) -> None:
         """`options` must hold the seed and the opening."""
-        source = source_of(bot or "")
+        (source,) = with_learned(run, run.spec, [source_of(bot or "")])
         self.start, self.features, has_chance = run.worker.call(_survey, run.spec, source)
         ready = run.prepare(Blocks(run.spec, Lineup([Entrant(self.start)], [""])).prepare)
         super().__init__(run, ready, options, shared)

@@ -1,0 +1,169 @@
+"""The decisions of practice games, with what each should teach the network."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kibitz.formats.bot_files import BotFile
+from kibitz.game.contract import Game
+from kibitz.game.data import Model
+from kibitz.game.rng import Rng
+from kibitz.learning.inputs import Vocabulary
+from kibitz.learning.network import Workspace, grown, rows_of, table_of
+from kibitz.learning.network_kernel import FIRST_INPUT, WIDTH, Array
+from kibitz.learning.observation import Encoder
+
+_TRUST_IN_CHOICE, _TRUST_IN_FORECAST = 0.6, 0.8
+"""How far a surprise is passed back to earlier decisions: the lambda of TD(lambda)."""
+_NOVELTY = 1 / 500
+"""Without `progress`, each input that a game has not had before counts as this much of it."""
+
+
+class Experience(Model, frozen=True):
+    """Arrays for the kernel's `train`, as bytes. Its rows count the inputs named here."""
+
+    inputs: list[str]
+    rows: bytes
+    amounts: bytes
+    sizes: bytes
+    """How many entries each group has."""
+    choices: bytes
+    """For each decision, its number of actions and the index of the one chosen."""
+    lessons: bytes
+
+
+class Step(NamedTuple):
+    """One decision of a practice game."""
+
+    seat: int
+    actions: int
+    chosen: int
+    chance: float
+    progress: float
+    forecast: list[float]
+    """The mean of the outputs, by the actions' chances."""
+
+
+class Recorder:
+    """Chooses in practice games by a bot's own chances, and keeps the decisions."""
+
+    def __init__(self, encoder: Encoder, bots: Iterable[BotFile], progress_weight: float) -> None:
+        """The first bot is the one that learns."""
+        self._encoder, self._vocabulary, self._weight = encoder, encoder.vocabulary, progress_weight
+        self.previews = encoder.previews
+        self._tables = [_table_for(bot, self._vocabulary) for bot in bots]
+        self._work, self._kept_groups = Workspace(), 0
+        self._choices: list[tuple[int, int]] = []
+        self._lessons: list[tuple[float, ...]] = []
+        self._steps: list[Step] = []
+        self._met: set[int] = set()
+
+    def begin_game(self) -> None:
+        """Forget any game that was not finished."""
+        self._work.groups, self._steps, self._met = self._kept_groups, [], set()
+
+    def choose(
+        self, bot: int, game: Game[Any, Any], view: Any, seat: int, actions: Sequence[Any], rng: Rng
+    ) -> tuple[int, float]:
+        """The index of the action that one of the bots draws, and a number for the position."""
+        work, count, inputs = self._work, len(actions), self._vocabulary.names
+        # Trying actions must not draw what the choice will, or the two would go together.
+        packed = self._encoder.encode(game, view, seat, actions, Rng(rng._next()), forgiving=True)
+        draw, state = rng.random(), work.add(packed, count, len(inputs))
+        table = self._tables[bot] = grown(self._tables[bot], FIRST_INPUT + 2 * len(inputs))
+        work.rate(table, state, count)
+        chances, chosen = work.chances[:count], 0
+        while chosen < count - 1 and (draw := draw - chances.item(chosen)) >= 0:
+            chosen += 1
+        forecast = chances.dot(work.outputs[:count]).tolist()
+        if bot == 0:
+            progress = self._progress(game, view, state) if self._weight else 0.0
+            self._steps.append(Step(seat, count, chosen, chances.item(chosen), progress, forecast))
+        else:
+            work.groups = state
+        return chosen, forecast[0]
+
+    def end_game(
+        self, game: Game[Any, Any], last: Any, scores: Sequence[float], sides: Sequence[int]
+    ) -> float:
+        """Work out each decision's lesson, from the end backwards. Returns the game's progress."""
+        reached = 0.0
+        if self._weight:
+            has_own = self._encoder.has_progress
+            reached = max(game.progress(last), *scores) if has_own else len(self._met) * _NOVELTY
+        later = [_Returns.at_end(seat, scores, sides, reached) for seat in range(len(scores))]
+        lessons = []
+        for step in reversed(self._steps):
+            lesson, later[step.seat] = later[step.seat].before(step, self._weight)
+            lessons.append(lesson)
+        self._lessons += reversed(lessons)
+        self._choices += [(step.actions, step.chosen) for step in self._steps]
+        self._kept_groups, self._steps = self._work.groups, []
+        return reached
+
+    def experience(self) -> Experience:
+        """The decisions of all the games that were finished."""
+        work, names = self._work, self._vocabulary.names
+        ends = work.ends[: self._kept_groups + 1]
+        rows = work.rows[: ends[-1]]
+        used = np.flatnonzero(np.bincount((rows - FIRST_INPUT) // 2, minlength=1))
+        new_rows = np.zeros(FIRST_INPUT + 2 * len(names), np.int32)
+        new_rows[rows_of(used)] = np.arange(FIRST_INPUT + 2 * len(used))
+        return Experience(
+            [names[number] for number in used.tolist()],
+            new_rows[rows].tobytes(),
+            work.amounts[: ends[-1]].tobytes(),
+            np.diff(ends).astype(np.int32).tobytes(),
+            np.array(self._choices, np.int32).tobytes(),
+            np.array(self._lessons, np.float32).tobytes(),
+        )
+
+    def _progress(self, game: Game[Any, Any], view: Any, state: int) -> float:
+        if self._encoder.has_progress:
+            return float(game.progress(view))
+        work = self._work
+        self._met.update(work.rows[work.ends[state] : work.ends[state + 1]].tolist())
+        return len(self._met) * _NOVELTY
+
+
+class _Returns(NamedTuple):
+    """What followed one of a seat's decisions: a blend of the forecasts after it and the end."""
+
+    score: float
+    rivals_score: float
+    to_come: float
+    """The progress that was still to be made."""
+    merit: float
+    """What a choice is judged by: the score, and the weighted progress to come."""
+    progress: float
+
+    @classmethod
+    def at_end(
+        cls, seat: int, scores: Sequence[float], sides: Sequence[int], progress: float
+    ) -> "_Returns":
+        own = [score for score, side in zip(scores, sides, strict=True) if side == sides[seat]]
+        score = sum(own) / len(own)
+        rivals = (sum(scores) - sum(own)) / max(len(scores) - len(own), 1)
+        return cls(score, rivals, 0.0, score, progress)
+
+    def before(self, step: Step, weight: float) -> tuple[tuple[float, ...], "_Returns"]:
+        """The step's lesson, and the returns for the seat's step before it."""
+        _, score, rivals, to_come = step.forecast
+        gain, expected = self.progress - step.progress, score + weight * to_come
+        advantage, came = self.merit + weight * gain - expected, self.to_come + gain
+        return (advantage, self.score, self.rivals_score, came, step.chance), _Returns(
+            score + _TRUST_IN_FORECAST * (self.score - score),
+            rivals + _TRUST_IN_FORECAST * (self.rivals_score - rivals),
+            to_come + _TRUST_IN_FORECAST * (came - to_come),
+            expected + _TRUST_IN_CHOICE * advantage,
+            step.progress,
+        )
+
+
+def _table_for(bot: BotFile, vocabulary: Vocabulary) -> Array:
+    """A bot's weights in the vocabulary's order. An input that it has not met weighs nothing."""
+    rows = rows_of([*map(vocabulary.number, bot.inputs)])
+    table = np.zeros((FIRST_INPUT + 2 * len(vocabulary.names), WIDTH), np.float32)
+    table[rows] = table_of(bot.weights)
+    return table

@@ -1,0 +1,135 @@
+"""Holds the weights that are being learned, and changes them after each round of practice."""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from kibitz.formats.bot_files import BotFile
+from kibitz.game.data import Model, replace
+from kibitz.learning.experience import Experience
+from kibitz.learning.network import STORED, Workspace, kernel, rows_of, table_of
+from kibitz.learning.network_kernel import (
+    ADVANTAGE,
+    BIAS,
+    FIRST_INPUT,
+    FIRST_OUTPUTS,
+    OUTPUTS,
+    RIVALS_SCORE,
+    SCORE,
+    SECOND_WIDTH,
+    WIDTH,
+    Array,
+)
+
+MOST_INPUTS = 12_000
+"""This bounds a bot's size. Once a quarter are taken, only common inputs get a place."""
+
+_PASSES, _STEP, _CURIOSITY = 4, 0.0008, 0.02
+_COMMON, _LARGEST = 20, 1000.0
+
+
+class TrainerState(Model, frozen=True):
+    """All that a trainer holds, to the last bit, so that a resumed run goes on the same."""
+
+    inputs: list[str]
+    table: bytes
+    squares: bytes
+
+
+def first_weights(seed: int, even_score: float) -> bytes:
+    """The table of a network that has no inputs yet, and expects this score."""
+    dice = np.random.default_rng(seed % (1 << 63))
+    table = dice.normal(0, 0.02, (FIRST_INPUT, WIDTH))
+    table[:SECOND_WIDTH] = dice.normal(0, (2 / WIDTH) ** 0.5, (SECOND_WIDTH, WIDTH))
+    table[BIAS] = 0.1
+    table[[FIRST_OUTPUTS + SCORE, FIRST_OUTPUTS + RIVALS_SCORE], 0] = even_score
+    return table.astype(STORED).tobytes()
+
+
+class Trainer:
+    """Its results do not depend on how a round's games were shared among workers."""
+
+    def __init__(self, bot: BotFile, seed: int, state: TrainerState | None = None) -> None:
+        self._bot, self._seed = bot, seed % (1 << 63)
+        self._numbers = {name: n for n, name in enumerate((state or bot).inputs)}
+        self._table = table_of(bot.weights)
+        self._squares = np.zeros(len(self._table), np.float32)
+        if state:
+            self._table = np.frombuffer(state.table, np.float32).reshape(-1, WIDTH).copy()
+            self._squares = np.frombuffer(state.squares, np.float32).copy()
+
+    def bot(self, games: int) -> BotFile:
+        """The bot as it now is, after this many games."""
+        weights = self._table.clip(-_LARGEST, _LARGEST).astype(STORED).tobytes()
+        return replace(self._bot, games=games, inputs=[*self._numbers], weights=weights)
+
+    def state(self) -> TrainerState:
+        """What to store."""
+        return TrainerState([*self._numbers], self._table.tobytes(), self._squares.tobytes())
+
+    def train(self, parts: Sequence[Experience], number: int, left: float) -> None:
+        """Learn from round `number`. Its steps shrink with the share of the practice `left`."""
+        self._admit(parts)
+        rows, amounts = self._entries(parts)
+        sizes = _joined([part.sizes for part in parts], np.int32)
+        counts = _joined([part.choices for part in parts], np.int32).reshape(-1, 2)
+        lessons = _joined([part.lessons for part in parts], np.float32).reshape(-1, OUTPUTS + 1)
+        states = np.cumsum(counts[:, 0] + 1) - counts[:, 0] - 1
+        if len(lessons):
+            advantages = lessons[:, ADVANTAGE]
+            lessons[:, ADVANTAGE] = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+        dice, work = np.random.default_rng([self._seed, number]), Workspace()
+        work.make_room(counts[:, 0].max(initial=1))
+        kernel().train(
+            self._table,
+            np.zeros_like(self._table),
+            self._squares,
+            np.zeros(len(self._table), bool),
+            rows,
+            amounts,
+            np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64),
+            np.column_stack([states, counts]).astype(np.int64),
+            lessons,
+            np.concatenate([dice.permutation(len(lessons)) for _ in range(_PASSES)]),
+            work.layers,
+            work.outputs,
+            work.chances,
+            np.zeros(OUTPUTS, np.float32),
+            _STEP * (left + 0.05),
+            _CURIOSITY * (left + 0.2),
+        )
+
+    def _admit(self, parts: Sequence[Experience]) -> None:
+        """Give rows to the inputs that are new. Their first weights follow from their names."""
+        uses = Counter[str]()
+        for part in parts:
+            if new := [n for n, name in enumerate(part.inputs) if name not in self._numbers]:
+                counts = np.bincount((np.frombuffer(part.rows, np.int32) - FIRST_INPUT) // 2)
+                uses.update({part.inputs[number]: int(counts[number]) for number in new})
+        tables = [self._table]
+        for name in sorted(uses, key=lambda name: (-uses[name], name)):
+            if len(self._numbers) < (MOST_INPUTS if uses[name] >= _COMMON else MOST_INPUTS // 4):
+                self._numbers[name] = len(self._numbers)
+                dice = np.random.default_rng([self._seed, zlib.crc32(name.encode())])
+                tables.append(dice.normal(0, 0.03, (2, WIDTH)).astype(np.float32))
+        if added := 2 * (len(tables) - 1):
+            self._table = np.concatenate(tables)
+            self._squares = np.concatenate([self._squares, np.zeros(added, np.float32)])
+
+    def _entries(self, parts: Sequence[Experience]) -> tuple[Array, Array]:
+        """The parts' rows as rows of the table. An input that has none counts for nothing."""
+        every = [np.zeros(0, np.int32)]
+        for part in parts:
+            own = rows_of([self._numbers.get(name, -FIRST_INPUT) for name in part.inputs])
+            every.append(
+                np.where(own < 0, BIAS, own).astype(np.int32)[np.frombuffer(part.rows, np.int32)]
+            )
+        rows, amounts = np.concatenate(every), _joined([p.amounts for p in parts], np.float32)
+        amounts[rows == BIAS] = 0
+        return rows, amounts
+
+
+def _joined(parts: list[bytes], kind: type) -> Array:
+    return np.frombuffer(bytearray().join(parts), kind)

@@ -1,0 +1,116 @@
+"""In a worker: plays a few random games, to settle how a bot will read this game."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from kibitz.bots.secrets import WAYS_OUT, sign_of_secrets
+from kibitz.formats.bot_files import Layout
+from kibitz.game.contract import Game, defines
+from kibitz.game.data import Model, replace
+from kibitz.game.errors import InputError
+from kibitz.game.rng import Rng
+from kibitz.learning.inputs import PAIR, Reader, Vocabulary, path_of
+from kibitz.learning.observation import Sight
+from kibitz.learning.survey import Survey
+from kibitz.search.question import sides_of
+from kibitz.simulate import loop
+from kibitz.simulate.faults import FAILURES
+from kibitz.simulate.lineup import RANDOM
+from kibitz.simulate.rule_errors import reporting_errors
+from kibitz.simulate.scoresheet import Scoresheet
+from kibitz.simulate.seats import view_of
+from kibitz.simulate.simulator import Simulator
+from kibitz.simulate.spec import GameSpec
+
+Look = Callable[[Game[Any, Any], Any, int, int], None]
+"""Takes the game, a state, the seat that must choose, and the game's number."""
+
+_GAMES, _FEWEST_GAMES, _ENOUGH_ACTIONS, _LONGEST_GAME = 24, 3, 5000, 3000
+_SHORTEST_LIMIT, _MOST_REPLAYS = 1000, 60
+
+
+class Surveyed(Model, frozen=True):
+    """What learning needs to know of a game."""
+
+    layout: Layout
+    sides: list[int]
+    """Each seat's side in the first game."""
+    max_actions: int
+    """Practice games are cut off here, so that a bot that dawdles wastes little time."""
+    has_progress: bool
+
+
+def survey_game(spec: GameSpec) -> Surveyed:
+    """Refuses a game in which a bot cannot be kept from the secrets."""
+    limited = replace(spec, max_actions=min(spec.max_actions, _LONGEST_GAME))
+    simulator = Simulator(limited, RANDOM, 0, None)
+    game, backend = simulator.game, simulator.loaded.backend
+    simulator.loaded.check_deals()
+    with reporting_errors(game, "Setting up"), simulator.watching():
+        sign = sign_of_secrets(game)
+        first = simulator.first_state(0, simulator.bare_rules(), Rng())
+        sides, is_readable = sides_of(game, first), backend.observe(first, 0) is not None
+    if sign and not defines(game, "show"):
+        raise InputError(f"A learning bot could see this game's secrets: {sign}. {WAYS_OUT}")
+    layout = Layout("state", backend.can_branch) if is_readable and not sign else Layout("show")
+    survey, sight = Survey(game.players), Sight(game, layout)
+    longest = _sample(simulator, lambda rules, s, seat, n: survey.add(sight.of(rules, s, seat), n))
+    kinds = survey.kinds()
+    by_seat = any(k == "by seat" and shape.startswith("state") for shape, k in kinds.items())
+    layout = replace(layout, tells_seat=not by_seat, kinds=kinds, scales=survey.scales())
+    if defines(game, "redeal") and layout.sees == "state":
+        layout = replace(layout, secrets=_secrets(simulator, layout))
+    limit = min(spec.max_actions, max(_SHORTEST_LIMIT, 4 * longest))
+    return Surveyed(layout, sides, limit, defines(game, "progress") and layout.sees == "state")
+
+
+def _secrets(simulator: Simulator, layout: Layout) -> list[str]:
+    """The parts of a seat's sight that `redeal` changes."""
+    sight, names, rng = Sight(simulator.game, layout), Vocabulary([], True), Rng()
+    players, found, looks = simulator.game.players, set[str](), Counter[int]()
+    tops = [Reader(layout, names, seat, players).top for seat in range(players)]
+
+    def inputs(game: Game[Any, Any], state: Any, seat: int) -> Counter[tuple[int, float]]:
+        tops[seat].walk_fields(sight.of(game, state, seat), out := list[bytes]())
+        return Counter(PAIR.iter_unpack(b"".join(out)))
+
+    def look(game: Game[Any, Any], state: Any, seat: int, number: int) -> None:
+        looks[number] += 1
+        if layout.previews or (number < _FEWEST_GAMES and looks[number] < _MOST_REPLAYS):
+            true, redealt = (
+                inputs(game, state, seat),
+                inputs(game, view_of(game, state, seat, rng), seat),
+            )
+            found.update(path_of(names.names[n]) for n, _ in (true - redealt) + (redealt - true))
+
+    _sample(simulator, look)
+    return sorted(found)
+
+
+def _sample(simulator: Simulator, look: Look) -> int:
+    """Look at some decisions, ever fewer as a game goes on. Returns the longest game that ended."""
+    rules, episode, longest, actions = simulator.bare_rules(), simulator.episode, 0, 0
+
+    class Looker:
+        def __init__(self, number: int) -> None:
+            self.number, self.looks, self.dice = number, 0, Rng(number)
+
+        def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+            if self.dice.random() * (1 + self.looks / 4) < 1:
+                self.looks += 1
+                look(rules.game, state, seat, self.number)
+            return self.dice.choice(options)
+
+    for number in range(_GAMES):
+        episode.begin(number, rules.players, simulator.streams)
+        with contextlib.suppress(*FAILURES), simulator.watching():  # practice will report it
+            state = simulator.first_state(number, rules, episode.chance)
+            sheet = Scoresheet.of(1, rules.players)
+            loop.play_game(rules, episode, sheet, Looker(number), state, None, None)
+            longest = max(longest, episode.length * (episode.length < episode.max_actions))
+        actions += episode.length
+        if actions > _ENOUGH_ACTIONS and number + 1 >= _FEWEST_GAMES:
+            break
+    return longest
