@@ -17,8 +17,11 @@ from kibitz.search.question import Answer, Budget, Candidate, Question
 if TYPE_CHECKING:
     from kibitz.learning.model import LearnedModel
 
+AS_IN_PRACTICE = 0.65
+"""The skill at which its temperature is 1, so that it plays as it practised."""
+
 _SHARPEST, _BLUNTEST = 0.2, 20.0
-"""Its temperature at a skill of 1 and of 0. At a temperature of 1 it plays as it practised."""
+"""Its temperature at a skill of 1 and of 0."""
 _PATIENCE = 2
 """Each time after this many that it meets one position, its temperature doubles."""
 

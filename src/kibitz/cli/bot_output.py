@@ -122,8 +122,8 @@ def print_learning(result: "Learning", game: str) -> None:
 def print_habits(habits: "Habits") -> None:
     """Print what a bot takes, and how its wins differ."""
     for heading, choices in (
-        ("It takes most", habits.takes_most),
-        ("It takes least", habits.takes_least),
+        ("The bot takes most", habits.takes_most),
+        ("The bot takes least", habits.takes_least),
     ):
         rows = [[each.action, f"{each.taken:.0%}", f"{each.by_chance:.0%}"] for each in choices]
         print_table([heading, "When on offer", "Random play would"], rows)

@@ -30,7 +30,7 @@ from kibitz.simulate.options import Options, PlayOptions, PoolOptions
 app = typer.Typer()
 
 _BOTS = texts(
-    "random, mcts:sims=N, a personality or file.py:Class. Several take turns in the seats.",
+    "random, learned, mcts:sims=N, a bot's file or file.py:Class. Several take turns in the seats.",
     "BOT",
     "--bot",
 )
@@ -67,7 +67,7 @@ def playtest(
 ) -> None:
     """Have bots play a game, and report what is broken or unfair.
 
-    With no options, a mix of bots plays for about half a minute.
+    With no options, a mix of bots plays and one learns the game, for up to three minutes.
     """
     from kibitz.cli import output, summary
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar
 
 from kibitz.game.errors import STOPPED
-from kibitz.simulate.options import OnProgress
+from kibitz.simulate.options import FOUND, OnProgress
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,10 +28,10 @@ def with_progress(
 
     @functools.wraps(function)
     def run(*arguments: Any, **keywords: Any) -> T:
-        with (_bar if sys.stderr.isatty() else _lines)(unit) as on_progress:
-            on_progress(doing, 0, None)
+        with (_bar if sys.stderr.isatty() else _lines)(unit) as update:
+            update(doing, 0, None)
             if "on_progress" in takes:
-                keywords["on_progress"] = on_progress
+                keywords["on_progress"] = _keeping_news(update)
             try:
                 return function(*arguments, **keywords)
             except KeyboardInterrupt:
@@ -40,6 +40,22 @@ def with_progress(
                 raise
 
     return run
+
+
+def _keeping_news(update: OnProgress) -> OnProgress:
+    """Print each piece of news once, and pass all other progress on."""
+    from kibitz.cli import output
+
+    told = set[str]()
+
+    def on_progress(doing: str, count: int, done: float | None) -> None:
+        if not doing.startswith(FOUND):
+            update(doing, count, done)
+        elif doing not in told:
+            told.add(doing)
+            print(output.text(doing).plain, file=sys.stderr, flush=True)
+
+    return on_progress
 
 
 @contextlib.contextmanager

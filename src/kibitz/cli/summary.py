@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
+from kibitz.cli.bot_output import print_habits
 from kibitz.game.wording import counted
 from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.jobs.playtest.findings import VERDICT_WORDS
@@ -33,10 +34,14 @@ def print_playtest(report: Playtest, game: str) -> None:
     _print_findings(report, game)
     print_goals([goal for goal in report.goals if goal.verdict == "met"])
     if stages := [stage for stage in main_stages(report) if stage.seats]:
+        if report.player:
+            output.line(f"\n{' '.join(report.player.remarks)}")
         _print_side_by_side("", stages, [*map(_figures, stages)])
         for study in report.effects[:1]:
-            _print_worths(study, stages[0])
+            _print_worths(study, min(stages, key=lambda stage: stage.number))
         _print_tags(stages, {each.tag for study in report.effects[:1] for each in study.tags})
+        if report.player and report.player.name == "learned":
+            print_habits(report.player.habits)
         for remark in [*report.character.remarks, ""] if report.character else ():
             output.line(remark)
         output.line(

@@ -12,6 +12,8 @@ T = TypeVar("T")
 File = str | os.PathLike[str]
 OnProgress = Callable[[str, int, float | None], None]
 """Takes what is going on, the games or deals so far, and the share that is done, if known."""
+FOUND = "Found an error, and going on: "
+"""Progress that starts so is news, which should stay on the screen."""
 
 
 class RuleOptions(TypedDict, total=False):

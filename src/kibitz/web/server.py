@@ -20,6 +20,7 @@ from kibitz.formats.sharing import shareable
 from kibitz.game.errors import InputError
 from kibitz.jobs.reports.run_reader import DatabaseReader, NotFoundError
 from kibitz.runs.store import NoDatabaseError
+from kibitz.simulate.learning.cache import trained
 from kibitz.web import api, pages
 from kibitz.web.games import routes
 from kibitz.web.games.game_list import GameList
@@ -49,13 +50,15 @@ def dashboard(
     if (settings or deals) and not games:
         raise InputError("--set and --deals are for playing a game. Name it: kibitz dashboard GAME")
     read_deals(deals)  # a bad file is refused now
+    options = {"settings": settings, "deals": deals}
+    bots = [trained(bot, games[0], options) for bot in bots] if games else bots
     with (
         _listener(host, port) as listener,
         contextlib.closing(DatabaseReader(db)) as runs,
         contextlib.closing(Workers()) as workers,
     ):
         runs.newest(1)  # and so is a file that is no database
-        site = Site(runs, GameList(games, {"settings": settings, "deals": deals}), [*bots], workers)
+        site = Site(runs, GameList(games, options), [*bots], workers)
         app = Guard(_application(site), token, public=not is_loopback(host))
         config = uvicorn.Config(
             app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1

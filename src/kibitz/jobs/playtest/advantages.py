@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.evidence import Evidence
+from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.run import Played
 from kibitz.stats import Moments, bounded_interval
 
@@ -13,6 +14,8 @@ MATTERS = 0.02
 """An advantage counts from two points of score, and its interval must clear half of that."""
 
 _FEWEST_GAMES = 30
+_MATTERS_IF_LEARNED = 0.05
+"""A learned bot may play one seat or role a little better than another, though they are even."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class _Edge:
         failed = self.stage.totals.failed_share
         nearest = (self.low if sign > 0 else -self.high) * (1 - failed) - failed / 2
         enough = self.score.count >= _FEWEST_GAMES
+        if self.stage.lineup.who == LEARNED:
+            return enough and nearest > _MATTERS_IF_LEARNED
         return enough and sign * self.mean >= MATTERS and nearest > MATTERS / 2
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from kibitz.game.data import Model
 from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots, label
 from kibitz.jobs.playtest.figures import StageFigures, figures_of
+from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags.costs import Tables, tables_of
 from kibitz.jobs.playtest.tags.effects import Effects
 from kibitz.simulate.faults import FAILURES
@@ -69,12 +70,13 @@ class Evidence:
     feasible: Feasibility
     confidence: float
     stages: list[Played]
-    """The phases whose figures are reported: the baseline, any exploration and any search."""
+    """The phases whose figures are reported: the baseline first, and then the later ones."""
     effects: list[Effects] = field(default_factory=list)
     """What the tags are worth, for each lineup that weighed them."""
     traced: Played | None = None
     ladder: list[Played] = field(default_factory=list)
     strategies: list[Played] = field(default_factory=list)
+    player: Player | None = None
 
     @functools.cached_property
     def figures(self) -> list[StageFigures]:

@@ -9,7 +9,7 @@ from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.findings import unseen_tags
 from kibitz.jobs.playtest.phases import FEWEST_IN_GROUP
-from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Runner
+from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, SKILLED_SECONDS, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effects
 from kibitz.jobs.playtest.tags.measures import NO_PEERS
 from kibitz.simulate.root_games import FLAT_OBSERVED
@@ -55,7 +55,11 @@ def notes_on(runner: Runner, evidence: Evidence, findings: list[Finding]) -> Ite
         yield f"No game of {stage.lineup.title} ended in time. Give the run more with --minutes."
     if runner.options.balance and info.has_tags and evidence.stages[0].games:
         yield from _on_tags(runner, evidence)
-    if evidence.figures and not any(each.kind.endswith("-advantage") for each in findings):
+    if (
+        evidence.figures
+        and not evidence.player
+        and not any(each.kind.endswith("-advantage") for each in findings)
+    ):
         first = evidence.figures[0]
         reaches = [(seat.high - seat.low) / 2 for seat in first.seats if len(first.seats) > 1]
         reaches += [role.reach for role in first.roles.values() if len(first.roles) > 1]
@@ -74,14 +78,14 @@ def why_not_weighed(evidence: Evidence) -> str | None:
         return f"Tags were not weighed. To be compared with each other, there must be {needs}."
     if feasible.tags and feasible.same_result:
         problem = "nearly all games end alike, so it cannot show what a tag is worth"
-        advice = "" if evidence.effects else " Name a stronger bot with --bot."
+        advice = "" if evidence.effects else " Name a stronger bot, as with --bot learned."
         return f"In {played.lineup.title} {problem}.{advice}"
     return None
 
 
 def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
     """Why some tags have no verdict."""
-    played, tags, budget = evidence.stages[0], evidence.feasible.tags, runner.options.seconds
+    played, tags, budget = evidence.stages[0], evidence.feasible.tags, _quick_seconds(runner)
     if reason := why_not_weighed(evidence):
         yield reason
     elif tags and not evidence.effects:
@@ -111,12 +115,20 @@ def _shortfall(study: Effects) -> float:
 
 def _not_enough(runner: Runner, evidence: Evidence, subject: str, times: float) -> str:
     """A note that asks for a run this many times as large, and at least twice."""
-    budget, games = runner.options.seconds, evidence.stages[0].games
+    budget, games = _quick_seconds(runner), evidence.stages[0].games
     flag, amount = ("--minutes", budget / 60) if budget else ("--games", games)
     amount *= max(times, 2)
+    if runner.options.is_default_mix and runner.options.balance and amount >= 1:
+        amount += max(SKILLED_SECONDS / 60, amount)  # for learning
     unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)  # rounds up to two digits
     enough = math.ceil(amount / unit) * unit
     return f"There is not enough evidence on {subject}. To find out, try {flag} {enough}."
+
+
+def _quick_seconds(runner: Runner) -> float | None:
+    """The time that the run had, apart from that for learning and skilled play."""
+    options = runner.options
+    return options.seconds and options.seconds - options.skilled_seconds * bool(options.minutes)
 
 
 def _some(names: list[str], most: int) -> str:

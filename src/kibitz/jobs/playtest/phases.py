@@ -8,6 +8,7 @@ from kibitz.bots.secrets import WAYS_OUT
 from kibitz.game.data import replace
 from kibitz.jobs.playtest.contests import FIRST, LAST, SimpleStrategy, contest_of, lead_over
 from kibitz.jobs.playtest.evidence import Feasibility
+from kibitz.jobs.playtest.player import learn_player
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Phase, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.measures import group_of
@@ -15,7 +16,9 @@ from kibitz.jobs.playtest.tags.rounds import Ban
 from kibitz.jobs.playtest.tags.study import Study
 from kibitz.jobs.playtest.traces import TracedGames
 from kibitz.simulate.games import Games
+from kibitz.simulate.learning.curve import Learned
 from kibitz.simulate.lineup import RANDOM, Branching, Lineup
+from kibitz.simulate.options import FOUND
 from kibitz.simulate.run import UNLIMITED, Played
 from kibitz.simulate.secrets import find_secrets
 from kibitz.simulate.totals import Totals
@@ -48,6 +51,13 @@ class Baseline:
     feasible: Feasibility
 
     @property
+    def can_learn(self) -> bool:
+        """Whether enough games work. A bot may well finish those that random play is slow at."""
+        totals = self.played.totals
+        broken = totals.counts["failed",] - totals.counts["fault", "slow"]
+        return broken < _MOSTLY_BROKEN * self.played.games and not _hangs_or_dies(totals)
+
+    @property
     def search_scale(self) -> float:
         """Where only a skilled bot can weigh the tags, the searches before that get less time."""
         return 0.45 if self.feasible.tags and self.feasible.same_result else 1.0
@@ -59,7 +69,10 @@ def play_baseline(runner: Runner) -> Baseline:
     played = runner.play_stage(BASELINE, runner.lineup, seconds)
     runner.clock.has_errors = bool(played.totals.examples)
     feasible = runner.decide("feasible", lambda: _check_searches(runner, played), Feasibility)
-    return Baseline(played, feasible)
+    baseline = Baseline(played, feasible)
+    if runner.options.minutes and not baseline.can_learn:
+        runner.clock.release()
+    return baseline
 
 
 def explore(runner: Runner) -> Played | None:
@@ -69,6 +82,15 @@ def explore(runner: Runner) -> Played | None:
     branching = Branching(runner.options.ticks, runner.options.frontier)
     lineup = Lineup.of(["least-tried"], branching=branching)
     return runner.play_stage(EXPLORATION, lineup, runner.seconds(EXPLORATION))
+
+
+def tell_errors(runner: Runner) -> None:
+    """In a long run, name the errors so far at once. Their replays come with the report."""
+    for played in runner.played.values() if runner.clock.held_back else ():
+        for (_, fault), *_ in played.totals.examples.values():
+            if fault.kind != "slow":
+                place = f" at {fault.where}" if fault.where else ""
+                runner.show(f"{FOUND}{fault.kind}{place}: {fault.message}", runner.games)
 
 
 def trace_games(runner: Runner, baseline: Baseline) -> Played | None:
@@ -191,6 +213,14 @@ def use_time_left(runner: Runner, baseline: Baseline, study: Study | None) -> Pl
         ):
             return runner.play_stage(BASELINE, runner.lineup, seconds)
     return played
+
+
+def learn(runner: Runner, baseline: Baseline) -> Learned | None:
+    """A bot that has taught itself the game, if the run has time for one."""
+    if not (runner.options.skilled_seconds and baseline.can_learn):
+        return None
+    runner.clock.release()
+    return learn_player(runner)
 
 
 def check_tags(played: Played) -> Feasibility:

@@ -10,6 +10,7 @@ from kibitz.game.errors import require_confidence, require_positive
 from kibitz.jobs.playtest import phases
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.goals import parse_goals
+from kibitz.jobs.playtest.player import measure_play
 from kibitz.jobs.playtest.report import Playtest, conclude
 from kibitz.jobs.playtest.runner import Runner, start
 from kibitz.simulate.observers import Observer
@@ -40,9 +41,9 @@ def playtest(
 ) -> Playtest:
     """Have bots play the game, and report what is broken or unfair. See `docs/playtest.md`.
 
-    With no budget it plays a mix of bots for half a minute. After Ctrl-C it returns what is done,
-    with `status` "interrupted". An option that is None takes its default or, with `resume`, the
-    value that the run was started with.
+    With no budget it plays a mix of bots and trains one, for up to three minutes. After Ctrl-C it
+    returns what is done, with `status` "interrupted". An option that is None takes its default or,
+    with `resume`, the value that the run was started with.
     """
     given: dict[str, Any] = {"games": games, "minutes": minutes, "ticks": ticks}
     given |= {"frontier": frontier, "seconds_an_action": seconds_an_action}
@@ -61,7 +62,8 @@ def run_playtest(
     began = time.monotonic()
     with open_run("playtest", spec, shared, given.get("games") or UNLIMITED) as run:
         runner = start(run, given, shared, began)
-        runner.lanes = lanes
+        runner.lanes, runner.clock.held_back = lanes, runner.options.skilled_seconds
+        runner.clock.budget -= runner.clock.held_back * bool(runner.options.minutes)
         try:
             evidence, run.status = gather_evidence(runner, confidence), "done"
         except (KeyboardInterrupt, GaveUpError) as stop:
@@ -75,6 +77,7 @@ def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     """Play each phase in turn. A phase gets its share of the time that is left."""
     baseline = phases.play_baseline(runner)
     explored = phases.explore(runner)
+    phases.tell_errors(runner)
     traced = phases.trace_games(runner, baseline)
     study = phases.weigh_tags(runner, baseline)
     search = phases.play_search(runner, baseline)
@@ -82,9 +85,10 @@ def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     strategies = phases.try_strategies(runner, baseline, ladder, traced, study)
     skilled_study = phases.weigh_tags_with_skill(runner, baseline, ladder, study)
     games = phases.use_time_left(runner, baseline, study)
-    stages = [stage for stage in (games, explored, search) if stage]
+    learned = phases.learn(runner, baseline)
+    player, skilled = measure_play(runner, learned, games, search) if learned else (None, None)
+    stages = {stage.phase: stage for stage in (games, explored, search, skilled) if stage}
     effects = [each.effects(confidence) for each in (study, skilled_study) if each]
     effects = [each for each in effects if each.tags]
-    return Evidence(
-        runner.facts, baseline.feasible, confidence, stages, effects, traced, ladder, strategies
-    )
+    found = [*stages.values()], effects, traced, ladder, strategies, player
+    return Evidence(runner.facts, baseline.feasible, confidence, *found)

@@ -16,6 +16,7 @@ from kibitz.jobs.playtest.findings import FINDERS
 from kibitz.jobs.playtest.goals import GoalResult, parse_goals
 from kibitz.jobs.playtest.notes import notes_on
 from kibitz.jobs.playtest.runner import Runner
+from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags.effects import Effects
 from kibitz.simulate.game_rows import GAME_ROWS
 from kibitz.simulate.run import RunResult
@@ -39,12 +40,15 @@ class Playtest(RunResult):
     findings: list[Finding]
     """Errors first, and the commonest first among those."""
     stages: list[StageFigures]
+    """That of the strongest player first."""
     effects: list[Effects]
     """What each tag is worth, for each set of bots that weighed them."""
     character: Character | None
     goals: list[GoalResult]
     notes: list[str]
     """What the run could not tell, and why."""
+    player: Player | None = None
+    """The strongest player, if the run trained a bot."""
     _db: str = dataclasses.field(default="", repr=False, compare=False)
     """`database`, with any password."""
 
@@ -81,6 +85,7 @@ class Playtest(RunResult):
 def report_on(runner: Runner, evidence: Evidence) -> Playtest:
     """The report on what has been played, without its errors and goals."""
     run, findings = runner.run, [finding for find in FINDERS for finding in find(evidence)]
+    first = evidence.player.stage if evidence.player else None
     return Playtest(
         *run.header,
         database=run.store.location,
@@ -92,11 +97,12 @@ def report_on(runner: Runner, evidence: Evidence) -> Playtest:
         seconds=runner.clock.passed,
         games=sum(stage.games for stage in evidence.figures),
         findings=findings,
-        stages=evidence.figures,
+        stages=sorted(evidence.figures, key=lambda stage: stage.number != first),
         effects=evidence.effects,
         character=character_of(evidence, runner.options.seconds_an_action),
         goals=[],
         notes=[*notes_on(runner, evidence, findings)],
+        player=evidence.player,
         _db=run.db,
     )
 

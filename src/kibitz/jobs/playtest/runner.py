@@ -26,7 +26,8 @@ from kibitz.simulate.testers import TESTERS
 
 T = TypeVar("T")
 
-DEFAULT_SECONDS = 30.0
+DEFAULT_SECONDS, SKILLED_SECONDS = 30.0, 150.0
+"""By default, the time for quick bots, and then the most for learning and skilled play."""
 BAN_GAMES_A_GAME = 2
 """With --games N, weighing the tags may take this many times N more games."""
 
@@ -60,6 +61,14 @@ class PlaytestOptions(Model, frozen=True):
         return self.minutes * 60 if self.minutes else None if self.games else DEFAULT_SECONDS
 
     @property
+    def skilled_seconds(self) -> float:
+        """The time for learning and skilled play. With `minutes` it is a part of them."""
+        if not (self.is_default_mix and self.balance) or 0 < (self.minutes or 0) < 1:
+            return 0.0
+        total = 60 * (self.minutes or 3)
+        return min(total - DEFAULT_SECONDS, max(SKILLED_SECONDS, total / 2))
+
+    @property
     def is_default_mix(self) -> bool:
         """Whether Kibitz chooses who plays."""
         return not (self.bots or self.testers or self.games)
@@ -83,6 +92,12 @@ class Clock:
     loading: float = 0.0
     """The time that went on loading and compiling. All beyond a quarter of the budget is free."""
     has_errors: bool = False
+    held_back: float = 0.0
+    """Seconds for later phases, which are not yet in the budget."""
+
+    def release(self) -> None:
+        """Add the time that was held back to the budget."""
+        self.budget, self.held_back = self.budget + self.held_back, 0.0
 
     @property
     def passed(self) -> float:
@@ -159,12 +174,12 @@ class Runner:
         """The first fields of a phase's `Games`."""
         return self.spec, lineup, seed_for(self.options.seed, phase)
 
-    def play_stage(self, phase: Phase, lineup: Lineup, seconds: float | None) -> Played:
+    def play_stage(
+        self, phase: Phase, lineup: Lineup, seconds: float | None, most: int = UNLIMITED
+    ) -> Played:
         """Play a phase whose figures are reported, with the observers watching."""
         games = Games(*self.job(phase.number, lineup), self.observers, self.lanes)
-        return self.play(
-            phase.number, lineup.title, games, self.options.games or UNLIMITED, seconds
-        )
+        return self.play(phase.number, lineup.title, games, self.options.games or most, seconds)
 
     def play(
         self, phase: int, doing: str, games: Games, count: int, seconds: float | None
@@ -173,7 +188,7 @@ class Runner:
         is_first, earlier = not self.played, self.played.pop(phase, None)
         others, clock, began = self.games, self.clock, time.monotonic()
         if plays := clock.left_for_games > 0 and not self.stopped:
-            self._show("Getting ready", others)
+            self.show("Getting ready", others)
             self.run.prepare(games.prepare)
             clock.loading += time.monotonic() - began
         # A game under way may use up the later phases' time. The run's very first may use more.
@@ -186,20 +201,23 @@ class Runner:
             count,
             seconds if plays else 0.0,
             grace,
-            lambda so_far: self._show(doing, others + so_far.games),
+            lambda so_far: self.show(doing, others + so_far.games),
         )
         played.phase = phase
         if not self.stopped:  # the time that a resumed phase had before counts too
             clock.began -= max(0.0, played.seconds - (time.monotonic() - began))
         return played
 
-    def _show(self, doing: str, games: int) -> None:
+    def show(self, doing: str, games: int) -> None:
+        """Report progress."""
         if self.on_progress:
             self.on_progress(games)
         elif not self.stopped:
             weighs = self.options.balance and self.info.has_tags
             most = (self.options.games or UNLIMITED) * (1 + BAN_GAMES_A_GAME * weighs)
-            share = max(self.clock.passed / self.clock.budget, games / most)
+            share = max(
+                self.clock.passed / (self.clock.budget + self.clock.held_back), games / most
+            )
             self.run.show(doing, games, min(share, 1))
 
 

@@ -17,6 +17,7 @@ from kibitz.jobs.playtest.runner import listed
 from kibitz.jobs.reports.run_reader import read_run
 from kibitz.runs.locations import Db
 from kibitz.runs.workers import started
+from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.options import Options, PlayOptions, PoolOptions, with_options
 from kibitz.simulate.spec import GameSpec, info_of
 from kibitz.simulate.totals import Key, Totals
@@ -127,6 +128,8 @@ def compare_playtests(
     """Compare two reports. With `lanes`, their first stages were on the same seeds."""
     old, new = ({(each.bot, each.key): each for each in readings(run)} for run in (before, after))
     both = [(old[key], new[key]) for key in old if key in new]
+    if before.player or after.player:  # each trained its own, which would pass for a change
+        both = [pair for pair in both if pair[0].bot != LEARNED]
     both = [pair for pair in both if all(each.low is not None for each in pair)]
     corrected = 1 - (1 - confidence) / max(len(both), 1)
     changes = []

@@ -29,6 +29,7 @@ _SUMMARY_TABLES = {
     "shortcuts": ["shortcuts"],
     "match": ["bots"],
     "calibrate": ["levels"],
+    "learn": ["curve", "tests"],
     "evolve": ["generations"],
     "balance": ["changes", "goals", "trials"],
 }

@@ -37,7 +37,7 @@ def learning_headline(result: "Learning") -> str:
     growth = (
         "It was still improving, so more time would help."
         if result.improving
-        else "It had stopped improving."
+        else "It had nearly stopped improving."
     )
     if not result.tests:
         return f"The bot was not tested. {growth}"

@@ -15,9 +15,9 @@ from kibitz.game.rng import seed_for
 from kibitz.game.wording import counted
 from kibitz.simulate.games import Games
 from kibitz.simulate.learning import cache
-from kibitz.simulate.learning.curve import Point
+from kibitz.simulate.learning.curve import Learned, Point
 from kibitz.simulate.learning.habits import Habits, WatchedGames, habits_of
-from kibitz.simulate.learning.learner import Budget, Learned, Learner
+from kibitz.simulate.learning.learner import Budget, Learner
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.options import File, Options, with_options
 from kibitz.simulate.run import Played, Run, RunResult, open_run
@@ -163,13 +163,13 @@ class _Tester:
     ) -> None:
         self._run, self._spec, self._learned, self._confidence = run, spec, learned, confidence
         self._seed, self._seconds = seed_for(seed, "testing"), seconds and seconds / 4
-        self._file, self._phase = cache.file_of(learned.bot), 0
+        self._file, self._phase = self._source(learned.bot), 0
         self.watched = self._play(WatchedGames, {"the bot": self._file})
 
     def tests(self, selves: list[BotFile]) -> Iterator[Test]:
         """One for random play, and one for each earlier self."""
         rivals = {
-            f"itself after {counted(each.games, 'game')}": cache.file_of(each) for each in selves
+            f"itself after {counted(each.games, 'game')}": self._source(each) for each in selves
         }
         for name, rival in ({"random play": "random"} | rivals).items():
             if max(self._learned.sides):
@@ -185,6 +185,9 @@ class _Tester:
                 yield Test(
                     name, own.count, own.mean, score.low or 0.0, score.high or 1.0, other.mean
                 )
+
+    def _source(self, bot: BotFile) -> str:
+        return self._learned.for_measuring(cache.file_of(bot))
 
     def _play(self, kind: type[Games], bots: dict[str, str]) -> Played:
         run, sides, self._phase = self._run, self._learned.sides, self._phase + 1

@@ -43,7 +43,7 @@ def last_bot(run: Run, spec: GameSpec) -> BotFile | None:
 
 
 def is_cached(path: Path) -> bool:
-    """Whether a file may be cleared away at any time."""
+    """Whether a file is one of these."""
     return path.parent == cache_folder(LEARNED)
 
 
@@ -58,8 +58,11 @@ def with_learned(run: Run, spec: GameSpec, bots: Iterable[Any]) -> list[Any]:
         learner = Learner(run, spec, 0, last_bot(run, spec))
         budget = Budget(None, FIRST_SECONDS / (10 if learner.is_warm else 1), until_flat=True)
         remember(run, spec, bot := learner.learn(budget, run.show).bot)
-    file = file_of(bot)
-    return [each if (o := _options_of(each)) is None else f"{file}:{o}" for each in bots]
+    file, options = file_of(bot), map(_options_of, bots)
+    return [
+        each if listed is None else f"{file}:{listed}" if listed else file
+        for each, listed in zip(bots, options, strict=True)
+    ]
 
 
 def trained(bot: Any, game: GameSource, options: Mapping[str, Any]) -> Any:

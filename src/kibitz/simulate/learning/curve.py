@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from kibitz.bots.learned_bot import AS_IN_PRACTICE
 from kibitz.formats.bot_files import BotFile
 from kibitz.stats import Estimate, Moments, share_estimate
 
@@ -24,6 +25,26 @@ class Point:
     """How much better it has got, in score. In a game of one side, getting further counts too."""
     rating: float | None
     """In a game of several sides, its Elo rating. The bot that it started as has 0."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A bot, and how it came about."""
+
+    bot: BotFile
+    games: int
+    seconds: float
+    curve: list[Point]
+    improving: bool
+    sides: list[int]
+    repeats_itself: bool
+    """The game has rivals and no chance, so at its best the bot plays one game over and over."""
+    totals: dict[str, object]
+    """Stored `Totals` of the practice games, with the errors that they met."""
+
+    def for_measuring(self, file: str) -> str:
+        """The BOT argument by which one of its selves plays games that differ from each other."""
+        return f"{file}:skill={AS_IN_PRACTICE}" if self.repeats_itself else file
 
 
 @dataclass

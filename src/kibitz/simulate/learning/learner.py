@@ -13,7 +13,7 @@ from kibitz.game.rng import seed_for
 from kibitz.learning.experience import Experience
 from kibitz.learning.trainer import Trainer, TrainerState, first_weights
 from kibitz.runs.workers import WorkerLostError
-from kibitz.simulate.learning.curve import Curve, Point, in_brief
+from kibitz.simulate.learning.curve import Curve, Learned, in_brief
 from kibitz.simulate.learning.practice import Practice, Practised
 from kibitz.simulate.learning.surveying import survey_game
 from kibitz.simulate.run import UNLIMITED, Run
@@ -38,20 +38,6 @@ class Budget(Model, frozen=True):
     seconds: float | None = None
     until_flat: bool = False
     """It also ends once the bot has stopped improving."""
-
-
-@dataclass(frozen=True)
-class Learned:
-    """A bot, and how it came about."""
-
-    bot: BotFile
-    games: int
-    seconds: float
-    curve: list[Point]
-    improving: bool
-    sides: list[int]
-    totals: dict[str, object]
-    """Stored `Totals` of the practice games, with the errors that they met."""
 
 
 @dataclass
@@ -142,7 +128,8 @@ class Learner:
         bot, improving = curve.best_of(latest), curve.is_improving and not state.cooling
         curve.mark(latest, state.games)
         sides, totals = self._survey.sides, self._totals.stored()
-        return Learned(bot, state.games, state.seconds, curve.points, improving, sides, totals)
+        found = curve.points, improving, sides, bool(self._survey.opening), totals
+        return Learned(bot, state.games, state.seconds, *found)
 
     def _left(self, budget: Budget) -> float:
         """The share of the practice that is still to come."""
@@ -160,7 +147,8 @@ class Learner:
         decisions = min(_ROUND_DECISIONS * math.sqrt(state.round), _MOST_DECISIONS)
         stop = min(state.games + max(round(decisions / state.length), _FEWEST_GAMES), most_games)
         bot, weight = self._trainer.bot(self._first.games + state.games), self._progress_weight()
-        return Practice(self._spec, self._seed, bot, state.curve.rival, weight, state.games, stop)
+        rival, opening = state.curve.rival, self._survey.opening
+        return Practice(self._spec, self._seed, bot, rival, weight, opening, state.games, stop)
 
     def _progress_weight(self) -> float:
         """A lone side that never wins needs a slope to climb: `progress`, or else what is new."""

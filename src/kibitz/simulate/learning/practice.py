@@ -7,6 +7,7 @@ from typing import Any
 from kibitz.formats.bot_files import BotFile
 from kibitz.game.contract import defines
 from kibitz.game.data import Model, to_data
+from kibitz.game.rng import Rng
 from kibitz.game.slots import Slots
 from kibitz.learning.experience import Experience, Recorder
 from kibitz.learning.inputs import Vocabulary
@@ -49,6 +50,7 @@ class Practice(Job, frozen=True):
     rival: BotFile | None
     progress_weight: float
     """How much getting further counts, beside the score."""
+    opening: int
     start: int
     stop: int
     shares: int = 1
@@ -65,7 +67,7 @@ class Practice(Job, frozen=True):
         simulator = simulator_of(self.spec, RANDOM, self.first_seed)
         bots = filter(None, [self.bot, self.rival])
         recorder = Recorder(self._encoder(simulator), bots, self.progress_weight)
-        games, rules = _Games(simulator, recorder, self.rival is not None), simulator.bare_rules()
+        games, rules = _Games(simulator, recorder, self), simulator.bare_rules()
         first, last = (self._boundary(share) for share in (numbers.start, numbers.stop))
         WORKER_STATUS.working_on(numbers.start, len(numbers))
         with simulator.watching():
@@ -95,9 +97,14 @@ class Practice(Job, frozen=True):
 class _Games:
     """Plays practice games, and chooses for their seats."""
 
-    def __init__(self, simulator: Simulator, recorder: Recorder, has_rival: bool) -> None:
+    def __init__(self, simulator: Simulator, recorder: Recorder, practice: Practice) -> None:
         self.totals, self.samples = Totals(), defaultdict[Key, list[float]](list)
-        self._simulator, self._recorder, self._has_rival = simulator, recorder, has_rival
+        self._simulator, self._recorder = simulator, recorder
+        self._has_rival, self._opening, self._random_until = (
+            bool(practice.rival),
+            practice.opening,
+            0,
+        )
         self._redeals = recorder.previews and defines(simulator.game, "redeal")
         self._bots: list[int] = []
         self._positions = Counter[float]()
@@ -109,6 +116,7 @@ class _Games:
         sheet, history, self._rules = Scoresheet.of(1, players), loop.History(), rules
         episode.begin(simulator.first_seed + number, players, simulator.streams)
         episode.max_actions, self._choosing = simulator.spec.max_actions, False
+        self._random_until = Rng(~number).randint(0, self._opening)
         self._positions.clear()
         self._recorder.begin_game()
         self.totals.counts["games",] += 1
@@ -139,8 +147,8 @@ class _Games:
             self.samples["progress",].append(progress)
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-        if len(options) == 1:
-            return options[0]
+        if len(options) == 1 or self._simulator.episode.length < self._random_until:
+            return self._simulator.streams.pick(state, seat, options)
         game, rng, self._choosing = self._rules.game, self._simulator.streams.streams[seat], True
         view = view_of(game, state, seat, rng) if self._redeals else state
         index, position = self._recorder.choose(self._bots[seat], game, view, seat, options, rng)

@@ -10,7 +10,7 @@ from kibitz.formats.bot_files import Layout
 from kibitz.game.contract import Game, defines
 from kibitz.game.data import Model, replace
 from kibitz.game.errors import InputError
-from kibitz.game.rng import Rng
+from kibitz.game.rng import Rng, words_of
 from kibitz.learning.inputs import PAIR, Reader, Vocabulary, path_of
 from kibitz.learning.observation import Sight
 from kibitz.learning.survey import Survey
@@ -40,6 +40,9 @@ class Surveyed(Model, frozen=True):
     max_actions: int
     """Practice games are cut off here, so that a bot that dawdles wastes little time."""
     has_progress: bool
+    opening: int
+    """In a game with rivals and no chance, practice games begin with up to so many random actions.
+    Otherwise the bot would know only the few lines that it plays itself."""
 
 
 def survey_game(spec: GameSpec) -> Surveyed:
@@ -56,14 +59,18 @@ def survey_game(spec: GameSpec) -> Surveyed:
         raise InputError(f"A learning bot could see this game's secrets: {sign}. {WAYS_OUT}")
     layout = Layout("state", backend.can_branch) if is_readable and not sign else Layout("show")
     survey, sight = Survey(game.players), Sight(game, layout)
-    longest = _sample(simulator, lambda rules, s, seat, n: survey.add(sight.of(rules, s, seat), n))
+    longest, has_chance = _sample(
+        simulator, lambda rules, s, seat, n: survey.add(sight.of(rules, s, seat), n)
+    )
     kinds = survey.kinds()
     by_seat = any(k == "by seat" and shape.startswith("state") for shape, k in kinds.items())
     layout = replace(layout, tells_seat=not by_seat, kinds=kinds, scales=survey.scales())
     if defines(game, "redeal") and layout.sees == "state":
         layout = replace(layout, secrets=_secrets(simulator, layout))
     limit = min(spec.max_actions, max(_SHORTEST_LIMIT, 4 * longest))
-    return Surveyed(layout, sides, limit, defines(game, "progress") and layout.sees == "state")
+    opening = 0 if has_chance or spec.deals or max(sides) == 0 else max(longest // 3, 1)
+    has_progress = defines(game, "progress") and layout.sees == "state"
+    return Surveyed(layout, sides, limit, has_progress, opening)
 
 
 def _secrets(simulator: Simulator, layout: Layout) -> list[str]:
@@ -89,8 +96,12 @@ def _secrets(simulator: Simulator, layout: Layout) -> list[str]:
     return sorted(found)
 
 
-def _sample(simulator: Simulator, look: Look) -> int:
-    """Look at some decisions, ever fewer as a game goes on. Returns the longest game that ended."""
+def _sample(simulator: Simulator, look: Look) -> tuple[int, bool]:
+    """Look at some decisions, ever fewer as a game goes on.
+
+    Returns the length of the longest game that ended, and whether any drew chance.
+    """
+    has_chance = False
     rules, episode, longest, actions = simulator.bare_rules(), simulator.episode, 0, 0
 
     class Looker:
@@ -105,12 +116,14 @@ def _sample(simulator: Simulator, look: Look) -> int:
 
     for number in range(_GAMES):
         episode.begin(number, rules.players, simulator.streams)
+        unused = words_of(episode.chance)
         with contextlib.suppress(*FAILURES), simulator.watching():  # practice will report it
             state = simulator.first_state(number, rules, episode.chance)
             sheet = Scoresheet.of(1, rules.players)
             loop.play_game(rules, episode, sheet, Looker(number), state, None, None)
             longest = max(longest, episode.length * (episode.length < episode.max_actions))
         actions += episode.length
+        has_chance |= words_of(episode.chance) != unused
         if actions > _ENOUGH_ACTIONS and number + 1 >= _FEWEST_GAMES:
             break
-    return longest
+    return longest, has_chance

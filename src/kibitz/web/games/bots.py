@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from kibitz.bots.bot import Bot
@@ -14,6 +15,7 @@ from kibitz.game.errors import InputError
 from kibitz.jobs.play.stepping import SteppedGame, new_bot
 from kibitz.jobs.play.think import Thought, explained
 from kibitz.simulate.bot_loading import bot_maker, default_bot
+from kibitz.simulate.learning.cache import LEARNED, is_cached
 from kibitz.simulate.rule_errors import reporting_errors
 from kibitz.simulate.spec import GameSpec, LoadedGame, load
 from kibitz.web.games.pictures import Data
@@ -27,8 +29,9 @@ def menu(spec: GameSpec, named_bots: list[str]) -> Data:
         secrets = sign_of_secrets(game)
         own = {name: _levels(name, game) for name in [*named_bots, *game.personalities()]}
     for name, levels in own.items():
-        bots |= {f"{name}:level={n}": f"{name}, level {n} of {levels}" for n in range(1, levels)}
-        bots[name] = f"{name}, level {levels} of {levels}" if levels else name
+        title = LEARNED if is_cached(Path(name)) else name
+        bots |= {f"{name}:level={n}": f"{title}, level {n} of {levels}" for n in range(1, levels)}
+        bots[name] = f"{title}, level {levels} of {levels}" if levels else title
     bots["random"] = "Random moves"
     # A search that would see secrets is listed too: choosing it says so, and what to do.
     if defines(game, "features"):

@@ -7,7 +7,7 @@ from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.run_reader import RunReader
 from kibitz.simulate.game_rows import GAME_ROWS
 from kibitz.web.panels import FEW_GAMES, View
-from kibitz.web.views import experiments, stages
+from kibitz.web.views import experiments, learning, stages
 
 GOALS, SEATS, STRENGTH, PAIRS = "Goals", "Seats and roles", "Strength", "Combinations"
 LENGTH, OVER_TIME, ENDINGS, SKILL = "Length", "Over time", "Ways of winning", "Skill"
@@ -65,6 +65,9 @@ def playtest(run: RunReader) -> View:
         view.remarks = character.remarks
         view.add(OVER_TIME, experiments.over_time(character))
         view.add(SKILL, experiments.skill(character))
+    if report.player:
+        view.remarks = [" ".join(report.player.remarks), *view.remarks]
+        view.add(SKILL, learning.panels(report.player.curve, report.player.habits))
     return view
 
 

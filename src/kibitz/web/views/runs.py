@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from kibitz.jobs.reports.run_reader import DEAL_KINDS, RunReader
 from kibitz.web.panels import View
-from kibitz.web.views import deals, playtests, tuning
+from kibitz.web.views import deals, learning, playtests, tuning
 
 _VIEWS: dict[str, Callable[[RunReader], View]] = {
     "playtest": playtests.playtest,
     "match": tuning.match,
     "calibrate": tuning.calibrate,
     "evolve": tuning.evolve,
+    "learn": learning.learn,
     "balance": tuning.balance,
     "restrict": tuning.restrict,
     "shortcuts": deals.shortcuts,
