@@ -71,7 +71,8 @@ class LearnedBot(Searcher):
             game, state, question.player, actions, Rng(question.seed), self.samples
         )
         likings, scores = outputs[:, 0].tolist(), outputs[:, 1].clip(0, 1).tolist()
-        self._met[position := tuple(likings)] += 1
+        # Rounded, since a sum's last bits depend on the order of its terms, and on the runtime.
+        self._met[position := tuple(round(1000 * liking) for liking in likings)] += 1
         least = 1.0 if game.simultaneous(state) else _SHARPEST
         temperature = least * (_BLUNTEST / least) ** (1 - self.skill)
         temperature *= 2.0 ** min(max(self._met[position] - _PATIENCE, 0), 20)

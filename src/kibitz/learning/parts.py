@@ -61,6 +61,8 @@ def name_of(value: Any) -> str:
     """A value as text that is the same in every process."""
     if isinstance(name := getattr(value, "name", None), str):
         return name
+    if type(value) is str:
+        return value
     text = label(value)
     return type(value).__name__ if " at 0x" in text or "{" in text else text  # a set has no order
 
