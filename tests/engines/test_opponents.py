@@ -73,7 +73,7 @@ def any_personality(rng, features, sides):
 
 
 def case_of(kind, numbers, seed, seats, most=14, mode="choose"):
-    seats = [{"path": str(p), "json": p.read_text("utf-8"), "level": level} for p, level in seats]
+    seats = [{"path": str(p), "level": level} for p, level in seats]
     return {
         "kind": kind,
         "numbers": numbers if kind in ("Joust", "Shy") else vars(game_of(kind, numbers)),
@@ -85,7 +85,12 @@ def case_of(kind, numbers, seed, seats, most=14, mode="choose"):
 
 
 def game_of(kind, numbers):
-    return kibitz.load_game(TWINS / "joust.py" if kind == "Joust" else f"{MELEE}:{kind}", numbers)
+    return kibitz.load_game(source_of(kind), numbers)
+
+
+def source_of(kind):
+    apart = {"Joust": TWINS / "joust.py", "Garden": MELEE.with_name("garden.py")}
+    return apart.get(kind, f"{MELEE}:{kind}")
 
 
 def any_case(seed, folder):
@@ -120,7 +125,7 @@ class PythonSeats:
                 state = self.game.apply(state, tick.seats[index], tick.picks[index], chance)
         self.applied = None if before is None else self.game.applied - before
 
-    def bot(self, path, level, **_):
+    def bot(self, path, level):
         own = read_personality(Path(path), None)
         return PersonalityBot(own, {"skill": own.levels[level - 1]} if level else {})
 

@@ -16,7 +16,9 @@ namespace Kibitz
         volatile bool hurried;
 
         /// <summary>A search pauses after each slice of seconds. Below a skill of 1, it has less of each limit.</summary>
-        public Budget(double skill, double slice) => (share, this.slice, sliceEnd) = (Math.Pow(LeastShare, 1 - skill), slice, slice);
+        public Budget(double skill, double slice) => (Skill, share, this.slice, sliceEnd) = (skill, Math.Pow(LeastShare, 1 - skill), slice, slice);
+
+        public double Skill { get; }
 
         /// <summary>Infinite if there is no limit.</summary>
         public double Nodes { get; private set; } = Endless;

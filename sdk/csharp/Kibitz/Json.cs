@@ -15,7 +15,7 @@ namespace Kibitz
     {
         static readonly CultureInfo Plain = CultureInfo.InvariantCulture;
 
-        /// <summary>Null, a bool, long, double or string, a List of those, or a Dictionary of them by name.</summary>
+        /// <summary>Null, a bool, long, double or string, a List of those, or a Dictionary of them by name. What only a ulong can hold is one.</summary>
         /// <exception cref="FormatException">The text is not JSON.</exception>
         public static object? Parse(string text) => new JsonReader(text).ReadAll();
 

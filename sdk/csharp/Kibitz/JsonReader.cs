@@ -73,6 +73,7 @@ namespace Kibitz
             while (at < text.Length && "+-.0123456789eE".IndexOf(text[at]) >= 0) at++;
             string digits = text.Substring(start, at - start);
             if (long.TryParse(digits, NumberStyles.Integer, CultureInfo.InvariantCulture, out long whole)) return whole;
+            if (ulong.TryParse(digits, NumberStyles.Integer, CultureInfo.InvariantCulture, out ulong bits)) return bits;
             if (double.TryParse(digits, NumberStyles.Float, CultureInfo.InvariantCulture, out double number)) return number;
             throw Expected("a value");
         }

@@ -7,7 +7,7 @@ namespace Kibitz
     using System.Threading.Tasks;
 
     /// <summary>
-    /// A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
+    /// A CPU opponent that plays by a personality or a learned bot, and picks the moves that Kibitz would.
     /// It remembers its strategy, so make one for each seat of each game.
     /// </summary>
     public sealed class Opponent<TState, TAction> where TAction : notnull
@@ -20,6 +20,11 @@ namespace Kibitz
         readonly Rng rng;
         readonly double skill;
         readonly bool hasRedeal, hasFeatures;
+
+        /// <summary>Whether it thinks on a copy of the state.</summary>
+        readonly bool copies;
+
+        readonly LearnedBot<TState, TAction>? learned;
         readonly MctsBot<TState, TAction> mcts = new();
         readonly Looker<TState, TAction> looker = new();
         int turns;
@@ -29,27 +34,31 @@ namespace Kibitz
         volatile Budget? underWay;
 
         /// <param name="game">The rules.</param>
-        /// <param name="json">The text of a JSON personality file.</param>
+        /// <param name="json">The text of a file that `kibitz ship` wrote.</param>
         /// <param name="level">Levels count from 1. The default is full strength.</param>
         /// <param name="rng">Its own dice. By default they differ every time.</param>
-        /// <exception cref="FormatException">The text is not a personality that this SDK reads.</exception>
+        /// <exception cref="FormatException">The text is not a personality or a learned bot that this SDK can use.</exception>
         public Opponent(Game<TState, TAction> game, string json, int? level = null, Rng? rng = null)
         {
-            (this.game, personality) = (game, new Personality(json));
+            var bot = BotFile.IsBotFile(json) ? new BotFile(json, game.GetType().Name) : null;
+            (this.game, personality) = (game, new Personality(bot == null ? json : Json.Write(new { levels = bot.Levels })));
             (hasRedeal, hasFeatures) = (game.Defines(nameof(game.Redeal)), game.Defines(nameof(game.Features)));
-            if (!game.Copyable) throw new ArgumentException("An opponent must copy states to look ahead. Add Copy(state).");
-            if (Secrets<TState, TAction>.Sign(game) is { } sign)
+            bool seesState = bot is not { SeesShow: true };
+            copies = bot == null || bot.Previews || (hasRedeal && (seesState || game.Copyable));
+            if (copies && !game.Copyable) throw new ArgumentException("An opponent must copy states to look ahead or to redeal. Add Copy(state).");
+            if (seesState && Secrets<TState, TAction>.Sign(game) is { } sign)
                 throw new ArgumentException($"An opponent could see this game's secrets: {sign}. Add Redeal(), or set Hidden to false if nothing is secret.");
             if (level < 1 || level > Levels)
-                throw new ArgumentException($"There is no level {level}: this personality has {Levels}. `kibitz calibrate` makes them.");
+                throw new ArgumentException($"There is no level {level}: this file has {Levels}. `kibitz calibrate` makes them.");
             skill = level is int number ? personality.Levels[number - 1] : personality.Options["skill"];
             this.rng = rng ?? new Rng(BitConverter.ToInt64(Guid.NewGuid().ToByteArray(), 0));
+            learned = bot == null ? null : new(game, bot);
         }
 
         /// <summary>The strategy that it follows, if it has any.</summary>
         public string? Strategy { get; private set; }
 
-        /// <summary>How many levels of difficulty its personality has.</summary>
+        /// <summary>How many levels of difficulty its file has.</summary>
         public int Levels => personality.Levels.Length;
 
         /// <summary>How many moves mcts has chosen at random, since its simulations told it nothing.</summary>
@@ -73,15 +82,18 @@ namespace Kibitz
             if (underWay != null) throw new InvalidOperationException("This opponent is already thinking. Await its last answer first.");
             var choices = game.Outcome(state) == null ? OptionsOf(state, seat) : null;
             if (choices is not { Count: > 0 }) throw new ArgumentException($"Seat {seat} has no actions to choose from.");
-            var view = game.Redeal(game.Copy(state), seat, rng);
+            var view = copies ? game.Redeal(game.Copy(state), seat, rng) : state;
             if (personality.Search == "alphabeta" && game.Teams(view).Distinct().Count() > 2)
                 throw new ArgumentException("alphabeta plays at most two sides. Use mcts or beam.");
             var budget = underWay = new Budget(skill, slice);
-            return async () =>
+            async Task<Choice<TAction>> Finish()
             {
                 try { return await Decide(view, seat, choices, budget); }
                 finally { underWay = null; }
-            };
+            }
+            if (copies) return Finish;
+            var finished = Finish(); // the caller's own state must not be read later, or on another thread
+            return () => finished;
         }
 
         async ValueTask<Choice<TAction>> Decide(TState view, int seat, List<Choice<TAction>> choices, Budget budget)
@@ -104,6 +116,7 @@ namespace Kibitz
         async ValueTask<Choice<TAction>> Search(TState view, int seat, List<Choice<TAction>> choices, Budget budget)
         {
             if (choices.Count == 1) return rng.Choice(choices);
+            if (learned != null) return await learned.Decide(view, seat, choices, budget, rng);
             var problem = new Problem<TState, TAction>(new(game, view, personality, Strategy), view, choices, budget)
             {
                 Player = seat, Seed = rng.RandRange(1 << 30), Skill = skill, HasRedeal = hasRedeal, HasFeatures = hasFeatures,

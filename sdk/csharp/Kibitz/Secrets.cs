@@ -23,6 +23,7 @@ namespace Kibitz
             if (game.Hidden == false || game.Defines(nameof(game.Redeal))) return null;
             if (game.Hidden == true) return "Hidden is true";
             if (game.Defines(nameof(game.Start))) return "it starts from a deal";
+            if (!game.Copyable) return null; // a new game might wipe out the one that is being played
             var rng = new Rng();
             game.Setup(rng);
             if (Sampling.HasDrawn(rng, new Rng().Words)) return "it starts with a random deal";

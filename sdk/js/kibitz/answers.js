@@ -1,6 +1,6 @@
 // The game's side of the protocol: it holds states for Kibitz, and answers its calls.
 
-import { WAIT, defines } from "./game.js";
+import { WAIT, defines, nameOf } from "./game.js";
 import { ruleNumbers, setRuleNumbers } from "./numbers.js";
 import { RandomGames, rollOut } from "./playouts.js";
 import { Rng } from "./rng.js";
@@ -45,8 +45,7 @@ export class Answers {
     if (game.copyable) methods.push("copy");
     if (game.copyable || !defines(game, "events")) methods.push("play");
     const { players, hidden } = game;
-    const name = game.toString === Object.prototype.toString ? game.constructor.name : String(game);
-    return { protocol: "kibitz", version: VERSION, name, methods, players, hidden, numbers: ruleNumbers(game) };
+    return { protocol: "kibitz", version: VERSION, name: nameOf(game), methods, players, hidden, numbers: ruleNumbers(game) };
   }
 
   /**

@@ -240,6 +240,14 @@ export function defines(game, method) {
   return game[method] !== base[method];
 }
 
+/**
+ * What Kibitz calls the game.
+ * @param {Game<any, any>} game
+ */
+export function nameOf(game) {
+  return (game.toString === Object.prototype.toString ? game.constructor.name : String(game)) || "Game";
+}
+
 /** @param {string} method */
 function missing(method) {
   return new Error(`The game is not complete. Add ${method}.`);

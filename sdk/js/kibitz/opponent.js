@@ -1,6 +1,8 @@
-// A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
+// A CPU opponent that plays by a personality or a learned bot, and picks the moves that Kibitz would.
 
-import { WAIT } from "./game.js";
+import { BotFile, isBotFile } from "./bot-file.js";
+import { WAIT, defines } from "./game.js";
+import { LearnedBot } from "./learned-bot.js";
 import { Looker } from "./looker.js";
 import { MctsBot } from "./mcts-bot.js";
 import { Personality } from "./personality.js";
@@ -33,32 +35,42 @@ export class Opponent {
   #newTurn = true;
   /** @type {Looker<State, Action> | MctsBot<State, Action>} */
   #bot;
+  /** @type {LearnedBot<State, Action> | null} */
+  #learned;
+  /** Whether it thinks on a copy of the state. */
+  #copies;
   /** @type {Budget | null} */
   #budget = null;
   #busy = false;
 
   /**
    * @param {Game<State, Action>} game
-   * @param {string | object} personality A JSON personality file: its text, or parsed.
+   * @param {string | object} file What `kibitz ship` wrote: its text, or parsed.
    * @param {{ level?: number, rng?: Rng }} options Levels count from 1. The default is full strength.
    */
-  constructor(game, personality, { level, rng } = {}) {
-    if (!game.copyable) throw new Error("An opponent must copy states to look ahead. Add copy(state).");
-    const sign = signOfSecrets(game);
+  constructor(game, file, { level, rng } = {}) {
+    const bot = isBotFile(file) ? new BotFile(file, game) : null;
+    const [seesState, redeals] = [!bot?.seesShow, defines(game, "redeal")];
+    this.#copies = !bot || bot.previews || (redeals && (seesState || game.copyable));
+    if (this.#copies && !game.copyable) {
+      throw new Error("An opponent must copy states to look ahead or to redeal. Add copy(state).");
+    }
+    const sign = seesState && signOfSecrets(game);
     if (sign) {
       throw new Error(`An opponent could see this game's secrets: ${sign}. Add redeal(), or set hidden to false if nothing is secret.`);
     }
-    const { levels, options } = (this.#personality = new Personality(personality));
+    this.#learned = bot && new LearnedBot(game, bot);
+    const { levels, options } = (this.#personality = new Personality(bot ? { levels: bot.levels } : file));
     this.#skill = level === undefined ? options.skill : levels[level - 1];
     if (this.#skill === undefined) {
-      throw new RangeError(`There is no level ${level}: this personality has ${levels.length}. \`kibitz calibrate\` makes them.`);
+      throw new RangeError(`There is no level ${level}: this file has ${levels.length}. \`kibitz calibrate\` makes them.`);
     }
     this.#game = game;
     this.#bot = this.#personality.search === "mcts" ? new MctsBot() : new Looker();
     this.#rng = rng ?? new Rng(Math.floor(Math.random() * 2 ** 53));
   }
 
-  /** How many levels of difficulty its personality has. */
+  /** How many levels of difficulty its file has. */
   get levels() {
     return this.#personality.levels.length;
   }
@@ -108,7 +120,7 @@ export class Opponent {
     const actions = game.outcome(state) ? [] : [...game.actions(state, seat)];
     if (this.#busy) throw new Error("This opponent is already thinking. Await its last answer first.");
     if (actions.length === 0) throw new Error(`Seat ${seat} has no actions to choose from.`);
-    const view = game.redeal(game.copy(state), seat, this.#rng);
+    const view = this.#copies ? game.redeal(game.copy(state), seat, this.#rng) : state;
     const plans = personality.strategies.size > 0;
     if (plans && this.#newTurn) {
       const next = personality.reconsider(this.strategy, this.#turns, game.features(view, seat), game.progress(view));
@@ -132,12 +144,13 @@ export class Opponent {
   /** @param {State} view @param {number} seat @param {(Action | null)[]} actions @returns {Work<Action | null>} */
   *#search(view, seat, actions) {
     const [game, rng, { search }] = [this.#game, this.#rng, this.#personality];
-    const judge = new Judge(game, view, this.#personality, this.strategy);
-    if (search === "alphabeta" && new Set(judge.sides).size > 2) {
+    if (search === "alphabeta" && new Set(game.teams(view)).size > 2) {
       throw new Error("alphabeta plays at most two sides. Use mcts or beam.");
     }
     if (actions.length === 1) return rng.choice(actions);
     const budget = (this.#budget = new Budget(this.#skill));
+    if (this.#learned) return yield* this.#learned.decide(view, seat, actions, budget, rng);
+    const judge = new Judge(game, view, this.#personality, this.strategy);
     const problem = { judge, state: view, player: seat, actions, budget, seed: rng.randrange(1 << 30) };
     return this.#misjudged(yield* this.#bot.search(problem, rng));
   }

@@ -28,6 +28,7 @@ export function signOfSecrets(game) {
   if (game.hidden === false || defines(game, "redeal")) return null;
   if (game.hidden) return "hidden is true";
   if (defines(game, "start")) return "it starts from a deal";
+  if (!game.copyable) return null; // a new game might wipe out the one that is being played
   const rng = new Rng();
   game.setup(rng);
   if (hasDrawn(rng, new Rng().words())) return "it starts with a random deal";

@@ -1,4 +1,4 @@
-// Plays the cases of test_opponents.py with the SDK's opponents, and prints their moves.
+// Plays the cases of test_opponents.py and test_learned.py, and prints the opponents' moves.
 #nullable disable
 using System;
 using System.Collections.Generic;
@@ -13,9 +13,9 @@ public static class Opponents
 
     class Field
     {
-        public int[] Points, Hands;
-        public int Turn, Clock;
-        public bool Banked;
+        public int[] points, hands;
+        public int turn, clock;
+        public bool banked;
     }
 
     /// <summary>A class that equals only itself, so that opponents must compare actions by their contents.</summary>
@@ -37,43 +37,43 @@ public static class Opponents
         public override bool? Hidden => false;
 
         public override Field Setup(Rng rng) =>
-            new() { Points = new int[players], Hands = new int[players].Select(_ => rng.RandRange(4)).ToArray() };
+            new() { points = new int[players], hands = new int[players].Select(_ => rng.RandRange(4)).ToArray() };
 
-        public override bool Simultaneous(Field state) => brawl && state.Clock % 7 == 5;
+        public override bool Simultaneous(Field state) => brawl && state.clock % 7 == 5;
 
-        public override bool MayWait(Field state, int player) => player != state.Turn && state.Points[player] % 3 == 1;
+        public override bool MayWait(Field state, int player) => player != state.turn && state.points[player] % 3 == 1;
 
         public override IEnumerable<Move> Actions(Field state, int player)
         {
-            if (state.Clock >= length || !(brawl || player == state.Turn)) return new Move[0];
+            if (state.clock >= length || !(brawl || player == state.turn)) return new Move[0];
             if (MayWait(state, player)) return new[] { new Move(Hit, 2) };
             var moves = new List<Move> { new(Step, 1), new(Step, 2), new(Hit, 1), new(Opponents.Show, 0) };
-            if (player != state.Turn) return state.Clock % 7 is 3 or 5 ? new[] { moves[0], moves[2] } : new Move[0];
+            if (player != state.turn) return state.clock % 7 is 3 or 5 ? new[] { moves[0], moves[2] } : new Move[0];
             if (die > 0) moves.Add(new(Roll, die));
             if (stake > 0) moves.Add(new(Bank, 0));
-            return state.Clock % 9 == 8 ? moves.Take(1) : moves.Concat(moves.Take(state.Points[player] % 2));
+            return state.clock % 9 == 8 ? moves.Take(1) : moves.Concat(moves.Take(state.points[player] % 2));
         }
 
         public override Field Apply(Field state, int player, Move move, Rng rng)
         {
-            var (points, hands, after) = (state.Points, state.Hands, (player + 1) % players);
+            var (points, hands, after) = (state.points, state.hands, (player + 1) % players);
             if (move.Kind == Hit) points[after] = Math.Max(0, points[after] - move.Size - hands[player] % 2);
             else if (move.Kind == Opponents.Show) (points[player], hands[player]) = (points[player] + hands[player], (hands[player] + hands[after] + 1) % 4);
             else points[player] += move.Kind == Roll ? rng.RandRange(move.Size) : move.Size;
-            state.Banked |= move.Kind == Bank;
+            state.banked |= move.Kind == Bank;
             if (stake > 0) points[player] = Math.Min(points[player], Cap);
-            if (player == state.Turn && (move.Kind, move.Size) != (Step, 1)) state.Turn = after;
-            state.Clock++;
+            if (player == state.turn && (move.Kind, move.Size) != (Step, 1)) state.turn = after;
+            state.clock++;
             applied++;
             return state;
         }
 
         public override double[] Outcome(Field state) =>
-            state.Banked ? state.Points.Select(points => (double)points / stake).ToArray()
-            : state.Points.Max() < goal ? null : state.Points.Select(points => points >= goal ? 1.0 : 0).ToArray();
+            state.banked ? state.points.Select(points => (double)points / stake).ToArray()
+            : state.points.Max() < goal ? null : state.points.Select(points => points >= goal ? 1.0 : 0).ToArray();
 
         public override double[] Stalled(Field state) =>
-            state.Clock < length || length % 2 == 1 ? null : state.Points.Select(points => (double)points / goal).ToArray();
+            state.clock < length || length % 2 == 1 ? null : state.points.Select(points => (double)points / goal).ToArray();
 
         public override int[] Teams(Field state) => Enumerable.Range(0, players).Select(seat => seat % sides).ToArray();
     }
@@ -81,18 +81,20 @@ public static class Opponents
     class Open : Bare
     {
         public override Dictionary<string, double> Features(Field state, int player) =>
-            new() { ["points"] = state.Points[player], ["hand"] = state.Hands[player] / 3.0, ["odd one"] = state.Points[player] % 2 };
+            new() { ["points"] = state.points[player], ["hand"] = state.hands[player] / 3.0, ["odd one"] = state.points[player] % 2 };
 
-        public override double Progress(Field state) => (double)state.Clock / (length - 3);
+        public override double Progress(Field state) => (double)state.clock / (length - 3);
     }
 
     class Secret : Open
     {
         public override Field Redeal(Field state, int player, Rng rng)
         {
-            state.Hands = state.Hands.Select((hand, seat) => seat == player ? hand : rng.RandRange(4)).ToArray();
+            state.hands = state.hands.Select((hand, seat) => seat == player ? hand : rng.RandRange(4)).ToArray();
             return state;
         }
+
+        public override string Describe(Field state, int player, Move move) => $"{move.Kind} by {move.Size}";
     }
 
     /// <summary>It has no Redeal, and secret says what it keeps from seat 1.</summary>
@@ -118,7 +120,7 @@ public static class Opponents
 
     class Seat
     {
-        public string json = "";
+        public string path = "";
         public int level = 0;
     }
 
@@ -147,6 +149,7 @@ public static class Opponents
                 Console.WriteLine(Json.Write(each.kind switch
                 {
                     "Joust" => Play(new Joust(), each),
+                    "Garden" => Play(Json.As<Garden>(each.numbers), each),
                     "Shy" => Play(Json.As<Shy>(each.numbers), each),
                     "Bare" => Play(Json.As<Bare>(each.numbers), each),
                     "Open" => Play(Json.As<Open>(each.numbers), each),
@@ -163,7 +166,7 @@ public static class Opponents
     static object Play<TState, TAction>(Game<TState, TAction> game, Case given)
     {
         var cpus = given.seats.Select((own, seat) =>
-            new Opponent<TState, TAction>(game, own.json, own.level == 0 ? null : own.level, new Rng(given.seed, 2 + seat))).ToArray();
+            new Opponent<TState, TAction>(game, File.ReadAllText(own.path), own.level == 0 ? null : own.level, new Rng(given.seed, 2 + seat))).ToArray();
         var (chance, tick, frames) = (new Rng(given.seed), new Tick<TState, TAction>(game, new Rng(given.seed, 1)), new Frames());
         var (state, moves, pauses) = (game.Setup(chance), new List<string>(), 0);
         SynchronizationContext.SetSynchronizationContext(frames);

@@ -111,3 +111,6 @@ class Secret(Open):
             if seat != player:
                 state.hands[seat] = rng.randrange(4)
         return state
+
+    def describe(self, state, player, action):
+        return f"{action[0]} by {action[1]}"

@@ -1,7 +1,8 @@
 extends SceneTree
-## Plays the cases of test_opponents.py with the SDK's opponents, and prints their moves.
+## Plays the cases of test_opponents.py and test_learned.py, and prints the opponents' moves.
 
 const Rules := preload("res://addons/kibitz/game.gd")
+const Garden := preload("res://garden.gd")
 const Joust := preload("res://joust.gd")
 const Opponent := preload("res://addons/kibitz/opponent.gd")
 const Rng := preload("res://addons/kibitz/rng.gd")
@@ -107,6 +108,12 @@ class Secret:
 				state.hands[seat] = rng.randrange(4)
 		return state
 
+	func describe(_state: Dictionary, _player: int, action: Array) -> String:
+		return "%d by %d" % action
+
+	func _kibitz_name() -> String:  # Godot does not tell an inner class's name
+		return "Secret"
+
 
 # It has no redeal, and `secret` says what it keeps from seat 1.
 class Shy:
@@ -152,7 +159,7 @@ func _process(_delta: float) -> bool:
 
 
 func _play(case: Dictionary) -> Dictionary:
-	var kinds := {"Bare": Bare, "Open": Open, "Secret": Secret, "Shy": Shy, "Joust": Joust}
+	var kinds := {Bare = Bare, Open = Open, Secret = Secret, Shy = Shy, Joust = Joust, Garden = Garden}
 	var game: Rules = kinds[case.kind].new()
 	for name: String in case.numbers:
 		game.set(name, case.numbers[name])

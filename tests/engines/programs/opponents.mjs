@@ -1,9 +1,10 @@
-// Plays the cases of test_opponents.py with the SDK's opponents, and prints their moves.
+// Plays the cases of test_opponents.py and test_learned.py, and prints the opponents' moves.
 
 import { readFileSync } from "node:fs";
 import Joust from "../../../sdk/js/joust.mjs";
 import { Game, Opponent, Rng, WAIT } from "../../../sdk/js/kibitz/index.js";
 import { Tick } from "../../../sdk/js/kibitz/tick.js";
+import Garden from "./garden.mjs";
 
 const [STEP, ROLL, HIT, SHOW, BANK] = [0, 1, 2, 3, 4];
 const CAP = 7;
@@ -82,6 +83,10 @@ class Secret extends Open {
     state.hands = state.hands.map((hand, seat) => (seat === player ? hand : rng.randrange(4)));
     return state;
   }
+
+  describe(state, player, [kind, size]) {
+    return `${kind} by ${size}`;
+  }
 }
 
 // It has no redeal, and `secret` says what it keeps from seat 1.
@@ -99,8 +104,10 @@ class Shy extends Game {
 }
 
 async function play({ kind, numbers, seed, seats, most, mode }) {
-  const game = Object.assign(new { Bare, Open, Secret, Shy, Joust }[kind](), numbers);
-  const cpus = seats.map(({ json, level }, seat) => new Opponent(game, json, { level: level || undefined, rng: new Rng(seed, 2 + seat) }));
+  const game = Object.assign(new { Bare, Open, Secret, Shy, Joust, Garden }[kind](), numbers);
+  const cpus = seats.map(
+    ({ path, level }, seat) => new Opponent(game, readFileSync(path, "utf8"), { level: level || undefined, rng: new Rng(seed, 2 + seat) }),
+  );
   const [chance, tick, moves] = [new Rng(seed), new Tick(game, new Rng(seed, 1)), []];
   let [state, pauses] = [game.setup(chance), 0];
   const frames = setInterval(() => (pauses++, mode === "hurry" && cpus.forEach((cpu) => cpu.hurry()))).unref();

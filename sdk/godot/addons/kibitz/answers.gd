@@ -36,12 +36,10 @@ func _init(game: _Game) -> void:
 
 ## The first line.
 func hello() -> Dictionary:
-	var script: Script = _game.get_script()
-	var name := String(script.get_global_name())
 	return {
 		"protocol": "kibitz",
 		"version": _VERSION,
-		"name": name if name else script.resource_path.get_file().get_basename().to_pascal_case(),
+		"name": _game._kibitz_name(),
 		"methods": _methods,
 		"players": _game.players,
 		"hidden": _game.hidden,

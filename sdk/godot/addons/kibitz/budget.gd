@@ -5,6 +5,7 @@ const _LEAST_SHARE := 1e-3
 
 ## Infinite if there is no limit.
 var nodes := INF
+var skill: float
 
 var _share: float
 var _slice: float
@@ -13,7 +14,8 @@ var _slice_end: float
 
 
 ## A search works for [param slice] seconds a frame. Below a skill of 1, it has less of each limit.
-func _init(skill: float, slice: float) -> void:
+func _init(own_skill: float, slice: float) -> void:
+	skill = own_skill
 	_share = pow(_LEAST_SHARE, 1 - skill)
 	_slice = slice
 	_slice_end = _now() + slice

@@ -168,6 +168,14 @@ func _defines(method: String) -> bool:
 	return methods.filter(func(each: Dictionary) -> bool: return each.name == method).size() > 1
 
 
+## What Kibitz calls the game: its class_name, or else its file's name.
+func _kibitz_name() -> String:
+	var script: Script = get_script()
+	var of_class := String(script.get_global_name())
+	var of_file := script.resource_path.get_file().get_basename().to_pascal_case()
+	return of_class if of_class else of_file if of_file else "Game"
+
+
 func _missing(method: String) -> Variant:
 	push_error("The game is not complete. Add %s." % method)
 	return null

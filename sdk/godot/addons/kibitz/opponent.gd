@@ -1,5 +1,5 @@
 extends RefCounted
-## A CPU opponent that plays by a personality file, and picks the moves that Kibitz would.
+## A CPU opponent that plays by a personality or a learned bot, and picks the moves Kibitz would.
 ##
 ## It remembers its strategy, so make one for each seat of each game.
 ## [codeblock]
@@ -8,10 +8,12 @@ extends RefCounted
 ## var action: Variant = await cpu.think(state, 1)
 ## [/codeblock]
 
+const _BotFile := preload("bot_file.gd")
 const _Budget := preload("budget.gd")
 const _Candidate := preload("candidate.gd")
 const _Game := preload("game.gd")
 const _Judge := preload("judge.gd")
+const _LearnedBot := preload("learned_bot.gd")
 const _Looker := preload("looker.gd")
 const _MctsBot := preload("mcts_bot.gd")
 const _Personality := preload("personality.gd")
@@ -27,7 +29,7 @@ const _MOST_MISJUDGEMENT := 2.5
 var error := ""
 ## The strategy that it follows, if it has any.
 var strategy := ""
-## How many levels of difficulty its personality has.
+## How many levels of difficulty its file has.
 var levels: int:
 	get:
 		return _personality.levels.size()
@@ -42,6 +44,9 @@ var _skill: float
 var _rng: _Rng
 var _has_redeal: bool
 var _has_features: bool
+## Whether it thinks on a copy of the state.
+var _copies: bool
+var _learned: _LearnedBot
 var _turns := 0
 var _new_turn := true
 var _mcts := _MctsBot.new()
@@ -50,27 +55,32 @@ var _looker := _Looker.new()
 var _budget: _Budget
 
 
-## [param personality] is the path of a JSON personality file, or its parsed contents. Levels count
+## [param file] is the path of a file that `kibitz ship` wrote, or its parsed contents. Levels count
 ## from 1, and 0 is full strength.
-func _init(game: _Game, personality: Variant, level := 0, rng: _Rng = null) -> void:
+func _init(game: _Game, file: Variant, level := 0, rng: _Rng = null) -> void:
+	var bot := _BotFile.new(file, game._kibitz_name()) if _BotFile.is_bot_file(file) else null
 	_game = game
-	_personality = _Personality.new(personality)
+	_personality = _Personality.new({"levels": bot.levels} if bot else file)
 	_rng = rng if rng else _Rng.new(randi() << 30 | randi())
 	_has_redeal = game._defines("redeal")
 	_has_features = game._defines("features")
-	var secret := _Secrets.new(game).find_sign() if game.copyable else ""
-	if _personality.problem:
-		error = _personality.problem
-	elif not game.copyable:
-		error = "An opponent must copy states to look ahead. Add copy(state)."
+	var sees_state := not (bot and bot.sees_show)
+	_copies = not bot or bot.previews or (_has_redeal and (sees_state or game.copyable))
+	var problem := bot.problem if bot else _personality.problem
+	var secret := _Secrets.new(game).find_sign() if sees_state else ""
+	if problem:
+		error = problem
+	elif _copies and not game.copyable:
+		error = "An opponent must copy states to look ahead or to redeal. Add copy(state)."
 	elif secret:
 		error = "An opponent could see this game's secrets: %s." % secret
 		error += " Add redeal(), or set hidden to false if nothing is secret."
 	elif level < 0 or level > levels:
-		error = "There is no level %d: this personality has %d." % [level, levels]
+		error = "There is no level %d: this file has %d." % [level, levels]
 		error += " `kibitz calibrate` makes them."
 	else:
 		_skill = _personality.levels[level - 1] if level else _personality.options.skill
+		_learned = _LearnedBot.new(game, bot) if bot else null
 	if error:
 		push_error(error)
 
@@ -83,7 +93,7 @@ func think(state: Variant, seat: int, slice := 0.005) -> Variant:
 	var actions := _game.actions(state, seat).duplicate() if _game.outcome(state) == null else []
 	if actions.is_empty():
 		return _fail("Seat %d has no actions to choose from." % seat)
-	var view: Variant = _game.redeal(_game.copy(state), seat, _rng)
+	var view: Variant = _game.redeal(_game.copy(state), seat, _rng) if _copies else state
 	if _personality.search == "alphabeta" and _judge_of(view).count_sides() > 2:
 		return _fail("alphabeta plays at most two sides. Use mcts or beam.")
 	var plans := not _personality.strategies.is_empty()
@@ -117,6 +127,8 @@ func hurry() -> void:
 func _search(view: Variant, seat: int, actions: Array) -> Variant:
 	if actions.size() == 1:
 		return _rng.choice(actions)
+	if _learned:
+		return await _learned.decide(view, seat, actions, _budget, _rng)
 	var problem := _Problem.new()
 	problem.judge = _judge_of(view)
 	problem.state = view

@@ -37,6 +37,8 @@ func find_sign() -> String:
 		return "hidden is true"
 	if _game._defines("start"):
 		return "it starts from a deal"
+	if not _game.copyable:  # a new game might wipe out the one that is being played
+		return ""
 	_game.setup(_rng)
 	if _rng.words() != _Rng.new().words():
 		return "it starts with a random deal"
