@@ -30,7 +30,9 @@ class Layout(Model, frozen=True):
     previews: bool = False
     """It tries each action on a copy of the state."""
     tells_seat: bool = True
-    """The seat's number is an input. Without it, the seats of an even game play alike."""
+    """The seat's number is an input. Without it, seats that choose together play alike."""
+    apart: bool = False
+    """Each seat has its own inputs for the state, since that cannot be turned to face the seat."""
     kinds: dict[str, Kind] = {}
     scales: dict[str, float] = {}
     """How large each number gets."""

@@ -1,6 +1,6 @@
 """The decisions of practice games, with what each should teach the network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +16,7 @@ from kibitz.learning.observation import Encoder
 
 _TRUST_IN_CHOICE, _TRUST_IN_FORECAST = 0.6, 0.8
 """How far a surprise is passed back to earlier decisions: the lambda of TD(lambda)."""
-_NOVELTY = 1 / 500
-"""Without `progress`, each input that a game has not had before counts as this much of it."""
+_FEWEST_INPUTS = 20
 
 
 class Experience(Model, frozen=True):
@@ -48,10 +47,12 @@ class Step(NamedTuple):
 class Recorder:
     """Chooses in practice games by a bot's own chances, and keeps the decisions."""
 
-    def __init__(self, encoder: Encoder, bots: Iterable[BotFile], progress_weight: float) -> None:
+    def __init__(self, encoder: Encoder, bots: Sequence[BotFile], progress_weight: float) -> None:
         """The first bot is the one that learns."""
         self._encoder, self._vocabulary, self._weight = encoder, encoder.vocabulary, progress_weight
         self.previews = encoder.previews
+        self._known = max(len(bots[0].inputs), _FEWEST_INPUTS)
+        """Without `progress`, a game has got as far as the share of these that it has met."""
         self._tables = [_table_for(bot, self._vocabulary) for bot in bots]
         self._work, self._kept_groups = Workspace(), 0
         self._choices: list[tuple[int, int]] = []
@@ -91,7 +92,7 @@ class Recorder:
         reached = 0.0
         if self._weight:
             has_own = self._encoder.has_progress
-            reached = max(game.progress(last), *scores) if has_own else len(self._met) * _NOVELTY
+            reached = max(game.progress(last), *scores) if has_own else len(self._met) / self._known
         later = [_Returns.at_end(seat, scores, sides, reached) for seat in range(len(scores))]
         lessons = []
         for step in reversed(self._steps):
@@ -124,7 +125,7 @@ class Recorder:
             return float(game.progress(view))
         work = self._work
         self._met.update(work.rows[work.ends[state] : work.ends[state + 1]].tolist())
-        return len(self._met) * _NOVELTY
+        return len(self._met) / self._known
 
 
 class _Returns(NamedTuple):

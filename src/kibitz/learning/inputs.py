@@ -203,9 +203,11 @@ class Place(dict[Any, bytes]):
         count = size[len(items)]
         if len(items) > _MOST_ITEMS:
             items = [*items][-_MOST_ITEMS:]
-        if _QUICK.issuperset(map(type, items)):
-            top = last[items[-1]] if has_top else b""
-            out.append(b"".join([count, *map(place.__getitem__, items), top]))
+        is_plain = _QUICK.issuperset(map(type, items))
+        if is_plain or (place.kind == "name" and _QUICK.isdisjoint(map(type, items))):
+            values = items if is_plain else [*map(name_of, items)]
+            top = last[values[-1]] if has_top else b""
+            out.append(b"".join([count, *map(place.__getitem__, values), top]))
             if has_top and len(items) < _MOST_ITEMS:
                 self.last_pile, self.last_packed = [*items], out[-1]
             return
@@ -243,6 +245,8 @@ class Reader:
         self.layout, self.vocabulary, self.seat, self.players = layout, vocabulary, seat, players
         self.secrets = frozenset(layout.secrets)
         self.top = Place(self, "", "", None)
+        if layout.apart:
+            self.top.below["state"] = Place(self, f"state of {seat}", "state", self.top)
 
     def seat_name(self, seat: int) -> str:
         """A seat, counted from the one that reads."""

@@ -125,7 +125,7 @@ def _in_words(path: str, is_actions: bool) -> str:
     fixed = {"action": "the move itself", "tag": "the move itself", "ending": "ending the game"}
     if kind in fixed or kind.startswith("row"):
         return fixed.get(kind, "its numbers in the table")
-    name = rest if kind in ("state", "shown") and rest else path
+    name = rest if kind.startswith(("state", "shown")) and rest else path
     name = name.removesuffix("[last]").removesuffix("[]").removesuffix("#")
     return f"change in {name}" if is_actions and path != "chance" else name
 

@@ -28,7 +28,9 @@ from kibitz.simulate.rule_errors import reporting_errors
 
 BotSource: TypeAlias = str | os.PathLike[str] | Bot | type[Bot]
 
-_FILE = re.compile(rf"(?i)(.+(?:{'|'.join(map(re.escape, (*SUFFIXES, SUFFIX)))}))(?::(.*))?")
+_FILE = re.compile(
+    rf"(?i)(?!mcts:)(.+(?:{'|'.join(map(re.escape, (*SUFFIXES, SUFFIX)))}))(?::(.*))?"
+)
 _SAMPLED_GAMES, _SAMPLED_ACTIONS = 5, 200
 
 

@@ -40,7 +40,7 @@ def learning_headline(result: "Learning") -> str:
         else "It had nearly stopped improving."
     )
     if not result.tests:
-        return f"The bot was not tested. {growth}"
+        return f"Too few games were played to test the bot. Try `kibitz match`. {growth}"
     test = result.tests[0]
     rival = (
         f", where random play scores {test.rival_score:.0%}"

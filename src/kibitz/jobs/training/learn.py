@@ -115,6 +115,8 @@ def learn(
             run.notes.append(STOPPED)
             if not learned:
                 learned = learner.so_far()
+                if not learned.games:
+                    raise
                 # A few seconds' work must not replace a finished bot.
                 output = bot_output(_beside(output.path)) if output.path.exists() else output
                 output.write([learned.bot.encoded()])
@@ -180,7 +182,7 @@ class _Tester:
                 own, other = (
                     each.totals.figures.get(("score", 0)) for each in (self.watched, alone)
                 )
-            if own and other:
+            if own and other and min(own.count, other.count) >= _FEWEST_TEST_GAMES // 2:
                 score = share_estimate(own, self._confidence)
                 yield Test(
                     name, own.count, own.mean, score.low or 0.0, score.high or 1.0, other.mean

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from kibitz.formats.bot_files import BotFile
+from kibitz.formats.bot_files import BotFile, Layout
 from kibitz.game.data import Model, from_data, replace, to_data
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
@@ -76,7 +76,7 @@ class Learner:
         layout, weights = survey.layout, first_weights(self._seed, (sides > 1) / sides)
         bot = BotFile(game=run.info.name, layout=layout, inputs=[], weights=weights)
         self.is_warm = False
-        if start and (start.layout.sees, start.layout.previews) == (layout.sees, layout.previews):
+        if start and _way(start.layout) == _way(layout):
             layout = replace(layout, scales=layout.scales | start.layout.scales)
             bot, self.is_warm = replace(start, layout=layout), True
         pace = (_WARM_ROUND, _WARM_STEP) if self.is_warm else (1, 1.0)
@@ -116,6 +116,11 @@ class Learner:
                 training.result()
                 self._count(practice, parts, budget)
                 state.seconds = time.monotonic() - began
+        if not state.decisions:
+            raise InputError(
+                "No game with a choice in it was finished, so nothing was learned. If games are "
+                "slow, give more --minutes."
+            )
         self._train(parts or [], 0.0)
         if self._run.id:
             self._run.store.keep(self._run.id, _CHECKPOINT, None)
@@ -213,3 +218,8 @@ class Learner:
             self._totals = Totals.load(state.totals)
             # A database never chooses code to run, so the game is the one that the user named.
             state.last_round = replace(state.last_round, spec=self._spec)
+
+
+def _way(layout: Layout) -> tuple[object, ...]:
+    """Bots that differ in these have too few inputs in common for one to start from the other."""
+    return layout.sees, layout.previews, layout.apart

@@ -65,7 +65,7 @@ class Practice(Job, frozen=True):
 
     def make_batch(self, numbers: range, careful: bool, deadline: float) -> Batch:
         simulator = simulator_of(self.spec, RANDOM, self.first_seed)
-        bots = filter(None, [self.bot, self.rival])
+        bots = [*filter(None, [self.bot, self.rival])]
         recorder = Recorder(self._encoder(simulator), bots, self.progress_weight)
         games, rules = _Games(simulator, recorder, self), simulator.bare_rules()
         first, last = (self._boundary(share) for share in (numbers.start, numbers.stop))

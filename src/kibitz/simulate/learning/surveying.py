@@ -24,11 +24,13 @@ from kibitz.simulate.seats import view_of
 from kibitz.simulate.simulator import Simulator
 from kibitz.simulate.spec import GameSpec
 
-Look = Callable[[Game[Any, Any], Any, int, int], None]
-"""Takes the game, a state, the seat that must choose, and the game's number."""
+Look = Callable[[Game[Any, Any], Any, int, int], int]
+"""Takes the game, a state, the seat that must choose, and the game's number. Returns its work."""
 
 _GAMES, _FEWEST_GAMES, _ENOUGH_ACTIONS, _LONGEST_GAME = 24, 3, 5000, 3000
-_SHORTEST_LIMIT, _MOST_REPLAYS = 1000, 60
+_SHORTEST_LIMIT, _REDEALS, _FEWEST_LOOKS = 1000, 2, 20
+_ENOUGH_WORK, _REPLAY_WORK = 300_000, 100
+"""In values looked at. An action that has to be played again counts as the second."""
 
 
 class Surveyed(Model, frozen=True):
@@ -59,41 +61,54 @@ def survey_game(spec: GameSpec) -> Surveyed:
         raise InputError(f"A learning bot could see this game's secrets: {sign}. {WAYS_OUT}")
     layout = Layout("state", backend.can_branch) if is_readable and not sign else Layout("show")
     survey, sight = Survey(game.players), Sight(game, layout)
-    longest, has_chance = _sample(
-        simulator, lambda rules, s, seat, n: survey.add(sight.of(rules, s, seat), n)
-    )
+
+    def look(rules: Game[Any, Any], state: Any, seat: int, number: int) -> int:
+        before = survey.work
+        survey.add(sight.of(rules, state, seat), number)
+        return survey.work - before
+
+    longest, has_chance = _sample(simulator, look)
     kinds = survey.kinds()
-    by_seat = any(k == "by seat" and shape.startswith("state") for shape, k in kinds.items())
-    layout = replace(layout, tells_seat=not by_seat, kinds=kinds, scales=survey.scales())
+    turns = any(kind == "by seat" and shape.startswith("state") for shape, kind in kinds.items())
+    is_even, apart = turns and defines(game, "simultaneous"), game.players > 1 and not turns
+    layout = replace(
+        layout, tells_seat=not is_even, apart=apart, kinds=kinds, scales=survey.scales()
+    )
     if defines(game, "redeal") and layout.sees == "state":
-        layout = replace(layout, secrets=_secrets(simulator, layout))
+        layout = _with_secrets(simulator, layout)
     limit = min(spec.max_actions, max(_SHORTEST_LIMIT, 4 * longest))
     opening = 0 if has_chance or spec.deals or max(sides) == 0 else max(longest // 3, 1)
     has_progress = defines(game, "progress") and layout.sees == "state"
     return Surveyed(layout, sides, limit, has_progress, opening)
 
 
-def _secrets(simulator: Simulator, layout: Layout) -> list[str]:
-    """The parts of a seat's sight that `redeal` changes."""
+def _with_secrets(simulator: Simulator, layout: Layout) -> Layout:
+    """Adds the parts of a seat's sight that `redeal` changes."""
     sight, names, rng = Sight(simulator.game, layout), Vocabulary([], True), Rng()
-    players, found, looks = simulator.game.players, set[str](), Counter[int]()
-    tops = [Reader(layout, names, seat, players).top for seat in range(players)]
+    seats, found, looks = range(simulator.game.players), Counter[tuple[str, int]](), Counter[int]()
+    tops = [Reader(layout, names, seat, len(seats)).top for seat in seats]
 
     def inputs(game: Game[Any, Any], state: Any, seat: int) -> Counter[tuple[int, float]]:
         tops[seat].walk_fields(sight.of(game, state, seat), out := list[bytes]())
         return Counter(PAIR.iter_unpack(b"".join(out)))
 
-    def look(game: Game[Any, Any], state: Any, seat: int, number: int) -> None:
-        looks[number] += 1
-        if layout.previews or (number < _FEWEST_GAMES and looks[number] < _MOST_REPLAYS):
-            true, redealt = (
-                inputs(game, state, seat),
-                inputs(game, view_of(game, state, seat, rng), seat),
-            )
-            found.update(path_of(names.names[n]) for n, _ in (true - redealt) + (redealt - true))
+    def look(game: Game[Any, Any], state: Any, seat: int, number: int) -> int:
+        true = inputs(game, state, seat)
+        for _ in range(_REDEALS):
+            redealt = inputs(game, view_of(game, state, seat, rng), seat)
+            changed = (true - redealt) + (redealt - true)
+            found.update({(path_of(names.names[n]), seat) for n, _ in changed})
+            looks[seat] += 1
+        return true.total() + (0 if layout.previews else _REPLAY_WORK * simulator.episode.length)
 
     _sample(simulator, look)
-    return sorted(found)
+    # A part such as `red_hand` is often a secret from one seat, and never from another.
+    often = {
+        path for (path, seat), times in found.items() if 2 * times > looks[seat] > _FEWEST_LOOKS
+    }
+    if not layout.apart and any(not found[path, seat] for path in often for seat in looks):
+        return _with_secrets(simulator, replace(layout, apart=True, tells_seat=True))
+    return replace(layout, secrets=sorted({path for path, _ in found}))
 
 
 def _sample(simulator: Simulator, look: Look) -> tuple[int, bool]:
@@ -101,17 +116,18 @@ def _sample(simulator: Simulator, look: Look) -> tuple[int, bool]:
 
     Returns the length of the longest game that ended, and whether any drew chance.
     """
-    has_chance = False
-    rules, episode, longest, actions = simulator.bare_rules(), simulator.episode, 0, 0
+    rules, episode = simulator.bare_rules(), simulator.episode
+    longest, actions, work, has_chance = 0, 0, 0, False
 
     class Looker:
         def __init__(self, number: int) -> None:
-            self.number, self.looks, self.dice = number, 0, Rng(number)
+            self.number, self.rarity, self.dice = number, 1.0, Rng(number)
 
         def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
-            if self.dice.random() * (1 + self.looks / 4) < 1:
-                self.looks += 1
-                look(rules.game, state, seat, self.number)
+            nonlocal work
+            if self.dice.random() * self.rarity < 1:
+                work += (cost := look(rules.game, state, seat, self.number))
+                self.rarity += 0.25 + cost / 1000
             return self.dice.choice(options)
 
     for number in range(_GAMES):
@@ -124,6 +140,6 @@ def _sample(simulator: Simulator, look: Look) -> tuple[int, bool]:
             longest = max(longest, episode.length * (episode.length < episode.max_actions))
         actions += episode.length
         has_chance |= words_of(episode.chance) != unused
-        if actions > _ENOUGH_ACTIONS and number + 1 >= _FEWEST_GAMES:
+        if (actions > _ENOUGH_ACTIONS or work > _ENOUGH_WORK) and number + 1 >= _FEWEST_GAMES:
             break
     return longest, has_chance
