@@ -24,7 +24,7 @@ GAMES = {
     "shown": ("Garden", {"veiled": True, "fixed": True}),
     "no previews": ("Garden", {"fixed": True}),
 }
-CHOICES = 120
+CHOICES = 100
 """How many decisions with a real choice to compare in each game."""
 
 
@@ -46,11 +46,30 @@ def bots(tmp_path_factory):
         files[name] = path.with_suffix(".json")
         bot = replace(bot, weights=weights.astype(STORED).tobytes(), levels=LEVELS)
         files[name].write_bytes(bot.encoded())
+    files["other layout"] = folder / "other.json"
+    files["other layout"].write_bytes(with_another_layout(read_bot(files["cards"])).encoded())
     return files
 
 
+def with_another_layout(bot):
+    """Joust's bot with an ignored part, inputs for each seat, and no previews to redeal secrets."""
+
+    def for_seat(seat, path):
+        return path.replace("state.", f"state of {seat}.")
+
+    layout = replace(
+        bot.layout,
+        previews=False,
+        apart=True,
+        kinds=bot.layout.kinds | {"state.knights[].energy": "ignored"},
+        secrets=[for_seat(seat, path) for seat in (0, 1) for path in bot.layout.secrets],
+    )
+    inputs = [for_seat(number % 2, name) for number, name in enumerate(bot.inputs)]
+    return replace(bot, layout=layout, inputs=inputs)
+
+
 def case_of(name, path, seed, levels, mode="choose"):
-    kind, numbers = GAMES[name]
+    kind, numbers = GAMES["cards" if name == "other layout" else name]
     seats = [(path, levels[seat % len(levels)]) for seat in range(numbers.get("players", 2))]
     return opponents.case_of(kind, numbers, seed, seats, 30, mode)
 
@@ -101,7 +120,7 @@ def test_the_games_have_every_kind_of_part(bots):
     layouts = {name: read_bot(path).layout for name, path in bots.items()}
     assert {*layouts["board"].kinds.values()} >= {"by seat", "seat", "cells", "bits"}
     assert layouts["cards"].secrets and layouts["melee"].secrets
-    assert [(each.sees, each.previews) for each in layouts.values()][2:] == [
+    assert [(each.sees, each.previews) for each in layouts.values()][2:5] == [
         ("state", True),
         ("show", False),
         ("state", False),

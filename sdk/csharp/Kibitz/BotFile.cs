@@ -24,6 +24,9 @@ namespace Kibitz
         /// <summary>The seat's number is an input.</summary>
         public readonly bool TellsSeat;
 
+        /// <summary>Each seat has its own inputs for the state.</summary>
+        public readonly bool Apart;
+
         /// <summary>What each part is, by its shape: its path, with [] for any item.</summary>
         public readonly Dictionary<string, string> Kinds;
 
@@ -50,6 +53,7 @@ namespace Kibitz
             Levels = Field<List<object?>>(data, "levels").Select(Number).ToArray();
             SeesShow = Field<string>(layout, "sees") switch { "show" => true, "state" => false, _ => throw Damaged() };
             (Previews, TellsSeat) = (Field<bool>(layout, "previews"), Field<bool>(layout, "tells_seat"));
+            Apart = layout.GetValueOrDefault("apart") is true;
             Kinds = Field<Table>(layout, "kinds").ToDictionary(each => each.Key, each => As<string>(each.Value));
             Scales = Field<Table>(layout, "scales").ToDictionary(each => each.Key, each => Number(each.Value));
             Secrets = new(Field<List<object?>>(layout, "secrets").Select(As<string>));

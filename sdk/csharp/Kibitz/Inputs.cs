@@ -53,6 +53,7 @@ namespace Kibitz
             // Without previews it practised on true states, and so was not let look at secrets.
             if (reader.File.Secrets.Contains(path)) weight = reader.File.Previews ? SecretWeight : 0;
             if (kind == "ignored" || depth > Deepest) weight = 0;
+            if (above == null && reader.File.Apart) fields["state"] = Below($"state of {reader.Seat}", "state");
         }
 
         /// <summary>A number's size, and the two nearest marks on a ruler on which 3 is far from 4, but 90 near 100.</summary>

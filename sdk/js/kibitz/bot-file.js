@@ -45,6 +45,8 @@ export class BotFile {
     this.previews = layout.previews === true;
     /** The seat's number is an input. */
     this.tellsSeat = layout.tells_seat === true;
+    /** Each seat has its own inputs for the state. */
+    this.apart = layout.apart === true;
     /** What each part is, by its shape: its path, with `[]` for any item. @type {Map<string, string>} */
     this.kinds = new Map(Object.entries(layout.kinds));
     /** How large each number gets, by its shape. @type {Map<string, number>} */

@@ -71,6 +71,7 @@ export class Place {
     // Without previews it practised on true states, and so was not let look at secrets.
     if (file.secrets.has(path)) this.#weight = file.previews ? SECRET_WEIGHT : 0;
     if (this.#kind === "ignored" || this.#depth > DEEPEST) this.#weight = 0;
+    if (!above && file.apart) this.#fields.set("state", this.#below(`state of ${reader.seat}`, "state"));
   }
 
   /**

@@ -18,6 +18,8 @@ var sees_show := false
 var previews := false
 ## The seat's number is an input.
 var tells_seat := false
+## Each seat has its own inputs for the state.
+var apart := false
 ## What each part is, by its shape: its path, with [] for any item.
 var kinds := {}
 ## How large each number gets, by its shape.
@@ -71,6 +73,7 @@ func _take(data: Dictionary) -> void:
 	sees_show = data.layout.sees == "show"
 	previews = is_same(data.layout.get("previews"), true)
 	tells_seat = is_same(data.layout.get("tells_seat"), true)
+	apart = is_same(data.layout.get("apart"), true)
 	kinds = data.layout.kinds
 	scales = data.layout.scales
 	secrets = data.layout.secrets

@@ -91,7 +91,8 @@ func field(name: String) -> _Place:
 		# These marks end the path in an input's name.
 		var plain := name.replace("=", "_").replace("~", "_").replace("&", "_")
 		var step := "." + plain if _path else plain
-		_fields[name] = _below(step, step)
+		var is_apart := _file.apart and _depth == 0 and name == "state"
+		_fields[name] = _below("state of %d" % _seat if is_apart else step, step)
 	return _fields[name]
 
 
