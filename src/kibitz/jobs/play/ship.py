@@ -37,7 +37,7 @@ def ship(
         )
     path = Path(out or f"{Path(personality.name).name}.json").expanduser()
     if path.suffix.lower() != ".json":
-        raise InputError(f"An engine reads a personality as JSON, so {path} must end in .json.")
+        raise InputError(f"An engine reads a bot as JSON, so {path} must end in .json.")
     output = OutputFile(path, "ship", _is_shipped)
     if not path.exists():
         require_new_file(path)
