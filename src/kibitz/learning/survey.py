@@ -1,9 +1,8 @@
 """Looks at the states of a few random games, to find out what each part of a state is."""
 
-from collections.abc import Sized
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +28,7 @@ from kibitz.learning.parts import (
 _BITS = 1 << 24
 """A whole number as large as this is taken for a bitboard."""
 _MOST_TEXTS, _MOST_ITEMS = 400, 100
-_LARGE_PART, _LARGE_STATES = 30, (150, 600)
+_LARGE_PART, _LARGE_STATES = 30, (100, 600)
 """In values. While the state is larger than the first, a large part that never changes is left out.
 While it is larger than the second, so is one that changes only between games, such as a map."""
 _SEAT_WORDS = re.compile(r"(?i)turn|player|seat|owner|side|active|current|mover|dealer|leader")
@@ -70,7 +69,9 @@ class Survey:
         self.work = 0
         """How many values it has looked at."""
         self._seats, self._parts = frozenset(map(str, range(players))), {"": _Part()}
-        self._met: dict[int, tuple[int, list[Any], Any]] = {}  # holding an object keeps its id in use
+        self._met: dict[
+            int, tuple[int, list[Any], Any]
+        ] = {}  # holding an object keeps its id in use
         self._states, self._last_game = 0, -1
 
     def add(self, seen: Any, game: int) -> None:
@@ -102,6 +103,11 @@ class Survey:
             if kind and unread.isdisjoint(map(id, [*self._parts[shape].lineage()][1:]))
         }
 
+    def can_face_a_seat(self) -> bool:
+        """Whether the seats' own parts of the state are in lists by seat, which can be turned."""
+        lists = [shape for shape, kind in self.kinds().items() if kind == "by seat"]
+        return any(s.startswith("state") and self._parts[s].changes > 1 for s in lists)
+
     def scales(self) -> dict[str, float]:
         """How large each number gets, and each list."""
         sizes: dict[str, float] = {}
@@ -117,7 +123,11 @@ class Survey:
         if form in (OBJECT, RECORD) and not isinstance(value, tuple):
             part.objects += game > 0
             fields = fields_of(value).values()
-            looks = [len(f) if isinstance(f, Sized) else f if is_number(f) else id(f) for f in fields if form_of(type(f)) != ARRAY]
+            looks = [
+                len(f) if isinstance(f, Sized) else f if is_number(f) else id(f)
+                for f in fields
+                if form_of(type(f)) != ARRAY
+            ]
             first_game, first_looks, _ = self._met.setdefault(id(value), (game, looks, value))
             part.shared += first_game != game
             part.is_mutable |= looks != first_looks
@@ -153,7 +163,7 @@ class Survey:
 
     def _kind(self, shape: str, part: _Part) -> Kind | None:
         seats, numbers = {*range(len(self._seats))}, part.numbers
-        if part.objects and 2 * part.shared > part.objects and part.changes < 2 + shape.endswith("[]"):
+        if 2 * part.shared > part.objects and not part.is_mutable:
             return "name"  # such as the definition of a card
         if not part.is_home or len(part.texts) > _MOST_TEXTS:
             return "ignored"

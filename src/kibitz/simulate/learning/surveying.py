@@ -28,7 +28,7 @@ Look = Callable[[Game[Any, Any], Any, int, int], int]
 """Takes the game, a state, the seat that must choose, and the game's number. Returns its work."""
 
 _GAMES, _FEWEST_GAMES, _ENOUGH_ACTIONS, _LONGEST_GAME = 24, 3, 5000, 3000
-_SHORTEST_LIMIT, _REDEALS, _FEWEST_LOOKS = 1000, 2, 20
+_SHORTEST_LIMIT, _REDEALS, _FEWEST_LOOKS = 1000, 2, 8
 _ENOUGH_WORK, _REPLAY_WORK = 300_000, 100
 """In values looked at. An action that has to be played again counts as the second."""
 
@@ -68,8 +68,7 @@ def survey_game(spec: GameSpec) -> Surveyed:
         return survey.work - before
 
     longest, has_chance = _sample(simulator, look)
-    kinds = survey.kinds()
-    turns = any(kind == "by seat" and shape.startswith("state") for shape, kind in kinds.items())
+    kinds, turns = survey.kinds(), survey.can_face_a_seat()
     is_even, apart = turns and defines(game, "simultaneous"), game.players > 1 and not turns
     layout = replace(
         layout, tells_seat=not is_even, apart=apart, kinds=kinds, scales=survey.scales()
@@ -104,7 +103,7 @@ def _with_secrets(simulator: Simulator, layout: Layout) -> Layout:
     _sample(simulator, look)
     # A part such as `red_hand` is often a secret from one seat, and never from another.
     often = {
-        path for (path, seat), times in found.items() if 2 * times > looks[seat] > _FEWEST_LOOKS
+        path for (path, seat), times in found.items() if times > max(looks[seat] / 5, _FEWEST_LOOKS)
     }
     if not layout.apart and any(not found[path, seat] for path in often for seat in looks):
         return _with_secrets(simulator, replace(layout, apart=True, tells_seat=True))
