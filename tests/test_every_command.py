@@ -49,6 +49,7 @@ COMMANDS = [
     f"match {RUN} --games 2 random mcts:sims=1,depth=1",
     f"calibrate {RUN} {GREEDY} --games 2 --levels 2 --out levels.toml",
     f"evolve {RUN} {GREEDY} --generations 1 --population 4 --games 2 --final-games 2 --out e.toml",
+    f"learn {RUN} --games 2 --max-actions 4 --out x.bot",
     "ship {name} --out shipped.json",
     "play {name} --bot random --seed 1",
     "serve {name} --bot random --port 0",

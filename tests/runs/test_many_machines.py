@@ -96,7 +96,7 @@ def test_files_travel_and_an_edit_never_runs_stale(cluster, results):
     assert there.findings[0].where.startswith(f"game{os.sep}voyage.py:")
 
 
-@pytest.mark.parametrize("command", ["balance", "evolve", "pack", "winnability"])
+@pytest.mark.parametrize("command", ["balance", "evolve", "learn", "pack", "winnability"])
 def test_other_commands_give_what_they_do_at_home(cluster, game, command):
     Path("deals.jsonl").write_text("".join(f'{{"deal": {{"from": {n}}}}}\n' for n in range(6)))
 
@@ -105,6 +105,9 @@ def test_other_commands_give_what_they_do_at_home(cluster, game, command):
         if command == "pack":
             made = kibitz.pack(game("solo:Jumps"), deals="deals.jsonl", out="pack.jsonl", **where)
             return made, Path("pack.jsonl").read_text()
+        if command == "learn":
+            made = kibitz.learn(VOYAGE, games=20, out="x.bot", **where)
+            return made.tests, Path("x.bot").read_bytes()
         if command == "winnability":
             return kibitz.winnability(game("solo:Jumps"), width=0.3, nodes=1000, **where)
         if command == "balance":

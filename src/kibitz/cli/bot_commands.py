@@ -147,7 +147,9 @@ def evolve(game: Game, out: Out = "champion.toml", **given: Any) -> None:
 
 @command(
     app,
-    bot=text("A personality, or a search with options. Default: the game's own.", "BOT"),
+    bot=text(
+        "A personality, a search with options, or a learned bot. Default: the game's own.", "BOT"
+    ),
     out=text("Default: the bot's name and .json.", "FILE"),
     replace=switch("Replace a file that ship wrote."),
 )

@@ -1,4 +1,4 @@
-"""The decisions of practice games, with what each should teach the network."""
+"""The decisions of practice games, and what followed each."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,8 +14,6 @@ from kibitz.learning.network import Workspace, grown, rows_of, table_of
 from kibitz.learning.network_kernel import FIRST_INPUT, WIDTH, Array
 from kibitz.learning.observation import Encoder
 
-_TRUST_IN_CHOICE, _TRUST_IN_FORECAST = 0.6, 0.8
-"""How far a surprise is passed back to earlier decisions: the lambda of TD(lambda)."""
 _FEWEST_INPUTS = 20
 
 
@@ -28,8 +26,8 @@ class Experience(Model, frozen=True):
     sizes: bytes
     """How many entries each group has."""
     choices: bytes
-    """For each decision, its number of actions and the index of the one chosen."""
-    lessons: bytes
+    """The kernel's columns, from ACTIONS on."""
+    facts: bytes
 
 
 class Step(NamedTuple):
@@ -40,23 +38,25 @@ class Step(NamedTuple):
     chosen: int
     chance: float
     progress: float
-    forecast: list[float]
-    """The mean of the outputs, by the actions' chances."""
 
 
 class Recorder:
     """Chooses in practice games by a bot's own chances, and keeps the decisions."""
 
-    def __init__(self, encoder: Encoder, bots: Sequence[BotFile], progress_weight: float) -> None:
+    def __init__(self, encoder: Encoder, bots: Sequence[BotFile], counts_progress: bool) -> None:
         """The first bot is the one that learns."""
-        self._encoder, self._vocabulary, self._weight = encoder, encoder.vocabulary, progress_weight
+        self._encoder, self._vocabulary, self._counts_progress = (
+            encoder,
+            encoder.vocabulary,
+            counts_progress,
+        )
         self.previews = encoder.previews
         self._known = max(len(bots[0].inputs), _FEWEST_INPUTS)
         """Without `progress`, a game has got as far as the share of these that it has met."""
         self._tables = [_table_for(bot, self._vocabulary) for bot in bots]
         self._work, self._kept_groups = Workspace(), 0
-        self._choices: list[tuple[int, int]] = []
-        self._lessons: list[tuple[float, ...]] = []
+        self._choices: list[tuple[int, int, int]] = []
+        self._facts: list[tuple[float, ...]] = []
         self._steps: list[Step] = []
         self._met: set[int] = set()
 
@@ -77,29 +77,31 @@ class Recorder:
         chances, chosen = work.chances[:count], 0
         while chosen < count - 1 and (draw := draw - chances.item(chosen)) >= 0:
             chosen += 1
-        forecast = chances.dot(work.outputs[:count]).tolist()
         if bot == 0:
-            progress = self._progress(game, view, state) if self._weight else 0.0
-            self._steps.append(Step(seat, count, chosen, chances.item(chosen), progress, forecast))
+            progress = self._progress(game, view, state) if self._counts_progress else 0.0
+            self._steps.append(Step(seat, count, chosen, chances.item(chosen), progress))
         else:
             work.groups = state
-        return chosen, forecast[0]
+        return chosen, work.outputs.item(0)
 
     def end_game(
         self, game: Game[Any, Any], last: Any, scores: Sequence[float], sides: Sequence[int]
     ) -> float:
-        """Work out each decision's lesson, from the end backwards. Returns the game's progress."""
+        """Note what followed each of the game's decisions. Returns the game's progress."""
         reached = 0.0
-        if self._weight:
+        if self._counts_progress:
             has_own = self._encoder.has_progress
             reached = max(game.progress(last), *scores) if has_own else len(self._met) / self._known
-        later = [_Returns.at_end(seat, scores, sides, reached) for seat in range(len(scores))]
-        lessons = []
-        for step in reversed(self._steps):
-            lesson, later[step.seat] = later[step.seat].before(step, self._weight)
-            lessons.append(lesson)
-        self._lessons += reversed(lessons)
-        self._choices += [(step.actions, step.chosen) for step in self._steps]
+        finals = [_side_scores(seat, scores, sides) for seat in range(len(scores))]
+        later: dict[int, tuple[int, float]] = {}  # each seat's next decision, and its progress
+        choices, facts = [], []
+        for index, step in reversed([*enumerate(self._steps)]):
+            after, progress = later.get(step.seat, (index, reached))
+            choices.append((step.actions, step.chosen, after - index))
+            facts.append((step.chance + 1e-9, *finals[step.seat], progress - step.progress))
+            later[step.seat] = index, step.progress
+        self._choices += reversed(choices)
+        self._facts += reversed(facts)
         self._kept_groups, self._steps = self._work.groups, []
         return reached
 
@@ -117,7 +119,7 @@ class Recorder:
             work.amounts[: ends[-1]].tobytes(),
             np.diff(ends).astype(np.int32).tobytes(),
             np.array(self._choices, np.int32).tobytes(),
-            np.array(self._lessons, np.float32).tobytes(),
+            np.array(self._facts, np.float32).tobytes(),
         )
 
     def _progress(self, game: Game[Any, Any], view: Any, state: int) -> float:
@@ -128,38 +130,10 @@ class Recorder:
         return len(self._met) / self._known
 
 
-class _Returns(NamedTuple):
-    """What followed one of a seat's decisions: a blend of the forecasts after it and the end."""
-
-    score: float
-    rivals_score: float
-    to_come: float
-    """The progress that was still to be made."""
-    merit: float
-    """What a choice is judged by: the score, and the weighted progress to come."""
-    progress: float
-
-    @classmethod
-    def at_end(
-        cls, seat: int, scores: Sequence[float], sides: Sequence[int], progress: float
-    ) -> "_Returns":
-        own = [score for score, side in zip(scores, sides, strict=True) if side == sides[seat]]
-        score = sum(own) / len(own)
-        rivals = (sum(scores) - sum(own)) / max(len(scores) - len(own), 1)
-        return cls(score, rivals, 0.0, score, progress)
-
-    def before(self, step: Step, weight: float) -> tuple[tuple[float, ...], "_Returns"]:
-        """The step's lesson, and the returns for the seat's step before it."""
-        _, score, rivals, to_come = step.forecast
-        gain, expected = self.progress - step.progress, score + weight * to_come
-        advantage, came = self.merit + weight * gain - expected, self.to_come + gain
-        return (advantage, self.score, self.rivals_score, came, step.chance), _Returns(
-            score + _TRUST_IN_FORECAST * (self.score - score),
-            rivals + _TRUST_IN_FORECAST * (self.rivals_score - rivals),
-            to_come + _TRUST_IN_FORECAST * (came - to_come),
-            expected + _TRUST_IN_CHOICE * advantage,
-            step.progress,
-        )
+def _side_scores(seat: int, scores: Sequence[float], sides: Sequence[int]) -> tuple[float, float]:
+    """The mean score of the seat's side, and that of the other seats."""
+    own = [score for score, side in zip(scores, sides, strict=True) if side == sides[seat]]
+    return sum(own) / len(own), (sum(scores) - sum(own)) / max(len(scores) - len(own), 1)
 
 
 def _table_for(bot: BotFile, vocabulary: Vocabulary) -> Array:

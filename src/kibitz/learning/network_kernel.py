@@ -36,14 +36,19 @@ BEFORE, AFTER, LISTED = range(3)
 # The first rows of `layers`. Each action's first and second layer follow.
 STATE, STATE_SLOPE, FIRST_SLOPE, SECOND_SLOPE, FIRST_ACTION = range(5)
 
-# The columns of a practised decision, in `choices` and in `lessons`
-STATE_GROUP, ACTIONS, CHOSEN = range(3)
-ADVANTAGE, OLD_CHANCE = LIKING, OUTPUTS
+# The columns of a practised decision. In `choices`, NEXT is how far on its seat's next one is.
+STATE_GROUP, ACTIONS, CHOSEN, NEXT = range(4)
+# In `facts`: the choice's chance, the progress until the next, and the scores at the end.
+PLAYED_CHANCE, FINAL_SCORE, FINAL_RIVALS_SCORE, GAIN = range(4)
+# In `lessons`, the forecasts have their outputs' columns. The last is the choice's chance now.
+ADVANTAGE, FIRST_CHANCE = LIKING, OUTPUTS
 
+TRUST_IN_CHOICE, TRUST_IN_FORECAST = 0.6, 0.8
+"""How far a surprise is passed back to earlier decisions: the lambda of TD(lambda)."""
 BATCH = 64
 """How many decisions go into one change of the weights."""
 CLIP = 0.2
-"""An action's chance is not pushed further than this share from what it was in practice."""
+"""An action's chance is not pushed further than this share from what it was at `review`."""
 FORECAST_WEIGHT = 20.0
 """Forecasts teach the first layer more than choices do, so their errors count for more."""
 SQUARE_DECAY, LEAST_SLOPE, INNER_RATE, LEAST_PUSH = 0.02, 0.05, 0.5, 0.002
@@ -160,10 +165,42 @@ def rate(
         chances[action] /= total
 
 
+def review(
+    table: Array, rows: Array, amounts: Array, ends: Array, choices: Array, facts: Array,
+    lessons: Array, layers: Array, outputs: Array, chances: Array,
+    returns: Array, progress_weight: float,
+) -> None:  # fmt: skip
+    """Work out each decision's lesson by today's forecasts, from the end of its game backwards.
+
+    A row of `returns` is what followed: a blend of its own forecast and the next row's returns.
+    """
+    for at in range(len(choices) - 1, -1, -1):
+        actions, after = choices[at, ACTIONS], at + choices[at, NEXT]
+        rate(
+            table, rows, amounts, ends, choices[at, STATE_GROUP], actions, layers, outputs, chances
+        )
+        lessons[at, FIRST_CHANCE] = chances[choices[at, CHOSEN]] + 1e-9
+        expected = 0.0
+        for output in range(1, OUTPUTS):
+            forecast = 0.0
+            for action in range(actions):
+                forecast += chances[action] * outputs[action, output]
+            came = facts[at, output]
+            if after > at:
+                came = returns[after, output] + came * (output == PROGRESS)
+            lessons[at, output] = came
+            returns[at, output] = forecast + TRUST_IN_FORECAST * (came - forecast)
+            expected += forecast * (progress_weight if output == PROGRESS else output == SCORE)
+        merit = returns[after, ADVANTAGE] if after > at else facts[at, FINAL_SCORE]
+        lessons[at, ADVANTAGE] = merit + progress_weight * facts[at, GAIN] - expected
+        returns[at, ADVANTAGE] = expected + TRUST_IN_CHOICE * lessons[at, ADVANTAGE]
+
+
 def train(
     table: Array, slopes: Array, squares: Array, used: Array,
-    rows: Array, amounts: Array, ends: Array, choices: Array, lessons: Array, order: Array,
-    layers: Array, outputs: Array, chances: Array, pushes: Array, step: float, curiosity: float,
+    rows: Array, amounts: Array, ends: Array, choices: Array, facts: Array, lessons: Array,
+    layers: Array, outputs: Array, chances: Array, pushes: Array,
+    order: Array, step: float, curiosity: float,
 ) -> None:  # fmt: skip
     """Proximal policy optimisation on the decisions in `order`.
 
@@ -174,8 +211,9 @@ def train(
         at = order[count]
         state, actions, chosen = choices[at, STATE_GROUP], choices[at, ACTIONS], choices[at, CHOSEN]
         rate(table, rows, amounts, ends, state, actions, layers, outputs, chances)
-        ratio, advantage = chances[chosen] / lessons[at, OLD_CHANCE], lessons[at, ADVANTAGE]
-        is_clipped = (ratio - 1) * math.copysign(1.0, advantage) > CLIP
+        ratio, advantage = chances[chosen] / facts[at, PLAYED_CHANCE], lessons[at, ADVANTAGE]
+        moved = chances[chosen] / lessons[at, FIRST_CHANCE] - 1
+        is_clipped = moved * math.copysign(1.0, advantage) > CLIP
         push, entropy = 0.0 if is_clipped else advantage * min(ratio, 3.0), 0.0
         for action in range(actions):
             entropy -= chances[action] * math.log(chances[action] + 1e-9)

@@ -26,7 +26,8 @@ from kibitz.learning.network_kernel import (
 MOST_INPUTS = 12_000
 """This bounds a bot's size. Once a quarter are taken, only common inputs get a place."""
 
-_PASSES, _STEP, _CURIOSITY = 4, 0.0008, 0.02
+_REVIEWS, _PASSES, _STEP, _CURIOSITY = 2, 2, 0.0008, 0.02
+_SPREAD, _USUAL_MASS = 0.03, 120.0
 _COMMON, _LARGEST = 20, 1000.0
 
 
@@ -69,39 +70,35 @@ class Trainer:
         """What to store."""
         return TrainerState([*self._numbers], self._table.tobytes(), self._squares.tobytes())
 
-    def train(self, parts: Sequence[Experience], number: int, left: float) -> None:
-        """Learn from round `number`. Its steps shrink with the share of the practice `left`."""
-        self._admit(parts)
-        rows, amounts = self._entries(parts)
-        sizes = _joined([part.sizes for part in parts], np.int32)
-        counts = _joined([part.choices for part in parts], np.int32).reshape(-1, 2)
-        lessons = _joined([part.lessons for part in parts], np.float32).reshape(-1, OUTPUTS + 1)
-        states = np.cumsum(counts[:, 0] + 1) - counts[:, 0] - 1
-        if len(lessons):
-            advantages = lessons[:, ADVANTAGE]
-            lessons[:, ADVANTAGE] = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
-        dice, work = np.random.default_rng([self._seed, number]), Workspace()
-        work.make_room(counts[:, 0].max(initial=1))
-        kernel().train(
-            self._table,
-            np.zeros_like(self._table),
-            self._squares,
-            np.zeros(len(self._table), bool),
-            rows,
-            amounts,
-            np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64),
-            np.column_stack([states, counts]).astype(np.int64),
-            lessons,
-            np.concatenate([dice.permutation(len(lessons)) for _ in range(_PASSES)]),
-            work.layers,
-            work.outputs,
-            work.chances,
-            np.zeros(OUTPUTS, np.float32),
-            _STEP * (left + 0.05),
-            _CURIOSITY * (left + 0.2),
-        )
+    def train(
+        self, parts: Sequence[Experience], number: int, left: float, progress_weight: float
+    ) -> None:
+        """Learn from round `number`. Its steps shrink with the share of the practice `left`.
 
-    def _admit(self, parts: Sequence[Experience]) -> None:
+        `progress_weight` is how much getting further counts, beside the score.
+        """
+        sizes = _joined([part.sizes for part in parts], np.int32)
+        counts = _joined([part.choices for part in parts], np.int32).reshape(-1, 3)
+        facts = _joined([part.facts for part in parts], np.float32).reshape(-1, OUTPUTS)
+        states = np.cumsum(counts[:, 0] + 1) - counts[:, 0] - 1
+        gain = _gain(_joined([part.amounts for part in parts], np.float32), sizes, states)
+        self._admit(parts, gain)
+        groups = *self._entries(parts), np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+        lessons, returns = (np.zeros((len(facts), OUTPUTS + 1), np.float32) for _ in range(2))
+        decisions = *groups, np.column_stack([states, counts]).astype(np.int64), facts, lessons
+        dice, work, table = np.random.default_rng([self._seed, number]), Workspace(), self._table
+        work.make_room(counts[:, 0].max(initial=1))
+        sums, pushes = (work.layers, work.outputs, work.chances), np.zeros(OUTPUTS, np.float32)
+        descent = np.zeros_like(table), self._squares, np.zeros(len(table), bool)
+        pace = _STEP * (left + 0.05) * gain**1.5, _CURIOSITY * (left + 0.2)
+        for _ in range(_REVIEWS):
+            kernel().review(table, *decisions, *sums, returns, float(progress_weight))
+            if len(advantages := lessons[:, ADVANTAGE]):
+                advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+            order = np.concatenate([dice.permutation(len(lessons)) for _ in range(_PASSES)])
+            kernel().train(table, *descent, *decisions, *sums, pushes, order, *pace)
+
+    def _admit(self, parts: Sequence[Experience], gain: float) -> None:
         """Give rows to the inputs that are new. Their first weights follow from their names."""
         uses = Counter[str]()
         for part in parts:
@@ -113,7 +110,7 @@ class Trainer:
             if len(self._numbers) < (MOST_INPUTS if uses[name] >= _COMMON else MOST_INPUTS // 4):
                 self._numbers[name] = len(self._numbers)
                 dice = np.random.default_rng([self._seed, zlib.crc32(name.encode())])
-                tables.append(dice.normal(0, 0.03, (2, WIDTH)).astype(np.float32))
+                tables.append(dice.normal(0, _SPREAD * gain, (2, WIDTH)).astype(np.float32))
         if added := 2 * (len(tables) - 1):
             self._table = np.concatenate(tables)
             self._squares = np.concatenate([self._squares, np.zeros(added, np.float32)])
@@ -129,6 +126,15 @@ class Trainer:
         rows, amounts = np.concatenate(every), _joined([p.amounts for p in parts], np.float32)
         amounts[rows == BIAS] = 0
         return rows, amounts
+
+
+def _gain(amounts: Array, sizes: Array, states: Array) -> float:
+    """Where decisions have few inputs, their weights must start larger and move faster."""
+    if not len(states):
+        return 1.0
+    masses = np.bincount(np.repeat(np.arange(len(sizes)), sizes), amounts * amounts, len(sizes))
+    mass = masses[states].mean() + np.delete(masses, states).mean()
+    return float(np.clip(np.sqrt(_USUAL_MASS / (mass + 1e-6)), 0.5, 3.5))
 
 
 def _joined(parts: list[bytes], kind: type) -> Array:

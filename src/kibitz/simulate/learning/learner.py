@@ -22,9 +22,9 @@ from kibitz.simulate.totals import Totals
 from kibitz.stats import Moments
 
 _CHECKPOINT, _SAVE_SECONDS = "learning", 10.0
-_ROUND_DECISIONS, _MOST_DECISIONS, _FEWEST_GAMES = 300, 16_000, 4
+_ROUND_DECISIONS, _MOST_DECISIONS, _FEWEST_GAMES = 120, 16_000, 4
 """Round n has about the first of these times the root of n decisions."""
-_WARM_ROUND, _WARM_STEP = 16, 0.4
+_WARM_ROUND, _WARM_STEP = 40, 0.4
 """A bot that has learned before starts with larger rounds and smaller steps."""
 _LEAST_DECISIONS, _COOLING = 100_000, 0.25
 """It never stops early before so many. It then plays this share more, with shrinking steps."""
@@ -83,7 +83,7 @@ class Learner:
         self._state, self._first = _State(Curve(sides == 1, [(bot, 0.0)]), *pace), bot
         self._trainer, self._totals = Trainer(bot, self._seed), Totals()
         with ThreadPoolExecutor(1) as thread:
-            compiling = thread.submit(self._trainer.train, [], 0, 0.0)
+            compiling = thread.submit(self._trainer.train, [], 0, 0.0, 0.0)
             run.prepare(self._next_round(1).prepare)
             compiling.result()
 
@@ -153,13 +153,13 @@ class Learner:
         stop = min(state.games + max(round(decisions / state.length), _FEWEST_GAMES), most_games)
         bot, weight = self._trainer.bot(self._first.games + state.games), self._progress_weight()
         rival, opening = state.curve.rival, self._survey.opening
-        return Practice(self._spec, self._seed, bot, rival, weight, opening, state.games, stop)
+        return Practice(self._spec, self._seed, bot, rival, weight > 0, opening, state.games, stop)
 
     def _progress_weight(self) -> float:
         """A lone side that never wins needs a slope to climb: `progress`, or else what is new."""
         state = self._state
         if not state.curve.is_alone or self._survey.has_progress:
-            return state.curve.is_alone * (1 - state.score)
+            return state.curve.is_alone * max(1 - state.score, 0.01)
         spread = math.sqrt(max(state.square - state.score**2, 0))
         return max(0.0, 1 - max(spread, state.score) / _ENOUGH_SPREAD)
 
@@ -172,7 +172,9 @@ class Learner:
 
     def _train(self, parts: list[Practised], left: float) -> None:
         experience: list[Experience] = [each.experience for each in parts if each.experience]
-        self._trainer.train(experience, self._state.round, self._state.step * left)
+        self._trainer.train(
+            experience, self._state.round, self._state.step * left, self._progress_weight()
+        )
 
     def _count(self, practice: Practice, parts: list[Practised], budget: Budget) -> None:
         state, totals = self._state, Totals()

@@ -48,8 +48,7 @@ class Practice(Job, frozen=True):
     first_seed: int
     bot: BotFile
     rival: BotFile | None
-    progress_weight: float
-    """How much getting further counts, beside the score."""
+    counts_progress: bool
     opening: int
     start: int
     stop: int
@@ -66,7 +65,7 @@ class Practice(Job, frozen=True):
     def make_batch(self, numbers: range, careful: bool, deadline: float) -> Batch:
         simulator = simulator_of(self.spec, RANDOM, self.first_seed)
         bots = [*filter(None, [self.bot, self.rival])]
-        recorder = Recorder(self._encoder(simulator), bots, self.progress_weight)
+        recorder = Recorder(self._encoder(simulator), bots, self.counts_progress)
         games, rules = _Games(simulator, recorder, self), simulator.bare_rules()
         first, last = (self._boundary(share) for share in (numbers.start, numbers.stop))
         WORKER_STATUS.working_on(numbers.start, len(numbers))
