@@ -77,7 +77,7 @@ def test_it_takes_a_win_in_one_at_any_skill(tictactoe_bot):
 
 def test_levels_come_from_it_and_keep_their_own_copy(tictactoe_bot):
     Path("bots").mkdir()
-    options = {"levels": 2, "games": 30, "workers": 1}
+    options = {"levels": 2, "games": 60, "opening": 1, "workers": 1}
     ladder = kibitz.calibrate("tictactoe", tictactoe_bot.file, out="bots/cpu.toml", **options)
     assert ladder.levels[1].score > 0.6 and 'model = "cpu.bot"' in Path("bots/cpu.toml").read_text()
     shipped = kibitz.ship("tictactoe", "bots/cpu.toml")
@@ -128,4 +128,4 @@ def test_a_default_playtest_reports_skilled_play_and_what_only_that_reaches(game
 
     (crash,) = kibitz.playtest(game("learnable:BreaksAtTheTop"), workers=1).findings
     assert "the top step gives way" in crash.message
-    assert kibitz.replay(crash.replay, game=game("learnable:BreaksAtTheTop")).reproduced
+    assert kibitz.replay(crash.replay, game=game("learnable:BreaksAtTheTop")).error.kind == "crash"

@@ -33,6 +33,8 @@ class Layout(Model, frozen=True):
     """The seat's number is an input. Without it, seats that choose together play alike."""
     apart: bool = False
     """Each seat has its own inputs for the state, since that cannot be turned to face the seat."""
+    pools: bool = False
+    """It also counts what each seat holds in all its piles together, which may be no secret."""
     kinds: dict[str, Kind] = {}
     scales: dict[str, float] = {}
     """How large each number gets."""

@@ -1,5 +1,6 @@
 """The decisions of practice games, and what followed each."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -54,7 +55,7 @@ class Recorder:
         self._known = max(len(bots[0].inputs), _FEWEST_INPUTS)
         """Without `progress`, a game has got as far as the share of these that it has met."""
         self._tables = [_table_for(bot, self._vocabulary) for bot in bots]
-        self._work, self._kept_groups = Workspace(), 0
+        self._work, self._kept_groups = _workspace(), 0
         self._choices: list[tuple[int, int, int]] = []
         self._facts: list[tuple[float, ...]] = []
         self._steps: list[Step] = []
@@ -128,6 +129,12 @@ class Recorder:
         work = self._work
         self._met.update(work.rows[work.ends[state] : work.ends[state + 1]].tolist())
         return len(self._met) / self._known
+
+
+@functools.cache
+def _workspace() -> Workspace:
+    """One for all rounds, since growing it takes time."""
+    return Workspace()
 
 
 def _side_scores(seat: int, scores: Sequence[float], sides: Sequence[int]) -> tuple[float, float]:

@@ -38,6 +38,7 @@ LONG_LIST = 8
 
 _MOST_ITEMS, _LONGEST_TEXT, _MOST_REMEMBERED = 500, 80, 100_000
 _EXACT, _EXACT_IN_LISTS, _LARGEST = 12, 255, 3.0
+_POOLED_WEIGHT = 0.3
 _SECRET_WEIGHT = 0.25
 """What `redeal` has drawn is a fair guess, which keeps all that is known, but a noisy one."""
 _QUICK = frozenset({int, str, bool, float, type(None)})
@@ -104,6 +105,8 @@ class Place(dict[Any, bytes]):
         """The places of a pile's size, of any of its items, and of its last."""
         self.cells_around: float = 1
         """How many cells the board has on which it lies."""
+        self.pool: Place | None = above.pool if above else None
+        """Where all the piles of the seat that owns it are counted together."""
         self.last_pile: Any = []
         self.last_packed = b""
         if path in reader.secrets:
@@ -189,6 +192,9 @@ class Place(dict[Any, bytes]):
         place.cells_around = self.cells_around * reader.layout.scales.get(f"{self.shape}#", 1)
         if self.kind == "cells" and place.cells_around > LONG_LIST:
             place.is_item = True
+        if self.kind == "by seat" and reader.layout.pools:
+            place.pool = pool = Place(reader, f"{place.path}.all piles[]", "", place)
+            pool.is_item, pool.weight = True, pool.weight * _POOLED_WEIGHT
         return place
 
     def _walk_pile(self, items: Any, out: list[bytes], has_top: bool) -> None:
@@ -207,7 +213,8 @@ class Place(dict[Any, bytes]):
         if is_plain or (place.kind == "name" and _QUICK.isdisjoint(map(type, items))):
             values = items if is_plain else [*map(name_of, items)]
             top = last[values[-1]] if has_top else b""
-            out.append(b"".join([count, *map(place.__getitem__, values), top]))
+            pooled = map(self.pool.__getitem__, values) if self.pool is not None else ()
+            out.append(b"".join([count, *map(place.__getitem__, values), top, *pooled]))
             if has_top and len(items) < _MOST_ITEMS:
                 self.last_pile, self.last_packed = [*items], out[-1]
             return

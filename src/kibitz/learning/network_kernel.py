@@ -43,8 +43,6 @@ PLAYED_CHANCE, FINAL_SCORE, FINAL_RIVALS_SCORE, GAIN = range(4)
 # In `lessons`, the forecasts have their outputs' columns. The last is the choice's chance now.
 ADVANTAGE, FIRST_CHANCE = LIKING, OUTPUTS
 
-TRUST_IN_CHOICE, TRUST_IN_FORECAST = 0.6, 0.8
-"""How far a surprise is passed back to earlier decisions: the lambda of TD(lambda)."""
 BATCH = 64
 """How many decisions go into one change of the weights."""
 CLIP = 0.2
@@ -168,11 +166,12 @@ def rate(
 def review(
     table: Array, rows: Array, amounts: Array, ends: Array, choices: Array, facts: Array,
     lessons: Array, layers: Array, outputs: Array, chances: Array,
-    returns: Array, progress_weight: float,
+    returns: Array, progress_weight: float, choice_trace: float, forecast_trace: float,
 ) -> None:  # fmt: skip
     """Work out each decision's lesson by today's forecasts, from the end of its game backwards.
 
     A row of `returns` is what followed: a blend of its own forecast and the next row's returns.
+    The traces say how far a surprise is passed back: they are the lambda of TD(lambda).
     """
     for at in range(len(choices) - 1, -1, -1):
         actions, after = choices[at, ACTIONS], at + choices[at, NEXT]
@@ -189,11 +188,11 @@ def review(
             if after > at:
                 came = returns[after, output] + came * (output == PROGRESS)
             lessons[at, output] = came
-            returns[at, output] = forecast + TRUST_IN_FORECAST * (came - forecast)
+            returns[at, output] = forecast + forecast_trace * (came - forecast)
             expected += forecast * (progress_weight if output == PROGRESS else output == SCORE)
         merit = returns[after, ADVANTAGE] if after > at else facts[at, FINAL_SCORE]
         lessons[at, ADVANTAGE] = merit + progress_weight * facts[at, GAIN] - expected
-        returns[at, ADVANTAGE] = expected + TRUST_IN_CHOICE * lessons[at, ADVANTAGE]
+        returns[at, ADVANTAGE] = expected + choice_trace * lessons[at, ADVANTAGE]
 
 
 def train(

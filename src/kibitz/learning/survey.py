@@ -179,16 +179,19 @@ class Survey:
         return "seat" if names_seat and seats <= numbers <= seats | {-1} else None
 
     def _not_worth_reading(self, kinds: dict[str, Kind | None]) -> Iterator[str]:
-        sizes = defaultdict[int, float](float)
+        sizes, counting = defaultdict[int, float](float), set[int]()
         unread = {id(self._parts[s]) for s, kind in kinds.items() if kind in ("name", "ignored")}
         for part in self._parts.values():
             if unread.isdisjoint(map(id, [*part.lineage()][1:])):
                 for each in part.lineage():
                     sizes[id(each)] += part.values / max(self._states, 1)
+                    if part.numbers:  # a number may well change late in a game
+                        counting.add(id(each))
         left = sizes[id(self._parts[""])]
         for shape, part in sorted(self._parts.items(), key=lambda each: -sizes[id(each[1])]):
             is_top = part.above and part.above.above and part.above.changes > part.changes
-            is_large = sizes[id(part)] > _LARGE_PART and unread.isdisjoint(map(id, part.lineage()))
+            least = _LARGE_PART if id(part) in counting else _LARGE_PART / 4
+            is_large = sizes[id(part)] > least and unread.isdisjoint(map(id, part.lineage()))
             if is_top and is_large and part.changes < sum(left > size for size in _LARGE_STATES):
                 left -= sizes[id(part)]
                 unread.add(id(part))

@@ -28,6 +28,9 @@ MOST_INPUTS = 12_000
 
 _REVIEWS, _PASSES, _STEP, _CURIOSITY = 2, 2, 0.0008, 0.02
 _SPREAD, _USUAL_MASS = 0.03, 120.0
+_REACHES, _LONG_GAME = (2.5, 5.0), 22
+"""About how many decisions back a surprise changes a choice, and a forecast. Where only the score
+tells, it reaches further in a game in which a seat has more decisions than this."""
 _COMMON, _LARGEST = 20, 1000.0
 
 
@@ -90,9 +93,12 @@ class Trainer:
         work.make_room(counts[:, 0].max(initial=1))
         sums, pushes = (work.layers, work.outputs, work.chances), np.zeros(OUTPUTS, np.float32)
         descent = np.zeros_like(table), self._squares, np.zeros(len(table), bool)
-        pace = _STEP * (left + 0.05) * gain**1.5, _CURIOSITY * (left + 0.2)
+        length = len(counts) / max((counts[:, -1] == 0).sum(), 1)  # a seat's decisions in a game
+        stretch = 1.0 if progress_weight else max(1.0, float(length) / _LONG_GAME)
+        traces = [1 - 1 / (reach * stretch) for reach in _REACHES]
+        pace = _STEP * (left + 0.05) * gain**1.5, _CURIOSITY * (left + 0.2) * stretch**0.5
         for _ in range(_REVIEWS):
-            kernel().review(table, *decisions, *sums, returns, float(progress_weight))
+            kernel().review(table, *decisions, *sums, returns, float(progress_weight), *traces)
             if len(advantages := lessons[:, ADVANTAGE]):
                 advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
             order = np.concatenate([dice.permutation(len(lessons)) for _ in range(_PASSES)])

@@ -149,14 +149,21 @@ class Loop:
 def isolation() -> Iterator[io.StringIO]:
     """Within the block, a loop's prints are caught, and its draws from global dice are undone."""
     numpy = sys.modules.get("numpy.random")
-    before, numpy_before = random.getstate(), numpy and numpy.get_state()
+    before, numpy_before = random.getstate(), numpy and numpy.get_bit_generator()
+    if numpy:  # swapping its generator is far quicker than saving that one's state
+        numpy.set_bit_generator(_spare_generator(numpy))
     try:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             yield printed
     finally:
         random.setstate(before)
         if numpy:
-            numpy.set_state(numpy_before)
+            numpy.set_bit_generator(numpy_before)
+
+
+@functools.cache
+def _spare_generator(numpy: Any) -> Any:
+    return numpy.MT19937()
 
 
 def seed_dice(seed: int) -> None:

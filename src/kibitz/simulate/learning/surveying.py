@@ -60,6 +60,8 @@ def survey_game(spec: GameSpec) -> Surveyed:
     if sign and not defines(game, "show"):
         raise InputError(f"A learning bot could see this game's secrets: {sign}. {WAYS_OUT}")
     layout = Layout("state", backend.can_branch) if is_readable and not sign else Layout("show")
+    # With previews it reads secret piles as they are redealt. Without, it cannot read them at all.
+    layout = replace(layout, pools=backend.shows_states and not layout.previews)
     survey, sight = Survey(game.players), Sight(game, layout)
 
     def look(rules: Game[Any, Any], state: Any, seat: int, number: int) -> int:
