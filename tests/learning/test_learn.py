@@ -129,3 +129,10 @@ def test_a_default_playtest_reports_skilled_play_and_what_only_that_reaches(game
     (crash,) = kibitz.playtest(game("learnable:BreaksAtTheTop"), workers=1).findings
     assert "the top step gives way" in crash.message
     assert kibitz.replay(crash.replay, game=game("learnable:BreaksAtTheTop")).error.kind == "crash"
+
+
+def test_a_stored_bot_of_version_1_still_rates_its_moves_the_same():
+    """If this fails, inputs are named or weighed otherwise, which needs a new version."""
+    thought = kibitz.think("pig", Path(__file__).with_name("pig-1.bot"), moves=["roll"], seed=3)
+    values = {each.action: each.value for each in thought.options}
+    assert values == pytest.approx({"roll": 0.50525, "hold": 0.40581}, abs=1e-4)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz.backends.kernels import Interpreter, Kernels
 from kibitz.bots.searcher import Decision, Searcher
-from kibitz.game.contract import Game
+from kibitz.game.contract import Game, defines
 from kibitz.game.errors import InputError, require_positive
 from kibitz.game.rng import Rng
 from kibitz.search.question import Answer, Budget, Candidate, Question
@@ -53,7 +53,7 @@ class LearnedBot(Searcher):
 
     def admit(self, game: Game[Any, Any]) -> None:
         self._model.require_for(game)
-        if self._model.file.layout.sees != "show":
+        if self._model.file.layout.sees != "show" or not defines(game, "show"):
             super().admit(game)
 
     def prepare(self, game: Game[Any, Any]) -> Kernels:

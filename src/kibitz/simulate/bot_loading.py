@@ -52,7 +52,9 @@ def bot_maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
 def _maker(source: Any, game: Game[Any, Any]) -> Callable[[], Bot]:
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not (found := personality_file(text, game)):
-        return maker(text, Bot, BOTS, game.personalities())
+        if text == "learned":  # every command that can train it has put a file in its place
+            raise InputError("Here `learned` cannot be trained. Give a file from `kibitz learn`.")
+        return maker(text, Bot, BOTS, [*game.personalities(), "learned"])
     path, listed = found
     if is_bot_file(path):
         personality = _learned(path, listed)

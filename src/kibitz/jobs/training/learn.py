@@ -212,4 +212,4 @@ def _notes_on(learned: Learned) -> Iterator[str]:
     if failed := totals.counts["failed",]:
         yield f"{counted(failed, 'practice game')} failed. `kibitz playtest` can replay such games."
     if learned.bot.layout.sees == "show":
-        yield "It sees only what show() gives its seat. With redeal() it would learn faster."
+        yield "It goes only by the text that show() gives its seat, and so learns more slowly."

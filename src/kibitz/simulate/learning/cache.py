@@ -34,7 +34,8 @@ def file_of(bot: BotFile) -> str:
 def remember(run: Run, spec: GameSpec, bot: BotFile) -> None:
     """Keep a bot as `learned` for these rules, and as the start for their next version."""
     for name in (_these_rules(run, spec), _this_game(run, spec)):
-        _write(name, bot.encoded())
+        with contextlib.suppress(OSError):  # another run has it open, and the bot is only an aid
+            _write(name, bot.encoded())
 
 
 def last_bot(run: Run, spec: GameSpec) -> BotFile | None:
@@ -114,7 +115,9 @@ def _read(name: str) -> BotFile | None:
 def _write(name: str, data: bytes) -> Path:
     """Write a file, and clear away the oldest if there are many."""
     path = cache_folder(LEARNED) / f"{name}{SUFFIX}"
-    write_whole(path, [data])
+    if not path.is_file() or path.read_bytes() != data:
+        write_whole(path, [data])
+    path.touch()
     with contextlib.suppress(OSError):  # another run may be clearing them too
         files = sorted(path.parent.glob(f"*{SUFFIX}"), key=lambda file: file.stat().st_mtime)
         for file in files[:-_MOST_KEPT]:

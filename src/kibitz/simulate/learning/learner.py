@@ -1,5 +1,6 @@
 """The rounds of learning. Workers play one round while this process learns from the last."""
 
+import dataclasses
 import math
 import time
 from collections.abc import Callable
@@ -105,7 +106,7 @@ class Learner:
         parts = state.last_round and self._play(state.last_round, None, report)
         with ThreadPoolExecutor(1) as thread:
             while (left := self._left(budget)) > 0:
-                if self._run.id and time.monotonic() - saved > _SAVE_SECONDS:
+                if self._run.id and state.last_round and time.monotonic() - saved > _SAVE_SECONDS:
                     self._save()
                     saved = time.monotonic()
                 practice = self._next_round(budget.games or UNLIMITED)
@@ -207,18 +208,20 @@ class Learner:
 
     def _save(self) -> None:
         self._state.trainer, self._state.totals = self._trainer.state(), self._totals.stored()
-        self._run.store.keep(self._run.id, _CHECKPOINT, to_data(self._state))
+        # A database never chooses code to run, so the game is not stored with the round.
+        last = self._state.last_round and replace(self._state.last_round, spec=GameSpec(""))
+        stored = dataclasses.replace(self._state, last_round=last)
+        self._run.store.keep(self._run.id, _CHECKPOINT, to_data(stored))
 
     def _resume(self) -> None:
         if stored := self._run.id and self._run.store.decided(self._run.id, _CHECKPOINT):
             self._state = state = from_data(stored, _State)
-            assert state.last_round and state.trainer
+            assert state.last_round
             self._first = replace(
                 state.last_round.bot, games=state.last_round.bot.games - state.last_round.start
             )
             self._trainer = Trainer(self._first, self._seed, state.trainer)
             self._totals = Totals.load(state.totals)
-            # A database never chooses code to run, so the game is the one that the user named.
             state.last_round = replace(state.last_round, spec=self._spec)
 
 
