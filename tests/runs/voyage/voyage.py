@@ -10,6 +10,7 @@ import ports
 import kibitz
 
 HERE = Path(__file__).parent
+STARTED_BY = os.getppid()  # once it has gone, this process has another parent, which must live
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,6 @@ class Mutiny(Voyage):
 
     def setup(self, rng):
         if rng.randrange(4) == 0 and "ON_THE_CLUSTER" in os.environ:
-            os.kill(os.getppid(), 9)
+            os.kill(STARTED_BY, 9)
             time.sleep(5)
         return super().setup(rng)
