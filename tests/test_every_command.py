@@ -115,7 +115,9 @@ def test_every_command(name, run):
     numbers = ["ranks=3"] * solitaire + SMALL.get(name, "").split()
     options = [f"--set {each}" for each in numbers]
     if name == "crates":
-        Path("level.jsonl").write_text(json.dumps({"id": 1, "deal": ["#####", "#@$.#", "#####"]}))
+        Path("level.jsonl").write_text(
+            json.dumps({"id": 1, "deal": ["######", "# @$.#", "######"]})
+        )
         options = ["--deals level.jsonl"]
     Recording(name, True, "", {}, "crash", 10, Script(1, 3, [], play_on=1)).save(
         Path("replay.json")
