@@ -9,27 +9,27 @@ from measuring import compare, one_core, rate, stored_playtest
 import kibitz
 
 BOARDS = {"connect4": "connect4", "array board": str(Path(__file__).with_name("array_connect4.py"))}
-SIMS, SEARCHES = 10_000, 30
+SEARCH_SIZES, SIMS_A_ROUND = (10_000, 100_000), 500_000
 MATCH_GAMES, MATCH_SIMS = 200, 1000
 OUR_GAMES, THEIR_GAMES = 4_000_000, 200_000
 
 
-def our_search(spec: str) -> float:
+def our_search(spec: str, sims: int) -> float:
     game, rng = kibitz.load_game(spec), kibitz.Rng(1)
     state, columns = game.setup(rng), list(range(7))
     kibitz.load_bot(game, "mcts:sims=1").choose(game, state, 0, columns, rng)  # compiles
     search = partial(
-        kibitz.load_bot(game, f"mcts:sims={SIMS}").choose, game, state, 0, columns, rng
+        kibitz.load_bot(game, f"mcts:sims={sims}").choose, game, state, 0, columns, rng
     )
-    return rate(SIMS * SEARCHES, lambda: [search() for _ in range(SEARCHES)])
+    return rate(SIMS_A_ROUND, lambda: [search() for _ in range(SIMS_A_ROUND // sims)])
 
 
-def their_search() -> float:
+def their_search(sims: int) -> float:
     game = pyspiel.load_game("connect_four")
     rollout = pyspiel.RandomRolloutEvaluator(1, 1)
-    bot = pyspiel.MCTSBot(game, rollout, 1.4, SIMS, 1000, False, 1, False)
+    bot = pyspiel.MCTSBot(game, rollout, 1.4, sims, 1000, False, 1, False)
     state = game.new_initial_state()
-    return rate(SIMS * SEARCHES, lambda: [bot.step(state) for _ in range(SEARCHES)])
+    return rate(SIMS_A_ROUND, lambda: [bot.step(state) for _ in range(SIMS_A_ROUND // sims)])
 
 
 def our_games(spec: str) -> float:
@@ -72,8 +72,10 @@ def main() -> None:
     match_at_equal_simulations()
     with one_core():
         for name, spec in BOARDS.items():
-            title = f"MCTS, {name}, against OpenSpiel's C++ MCTSBot"
-            compare(title, "simulations", partial(our_search, spec), their_search)
+            for sims in SEARCH_SIZES:
+                title = f"MCTS of {sims:,} simulations, {name}, against OpenSpiel's C++ MCTSBot"
+                ours, theirs = partial(our_search, spec, sims), partial(their_search, sims)
+                compare(title, "simulations", ours, theirs)
             title = f"A whole stored playtest, {name}, against OpenSpiel's C++ random games"
             compare(title, "games", partial(our_games, spec), their_games)
 

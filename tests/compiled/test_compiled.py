@@ -65,6 +65,11 @@ def test_a_search_that_outgrows_its_tree_and_its_slice_is_the_same_both_ways():
     assert search(kernels_for(game), game, 5000) == search(Interpreter(game), game, 5000)
 
 
+def test_a_search_lists_the_actions_again_after_chance(game):
+    rules = kibitz.load_game(game("flat:Counting"), settings={"luck": 1})
+    assert search(kernels_for(rules), rules, 3000) == search(Interpreter(rules), rules, 3000)
+
+
 def test_a_kernel_returns_after_each_slice(monkeypatch):
     game = kibitz.load_game("connect4")
     kernels, ticks = kernels_for(game), []

@@ -149,14 +149,18 @@ class Count:
 class Counting(kibitz.FlatGame[Count]):
     choices: int = 3
     fault: int = 0
+    luck: int = 0
     hidden = False
 
     def actions(self, state, player):
-        return list(range(self.choices)) if player == state.turns % 2 else []
+        choices = self.choices + state.total % 2 * self.luck
+        return list(range(choices)) if player == state.turns % 2 else []
 
     def apply(self, state, player, action, rng):
         state.turns += 1
         state.total += action
+        if self.luck and action == 0:
+            state.total += rng.randrange(2)
         if state.total == 7:
             self.trap(state)
         return state

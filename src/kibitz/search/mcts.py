@@ -17,7 +17,7 @@ HORIZON = 1000
 """How many ticks a simulation may run before it is scored by `stalled`, or as even."""
 
 _NODE_BYTES = 400  # at most, for an interpreted node with its action
-_LISTS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling", "choices")
+_LISTS = ("seat", "action", "visits", "offered", "reward", "first", "last", "sibling", "settled")
 
 
 class Mcts:
@@ -28,7 +28,8 @@ class Mcts:
         seats, judge = RandomSeats.of(players), Judge.of(players)
         self._search = kernels.build(Search(Tick.of(players), Rng(), seats, [0.0] * players, judge))
         logarithms = [0.0, *map(mcts_kernel.logarithm, range(1, mcts_kernel.TABULATED))]
-        tree = Tree([], [], [], [], [], [], [], [], [], [0] * MOST_DEPTH, logarithms, Rng())
+        tree = Tree([], [], [], [], [], [], [], [], [], [], [0] * MOST_DEPTH, logarithms, Rng())
+        tree.settles = kernels.compiled and not kernels.rules.has_redeal
         self._tree, self._allocated = kernels.build(tree), 0
         kernels.prepare(run_search, Search, Tree, int, int)
         kernels.prepare_roll_out()
@@ -78,7 +79,7 @@ class Mcts:
         """Memory is kept between searches but capacity is not, so that no result depends on it."""
         if capacity > self._allocated:
             MEMORY_LIMIT.reserve(self, capacity * _NODE_BYTES)
-            for name in _LISTS:
+            for name in (*_LISTS, "choices"):
                 kernels.enlarge(self._tree, name, self._allocated, capacity)
             self._allocated = capacity
         self._tree.capacity = capacity

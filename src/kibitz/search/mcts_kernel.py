@@ -33,6 +33,11 @@ def logarithm(count: int) -> float:
     return math.floor(math.log(count) * 65536) / 65536
 
 
+def upper_bound(reward: float, visits: int, bonus: float) -> float:
+    """The upper confidence bound on an action's mean score."""
+    return (reward + math.sqrt(bonus * visits)) / visits
+
+
 @dataclass
 class Tree:
     """The nodes, one list for each field, and the path of the simulation under way."""
@@ -48,6 +53,8 @@ class Tree:
     """With `last`, the ends of the node's list of children, which `sibling` links."""
     last: list[int]
     sibling: list[int]
+    settled: list[int]
+    """How many children the node has, once all are tried, if no chance leads to it. Otherwise 0."""
     choices: list[int]
     """The child for each of the actions that a seat is choosing among."""
     path: list[int]
@@ -55,6 +62,8 @@ class Tree:
     rng: Rng
     exploration_squared: float = 0.0
     """The square of the exploration constant."""
+    settles: bool = False
+    """Only compiled rules with no secrets do. Other actions may hold parts of an old state."""
     size: int = 0
     capacity: int = 0
     node: int = ROOT
@@ -67,7 +76,7 @@ class Tree:
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         """An option not tried yet, or else the most promising."""
         count = len(options)
-        if self.size + count >= self.capacity or self.depth >= MOST_DEPTH:
+        if not self.has_room(count):
             self.leaving = True
             return options[self.rng._below(count)]
         forced = self.rng._below(count) if self.noisy and self.rng.random() < JOINT_NOISE else -1
@@ -113,19 +122,39 @@ class Tree:
 
     def most_promising(self, count: int) -> int:
         """The option with the highest upper confidence bound."""
-        choices, rewards = self.choices, self.reward
-        all_visits, all_offered = self.visits, self.offered
+        choices, all_offered = self.choices, self.offered
         best, best_bound, known_offered, bonus = 0, -1.0, 0, 0.0
         for index in range(count):
             child = choices[index]
-            offered, visits = all_offered[child], all_visits[child]
-            if offered != known_offered:  # siblings have mostly been offered equally often
-                log = self.logarithms[offered] if offered < TABULATED else logarithm(offered)
-                known_offered, bonus = offered, self.exploration_squared * log
-            bound = (rewards[child] + math.sqrt(bonus * visits)) / visits
+            if all_offered[child] != known_offered:  # siblings have mostly been offered as often
+                known_offered = all_offered[child]
+                bonus = self.bonus(known_offered)
+            bound = upper_bound(self.reward[child], self.visits[child], bonus)
             if bound > best_bound:
                 best, best_bound = index, bound
         return best
+
+    def pick_settled(self) -> int:
+        """As `pick` at a settled node, whose children lie in a row. The first counts the offers."""
+        first, rewards, visits = self.first[self.node], self.reward, self.visits
+        self.offered[first] += 1
+        best, best_bound, bonus = first, -1.0, self.bonus(self.offered[first])
+        for child in range(first, first + self.settled[self.node]):
+            bound = upper_bound(rewards[child], visits[child], bonus)
+            best += (child - best) * (bound > best_bound)  # a branch here is often mispredicted
+            best_bound = max(best_bound, bound)
+        self.path[self.depth] = best
+        self.depth += 1
+        return best
+
+    def has_room(self, count: int) -> bool:
+        """Whether a choice among so many options can be recorded."""
+        return self.size + count < self.capacity and self.depth < MOST_DEPTH
+
+    def bonus(self, offered: int) -> float:
+        """What exploring is worth, for an action that was offered so often."""
+        log = self.logarithms[offered] if offered < TABULATED else logarithm(offered)
+        return self.exploration_squared * log
 
     def find_child(self, parent: int, seat: int, action: Any) -> int:
         """The child for this seat's action, which is added if it is new."""
@@ -142,6 +171,7 @@ class Tree:
         self.size += 1
         self.seat[child], self.action[child], self.reward[child] = seat, action, 0.0
         self.visits[child] = self.offered[child] = self.first[child] = self.sibling[child] = 0
+        self.settled[child] = 0
         if self.first[parent] == NONE:
             self.first[parent] = child
         else:
@@ -190,7 +220,7 @@ class Search:
 def run_search(rules: Slots, search: Search, tree: Tree, root: Any, seed: int) -> int:
     """Run simulations until the slice is over or the tree wants room. Returns the ticks played."""
     if search.done == 0:
-        tree.size, tree.first[ROOT] = 1, NONE
+        tree.size, tree.first[ROOT], tree.settled[ROOT] = 1, NONE, 0
         search.cut_short, search.lowest, search.highest = 0, 1.0, 0.0
         search.chance._seed(seed, CHANCE)
         search.tick.order._seed(seed, SEAT_ORDER)
@@ -212,14 +242,21 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
     if rules.has_redeal:
         state = rules.redeal(state, search.player, chance)
     tree.node, tree.depth, tree.leaving = ROOT, 0, False
+    ticks, horizon, unused = 0, search.horizon, _draws(search)
+    # A settled node always has the same state, so the rules need not list its actions again.
+    while tree.settled[tree.node] and ticks < horizon and tree.has_room(tree.settled[tree.node]):
+        child = tree.pick_settled()
+        state, tree.node = rules.apply(state, tree.seat[child], tree.action[child], chance), child
+        ticks += 1
     count = open_tick(rules, tick, state)
-    if count == 1 or (count > 1 and not tick.together):
+    if ticks == 0 and (count == 1 or (count > 1 and not tick.together)):
         count = _begin_with(tick, count, search.player)
-    ticks, horizon = 0, search.horizon
     while count > 0 and ticks < horizon:
         if not tree.leaving:
             since, tree.noisy = tree.depth, count > 1 and tick.together
             acting = poll(tick, count, state, tree)
+            if tree.settles and count == 1 and not tree.leaving and _draws(search) == unused:
+                tree.settled[tree.node] = len(tick.offers[tick.seats[0]])
             tree.descend(since, rules.players)
             if tree.leaving:
                 horizon = min(horizon, ticks + 1 + search.reach)
@@ -244,6 +281,11 @@ def _simulate(rules: Slots, search: Search, tree: Tree, root: Any) -> int:
         tree.visits[node] += 1
         tree.reward[node] += search.values[tree.seat[node]]
     return ticks
+
+
+def _draws(search: Search) -> tuple[int, int, int, int]:
+    """This changes whenever the rules draw chance, or the order of the seats does."""
+    return search.chance._a, search.chance._b, search.tick.order._a, search.tick.order._b
 
 
 def _begin_with(tick: Tick, count: int, player: int) -> int:
