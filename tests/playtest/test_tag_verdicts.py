@@ -6,9 +6,10 @@ import pytest
 
 import kibitz
 from kibitz.jobs.playtest.tags.costs import Row, rows_of, tables_of
-from kibitz.jobs.playtest.tags.effects import judge
+from kibitz.jobs.playtest.tags.effects import Effect, Effects, judge, overruled
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
-from kibitz.jobs.playtest.tags.measures import Sums
+from kibitz.jobs.playtest.tags.measures import UNIT, Sums
+from kibitz.stats import Estimate
 
 DECOYS = {"cards.K.when": "ahead", "cards.L.when": "late", "cards.L.points": 0}
 TWINS = {
@@ -123,7 +124,7 @@ def test_fair_cards_are_not_blamed_in_small_decks(rules, expected, note):
 def test_a_lack_of_peers_is_no_reason_while_some_are_unmeasured(others, blamed):
     sums = Sums({("ban", "effect", "card:A", "", name): 100 for name in ("roots", "offers")})
     rows = dict.fromkeys(["card:A", *others], Row())
-    assert bool(judge("greedy", sums, rows, [*rows], 0.95).tags[0].reason) == blamed
+    assert bool(judge("greedy", sums, rows, {}, [*rows], 0.95).tags[0].reason) == blamed
 
 
 def test_buying_a_card_and_playing_it_are_no_combination():
@@ -301,3 +302,87 @@ def test_costs_are_found_however_the_table_is_kept(attribute):
     holder = type("Holder", (), {"__module__": "builtins", **attribute})()
     rows = rows_of(["card:Zap", "card:Boom"], tables_of(holder), [], None)
     assert [row.cost for row in rows.values()] == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "costs"),
+    [
+        ({"REPAIR_COSTS": [1, 2, 8]}, [None] * 3),
+        ({"PRICES": {0: 1, 1: 2, 2: 8}}, [None] * 3),
+        ({"spells": [Record(name, 0, 4) for name in "xyz"]}, [None] * 3),
+        ({"lanes": [{"cost": cost} for cost in (1, 2, 8)]}, [1, 2, 8]),
+        ({"LANE_COSTS": [1, 2, 8], "REPAIR_COSTS": [3, 3, 3]}, [1, 2, 8]),
+    ],
+)
+def test_a_numbered_tag_takes_costs_only_from_its_own_table(attribute, costs):
+    holder = type("Holder", (), {"__module__": "builtins", **attribute})()
+    rows = rows_of(["lane:0", "lane:1", "lane:2"], tables_of(holder), [], None)
+    assert [row.cost for row in rows.values()] == costs
+
+
+@dataclass(frozen=True)
+class Guilds(kibitz.Game):
+    """Seat 0 has fewer cards, and all that it plays counts four times. Both may get X, Y and Z."""
+
+    bonus: int = 0
+    hidden = False
+
+    def setup(self, rng):
+        cards = [rng.choice(("ABCXYZ", "DEFGHXYZ")[turn % 2]) for turn in range(4)]
+        return cards, [10 * rng.random(), 4 + 10 * rng.random()]
+
+    def actions(self, state, player):
+        return [state[0][0], "pass"] if player == len(state[0]) % 2 else []
+
+    def apply(self, state, player, action, rng):
+        state[1][player] += (action != "pass") * (4, 1)[player] + self.bonus * (action == "D")
+        return state[0][1:], state[1]
+
+    def outcome(self, state):
+        return (
+            None
+            if state[0]
+            else [float(state[1][0] > state[1][1]), float(state[1][0] < state[1][1])]
+        )
+
+    def tags(self, state, player, action):
+        return [f"card:{action}"] * (action != "pass")
+
+
+@pytest.mark.parametrize(("bonus", "expected"), [(0, []), (7, [(OVER, "card:D")])])
+def test_a_card_is_compared_with_those_that_its_holder_can_have(bonus, expected):
+    report = kibitz.playtest(Guilds(bonus), games=4000, workers=1)
+    assert [each for each in flagged(report) if each[0] != "seat-advantage"] == expected
+
+
+@pytest.mark.parametrize(
+    ("verdict", "in_random", "in_skilled", "reason"),
+    [
+        (UNDER, -0.2, 0.4, "it needs skill"),
+        (UNDER, -0.2, 0.02, None),
+        (OVER, 0.3, 0.0, "it is strong only against beginners"),
+        (OVER, 0.3, 0.15, None),
+    ],
+)
+def test_skilled_play_overrules_random_play(verdict, in_random, in_skilled, reason):
+    def study(verdict, worth):
+        estimate = Estimate(500, worth, worth - 0.05, worth + 0.05)
+        return Effects(
+            "", 500, [Effect("card:A", "card", verdict, estimate, 0.1, None, *Row())], []
+        )
+
+    (tag,) = overruled(study(verdict, in_random), study("unsure", in_skilled)).tags
+    assert tag.verdict == ("unsure" if reason else verdict)
+    assert tag.reason.startswith(reason) if reason else tag.reason is None
+
+
+def test_two_studies_share_one_risk():
+    sums = Sums()
+    for tag, worth in zip("ABCDEFG", [0.0] * 6 + [0.0895], strict=True):
+        gain = round(worth * UNIT * 400)
+        cells = {"roots": 400, "offers": 400, "offers2": 400, "uses": 400, "gain": gain}
+        cells |= {"product": gain, "gain2": round(0.17 * UNIT**2 * 400), "chances": 400 * UNIT}
+        sums.update({("ban", "effect", f"card:{tag}", "", name): n for name, n in cells.items()})
+    rows = {f"card:{tag}": Row() for tag in "ABCDEFG"}
+    verdicts = [judge("", sums, rows, {}, [], 0.95, studies).tags[0].verdict for studies in (1, 2)]
+    assert verdicts == [OVER, "unsure"]

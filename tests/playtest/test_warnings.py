@@ -95,3 +95,48 @@ def test_unequal_bots_do_not_make_a_seat_look_favoured(game, players, hands):
         game("fair:Roshambo"), games=144, bots=bots, settings={"players": players}
     )
     assert [seat.score for seat in report.seats] == pytest.approx([1 / players] * players)
+
+
+class Expedition(kibitz.Game):
+    """All three seats share one fate, which a guide improves."""
+
+    players, hidden = 3, False
+
+    def setup(self, rng):
+        return rng.sample(["Guide", "Porter", "Poet", "Clerk", "Baker"], 3), None
+
+    def actions(self, state, player):
+        return ["set out"] * (player == 0)
+
+    def apply(self, state, player, action, rng):
+        return state[0], rng.random() < 0.4 + 0.3 * ("Guide" in state[0])
+
+    def outcome(self, state):
+        return None if state[1] is None else [float(state[1])] * 3
+
+    def roles(self, state):
+        return state[0]
+
+
+class TwoAgainstOne(Expedition):
+    def setup(self, rng):
+        return [*rng.sample(["Guide", "Porter"], 2), "Yeti"], None
+
+    def outcome(self, state):
+        return None if state[1] is None else [float(state[1])] * 2 + [1.0 - state[1]]
+
+    def teams(self, state):
+        return [0, 0, 1]
+
+
+def test_a_co_operative_game_gets_a_verdict_on_its_roles(capsys):
+    report = kibitz.playtest(Expedition(), games=800, workers=1)
+    assert [(each.kind, each.subject) for each in report.findings] == [("role-advantage", "Guide")]
+    print_playtest(report, "")
+    printed = capsys.readouterr().out
+    assert "Baker with Guide" in printed and " against " not in printed
+
+
+def test_allies_are_not_counted_as_rivals():
+    (stage,) = kibitz.playtest(TwoAgainstOne(), games=50, workers=1).stages
+    assert [*stage.matchups["Guide"]] == ["Yeti"] and [*stage.alliances["Guide"]] == ["Porter"]

@@ -14,6 +14,7 @@ from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects
+from kibitz.jobs.playtest.tags.measures import AGAINST_BEGINNERS, NEEDS_SKILL
 from kibitz.stats import Estimate
 
 _MOST_ROWS, _MOST_ALIKE = 24, 6
@@ -21,6 +22,11 @@ _WORTH = (
     "Worth is the points that a player loses when it may not use the tag. Beyond usual is how much "
     "more that is than for others of its cost."
 )
+_REASONS = {
+    None: "not enough evidence",
+    NEEDS_SKILL: "needs skill",
+    AGAINST_BEGINNERS: "strong only against beginners",
+}
 _COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
 
 
@@ -131,10 +137,11 @@ def _figures(stage: StageFigures) -> dict[str, dict[str, str]]:
         cells[section][name] = _cell(figure)
     if len(stage.seats) == 1:
         cells["score"]["Won"] = f"{stage.seats[0].win_rate:.1%}"
-    for role, rivals in stage.matchups.items() if len(stage.roles) > 2 else ():
-        for rival, score in (each for each in rivals.items() if role < each[0]):
-            cell = output.share(score.mean, score.low or 0, score.high or 0)
-            cells["matchup"][f"{role} against {rival}"] = cell
+    for word, pairs in (("against", stage.matchups), ("with", stage.alliances)):
+        for role, others in pairs.items() if len(stage.roles) > 2 else ():
+            for other, score in (each for each in others.items() if role < each[0]):
+                cell = output.share(score.mean, score.low or 0, score.high or 0)
+                cells[word][f"{role} {word} {other}"] = cell
     cells["counts"] = {f"{name} results": f"{each.count:,}" for name, each in stage.results.items()}
     return cells
 
@@ -159,7 +166,7 @@ def _print_worths(study: Effects, stage: StageFigures) -> None:
         cost = f"{each.cost:g}" if isinstance(each.cost, float) else each.cost or ""
         seen = stage.tags.get(each.tag)
         offered = f"{seen.games_offered / stage.games:4.0%}" if seen else ""
-        unsure = "cannot be told" if each.reason else "not enough evidence"
+        unsure = _REASONS.get(each.reason, "cannot be told")
         verdict = VERDICT_WORDS.get(each.verdict, unsure)
         rows.append([each.tag, cost, offered, signed(each.effect), signed(each.excess), verdict])
     if len(rows) > _MOST_ROWS + 1:

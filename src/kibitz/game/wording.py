@@ -11,6 +11,7 @@ _TITLES = {
     "nondeterministic": "The same seed gives different games",
     "overpowered": "{tag} is too strong",
     "underpowered": "{tag} is too weak",
+    "infinite-combo": "{tag} can go on without limit",
     "unreachable": "{tag} is never reached",
     "goal": "The goal {subject} is not surely met",
     "hidden-information": "The game may have secrets",
@@ -30,7 +31,13 @@ def finding_title(finding: Finding) -> str:
     if kind.endswith("-advantage"):  # only the message says whether it is ahead or behind
         return finding.message.partition(". In ")[0]
     title = _TITLES.get(kind, kind.replace("-", " ").capitalize())
-    return title.format(subject=subject, tag=str(subject).partition(":")[2] or subject)
+    return title.format(subject=subject, tag=" + ".join(map(_short, str(subject).split(" + "))))
+
+
+def _short(tag: str) -> str:
+    """A number means nothing without its group."""
+    name = tag.partition(":")[2]
+    return name if name and not name.isdecimal() else tag
 
 
 def counted(count: int, noun: str) -> str:

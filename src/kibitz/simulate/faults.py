@@ -27,6 +27,7 @@ FAILURES = (Exception, SystemExit, Stuck)
 """Everything that can come out of a user's code, short of Ctrl-C."""
 UNENDED = "endless", "slow"
 """The kinds of fault of a game that reached the limit on actions."""
+COMBO = "infinite-combo"
 _HANG_ADVICE = "Look for a loop that cannot end. If the call is only slow, raise --hang-seconds."
 
 
@@ -42,6 +43,7 @@ class Fault(Model, frozen=True):
     script: Script | None = None
     fatal: bool = False
     """It takes its process with it."""
+    subject: str | None = None
 
     def shown_by(self, script: Script | None) -> Self:
         """The same fault with this script."""
@@ -55,7 +57,8 @@ class Fault(Model, frozen=True):
         """The fault as the user sees it."""
         return Finding(
             kind=self.kind,
-            severity="warning" if self.kind == "slow" else "error",
+            severity="warning" if self.kind in ("slow", COMBO) else "error",
+            subject=self.subject,
             message=self.message,
             count=count,
             where=self.where,

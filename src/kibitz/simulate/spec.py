@@ -22,7 +22,7 @@ from kibitz.game.data import Model, replace
 from kibitz.game.errors import InputError, require_positive
 from kibitz.game.rng import Rng
 from kibitz.game.settings import notes_on_tables, rule_numbers
-from kibitz.game.slots import label
+from kibitz.game.slots import Slots, label
 from kibitz.game.snapshots import snapshot
 from kibitz.game.tracebacks import explain, is_kibitz, place
 from kibitz.runs.files_read import FILES_READ
@@ -33,7 +33,7 @@ from kibitz.runs.workers import Worker, WorkerLostError
 MAX_ACTIONS, HANG_SECONDS = 10_000, 5.0
 
 _LOADING_SECONDS, _DEALS_SECONDS = 60.0, 3.0
-_HELPERS_SLACK = 12
+_HELPERS_SLACK, _SETUPS = 12, 10
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
 
@@ -102,6 +102,16 @@ class LoadedGame:
         """What games start from, in turn."""
         require_start(self.game, bool(self.spec.deals))
         return read_deals(self.spec.deals)
+
+    @functools.cached_property
+    def sides(self) -> list[int]:
+        """Each seat's side. Seats share one if they are always on the same team."""
+        game, seen = self.game, set()
+        with contextlib.suppress(Exception, SystemExit, Stuck):  # games will show what is broken
+            for seed in range(_SETUPS if defines(game, "teams") else 0):
+                seen.add(tuple(map(label, Slots(game).teams(game.setup(Rng(seed))))))
+        teams = seen.pop() if len(seen) == 1 else range(game.players)
+        return [*map([*dict.fromkeys(teams)].index, teams)]
 
     def check_deals(self) -> None:
         """Refuse a deal that `start` refuses with an `InputError`.

@@ -100,7 +100,10 @@ def tally(
         if defines(simulator.game, "roles")
         else []
     )
-    for role, held in _tally_roles(rows, scores, edges, roles).items() if roles else ():
+    holders = _tally_roles(rows, scores, edges, roles) if roles else {}
+    if holders:
+        _tally_pairs(rows, scores, holders, np.array(simulator.loaded.sides))
+    for role, held in holders.items():
         for scope, among in (("played", held), ("won", held & (scores == 1))):
             _tally_games_of(rows, (scope, role), among.sum(axis=0) > 0, lengths, readings)
     first = slice(0 if lineup.branching else np.searchsorted(rows.roots, SAMPLED_GAMES))
@@ -175,11 +178,17 @@ def _tally_roles(rows: _Rows, scores: Array, edges: Array, labels: list[str]) ->
             rows.totals.counts["role seat", name, seat] += len(np.unique(rows.roots[here[seat]]))
             games = np.flatnonzero(here[seat])
             rows.add(("role in seat", name, seat), scores[seat, games], games)
-    present = {name: here.any(axis=0) for name, here in seated.items()}
-    for name, rival in itertools.permutations(seated, 2):
-        seats, games = np.nonzero(seated[name] & present[rival])
-        rows.add(("matchup", name, rival), scores[seats, games], games)
     return seated
+
+
+def _tally_pairs(rows: _Rows, scores: Array, seated: dict[str, Array], sides: Array) -> None:
+    """Each role's score with each other role on another side, and with it on its own."""
+    allied = sides[:, None] == sides
+    for key, seats_meet in (("matchup", ~allied), ("alliance", allied)):
+        met = {name: seats_meet @ here for name, here in seated.items()}
+        for name, other in itertools.permutations(seated, 2):
+            seats, games = np.nonzero(seated[name] & met[other])
+            rows.add((key, name, other), scores[seats, games], games)
 
 
 def tally_results(totals: Totals, results: list[tuple[int, Emitted]]) -> None:

@@ -59,6 +59,11 @@ class Totals:
         """The share of the games that ended in an error."""
         return self.counts["failed",] / max(self.counts["games",], 1)
 
+    @property
+    def scores_alike(self) -> bool:
+        """Whether all seats had one score in every game, as in a solo or a co-operative game."""
+        return not any(each.squares for each in self.family("edge").values())
+
     def merge(self, other: Self) -> None:
         """Add another set of games to this one."""
         size = len(self.figures)

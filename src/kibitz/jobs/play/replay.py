@@ -9,8 +9,9 @@ from kibitz.game.data import Result, replace
 from kibitz.game.errors import require_positive
 from kibitz.game.findings import Finding
 from kibitz.runs.workers import started
+from kibitz.simulate import combos
 from kibitz.simulate.determinism import find_divergence
-from kibitz.simulate.faults import UNENDED
+from kibitz.simulate.faults import COMBO, UNENDED
 from kibitz.simulate.options import File
 from kibitz.simulate.playback import Following, Playback, follow, follow_showing
 from kibitz.simulate.spec import GameSpec, info_of
@@ -86,7 +87,10 @@ def rerun(recording: Recording, game: GameSource, how: Following = follow_showin
         changed, diverged = info_of(worker, spec).digest != recording.digest, None
         if recording.kind == "nondeterministic":  # first, since a process's first game may differ
             diverged = find_divergence(worker, spec, [(script, True)])
-        playback = follow(worker, spec, script, how)
+        is_combo = recording.kind == COMBO
+        playback = follow(worker, spec, replace(script, repeat=0) if is_combo else script, how)
+        if is_combo and script.repeat and not playback.fault:
+            playback.fault = worker.call(combos.retest, spec, script)
     fault = diverged or playback.fault
     if fault and fault.kind == "slow" and recording.kind != "slow":  # a long game is no error
         fault = None

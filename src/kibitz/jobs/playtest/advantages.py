@@ -63,11 +63,11 @@ def advantages(evidence: Evidence) -> Iterator[Finding]:
         behind = "the other seats" if edges[0].mean > 0 else "it"
         fix = f"Give {behind} something to make up for that, such as a better start."
         yield _finding("seat-advantage", name, edges, fix)
-    for edges in _flagged([[*_role_edges(stage, len(sides), strict)] for stage in judged]):
+    for edges in _flagged([[*_role_edges(stage, strict)] for stage in judged]):
         role = edges[0].subject
         fix = f"{'Weaken' if edges[0].mean > 0 else 'Strengthen'} it, and playtest again."
         seated = {seat for stage in judged for (seat,) in stage.totals.counted("role seat", role)}
-        if len(seated) == 1 and len(sides) > 1:
+        if len(seated) == 1 and not edges[0].stage.totals.scores_alike:
             fix = f"It always has seat {min(seated)}, so the seat may be the cause. {fix}"
         yield _finding("role-advantage", str(role), edges, fix)
 
@@ -79,9 +79,9 @@ def _edges(stage: Played, family: str, scores: str, confidence: float) -> Iterat
         yield _Edge(subject, stage, stage.totals.figures[scores, subject], edge.mean, low, high)
 
 
-def _role_edges(stage: Played, players: int, confidence: float) -> Iterator[_Edge]:
+def _role_edges(stage: Played, confidence: float) -> Iterator[_Edge]:
     """With no rival at the table, a role is set against the mean of all the roles."""
-    if players > 1:
+    if not stage.totals.scores_alike:
         yield from _edges(stage, "role edge", "role", confidence)
         return
     scores = {role: samples for (role,), samples in stage.totals.family("role").items()}

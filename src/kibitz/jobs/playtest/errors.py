@@ -9,13 +9,14 @@ from kibitz.game.data import replace
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.simulate.determinism import find_divergence, sample_scripts
-from kibitz.simulate.faults import COMPILED_DIFFERS, UNENDED, Fault
+from kibitz.simulate.faults import COMBO, COMPILED_DIFFERS, UNENDED, Fault
 from kibitz.simulate.run import Played
 from kibitz.simulate.shrinking import Shrinker
 from kibitz.simulate.totals import Totals
 
 _LEAST_SECONDS, _MOST_SECONDS = 1.5, 30.0
 _AUDITED_GAMES, _AUDITED_ACTIONS = 4, 150
+_MOST_COMBOS = 5
 _AUDIT_SHARE, _MOST_AUDIT_SECONDS = 0.25, 3.0
 """The part of the time that shortening replays must leave for the test of determinism."""
 _IMAGINED = " A bot met this while looking ahead, so the replay ends with the moves it imagined."
@@ -24,20 +25,38 @@ _UNREPEATABLE = " Playing the same actions again did not bring it back."
 
 def find_errors(runner: Runner, stages: list[Played]) -> list[Finding]:
     """One finding for each cause, the commonest first, and any sign that games do not repeat."""
-    totals = Totals()
+    totals, combos = Totals(), list[Fault]()
     for stage in stages:
         totals.merge(stage.totals)
     # A simple strategy may repeat its favourite action for ever, which is no fault of the game.
     for other in runner.played.values():
-        for cause in other.totals.examples.keys() - UNENDED:
-            totals.examples.setdefault(cause, other.totals.examples[cause])
+        for cause, examples in other.totals.examples.items():
+            if examples[0][1].kind == COMBO:
+                combos += [fault for _, fault in examples]
+            elif cause not in UNENDED:
+                totals.examples.setdefault(cause, examples)
     try:
         faults = [*_follow_up(runner, totals)]
     except KeyboardInterrupt:
         runner.run.notes.append("The replays were not shortened, and determinism was not checked.")
         faults = [(examples[0], count) for examples, count in _causes(totals)]
+    faults += [(combo, None) for combo in _smallest(combos)]
     findings = [_save_replay(runner, number, *each) for number, each in enumerate(faults, 1)]
     return sorted(findings, key=lambda finding: finding.severity)
+
+
+def _smallest(combos: list[Fault]) -> Iterator[Fault]:
+    """The shortest example of each combo that does not hold a smaller one."""
+    told: list[set[str]] = []
+    for combo in sorted(combos, key=lambda each: (str(each.subject).count(" + "), _length(each))):
+        tags = {*str(combo.subject).split(" + ")}
+        if len(told) < _MOST_COMBOS and not any(each <= tags for each in told):
+            told.append(tags)
+            yield combo
+
+
+def _length(fault: Fault) -> int:
+    return len(fault.script.steps) if fault.script else 0
 
 
 def _causes(totals: Totals) -> Iterator[tuple[list[Fault], int]]:
@@ -46,7 +65,7 @@ def _causes(totals: Totals) -> Iterator[tuple[list[Fault], int]]:
         examples = [fault for _, fault in totals.examples[cause]]
         if examples[0].kind in UNENDED:  # they are long, so a batch keeps only its first
             del examples[1:]
-        examples.sort(key=lambda fault: len(fault.script.steps) if fault.script else 0)
+        examples.sort(key=_length)
         yield examples, totals.counts["fault", cause]
 
 

@@ -1,23 +1,16 @@
 """All that a playtest has found out. Its findings and figures are made from this alone."""
 
-import contextlib
 import functools
 from dataclasses import dataclass, field
 
-from kibitz.game.contract import defines
 from kibitz.game.data import Model
-from kibitz.game.rng import Rng
-from kibitz.game.slots import Slots, label
 from kibitz.jobs.playtest.figures import StageFigures, figures_of
 from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags.costs import Tables, tables_of
 from kibitz.jobs.playtest.tags.effects import Effects
-from kibitz.simulate.faults import FAILURES
 from kibitz.simulate.run import Played
 from kibitz.simulate.secrets import Secrets
 from kibitz.simulate.spec import GameSpec, load
-
-_SETUPS = 10
 
 
 class GameFacts(Model, frozen=True):
@@ -36,14 +29,11 @@ class GameFacts(Model, frozen=True):
 
 def read_facts(spec: GameSpec) -> GameFacts:
     """In a worker. It refuses a bad deals file, but leaves a broken setup for games to report."""
-    loaded, seen = load(spec), set()
+    loaded = load(spec)
     loaded.check_deals()
-    game, catalog = loaded.game, loaded.catalog()
-    with loaded.watching(), contextlib.suppress(*FAILURES):
-        for seed in range(_SETUPS if defines(game, "teams") else 0):
-            seen.add(tuple(map(label, Slots(game).teams(game.setup(Rng(seed))))))
-    teams = seen.pop() if len(seen) == 1 else range(game.players)
-    return GameFacts([*map([*dict.fromkeys(teams)].index, teams)], catalog, tables_of(game))
+    catalog = loaded.catalog()
+    with loaded.watching():
+        return GameFacts(loaded.sides, catalog, tables_of(loaded.game))
 
 
 class Feasibility(Model, frozen=True):

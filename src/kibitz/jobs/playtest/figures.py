@@ -1,7 +1,7 @@
 """The figures that a playtest reports for one stage, and how they follow from its totals."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Key, Totals
@@ -90,13 +90,15 @@ class StageFigures:
     """Each bot's score, if there are several."""
     roles: dict[str, Estimate]
     matchups: dict[str, dict[str, Estimate]]
-    """A role's score in the games that had another."""
+    """A role's score in the games that had another as a rival."""
     tags: dict[str, TagFigures]
     metrics: dict[str, Spread]
     labels: dict[str, dict[str, Estimate]]
     """For each metric that is a label, the share of games that had each value."""
     results: dict[str, ResultFigures]
     by_role: dict[str, RoleFigures]
+    alliances: dict[str, dict[str, Estimate]] = field(default_factory=dict)
+    """A role's score in the games that had another on its own side."""
 
 
 def figures_of(stage: Played, confidence: float) -> StageFigures:
@@ -135,9 +137,15 @@ def figures_of(stage: Played, confidence: float) -> StageFigures:
         seats = {seat: share(each) for (seat,), each in totals.family("role in seat", role).items()}
         return RoleFigures(seats, games_of("played", role), games_of("won", role))
 
-    matchups: dict[str, dict[str, Estimate]] = defaultdict(dict)
-    for (role, rival), samples in totals.family("matchup").items():
-        matchups[role][rival] = share(samples)
+    def pairs(*names: str) -> dict[str, dict[str, Estimate]]:
+        found: dict[str, dict[str, Estimate]] = defaultdict(dict)
+        for name in names:
+            for (role, other), samples in totals.family(name).items():
+                found[role][other] = share(samples)
+        return dict(found)
+
+    # Seats that win and lose together are allies, even if the game has no `teams` to say so.
+    together = totals.scores_alike and any(each.scatter for each in totals.family("score").values())
     finished = ("length",) in totals.figures
     return StageFigures(
         number=stage.phase,
@@ -152,7 +160,8 @@ def figures_of(stage: Played, confidence: float) -> StageFigures:
         lengths={length: games for (length,), games in totals.counted("length").items()},
         bots=shares("bot"),
         roles=shares("role"),
-        matchups=dict(matchups),
+        matchups={} if together else pairs("matchup"),
+        alliances=pairs("alliance", "matchup") if together else pairs("alliance"),
         tags={tag: _tag(totals, tag, confidence) for tag, _, _ in totals.counted("tag")},
         metrics=spreads("metric"),
         labels=labels(),

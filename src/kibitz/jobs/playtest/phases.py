@@ -6,11 +6,12 @@ from typing import Any
 
 from kibitz.bots.secrets import WAYS_OUT
 from kibitz.game.data import replace
+from kibitz.jobs.playtest import combo_search
 from kibitz.jobs.playtest.contests import FIRST, LAST, SimpleStrategy, contest_of, lead_over
 from kibitz.jobs.playtest.evidence import Feasibility
 from kibitz.jobs.playtest.player import learn_player
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Phase, Runner
-from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects, overruled
 from kibitz.jobs.playtest.tags.measures import group_of
 from kibitz.jobs.playtest.tags.rounds import Ban
 from kibitz.jobs.playtest.tags.study import Study
@@ -104,6 +105,13 @@ def trace_games(runner: Runner, baseline: Baseline) -> Played | None:
     return runner.play(TRACES.number, "watching games", games, count, runner.seconds(TRACES))
 
 
+def find_combos(runner: Runner, baseline: Baseline) -> None:
+    """Games in which every short loop is tried. The first tell which cards are worth collecting."""
+    if baseline.feasible.games_finish:
+        for phase in (combo_search.SURVEY, combo_search.SEARCH):
+            combo_search.search_for_combos(runner, baseline.played, _whole_games(runner), phase)
+
+
 def weigh_tags(runner: Runner, baseline: Baseline) -> Study | None:
     """Games with tags banned, played by the baseline's bots."""
     feasible, most = baseline.feasible, BAN_GAMES_A_GAME * (runner.options.games or UNLIMITED)
@@ -195,6 +203,15 @@ def weigh_tags_with_skill(
         return None
     study = Study(runner, SKILLED_STUDY.number, Lineup.of([bot]), baseline.played, tags, UNLIMITED)
     return study.play(speed * seconds, seconds, suspects)
+
+
+def judge_tags(first: Study | None, skilled: Study | None, confidence: float) -> list[Effects]:
+    """The verdicts of each study that measured any tag. Skilled play has the last word."""
+    studies = [each for each in (first, skilled) if each]
+    effects = [each.effects(confidence, len(studies)) for each in studies]
+    if len(effects) == 2:
+        effects[0] = overruled(*effects)
+    return [each for each in effects if each.tags]
 
 
 def use_time_left(runner: Runner, baseline: Baseline, study: Study | None) -> Played:

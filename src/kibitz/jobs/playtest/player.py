@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from kibitz.game.errors import InputError
+from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
 from kibitz.jobs.playtest.runner import Phase, Runner
 from kibitz.jobs.playtest.strongest import Player, remarks_on
@@ -81,6 +82,8 @@ def measure_play(
     contests = [*_contests(runner, bot, rivals)]
     name = runner.decide("strongest", lambda: _strongest(contests, alone), str)
     stage = None
+    if name == LEARNED:  # it lives to see late cards
+        search_for_combos(runner, baseline, bot, SKILLED_SEARCH)
     if name != "random":
         phase, lineup = SKILLED, bot if name == LEARNED else Lineup.of([name])
         is_open = runner.options.minutes or runner.options.goals

@@ -79,6 +79,7 @@ def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     explored = phases.explore(runner)
     phases.tell_errors(runner)
     traced = phases.trace_games(runner, baseline)
+    phases.find_combos(runner, baseline)
     study = phases.weigh_tags(runner, baseline)
     search = phases.play_search(runner, baseline)
     ladder = phases.climb_ladder(runner, baseline, search)
@@ -88,7 +89,6 @@ def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     learned = phases.learn(runner, baseline)
     player, skilled = measure_play(runner, learned, games, search) if learned else (None, None)
     stages = {stage.phase: stage for stage in (games, explored, search, skilled) if stage}
-    effects = [each.effects(confidence) for each in (study, skilled_study) if each]
-    effects = [each for each in effects if each.tags]
+    effects = phases.judge_tags(study, skilled_study, confidence)
     found = [*stages.values()], effects, traced, ladder, strategies, player
     return Evidence(runner.facts, baseline.feasible, confidence, *found)

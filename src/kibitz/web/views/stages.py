@@ -33,7 +33,7 @@ def _even(stages: Stages) -> tuple[float, str] | None:
 
 def scores(stages: Stages, role: str = "") -> Iterator[Panel]:
     """How each seat, role and bot scores. Or how one role does, by seat and by rival."""
-    even, seats, roles, bots, rivals = _even(stages), [], [], [], []
+    even, seats, roles, bots, rivals, allies = _even(stages), [], [], [], [], []
     for name, stage in stages.items():
         if not role:
             seats += [_seat_mark(seat, name) for seat in stage.seats]
@@ -42,10 +42,12 @@ def scores(stages: Stages, role: str = "") -> Iterator[Panel]:
         elif role in stage.by_role:
             seats += [Mark.of(f"Seat {n}", v, name) for n, v in stage.by_role[role].seats.items()]
             rivals += ranked(stage.matchups.get(role, {}), name)
+            allies += ranked(stage.alliances.get(role, {}), name)
     solo = all(len(stage.seats) == 1 for stage in stages.values())
     title = "How well do bots do?" if solo else "Is a seat favoured?"
     yield Chart(f"{role} from each seat" if role else title, _SCORES, seats, "Seat", reference=even)
     yield Chart(f"{role} against each rival", _SCORES, rivals, "Rival", reference=even)
+    yield Chart(f"{role} with each ally", _SCORES, allies, "Ally", reference=even)
     about = "Its score over all seats and rivals."
     yield Chart("Is a role favoured?", about, roles, "Role", reference=even)
     yield Chart("Which bot scores more?", about, bots, "Bot", reference=even)
@@ -59,16 +61,20 @@ def _seat_mark(seat: SeatFigures, series: str) -> Mark:
 
 def matchups(stages: Stages) -> Iterator[Panel]:
     """A heat map for each stage."""
-    about = "The score of each row's role against each column's. Blue is ahead, and orange behind."
     for name, stage in stages.items():
-        marks = [
-            Mark.of(role.label, each, rival)
-            for role in ranked(stage.roles)
-            for rival, each in stage.matchups.get(role.label, {}).items()
-        ]
-        chart = Chart(f"Matchups: {name}", about, marks, "Role", kind="heat", series_name="Against")
-        chart.reference, chart.wide = _even({name: stage}), len(stage.roles) > 7
-        yield chart
+        kinds = ("Matchups", "against", stage.matchups), ("Allies", "with", stage.alliances)
+        for title, word, pairs in kinds:
+            about = f"The score of each row's role {word} each column's. "
+            about += "Blue is ahead, and orange behind."
+            marks = [
+                Mark.of(role.label, each, other)
+                for role in ranked(stage.roles)
+                for other, each in pairs.get(role.label, {}).items()
+            ]
+            chart = Chart(f"{title}: {name}", about, marks, "Role", kind="heat")
+            chart.reference, chart.wide = _even({name: stage}), len(stage.roles) > 7
+            chart.series_name = word.capitalize()
+            yield chart
 
 
 def _games_of(stages: Stages, role: str) -> Mapping[str, StageFigures | GameFigures]:

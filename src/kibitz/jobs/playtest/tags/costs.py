@@ -10,7 +10,7 @@ from kibitz.game.contract import Game
 from kibitz.game.errors import InputError, suggest
 from kibitz.game.slots import label
 from kibitz.game.tables import Table
-from kibitz.jobs.playtest.tags.measures import by_group
+from kibitz.jobs.playtest.tags.measures import by_group, group_of
 
 Cost = float | str | None
 Tables = dict[str, dict[str, dict[str, float | str]]]
@@ -95,8 +95,16 @@ def _merit(fit: dict[str, Row]) -> tuple[int, int]:
 def _match(
     tags: list[str], table: str, rows: dict[str, Any], column: str | None, settable: set[str]
 ) -> dict[str, Row]:
-    """A tag names a row by its name in any case, or by its position."""
-    names = {str(at): name for at, name in enumerate(rows)} | {name.lower(): name for name in rows}
+    """A tag names a row in any case. A number names one only in a table that is surely its own.
+
+    So `lane:2` has a row in `LANE_COSTS`, and none in `REPAIR_COSTS`.
+    """
+    names = {name.lower(): name for name in rows if not name.isdecimal()}
+    group, words = group_of(tags[0]).lower().removesuffix("s"), table.lower().split("_")
+    if is_own := any(word.startswith(group) for word in words):
+        names |= {str(at): name for at, name in enumerate(rows)}
+    if is_own or any(tag.partition(":")[2].lower() in names for tag in tags):
+        names |= {name: name for name in rows if name.isdecimal()}
     named = {tag: names[key] for tag in tags if (key := tag.partition(":")[2].lower()) in names}
     columns = [*dict.fromkeys(each for name in named.values() for each in rows[name])]
     likely = [each for word in _COST_WORDS for each in columns if word == each.lower()]

@@ -7,6 +7,7 @@ from typing import Literal
 
 from kibitz.jobs.playtest.tags import measures
 from kibitz.jobs.playtest.tags.costs import Cost, Row
+from kibitz.jobs.playtest.tags.holders import Holders
 from kibitz.jobs.playtest.tags.measures import FEWEST_SAMPLES, FairWorth, Gain, Measure, Sums
 from kibitz.stats import Estimate
 
@@ -77,16 +78,22 @@ class Effects:
 
 
 def judge(
-    bot: str, sums: Sums, rows: Mapping[str, Row], choices: list[str], confidence: float
+    bot: str,
+    sums: Sums,
+    rows: Mapping[str, Row],
+    holders: Holders,
+    choices: list[str],
+    confidence: float,
+    studies: int = 1,
 ) -> Effects:
     """The verdicts on the tags of `rows`. More games could measure any of the `choices`."""
     gains = measures.gains_of(sums)
     singles = {tag: gain for (kind, tag, _), gain in gains.items() if kind == measures.EFFECT}
     banned_pairs = [(first, second) for kind, first, second in gains if kind == measures.SYNERGY]
     unmeasured = [tag for tag in choices if tag not in singles]
-    # The risk of a false alarm is shared by all tags and pairs. Seats and roles have half of it.
-    strict = 1 - (1 - confidence) / 2 / (len(rows) + len(banned_pairs))
-    fair, reasons = _fair_worths(singles, rows, unmeasured)
+    # The risk of a false alarm is shared by all studies, tags and pairs. Seats and roles have half.
+    strict = 1 - (1 - confidence) / 2 / studies / (len(rows) + len(banned_pairs))
+    fair, reasons = _fair_worths(singles, rows, holders, unmeasured)
     measured = _Measured(gains, fair, confidence, strict)
     effects = {tag: measured.effect(tag, rows[tag], reasons.get(tag)) for tag in singles}
     pairs = [
@@ -106,8 +113,23 @@ def judge(
     return Effects(bot, sums["played", "games"], ranked, pairs, len(unmeasured))
 
 
+def overruled(random: Effects, skilled: Effects) -> Effects:
+    """Random play's verdicts, less the warnings that skilled play contradicts."""
+    others, tags = {each.tag: each for each in skilled.tags}, []
+    for own in random.tags:
+        other, sign = others.get(own.tag), 1 if own.verdict == "overpowered" else -1
+        if own.verdict in FLAGGED and other and other.verdict != own.verdict:
+            beyond = sign * (other.effect.mean - (own.usual or 0)) + other.effect.reach
+            if other.verdict != "unsure" or beyond < MATTERS / 2:
+                reason = measures.AGAINST_BEGINNERS if sign > 0 else measures.NEEDS_SKILL
+                tags.append(replace(own, verdict="unsure", reason=reason))
+                continue
+        tags.append(own)
+    return replace(random, tags=tags)
+
+
 def _fair_worths(
-    gains: dict[str, Gain], rows: Mapping[str, Row], unmeasured: list[str]
+    gains: dict[str, Gain], rows: Mapping[str, Row], holders: Holders, unmeasured: list[str]
 ) -> tuple[dict[str, FairWorth], dict[str, str]]:
     """The fair worth of the tags that have one, and why more games would give others none."""
     from kibitz.jobs.playtest.tags.fair_worth import fair_worths  # NumPy is slow to import
@@ -117,7 +139,7 @@ def _fair_worths(
     forced = [tag for tag in sampled if gains[tag].lifted > gains[tag].uses / 2]
     fair, reasons = dict[str, FairWorth](), dict.fromkeys(forced, measures.PLAYED_ANYWAY)
     for group, tags in measures.by_group(tag for tag in sampled if tag not in reasons).items():
-        fair |= fair_worths({tag: gains[tag] for tag in tags}, rows)
+        fair |= fair_worths({tag: gains[tag] for tag in tags}, rows, holders)
         if group not in waiting:  # or else more games may yet find the peers
             reasons |= {tag: measures.NO_PEERS for tag in tags if tag not in fair}
     return fair, reasons

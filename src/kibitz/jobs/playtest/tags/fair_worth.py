@@ -3,11 +3,13 @@
 import functools
 import statistics
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kibitz.jobs.playtest.tags.costs import Cost, Row
+from kibitz.jobs.playtest.tags.holders import Holders
 from kibitz.jobs.playtest.tags.measures import LATE, ONE_SIDED, FairWorth, Gain
 
 FEWEST_PEERS = 3
@@ -21,9 +23,28 @@ _LESS_AT_STAKE, _STAPLE = 0.85, 2.0
 Array = np.ndarray[Any, Any]
 
 
-def fair_worths(gains: Mapping[str, Gain], rows: Mapping[str, Row]) -> dict[str, FairWorth]:
-    """For each tag of one group that has enough peers."""
+def fair_worths(
+    gains: Mapping[str, Gain], rows: Mapping[str, Row], holders: Holders
+) -> dict[str, FairWorth]:
+    """For each tag of one group that has enough peers.
 
+    Its peers are the tags that share a role with it. It must also stand out among those that have
+    just the same roles, or a strong role would make all of its own cards look strong.
+    """
+    found, roles = {}, {tag: holders.get(tag, frozenset()) for tag in gains}
+    for own in dict.fromkeys(roles.values()):
+        alike = {tag: gain for tag, gain in gains.items() if roles[tag] == own}
+        rivals = {tag: gain for tag, gain in gains.items() if tag in alike or roles[tag] & own}
+        fits = [_among(peers, rows) for peers in [rivals, alike][: 1 + (rivals != alike)]]
+        for tag, gain in alike.items():
+            if fairs := [fit[tag] for fit in fits if tag in fit]:
+                nearest = min(fairs, key=lambda fair: abs(fair.nearest(gain.mean) - gain.mean))
+                least, most = min(fair.least for fair in fairs), max(fair.most for fair in fairs)
+                found[tag] = replace(nearest, least=least, most=most)
+    return found
+
+
+def _among(gains: Mapping[str, Gain], rows: Mapping[str, Row]) -> dict[str, FairWorth]:
     def median(name: str) -> float:
         return float(statistics.median(getattr(gain, name) for gain in gains.values()))
 

@@ -31,6 +31,8 @@ PLAYED_ANYWAY = "players are forced to use it even when it is banned"
 NO_PEERS = "too few others have a cost like its own to tell what is usual"
 LATE = "it comes only late in the game, when little can change"
 ONE_SIDED = "it comes to players who are already far ahead or behind"
+NEEDS_SKILL = "it needs skill, and is weak only in random play"
+AGAINST_BEGINNERS = "it is strong only against beginners, and not in skilled play"
 
 
 def group_of(tag: str) -> str:

@@ -1,0 +1,66 @@
+"""Finds which roles are offered each tag, since a tag competes only with those of its roles."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from kibitz.game.contract import WAIT, defines
+from kibitz.game.slots import label
+from kibitz.runs.batches import BATCH_SECONDS
+from kibitz.runs.worker_status import WORKER_STATUS
+from kibitz.runs.workers import WorkerLostError
+from kibitz.simulate.games import Games
+from kibitz.simulate.scoresheet import Scoresheet
+from kibitz.simulate.totals import Totals
+
+Holders = dict[str, frozenset[str]]
+"""The roles that may be offered each tag. In a game without roles, each seat counts as one."""
+
+_SURELY_ABSENT = 6
+"""A role lacks a tag if it never got it, in games that would give the others so many."""
+
+
+class OfferGames(Games, frozen=True):
+    """Random games in which each role's offers are counted."""
+
+    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
+        deadline = time.monotonic() + 2 * BATCH_SECONDS
+        for number in numbers:
+            WORKER_STATUS.working_on(number)
+            for role, tags in self._offers(number).items():
+                totals.counts.update([("role", role), *(("offer", tag, role) for tag in tags)])
+            if time.monotonic() > deadline:
+                break
+        return number + 1
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        return Totals().stored()
+
+    def _offers(self, number: int) -> dict[str, set[str]]:
+        simulator, rules = self.simulator, self.simulator.bare_rules()
+        by_seat = [set[str]() for _ in range(rules.players)]
+        rules.has_roles, sheet = defines(simulator.game, "roles"), Scoresheet.of(1, rules.players)
+
+        class Noting:
+            def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+                for action in (each for each in options if each != WAIT):
+                    by_seat[seat].update(map(label, rules.tags(state, seat, action)))
+                return simulator.streams.pick(state, seat, options)
+
+        by_role = defaultdict[str, set[str]](set)
+        if not simulator.play(number, rules, sheet, False, lambda *_: Noting()).faults:
+            for seat, tags in enumerate(by_seat):
+                by_role[label(sheet.roles[seat] if rules.has_roles else seat)] |= tags
+        return by_role
+
+
+def holders_of(tags: Sequence[str], totals: Totals) -> Holders:
+    """A tag that is too rare to tell is taken to be open to every role."""
+    games = {role: count for (role,), count in totals.counted("role").items()}
+    found = {}
+    for tag in tags:
+        offers = {role: totals.counts["offer", tag, role] for role in games}
+        rate = sum(offers.values()) / max(sum(games[role] for role in games if offers[role]), 1)
+        found[tag] = frozenset(r for r in games if offers[r] or rate * games[r] < _SURELY_ABSENT)
+    return found
