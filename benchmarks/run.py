@@ -17,6 +17,7 @@ NEEDS = {
     "loops": [],
     "balance": [],
     "false_alarms": [],
+    "decks": [],
     "scaling": [],
     "opponents": ["numba", "pyspiel"],
     "solver": ["numba", "POSIX"],

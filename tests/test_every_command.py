@@ -69,7 +69,8 @@ PROGRAM = get_command(app)
 
 
 def test_the_list_has_every_command_that_concerns_a_game():
-    others = {"new", "dashboard", "scheduler", "worker"}
+    """No bundled game takes a deck as a rule number."""
+    others = {"new", "decks", "dashboard", "scheduler", "worker"}
     assert {line.split()[0] for line in COMMANDS} == PROGRAM.commands.keys() - others
 
 

@@ -67,6 +67,7 @@ if TYPE_CHECKING:
     from kibitz.jobs.training.calibrate import Ladder as Ladder, calibrate as calibrate
     from kibitz.jobs.training.evolve import Evolution as Evolution, evolve as evolve
     from kibitz.jobs.training.learn import Learning as Learning, learn as learn
+    from kibitz.jobs.decks.decks import Metagame as Metagame, decks as decks
     from kibitz.web.report import report as report
     from kibitz.web.server import dashboard as dashboard
 
@@ -115,6 +116,7 @@ _HOMES = {
     "jobs.training.calibrate": ["Ladder", "calibrate"],
     "jobs.training.evolve": ["Evolution", "evolve"],
     "jobs.training.learn": ["Learning", "learn"],
+    "jobs.decks.decks": ["Metagame", "decks"],
     "web.report": ["report"],
     "web.server": ["dashboard"],
 }

@@ -10,6 +10,7 @@ import typer
 from kibitz.cli import (
     bot_commands,
     deal_commands,
+    deck_commands,
     game_commands,
     playtest_commands,
     run_commands,
@@ -52,6 +53,7 @@ def _root(
 for commands in (
     game_commands,
     playtest_commands,
+    deck_commands,
     bot_commands,
     deal_commands,
     web_commands,

@@ -23,6 +23,8 @@ class DealLine(Model, frozen=True):
     """Its file and line, for messages."""
     entry: dict[str, Any] = {}
     """The whole JSON object on its line."""
+    variant: dict[str, Any] = {}
+    """Rule numbers that a job has added to the line's own."""
 
     @property
     def is_from_pack(self) -> bool:
@@ -31,9 +33,9 @@ class DealLine(Model, frozen=True):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The rule numbers for which it was proved, if it is from a pack."""
-        settings = self.entry.get("settings")
-        return settings if self.is_from_pack and isinstance(settings, dict) else {}
+        """The rule numbers for which it was proved, if it is from a pack, and its `variant`."""
+        own = self.entry.get("settings")
+        return (own if self.is_from_pack and isinstance(own, dict) else {}) | self.variant
 
 
 def read_deal_lines(path: Path) -> list[DealLine]:

@@ -12,6 +12,7 @@ _TITLES = {
     "overpowered": "{tag} is too strong",
     "underpowered": "{tag} is too weak",
     "infinite-combo": "{tag} can go on without limit",
+    "dominant-deck": "One deck beats everything",
     "unreachable": "{tag} is never reached",
     "goal": "The goal {subject} is not surely met",
     "hidden-information": "The game may have secrets",

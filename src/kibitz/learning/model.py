@@ -109,10 +109,10 @@ class LearnedModel:
     def _tools(self, game: Game[Any, Any]) -> tuple[Encoder, Workspace]:
         """Each thread has its own, since a server plays a game on each."""
         own = self._own
-        if getattr(own, "game", None) is not game or own.encoder.vocabulary.is_crowded:
+        encoder, own.game = getattr(own, "encoder", None), game
+        if not (encoder and encoder.suits(game)) or encoder.vocabulary.is_crowded:
             vocabulary = Vocabulary(self.file.inputs, grows=False)
-            own.game, own.work = game, Workspace()
-            own.encoder = Encoder(game, self.file.layout, vocabulary)
+            own.encoder, own.work = Encoder(game, self.file.layout, vocabulary), Workspace()
         return own.encoder, own.work
 
 

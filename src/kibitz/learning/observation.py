@@ -59,12 +59,18 @@ class Encoder:
         """The first action of the last decision that won with no chance or secret involved."""
         seats = range(game.players)
         self._tops = [Reader(layout, vocabulary, seat, game.players).top for seat in seats]
-        self._sight, self._rows = Sight(game, layout), _table_rows(game)
+        self._sight, self._rows, self._game = Sight(game, layout), _table_rows(game), game
         self.previews, self._has_secrets = layout.previews, defines(game, "redeal")
         self._has_tags = defines(game, "tags") and layout.sees == "state"
         self._may_be_joint = defines(game, "simultaneous")
         self._actions: dict[Any, bytes] = {}
         self._chance = vocabulary.pack([("chance", 1.0)])
+
+    def suits(self, game: Game[Any, Any]) -> bool:
+        """Whether a game is read as its own is, whatever other rule numbers it has."""
+        own = self._game
+        same_kind = type(game) is type(own) is own.__class__ and game.players == own.players
+        return game is own or (same_kind and [*map(id, _tables(game))] == [*map(id, _tables(own))])
 
     def encode(
         self,
@@ -149,17 +155,21 @@ def _parsed(text: str) -> dict[str, Any]:
     return lines
 
 
+def _tables(game: Game[Any, Any]) -> list[Table[Any]]:
+    fields = getattr(getattr(game, "_game", game), "__dict__", {})  # past a tracer
+    return [each for each in fields.values() if isinstance(each, Table)]
+
+
 def _table_rows(game: Game[Any, Any]) -> dict[str, Inputs]:
     """The inputs of each row of the game's tables, for an action that names the row."""
     rows: dict[str, Inputs] = {}
-    for table in getattr(getattr(game, "_game", game), "__dict__", {}).values():  # past a tracer
-        if isinstance(table, Table):
-            cells = [row if isinstance(row, dict) else fields_of(row) for row in table]
-            most: dict[str, float] = {}
-            for column, cell in (pair for row in cells for pair in row.items()):
-                most[column] = max(most.get(column, 0), abs(cell) if is_number(cell) else 0)
-            for name, row in zip(table.names, cells, strict=True):
-                rows.setdefault(name, [*_cell_inputs(name, row, most)])
+    for table in _tables(game):
+        cells = [row if isinstance(row, dict) else fields_of(row) for row in table]
+        most: dict[str, float] = {}
+        for column, cell in (pair for row in cells for pair in row.items()):
+            most[column] = max(most.get(column, 0), abs(cell) if is_number(cell) else 0)
+        for name, row in zip(table.names, cells, strict=True):
+            rows.setdefault(name, [*_cell_inputs(name, row, most)])
     return rows
 
 

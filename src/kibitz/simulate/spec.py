@@ -33,7 +33,7 @@ from kibitz.runs.workers import Worker, WorkerLostError
 MAX_ACTIONS, HANG_SECONDS = 10_000, 5.0
 
 _LOADING_SECONDS, _DEALS_SECONDS = 60.0, 3.0
-_HELPERS_SLACK, _SETUPS = 12, 10
+_HELPERS_SLACK, _SETUPS, _MOST_LOADED = 12, 10, 1000
 """Bots, observers and slices of compiled work get this many times as long as a rule."""
 
 
@@ -47,6 +47,8 @@ class GameSpec(Model, frozen=True):
     """A file of deals that games start from, in turn."""
     max_actions: int = MAX_ACTIONS
     hang_seconds: float = HANG_SECONDS
+    variants: list[dict[str, Any]] = []
+    """More rule numbers, which games take in turn as they take deals."""
 
     @classmethod
     def of(cls, game: GameSource, options: Mapping[str, Any]) -> Self:
@@ -95,13 +97,17 @@ class LoadedGame:
     def variant(self, settings: Mapping[str, Any] | None) -> "LoadedGame":
         """The game with the rule numbers that came with a deal. Those of the user's own stay."""
         spec = self.spec
-        return load(replace(spec, settings={**settings, **spec.settings})) if settings else self
+        if not settings:
+            return self
+        return load(replace(spec, settings={**settings, **spec.settings}, variants=[]))
 
     @functools.cached_property
     def deals(self) -> list[DealLine]:
         """What games start from, in turn."""
         require_start(self.game, bool(self.spec.deals))
-        return read_deals(self.spec.deals)
+        lines = read_deals(self.spec.deals)
+        varied = zip(itertools.cycle(lines), self.spec.variants, strict=False)
+        return [replace(line, variant=variant) for line, variant in varied] or lines
 
     @functools.cached_property
     def sides(self) -> list[int]:
@@ -158,6 +164,9 @@ _loaded: dict[str, LoadedGame] = {}
 def load(spec: GameSpec) -> LoadedGame:
     """In a worker: the spec's game. Each is loaded once, and so compiled once."""
     if (key := repr(spec)) not in _loaded:
+        if len(_loaded) >= _MOST_LOADED:  # a search for decks has new rule numbers in each game
+            _loaded.clear()
+            _games.clear()
         base, digest = _load_source(spec.game)
         if (rules := repr((spec.game, spec.settings, spec.interpreted))) not in _games:
             numbers = rule_numbers(base)

@@ -30,6 +30,7 @@ _SUMMARY_TABLES = {
     "match": ["bots"],
     "calibrate": ["levels"],
     "learn": ["curve", "tests"],
+    "decks": ["decks"],
     "evolve": ["generations"],
     "balance": ["changes", "goals", "trials"],
 }

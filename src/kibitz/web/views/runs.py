@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kibitz.jobs.reports.run_reader import DEAL_KINDS, RunReader
 from kibitz.web.panels import View
-from kibitz.web.views import deals, learning, playtests, tuning
+from kibitz.web.views import deals, decks, learning, playtests, tuning
 
 _VIEWS: dict[str, Callable[[RunReader], View]] = {
     "playtest": playtests.playtest,
@@ -12,6 +12,7 @@ _VIEWS: dict[str, Callable[[RunReader], View]] = {
     "calibrate": tuning.calibrate,
     "evolve": tuning.evolve,
     "learn": learning.learn,
+    "decks": decks.decks,
     "balance": tuning.balance,
     "restrict": tuning.restrict,
     "shortcuts": deals.shortcuts,

@@ -1,0 +1,1 @@
+"""The best decks of a game, and their counters."""
