@@ -3,17 +3,22 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 # The demo installs only what Kibitz needs. The other targets add the tools to that environment.
 RUN := $(UV) run --locked --group dev
+CLUSTER := tests/runs/test_many_machines.py
 
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-windows lint lint-js bench
+.PHONY: demo test test-cluster test-windows lint lint-js bench
 
 demo: $(UV)
 	$(UV) run --locked kibitz playtest duel
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/windows
+	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/windows --ignore $(CLUSTER)
+
+# These start PostgreSQL, Dask and network namespaces.
+test-cluster: $(UV)
+	$(RUN) pytest $(CLUSTER)
 
 # These skip unless .ci/install has put Windows' Python and Wine on this machine.
 test-windows: $(UV)

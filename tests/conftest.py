@@ -24,6 +24,8 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     # Compiled code is kept between test runs, but apart from the developer's own.
     os.environ["KIBITZ_CACHE"] = str(config.rootpath / ".pytest_cache" / "compiled")
+    # This saves a sixth of the time for compiling. tests/windows compiles as users do.
+    os.environ.setdefault("NUMBA_OPT", "1")
     # A shell's background job ignores Ctrl-C, and so would the commands that the tests start.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if sys.platform == "linux":

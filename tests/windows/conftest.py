@@ -16,7 +16,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 UNDER_WINE = Path(os.environ.get("KIBITZ_WINDOWS_PYTHON", CACHE / "kibitz-ci/windows/python"))
 """What `.ci/install` writes, unless the variable names another that `.ci/install-windows` wrote."""
 
-NOT_BY_DEFAULT = {"PYTHONUTF8", "PYTHONIOENCODING", "PYTHONDONTWRITEBYTECODE"}
+NOT_BY_DEFAULT = {"NUMBA_OPT", "PYTHONUTF8", "PYTHONIOENCODING", "PYTHONDONTWRITEBYTECODE"}
 
 
 class Windows:

@@ -1,15 +1,16 @@
-"""The two kinds of job that workers do: games that add up to `Totals`, and rows in order."""
+"""The kinds of job that workers do: games that add up to `Totals`, and rows in order."""
 
 import contextlib
 import time
 import typing
+from collections import defaultdict
 from typing import Any, Generic, TypeVar
 
 from kibitz.backends.kernels import kernels_for
 from kibitz.formats.deals import read_deals
 from kibitz.game.data import Model, from_data, to_data
 from kibitz.game.errors import InputError
-from kibitz.runs.batches import Batch, Job
+from kibitz.runs.batches import BATCH_SECONDS, Batch, Job
 from kibitz.runs.sources import Source
 from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.runs.workers import WorkerLostError
@@ -17,10 +18,12 @@ from kibitz.simulate import faults, root_games
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.simulator import Simulator, script_of, simulator_of
 from kibitz.simulate.spec import GameSpec
-from kibitz.simulate.totals import Totals
+from kibitz.simulate.totals import Key, Totals
 from kibitz.simulate.tracing import read_journal
+from kibitz.stats import Moments
 
 Row = TypeVar("Row")
+Samples = defaultdict[Key, list[float]]
 
 _MOST_AT_ONCE = 50_000
 """A scoresheet holds no more games than this."""
@@ -79,6 +82,28 @@ class Games(Job, frozen=True):
         totals = Totals(examples={fault.cause: [(number, fault)]})
         totals.counts.update([("games",), ("failed",), ("fault", fault.cause)])
         return totals.stored()
+
+
+class SingleGames(Games, frozen=True):
+    """Interpreted games that a subclass plays and watches one at a time."""
+
+    def play_one(self, number: int, totals: Totals, samples: Samples) -> None:
+        """In a worker: add a game's counts to the totals, and its figures to the samples."""
+        raise NotImplementedError
+
+    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
+        samples, deadline = Samples(list), time.monotonic() + BATCH_SECONDS
+        for number in numbers:
+            WORKER_STATUS.working_on(number)
+            self.play_one(number, totals, samples)
+            if time.monotonic() > deadline:
+                break
+        totals.figures = {key: Moments.of(values) for key, values in samples.items() if values}
+        return number + 1
+
+    def on_death(self, number: int, loss: WorkerLostError) -> Any:
+        """It is left to the stages to report such a game."""
+        return Totals().stored()
 
 
 class Rows(Job, Generic[Row], frozen=True):

@@ -1,7 +1,6 @@
 """Looks for infinite combos: games in which the seats collect likely cards, and try every loop."""
 
 import contextlib
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,12 +9,9 @@ from kibitz.game.contract import WAIT
 from kibitz.game.data import replace
 from kibitz.game.rng import Rng
 from kibitz.jobs.playtest.runner import Phase, Runner
-from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker_status import WORKER_STATUS
-from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate import faults, loop
 from kibitz.simulate.combos import LEAST_ACTIONS, Loop, Turn, combo_in
-from kibitz.simulate.games import Games
+from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.run import UNLIMITED, Played
 from kibitz.simulate.scoresheet import Scoresheet
@@ -59,24 +55,15 @@ def _name(tag: str) -> str:
     return tag.partition(":")[2] or tag
 
 
-class ComboGames(Games, frozen=True, kw_only=True):
+class ComboGames(SingleGames, frozen=True, kw_only=True):
     """The lineup plays, but when a seat is offered cards for the first time, lots decide."""
 
     chains: dict[str, float]
     """A card is the likelier to be taken, the more often it keeps a turn going."""
     most_actions: int
 
-    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
-        deadline = time.monotonic() + 2 * BATCH_SECONDS
-        for number in numbers:
-            WORKER_STATUS.working_on(number)
-            _Collector(self, totals, number).play()
-            if time.monotonic() > deadline:
-                break
-        return number + 1
-
-    def on_death(self, number: int, loss: WorkerLostError) -> Any:
-        return Totals().stored()
+    def play_one(self, number: int, totals: Totals, samples: Samples) -> None:
+        _Collector(self, totals, number).play()
 
 
 class _Collector:

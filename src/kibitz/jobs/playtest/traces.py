@@ -3,24 +3,18 @@
 import contextlib
 import functools
 import math
-import time
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from kibitz.game.contract import WAIT, Game, defines
 from kibitz.game.rng import Rng
 from kibitz.game.slots import features_of
-from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker_status import WORKER_STATUS
-from kibitz.runs.workers import WorkerLostError
 from kibitz.search.ticks import Chooser
-from kibitz.simulate.games import Games
+from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.playback import describe
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Record, Simulator
-from kibitz.simulate.totals import Key, Totals, Trace
-from kibitz.stats import Moments
+from kibitz.simulate.totals import Totals, Trace
 
 TRACED_GAMES, POINTS = 150, 20
 """The features of so many games are kept, at so many evenly spaced points."""
@@ -87,32 +81,21 @@ def _numbers(game: Game[Any, Any], state: Any, seat: int) -> dict[str, float]:
     return {str(name): float(value) for name, value in features if math.isfinite(value)}
 
 
-class TracedGames(Games, frozen=True):
+class TracedGames(SingleGames, frozen=True):
     """Games whose decisions are noted, and of the first few, the features too."""
 
-    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
-        samples: dict[Key, list[float]] = defaultdict(list)
-        deadline = time.monotonic() + 2 * BATCH_SECONDS
-        for number in numbers:
-            WORKER_STATUS.working_on(number)
-            seen = _WatchedGame(self.simulator, number)
-            if (scores := seen.scores) and seen.decisions:
-                samples["forced",].append(seen.forced / seen.decisions)
-                samples["idle",] += [seen.idle / seen.probed] if seen.probed else []
-                if seen.opening and seen.opening[1] == _first_games_opening(self.simulator):
-                    samples["opening", seen.opening[2]].append(scores[seen.opening[0]])
-                totals.counts.update(("text", text) for text in seen.texts)
-                if seen.trace:
-                    last = len(seen.trace) - 1
-                    points = [seen.trace[round(at * last / (POINTS - 1))] for at in range(POINTS)]
-                    totals.traces.append(Trace(scores, points, number))
-            if time.monotonic() > deadline:
-                break
-        totals.figures = {key: Moments.of(values) for key, values in samples.items() if values}
-        return number + 1
-
-    def on_death(self, number: int, loss: WorkerLostError) -> Any:
-        return Totals().stored()
+    def play_one(self, number: int, totals: Totals, samples: Samples) -> None:
+        seen = _WatchedGame(self.simulator, number)
+        if (scores := seen.scores) and seen.decisions:
+            samples["forced",].append(seen.forced / seen.decisions)
+            samples["idle",] += [seen.idle / seen.probed] if seen.probed else []
+            if seen.opening and seen.opening[1] == _first_games_opening(self.simulator):
+                samples["opening", seen.opening[2]].append(scores[seen.opening[0]])
+            totals.counts.update(("text", text) for text in seen.texts)
+            if seen.trace:
+                last = len(seen.trace) - 1
+                points = [seen.trace[round(at * last / (POINTS - 1))] for at in range(POINTS)]
+                totals.traces.append(Trace(scores, points, number))
 
 
 @functools.lru_cache(maxsize=2)

@@ -2,21 +2,18 @@
 
 import math
 import re
-import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from kibitz.game.contract import WAIT, defines
 from kibitz.game.slots import label
-from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker_status import WORKER_STATUS
 from kibitz.search.ticks import Chooser
-from kibitz.simulate.games import Games
+from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Record, Simulator
-from kibitz.simulate.totals import Key, Totals
+from kibitz.simulate.totals import Totals
 from kibitz.stats import Moments, z_score
 
 _MOST_LISTED, _FEWEST_OFFERS, _FEWEST_GAMES, _MOST_ACTIONS = 5, 20, 15, 200
@@ -54,26 +51,17 @@ class Habits:
     """Only differences that luck does not explain, the clearest first."""
 
 
-class WatchedGames(Games, frozen=True):
+class WatchedGames(SingleGames, frozen=True):
     """Games in which every choice is counted."""
 
-    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
-        samples, deadline = defaultdict[Key, list[float]](list), time.monotonic() + BATCH_SECONDS
-        for number in numbers:
-            WORKER_STATUS.working_on(number)
-            _WatchedGame(self.simulator, number, totals, samples)
-            if time.monotonic() > deadline:
-                break
-        totals.figures = {key: Moments.of(values) for key, values in samples.items()}
-        return number + 1
+    def play_one(self, number: int, totals: Totals, samples: Samples) -> None:
+        _WatchedGame(self.simulator, number, totals, samples)
 
 
 class _WatchedGame:
     """Plays one game, and adds it to the totals and samples."""
 
-    def __init__(
-        self, simulator: Simulator, number: int, totals: Totals, samples: dict[Key, list[float]]
-    ) -> None:
+    def __init__(self, simulator: Simulator, number: int, totals: Totals, samples: Samples) -> None:
         rules, self._counts = simulator.bare_rules(), totals.counts
         self._game = game = simulator.loaded_for(number).game
         self._taken = [Counter[str]() for _ in range(game.players)]

@@ -1,16 +1,12 @@
 """Finds which roles are offered each tag, since a tag competes only with those of its roles."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from kibitz.game.contract import WAIT, defines
 from kibitz.game.slots import label
-from kibitz.runs.batches import BATCH_SECONDS
-from kibitz.runs.worker_status import WORKER_STATUS
-from kibitz.runs.workers import WorkerLostError
-from kibitz.simulate.games import Games
+from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.totals import Totals
 
@@ -21,21 +17,12 @@ _SURELY_ABSENT = 6
 """A role lacks a tag if it never got it, in games that would give the others so many."""
 
 
-class OfferGames(Games, frozen=True):
+class OfferGames(SingleGames, frozen=True):
     """Random games in which each role's offers are counted."""
 
-    def play(self, totals: Totals, numbers: range, careful: bool) -> int:
-        deadline = time.monotonic() + 2 * BATCH_SECONDS
-        for number in numbers:
-            WORKER_STATUS.working_on(number)
-            for role, tags in self._offers(number).items():
-                totals.counts.update([("role", role), *(("offer", tag, role) for tag in tags)])
-            if time.monotonic() > deadline:
-                break
-        return number + 1
-
-    def on_death(self, number: int, loss: WorkerLostError) -> Any:
-        return Totals().stored()
+    def play_one(self, number: int, totals: Totals, samples: Samples) -> None:
+        for role, tags in self._offers(number).items():
+            totals.counts.update([("role", role), *(("offer", tag, role) for tag in tags)])
 
     def _offers(self, number: int) -> dict[str, set[str]]:
         simulator, rules = self.simulator, self.simulator.bare_rules()
