@@ -8,9 +8,11 @@ those, and add `:SEED` for one seed of a row:
 """
 
 import argparse
+import dataclasses
 import importlib.util
 import math
 import multiprocessing
+import os
 import statistics
 import sys
 import tempfile
@@ -31,6 +33,7 @@ SCORING_SEED = 1_000_003
 DECISION_MINUTES, DECISION_GAMES = 0.5, 100
 MEMORY_MINUTES = 4.0
 WORKERS_GAMES = 2000
+CHANGED_CARDS = {"cards.Sunlance.damage": 4, "cards.Gilded Axe.toll": 0, "cards.Maul.cost": 1}
 
 
 class Score(NamedTuple):
@@ -283,7 +286,23 @@ def workers(trial: Trial) -> None:
     )
 
 
-COSTS = {"decision": decision, "memory": memory, "workers": workers}
+def change(trial: Trial) -> None:
+    """`learned` after some cards change, beside one that starts from nothing with those cards."""
+
+    def score(cache: str, settings: dict[str, int]) -> str:
+        os.environ["KIBITZ_CACHE"], began = str(trial.db.with_name(cache)), time.monotonic()
+        kibitz.playtest(TOWER, bots=["learned"], games=1, settings=settings, workers=1, db=trial.db)
+        seconds, games = time.monotonic() - began, trial.scaled(ROWS["tower"].scoring_games)
+        tower = dataclasses.replace(trial, name="tower")
+        scored = seat_score(tower, "learned", games if settings else 1, **settings)
+        return f"{scored} after {seconds:.0f} s"
+
+    score("warm", {})
+    print(f"change: from the last bot it scores {score('warm', CHANGED_CARDS)}", flush=True)
+    print(f"change: from nothing it scores {score('cold', CHANGED_CARDS)}", flush=True)
+
+
+COSTS = {"change": change, "decision": decision, "memory": memory, "workers": workers}
 
 
 def in_own_process(trial: Trial, core: int | None) -> Any:
@@ -309,7 +328,7 @@ def run_row(choice: str, options: argparse.Namespace, scratch: Path) -> None:
         return
     for seed in [int(only_seed)] if only_seed else range(row.seeds if row else 1):
         bot = (options.keep or scratch).resolve() / f"{name}-{seed}.bot"
-        if options.rescore and (name in ("memory", "workers") or not bot.exists()):
+        if options.rescore and (name in ("change", "memory", "workers") or not bot.exists()):
             print(f"{name}:{seed} is skipped, since it has no kept bot to score.", flush=True)
             continue
         db = scratch / "runs.db"
