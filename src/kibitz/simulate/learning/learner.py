@@ -23,7 +23,7 @@ from kibitz.simulate.totals import Totals
 from kibitz.stats import Moments
 
 _CHECKPOINT, _SAVE_SECONDS = "learning", 10.0
-_ROUND_DECISIONS, _MOST_DECISIONS, _FEWEST_GAMES = 120, 16_000, 4
+_ROUND_DECISIONS, _MOST_DECISIONS, _FEWEST_GAMES = 120, 4000, 4
 """Round n has about the first of these times the root of n decisions."""
 _WARM_ROUND, _WARM_STEP = 40, 0.4
 """A bot that has learned before starts with larger rounds and smaller steps."""
