@@ -1,6 +1,6 @@
 """How strong `kibitz learn` gets in a given CPU time, and how fast and small it is.
 
-All rows take about an hour and a quarter, so `run.py` leaves this file out. Name rows to run only
+All rows take about two hours, so `run.py` leaves this file out. Name rows to run only
 those, and add `:SEED` for one seed of a row:
 
     python benchmarks/learning.py tower:0 pig --core 1 --keep bots
@@ -67,7 +67,7 @@ class Row:
 
 ROWS = {
     "tower": Row(
-        f"{GAMES}/tower.py", 2, 500, "88%", f"{GAMES}/tower_bot.py:Climber", is_solo=True, seeds=3
+        f"{GAMES}/tower.py", 2, 600, "88%", f"{GAMES}/tower_bot.py:Climber", is_solo=True, seeds=3
     ),
     "arena": Row(
         f"{GAMES}/arena.py",
@@ -86,28 +86,28 @@ ROWS = {
         is_solo=True,
         deals=GAMES / "gems_levels.jsonl",
     ),
-    "duel": Row("duel", 2, 280, "55% against its top level", "cpu"),
-    "pig": Row("pig", 1, 5000, "49% against optimal play", f"{GAMES}/pig_bot.py:Optimal"),
+    "duel": Row("duel", 2, 1000, "55% against its top level", "cpu"),
+    "pig": Row("pig", 1, 2000, "49% against optimal play", f"{GAMES}/pig_bot.py:Optimal"),
     "connect4": Row(
         "connect4",
         5,
-        120,
+        200,
         "60% with 100 simulations against mcts with 10,000",
         "mcts:sims=10000",
         bot_options=":sims=100",
     ),
     "dominion": Row(
-        f"{GAMES}/dominion.py", 10, 150, "65% against BigMoneyUltimate", package="pyminion"
+        f"{GAMES}/dominion.py", 10, 400, "65% against BigMoneyUltimate", package="pyminion"
     ),
     "catan": Row(
         f"{GAMES}/catan.py",
         10,
-        12,
+        50,
         "over 50% against VictoryPointPlayer",
         f"{GAMES}/catan.py:VictoryPoints",
         package="catanatron",
     ),
-    "uno": Row(f"{GAMES}/uno.py", 10, 560, "over 50% against UNORuleAgentV1", package="rlcard"),
+    "uno": Row(f"{GAMES}/uno.py", 10, 4000, "over 50% against UNORuleAgentV1", package="rlcard"),
 }
 TOWER = ROWS["tower"].game
 ALSO_NEEDS = {"rlcard": "pip setuptools"}

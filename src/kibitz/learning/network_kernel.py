@@ -221,6 +221,8 @@ def train(
             chance, taken = chances[action], action == chosen
             pushes[LIKING] = push * (taken - chance)
             pushes[LIKING] -= curiosity * chance * (math.log(chance + 1e-9) + entropy)
+            # That pull fades with the chance. This one does not, so a dropped card is tried again.
+            pushes[LIKING] += curiosity * (1 / actions - chance)
             if taken or abs(pushes[LIKING]) > LEAST_PUSH:
                 for output in range(1, OUTPUTS):
                     error = lessons[at, output] - outputs[action, output]

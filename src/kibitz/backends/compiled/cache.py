@@ -9,6 +9,7 @@ import contextlib
 import gc
 import hashlib
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ from kibitz.formats.output_files import cache_folder
 
 _LONGEST_WAIT = 120.0
 """Seconds to wait for another process that is compiling the same code."""
+
+_loading = threading.RLock()
+"""A module is in `sys.modules` before it has run, and another thread must not take it then."""
 
 
 def digest(*parts: object) -> str:
@@ -36,11 +40,12 @@ def compiler_digest() -> str:
 def load_entry(source: str, tag: str, names: dict[str, Any]) -> Any:
     """The function `entry` that `source` defines, given these globals. `tag` stands for those."""
     name = f"kibitz_{digest(source, tag)}"
-    if name not in sys.modules:
-        path = cache_folder() / f"{name}.py"
-        with _compiled_once(path, source), _no_collection():
-            run_as_module(name, path, source, names)
-    return sys.modules[name].entry
+    with _loading:
+        if name not in sys.modules:
+            path = cache_folder() / f"{name}.py"
+            with _compiled_once(path, source), _no_collection():
+                run_as_module(name, path, source, names)
+        return sys.modules[name].entry
 
 
 @contextlib.contextmanager
