@@ -132,3 +132,14 @@ def test_of_two_that_need_the_same_code_one_compiles_and_the_other_waits(tmp_pat
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(load, range(2))) == [False, True]
     assert (tmp_path / "entry.py").read_text() == "pass"
+
+
+def test_a_thread_never_gets_code_that_another_is_still_loading(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+
+    def load(delay):
+        time.sleep(delay)
+        return cache.load_entry("time.sleep(0.4)\nentry = 7", str(tmp_path), {"time": time})
+
+    with ThreadPoolExecutor(2) as pool:
+        assert [*pool.map(load, [0, 0.2])] == [7, 7]

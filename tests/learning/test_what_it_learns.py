@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,12 @@ def test_a_secret_that_it_never_met_in_practice_is_kept_too(game):
 def test_a_game_that_may_have_secrets_is_refused_with_both_ways_out(game):
     with pytest.raises(kibitz.InputError, match=r"secrets.*redeal\(\).*hidden = False"):
         learn(game("learnable:Unsaid"), 10)
+
+
+def test_it_does_not_give_up_on_taking_cards_before_it_has_learned_to_play_them():
+    """On this seed, a bot that never retries what it shuns skips every card and wins no run."""
+    tower = Path(__file__).parents[2] / "benchmarks" / "games" / "tower.py"
+    assert learn(str(tower), 700, seed=23).tests[0].score > 0.15
 
 
 def test_it_mixes_where_seats_choose_together(game):

@@ -165,13 +165,14 @@ def rate(
 
 def review(
     table: Array, rows: Array, amounts: Array, ends: Array, choices: Array, facts: Array,
-    lessons: Array, layers: Array, outputs: Array, chances: Array,
+    lessons: Array, layers: Array, outputs: Array, chances: Array, all_chances: Array,
     returns: Array, progress_weight: float, choice_trace: float, forecast_trace: float,
 ) -> None:  # fmt: skip
     """Work out each decision's lesson by today's forecasts, from the end of its game backwards.
 
     A row of `returns` is what followed: a blend of its own forecast and the next row's returns.
     The traces say how far a surprise is passed back: they are the lambda of TD(lambda).
+    `all_chances` gets each action's chance, by its group.
     """
     for at in range(len(choices) - 1, -1, -1):
         actions, after = choices[at, ACTIONS], at + choices[at, NEXT]
@@ -179,6 +180,8 @@ def review(
             table, rows, amounts, ends, choices[at, STATE_GROUP], actions, layers, outputs, chances
         )
         lessons[at, FIRST_CHANCE] = chances[choices[at, CHOSEN]] + 1e-9
+        for action in range(actions):
+            all_chances[choices[at, STATE_GROUP] + 1 + action] = chances[action]
         expected = 0.0
         for output in range(1, OUTPUTS):
             forecast = 0.0
@@ -199,12 +202,13 @@ def train(
     table: Array, slopes: Array, squares: Array, used: Array,
     rows: Array, amounts: Array, ends: Array, choices: Array, facts: Array, lessons: Array,
     layers: Array, outputs: Array, chances: Array, pushes: Array,
-    order: Array, step: float, curiosity: float,
+    neglect: Array, order: Array, step: float, curiosity: float,
 ) -> None:  # fmt: skip
     """Proximal policy optimisation on the decisions in `order`.
 
     It likes a choice more if that turned out better than it expected, keeps some liking for every
     action in proportion to `curiosity`, and corrects its forecasts for the action that it chose.
+    That pull fades with an action's chance. `neglect` adds one that does not, for each group.
     """
     for count in range(len(order)):
         at = order[count]
@@ -213,16 +217,16 @@ def train(
         ratio, advantage = chances[chosen] / facts[at, PLAYED_CHANCE], lessons[at, ADVANTAGE]
         moved = chances[chosen] / lessons[at, FIRST_CHANCE] - 1
         is_clipped = moved * math.copysign(1.0, advantage) > CLIP
-        push, entropy = 0.0 if is_clipped else advantage * min(ratio, 3.0), 0.0
+        push, entropy, neglected = 0.0 if is_clipped else advantage * min(ratio, 3.0), 0.0, 0.0
         for action in range(actions):
+            neglected += neglect[state + 1 + action]
             entropy -= chances[action] * math.log(chances[action] + 1e-9)
         set_row(layers, STATE_SLOPE, 0.0)
         for action in range(actions):
             chance, taken = chances[action], action == chosen
             pushes[LIKING] = push * (taken - chance)
             pushes[LIKING] -= curiosity * chance * (math.log(chance + 1e-9) + entropy)
-            # That pull fades with the chance. This one does not, so a dropped card is tried again.
-            pushes[LIKING] += curiosity * (1 / actions - chance)
+            pushes[LIKING] += curiosity * (neglect[state + 1 + action] - chance * neglected)
             if taken or abs(pushes[LIKING]) > LEAST_PUSH:
                 for output in range(1, OUTPUTS):
                     error = lessons[at, output] - outputs[action, output]

@@ -31,6 +31,11 @@ _SPREAD, _USUAL_MASS = 0.03, 120.0
 _REACHES, _LONG_GAME = (2.5, 5.0), 22
 """About how many decisions back a surprise changes a choice, and a forecast. Where only the score
 tells, it reaches further in a game in which a seat has more decisions than this."""
+_FAIR_TRIAL, _MEMORY = 0.25, 5.0
+"""A word is pulled up once it is taken less than this share as often as by lot, over about so many
+of the times that the lot would have taken it."""
+_PULL, _PULLING_ROUNDS = 3.0, 100
+"""The pull fades out, since a bot that has some skill is right to shun what it does."""
 _COMMON, _LARGEST = 20, 1000.0
 
 
@@ -40,6 +45,7 @@ class TrainerState(Model, frozen=True):
     inputs: list[str]
     table: bytes
     squares: bytes
+    uses: bytes
 
 
 def first_weights(seed: int, even_score: float) -> bytes:
@@ -60,7 +66,10 @@ class Trainer:
         self._numbers = {name: n for n, name in enumerate((state or bot).inputs)}
         self._table = table_of(bot.weights)
         self._squares = np.zeros(len(self._table), np.float32)
+        self._uses = np.ones(len(self._table))
+        """For the row of an action's word: how often it was lately taken, beside by lot."""
         if state:
+            self._uses = np.frombuffer(state.uses).copy()
             self._table = np.frombuffer(state.table, np.float32).reshape(-1, WIDTH).copy()
             self._squares = np.frombuffer(state.squares, np.float32).copy()
 
@@ -71,7 +80,8 @@ class Trainer:
 
     def state(self) -> TrainerState:
         """What to store."""
-        return TrainerState([*self._numbers], self._table.tobytes(), self._squares.tobytes())
+        arrays = self._table, self._squares, self._uses
+        return TrainerState([*self._numbers], *(each.tobytes() for each in arrays))
 
     def train(
         self, parts: Sequence[Experience], number: int, left: float, progress_weight: float
@@ -97,12 +107,16 @@ class Trainer:
         stretch = 1.0 if progress_weight else max(1.0, float(length) / _LONG_GAME)
         traces = [1 - 1 / (reach * stretch) for reach in _REACHES]
         pace = _STEP * (left + 0.05) * gain**1.5, _CURIOSITY * (left + 0.2) * stretch**0.5
+        chances, neglect = np.zeros((2, len(sizes)))
         for _ in range(_REVIEWS):
-            kernel().review(table, *decisions, *sums, returns, float(progress_weight), *traces)
+            judging = returns, float(progress_weight), *traces
+            kernel().review(table, *decisions, *sums, chances, *judging)
+            if (pull := _PULL * (1 - number / _PULLING_ROUNDS)) > 0:
+                neglect = pull * self._neglect(groups[0], sizes, counts[:, 0], chances)
             if len(advantages := lessons[:, ADVANTAGE]):
                 advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
             order = np.concatenate([dice.permutation(len(lessons)) for _ in range(_PASSES)])
-            kernel().train(table, *descent, *decisions, *sums, pushes, order, *pace)
+            kernel().train(table, *descent, *decisions, *sums, pushes, neglect, order, *pace)
 
     def _admit(self, parts: Sequence[Experience], gain: float) -> None:
         """Give rows to the inputs that are new. Their first weights follow from their names."""
@@ -120,6 +134,7 @@ class Trainer:
         if added := 2 * (len(tables) - 1):
             self._table = np.concatenate(tables)
             self._squares = np.concatenate([self._squares, np.zeros(added, np.float32)])
+            self._uses = np.concatenate([self._uses, np.ones(added)])
 
     def _entries(self, parts: Sequence[Experience]) -> tuple[Array, Array]:
         """The parts' rows as rows of the table. An input that has none counts for nothing."""
@@ -132,6 +147,21 @@ class Trainer:
         rows, amounts = np.concatenate(every), _joined([p.amounts for p in parts], np.float32)
         amounts[rows == BIAS] = 0
         return rows, amounts
+
+    def _neglect(self, rows: Array, sizes: Array, actions: Array, chances: Array) -> Array:
+        """For each group, the pull towards an action with a word that the bot always shuns.
+
+        Without it the bot drops a card before it has learned to use it, and never finds out.
+        """
+        is_word = np.zeros(len(self._table), bool)
+        is_word[FIRST_INPUT::2] = [name.startswith("action=") for name in self._numbers]
+        entries = np.flatnonzero(is_word[rows])
+        words, groups = rows[entries], np.searchsorted(np.cumsum(sizes), entries, "right")
+        by_lot, neglect = np.repeat(1 / actions, actions + 1), np.zeros(len(sizes))
+        taken, due = (np.bincount(words, each[groups], len(is_word)) for each in (chances, by_lot))
+        self._uses += (taken - self._uses * due) / (due + _MEMORY)
+        np.maximum.at(neglect, groups, 1 - self._uses[words] / _FAIR_TRIAL)
+        return neglect * by_lot
 
 
 def _gain(amounts: Array, sizes: Array, states: Array) -> float:
