@@ -1,4 +1,4 @@
-"""Whether a playtest with no options names planted imbalances, beside "win rate when played".
+"""Whether a playtest of half a minute names planted imbalances, beside "win rate when played".
 
 Arguments, if any, pick the cases whose titles contain them.
 """
@@ -152,7 +152,7 @@ def main(*wanted: str) -> None:
         ranking, offered = by_win_rate(case)
         with tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "runs.db")
-            report = kibitz.playtest(case.source, settings=case.settings, db=db)
+            report = kibitz.playtest(case.source, settings=case.settings, minutes=0.5, db=db)
             moved = shift(case, offered, db)
         flagged = {f.subject: f.kind for f in report.findings if f.kind.endswith("powered")}
         found = any(flagged.get(tag) == case.kind for tag in case.tags)

@@ -119,6 +119,7 @@ def test_a_default_playtest_reports_skilled_play_and_what_only_that_reaches(game
     )
     report = kibitz.playtest(game("learnable:Climb"), workers=1)
     assert report.player.name == "learned" and report.seats[0].win_rate > 0.9
+    assert report.player.beats_random
     assert [stage.title for stage in report.stages[:2]] == ["learned play", "random play"]
     assert report.stages[1].seats[0].win_rate < 0.01 and report.findings == []
     assert "Kibitz trained a bot on 1,500 games" in kibitz.report(1).read_text("utf-8")

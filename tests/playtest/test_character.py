@@ -4,7 +4,7 @@ import pytest
 
 import kibitz
 from kibitz.jobs.playtest.character import character_of
-from kibitz.jobs.playtest.contests import FIRST, SimpleStrategy
+from kibitz.jobs.playtest.contests import FIRST, Contest, SimpleStrategy, remarks_on_skill
 from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
 from kibitz.jobs.playtest.findings import unbalanced_tags
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
@@ -94,3 +94,12 @@ def test_a_finding_says_where_another_bot_differs():
     (finding,) = unbalanced_tags(Evidence(None, Feasibility(), 0.95, [], [weak, strong]))
     assert "In mcts play it is worth 20.0 points" in finding.message
     assert "In random play it is in line instead" in finding.message
+
+
+@pytest.mark.parametrize(("practice_pays", "said"), [(True, "matters"), (False, "seems not to")])
+def test_skill_matters_if_practice_pays_where_a_short_search_does_not(practice_pays, said):
+    never = Estimate(500, 0.0, 0.0, 0.01)
+    (remark,) = remarks_on_skill(
+        [Contest("mcts:sims=10", None, never, None)], [], never, practice_pays
+    )
+    assert remark.startswith(f"Skill {said}")

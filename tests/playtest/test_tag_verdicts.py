@@ -386,3 +386,10 @@ def test_two_studies_share_one_risk():
     rows = {f"card:{tag}": Row() for tag in "ABCDEFG"}
     verdicts = [judge("", sums, rows, {}, [], 0.95, studies).tags[0].verdict for studies in (1, 2)]
     assert verdicts == [OVER, "unsure"]
+
+
+def test_a_search_that_never_wins_either_is_not_asked_what_tags_are_worth(game, monkeypatch):
+    monkeypatch.setattr("kibitz.jobs.playtest.phases._FEWEST_BAN_GAMES", 1)
+    report = kibitz.playtest(game("planted:Crawl"), minutes=0.1, settings={"floors": 60, "life": 3})
+    assert any("mcts" in stage.title for stage in report.stages)
+    assert report.effects == [] and any("--bot learned" in note for note in report.notes)

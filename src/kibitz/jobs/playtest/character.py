@@ -44,7 +44,7 @@ def character_of(evidence: Evidence, seconds_an_action: float) -> Character | No
     def share(samples: Moments | None) -> Estimate | None:
         return share_estimate(samples, confidence) if samples else None
 
-    confidence, traced = evidence.confidence, evidence.traced
+    confidence, traced, player = evidence.confidence, evidence.traced, evidence.player
     ladder, strategies = (
         [contest for each in played if (contest := contest_of(each, confidence))]
         for played in (evidence.ladder, evidence.strategies)
@@ -76,7 +76,7 @@ def character_of(evidence: Evidence, seconds_an_action: float) -> Character | No
     random = share(evidence.judged[0].totals.figures.get(("score", 0)))
     duration = f"{60 * minutes:.0f} seconds" if minutes < 1.5 else f"{minutes:,.0f} minutes"
     character.remarks[:] = [
-        *remarks_on_skill(ladder, strategies, random),
+        *remarks_on_skill(ladder, strategies, random, bool(player and player.beats_random)),
         *_remarks_on_play(character, openings, confidence),
         f"People would take about {duration} for a game, at {seconds_an_action:g} seconds an "
         f"action and with as many actions as in {finished[-1].lineup.title}.",

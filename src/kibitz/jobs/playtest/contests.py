@@ -84,7 +84,7 @@ def lead_over(contest: Contest, alone: Estimate | None) -> tuple[float, float]:
 
 
 def remarks_on_skill(
-    ladder: list[Contest], strategies: list[Contest], random: Estimate | None
+    ladder: list[Contest], strategies: list[Contest], random: Estimate | None, practice_pays: bool
 ) -> Iterator[str]:
     """The last of the `strategies` is the best of the others, on fresh seeds against a search."""
     if not (searches := [contest for contest in ladder if contest.bot.startswith("mcts")]):
@@ -93,6 +93,8 @@ def remarks_on_skill(
     results = ", and ".join(map(str, searches))
     if any(low > 0 for low, _ in leads):
         yield f"Skill matters, since thinking harder scores more: {results}."
+    elif practice_pays:
+        yield "Skill matters, since the bot that has practised beats random play."
     elif all(high < CLEAR_LEAD for _, high in leads):
         yield f"Skill seems not to matter, so look for choices that luck outweighs: {results}."
     else:

@@ -195,6 +195,8 @@ def weigh_tags_with_skill(
     random = share_estimate(baseline.played.totals.figures["score", 0], 0.95)
     if last and last.bot == "greedy" and lead_over(last, random)[0] > 0:
         bot, speed = "greedy", max(speed, ladder[-1].speed)
+    elif baseline.feasible.same_result and check_tags(search).same_result:
+        return None
     bot, speed = runner.decide("skilled bot", lambda: (bot, speed), tuple[str, float])
     effects = first.effects().tags if first else []
     flagged: list[Ban] = [(effect.tag,) for effect in effects if effect.verdict in FLAGGED]

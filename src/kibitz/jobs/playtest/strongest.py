@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kibitz.game.wording import counted
-from kibitz.jobs.playtest.contests import Contest
+from kibitz.jobs.playtest.contests import Contest, lead_over
 from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.learning.curve import Point
 from kibitz.simulate.learning.habits import Habits
@@ -28,6 +28,12 @@ class Player:
     """In a game of one side, the learned bot's score."""
     habits: Habits
     remarks: list[str]
+
+    @property
+    def beats_random(self) -> bool:
+        """Whether the learned bot surely does."""
+        contests = [each for each in self.contests if each.bot == "random"]
+        return any(lead_over(each, self.learned_alone)[1] < 0 for each in contests)
 
 
 def remarks_on(player: Player) -> Iterator[str]:
