@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-cluster test-windows lint lint-js bench
 
 demo: $(UV)
-	$(UV) run --locked kibitz playtest duel
+	$(UV) run --locked kibitz playtest duel --minutes 1
 
 test: $(UV)
 	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/windows --ignore $(CLUSTER)
