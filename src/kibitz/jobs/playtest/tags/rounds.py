@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from kibitz.game.data import Model
 from kibitz.jobs.playtest.tags.costs import Row
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effect, Effects
+from kibitz.jobs.playtest.tags.holders import Holders
 from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Sums, by_group
 
 Ban = tuple[str, ...]
@@ -84,7 +85,7 @@ class Screen:
 
 
 def weigh_bans(
-    screen: Screen, suspects: Sequence[Ban], so_far: Effects, games: float
+    screen: Screen, suspects: Sequence[Ban], so_far: Effects, holders: Holders, games: float
 ) -> dict[Ban, float]:
     """Each ban's part of the next round. `games` is about how many the study has in all.
 
@@ -107,6 +108,12 @@ def weigh_bans(
     # What is fair must be known about as well as a suspect's own worth.
     for_peers = max(1.3, 0.7 * sum(special.values()))
     weights: dict[Ban, float] = {(tag,): for_peers / len(peers) for tag in peers}
+    for tag in doubtful:  # a role's own tags are few, so what is usual for them is the less sure
+        alike = [each for each in peers if each != tag and holders.get(each) == holders.get(tag)]
+        if 0 < len(alike) < len(peers) - 1 and (own := effects.get(tag)) and own.excess:
+            moved = special[tag,] * (1 - (own.effect.reach / own.excess.reach) ** 2)
+            special[tag,] -= moved
+            weights |= {(each,): weights[each,] + moved / len(alike) for each in alike}
     return weights | {ban: weight + weights.get(ban, 0) for ban, weight in special.items()}
 
 

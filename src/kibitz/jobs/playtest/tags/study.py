@@ -155,7 +155,7 @@ class Study:
         if games < ROOM_FOR_PEERS:
             tags = [tag for tag in tags if any(tag in ban for ban in self._suspects)] or tags
         screen = rounds.Screen(self.sums, tags, self.rows)
-        weights = rounds.weigh_bans(screen, self._suspects, self.effects(), games)
+        weights = rounds.weigh_bans(screen, self._suspects, self.effects(), self._holders, games)
         return rounds.round_of_bans(weights, {tag: self._rate(tag) for tag in tags}, max_actions)
 
     def _rate(self, tag: str) -> float:
