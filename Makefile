@@ -8,13 +8,17 @@ CLUSTER := tests/runs/test_many_machines.py
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-cluster test-windows lint lint-js bench
+.PHONY: demo test test-engines test-cluster test-windows lint lint-js bench
 
 demo: $(UV)
 	$(UV) run --locked kibitz playtest duel --minutes 1
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/windows --ignore $(CLUSTER)
+	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/engines --ignore tests/windows --ignore $(CLUSTER)
+
+# These start Godot, .NET and Node.js.
+test-engines: $(UV)
+	$(RUN) pytest --numprocesses 2 --dist loadfile tests/engines
 
 # These start PostgreSQL, Dask and network namespaces.
 test-cluster: $(UV)
