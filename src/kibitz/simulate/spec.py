@@ -15,7 +15,7 @@ from kibitz.backends import backend_of
 from kibitz.backends.engine.reply_limit import REPLY_LIMIT
 from kibitz.backends.kernels import interpret
 from kibitz.backends.loading import USERS_LOADING, GameSource, changed_numbers, load_game
-from kibitz.formats.deals import DealLine, read_deals
+from kibitz.formats.deals import DealLine, deals_digest, read_deals
 from kibitz.game.contract import Game, defines
 from kibitz.game.copying import deep_copy
 from kibitz.game.data import Model, replace
@@ -63,6 +63,10 @@ class GameSpec(Model, frozen=True):
             actions or MAX_ACTIONS,
             seconds or HANG_SECONDS,
         )
+
+    def digest_of_deals(self) -> str | None:
+        """A digest of what its deals file now holds, if it has one."""
+        return self.deals and deals_digest(read_deals(self.deals))
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         """The spec with more rule numbers changed."""

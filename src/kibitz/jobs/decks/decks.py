@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource
-from kibitz.formats.deals import deals_digest, read_deals
 from kibitz.game.data import from_data, to_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
@@ -98,7 +97,7 @@ def decks(
         options: dict[str, Any] = {"fields": fields, "table": table, "size": size, "copies": copies}
         options |= {"bot": lineup.who, "rounds": rounds, "minutes": minutes, "games": games}
         options |= {"seed": seed, "max_actions": spec.max_actions}
-        options["deals"] = spec.deals and deals_digest(read_deals(spec.deals))
+        options["deals"] = spec.digest_of_deals()
         if not (learns := bot == LEARNED and LEARNED not in run.info.personalities):
             lineup = Lineup(cache.with_learned(run, spec, lineup.players), lineup.names)
             options["contents of the bot"] = run.prepare(DeckGames(spec, lineup, 0).prepare)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from kibitz.backends.python.helpers import is_built_in
 from kibitz.bots.builtin import BOTS
-from kibitz.formats.deals import deals_digest, read_deals
 from kibitz.game.data import Model, from_data, replace, to_data
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
@@ -232,7 +231,7 @@ def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: flo
         raise InputError("Bots play whole games and testers branch. Give only one kind.")
     given = given | {name: [*map(name_of, own)] or None for name, own in code.items()}
     given |= {name: shared.get(name) for name in ("max_actions", "hang_seconds")}
-    given["deals"] = run.spec.deals and deals_digest(read_deals(run.spec.deals))
+    given["deals"] = run.spec.digest_of_deals()
     given = _completed(run, {name: value for name, value in given.items() if value is not None})
     options = from_data(given, PlaytestOptions)
     spec = replace(run.spec, max_actions=options.max_actions, hang_seconds=options.hang_seconds)

@@ -8,7 +8,6 @@ from typing import Any, Unpack
 
 from kibitz.backends.loading import GameSource
 from kibitz.formats.bot_files import SUFFIX, BotFile, bot_output
-from kibitz.formats.deals import deals_digest, read_deals
 from kibitz.game.data import from_data, to_data
 from kibitz.game.errors import STOPPED, require_confidence, require_positive
 from kibitz.game.rng import seed_for
@@ -90,7 +89,7 @@ def learn(
         options = {
             "seed": seed,
             "max_actions": spec.max_actions,
-            "deals": spec.deals and deals_digest(read_deals(spec.deals)),
+            "deals": spec.digest_of_deals(),
         }
         if old := run.resumed(options | {key: value for key, value in given.items() if value}):
             given = {key: old.plan["options"][key] for key in given}

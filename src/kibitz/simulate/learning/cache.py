@@ -11,7 +11,6 @@ from typing import Any
 
 from kibitz.backends.loading import GameSource, is_bundled
 from kibitz.formats.bot_files import SUFFIX, VERSION, BotFile, read_bot
-from kibitz.formats.deals import deals_digest, read_deals
 from kibitz.formats.output_files import cache_folder, write_whole
 from kibitz.game.errors import InputError
 from kibitz.simulate.run import Run, open_run
@@ -93,7 +92,7 @@ def _options_of(bot: Any) -> str | None:
 
 
 def _these_rules(run: Run, spec: GameSpec) -> str:
-    deals = spec.deals and deals_digest(read_deals(spec.deals))
+    deals = spec.digest_of_deals()
     return _digest(VERSION, run.info.name, run.info.digest, sorted(run.info.numbers.items()), deals)
 
 
