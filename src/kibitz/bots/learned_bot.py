@@ -50,6 +50,8 @@ class LearnedBot(Searcher):
             raise InputError("A learned bot is FILE.bot, and with a search FILE.bot:sims=100.")
         self._model, self._met = model_in(self.model), Counter[tuple[float, ...]]()
         self._kernels: Kernels | None = None
+        self.forecast = 0.0
+        """The score that it expected at its last choice."""
 
     def admit(self, game: Game[Any, Any]) -> None:
         self._model.require_for(game)
@@ -84,6 +86,7 @@ class LearnedBot(Searcher):
         if model.sure_win is not None:
             chosen = model.sure_win
             likings[chosen], scores[chosen] = math.inf, 1.0
+        self.forecast = scores[chosen]
         if not question.explain:
             return Decision(actions[chosen])
         reasons, order = (

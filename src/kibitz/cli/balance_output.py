@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kibitz.cli import output
-from kibitz.cli.summary import flags, print_goals, signed
+from kibitz.cli.summary import flags, print_goals
 from kibitz.game.wording import counted, finding_title
 from kibitz.jobs.balance import balance, restrict
 from kibitz.stats import Estimate
@@ -29,7 +29,7 @@ def _change(change: "Change") -> list[str]:
     figures = change.before, change.after
     if change.share:
         span = Estimate(0, change.change, change.low, change.high)
-        return [change.figure, change.bot, *(f"{each:.1%}" for each in figures), signed(span)]
+        return [change.figure, change.bot, *(f"{each:.1%}" for each in figures), output.signed(span)]
     moved = f"{change.change:+.3g} ±{(change.high - change.low) / 2:.2g}"
     return [change.figure, change.bot, *(f"{each:.4g}" for each in figures), moved]
 

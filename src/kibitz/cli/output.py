@@ -20,6 +20,7 @@ from kibitz.game.wording import counted, finding_title
 
 if TYPE_CHECKING:
     from kibitz import CheckReport, Finding, Replay
+    from kibitz.stats import Estimate
 
 console = Console(markup=False, highlight=False, emoji=False)
 
@@ -173,3 +174,8 @@ def print_replay(result: "Replay", file: str, game: str | None) -> None:
     arguments = repr(Path(file).as_posix()) + (f", game={game!r}" if game else "")
     test = f"def test_{result.error.kind}(): kibitz.replay({arguments}).assert_fixed()"
     verbatim(test, "cyan", indent=2)
+
+
+def signed(estimate: "Estimate | None") -> str:
+    """Points for a table, such as "+8.1 ±2.1"."""
+    return f"{100 * estimate.mean:+5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""

@@ -7,26 +7,15 @@ from pathlib import Path
 from kibitz.backends.loading import is_bundled
 from kibitz.cli import output
 from kibitz.cli.bot_output import print_habits
+from kibitz.cli.tier_list import print_tier_list
 from kibitz.game.wording import counted
 from kibitz.jobs.playtest.figures import StageFigures
-from kibitz.jobs.playtest.findings import VERDICT_WORDS
 from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.report import Playtest
-from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects
-from kibitz.jobs.playtest.tags.measures import AGAINST_BEGINNERS, NEEDS_SKILL
-from kibitz.stats import Estimate
+from kibitz.jobs.playtest.tags.effects import FLAGGED
 
 _MOST_ROWS, _MOST_ALIKE = 24, 6
-_WORTH = (
-    "Worth is the points that a player loses when it may not use the tag. Beyond usual is how much "
-    "more that is than for others of its cost."
-)
-_REASONS = {
-    None: "not enough evidence",
-    NEEDS_SKILL: "needs skill",
-    AGAINST_BEGINNERS: "strong only against beginners",
-}
 _COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
 
 
@@ -43,8 +32,7 @@ def print_playtest(report: Playtest, game: str) -> None:
         if report.player:
             output.line(f"\n{' '.join(report.player.remarks)}")
         _print_side_by_side("", stages, [*map(_figures, stages)])
-        for study in report.effects[:1]:
-            _print_worths(study, min(stages, key=lambda stage: stage.number))
+        print_tier_list(report.effects, stages[0])
         _print_tags(stages, {each.tag for study in report.effects[:1] for each in study.tags})
         if report.player and report.player.name == "learned":
             print_habits(report.player.habits)
@@ -60,11 +48,6 @@ def print_playtest(report: Playtest, game: str) -> None:
     here = database.is_relative_to(Path.cwd())
     shown = database.relative_to(Path.cwd()) if here else report.database
     output.line(f"Saved as run {report.run} in {shown}.", "dim")
-
-
-def signed(estimate: Estimate | None) -> str:
-    """Points for a table, such as "+8.1 ±2.1"."""
-    return f"{100 * estimate.mean:+5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""
 
 
 def flags(flag: str, settings: Mapping[str, object]) -> list[str]:
@@ -158,23 +141,6 @@ def _print_side_by_side(
             names[_MOST_ROWS:] = [f"and {len(names) - _MOST_ROWS} more in --json"]
         rows += [[name, *(own.get(name, "") for own in cells)] for name in names]
     output.print_table([heading, *(output.text(stage.title).plain for stage in stages)], rows)
-
-
-def _print_worths(study: Effects, stage: StageFigures) -> None:
-    rows = []
-    for each in study.tags:
-        cost = f"{each.cost:g}" if isinstance(each.cost, float) else each.cost or ""
-        seen = stage.tags.get(each.tag)
-        offered = f"{seen.games_offered / stage.games:4.0%}" if seen else ""
-        unsure = _REASONS.get(each.reason, "cannot be told")
-        verdict = VERDICT_WORDS.get(each.verdict, unsure)
-        rows.append([each.tag, cost, offered, signed(each.effect), signed(each.excess), verdict])
-    if len(rows) > _MOST_ROWS + 1:
-        half = _MOST_ROWS // 2
-        rows[half:-half] = [[f"{len(rows) - _MOST_ROWS} more in --json", *[""] * 5]]
-    output.line(f"What each tag is worth in {study.bot} play", "bold")
-    output.line(_WORTH, "dim")
-    output.print_table(["", "Cost", "Offered", "Worth", "Beyond usual", "Verdict"], rows)
 
 
 def _print_tags(stages: list[StageFigures], weighed: set[str]) -> None:

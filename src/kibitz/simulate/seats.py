@@ -5,6 +5,7 @@ from typing import Any
 
 from kibitz.bots.bot import Bot
 from kibitz.bots.builtin import RandomBot
+from kibitz.bots.learned_bot import LearnedBot
 from kibitz.bots.searcher import CompiledMismatchError
 from kibitz.formats.replays import Step
 from kibitz.game.contract import Game, defines
@@ -60,6 +61,11 @@ class BotSeats:
     def with_streams(self, chance: RandomSeats) -> "BotSeats":
         """The same bots, drawing from other streams."""
         return BotSeats(self._loaded, self._game, self._bots, chance)
+
+    def forecast(self, seat: int) -> float:
+        """The score that the seat's bot expected at its last choice, or 0 if it cannot tell."""
+        bot = self._bots[seat]
+        return bot.forecast if isinstance(bot, LearnedBot) else 0.0
 
     @property
     def blind_moves(self) -> int:

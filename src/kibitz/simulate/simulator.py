@@ -1,6 +1,7 @@
 """In a worker: plays one root game at a time, interpreted, with any lineup."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
 import hashlib
@@ -149,15 +150,25 @@ class Simulator:
             del rules.readings[readings:]
         return record
 
+    def starting_from(self, line: DealLine) -> "Simulator":
+        """The same simulator, but with this deal and its rule numbers in every game."""
+        other = copy.copy(self)
+        other.deals, other.varies = [line], bool(line.settings)
+        return other
+
+    def line_for(self, number: int) -> DealLine:
+        """What a root game starts from."""
+        return self.deals[number % len(self.deals)]
+
     def loaded_for(self, number: int) -> LoadedGame:
         """The game, with the rule numbers that come with this root game's deal."""
-        return self.loaded.variant(self.deals[number % len(self.deals)].settings)
+        return self.loaded.variant(self.line_for(number).settings)
 
     def first_state(self, number: int, rules: Slots, chance: Rng) -> Any:
         """A root game's first state. The rules take on its deal's rule numbers."""
         if self.varies and type(rules.game) is rules.game.__class__:  # a tracer has them already
             loop.switch_game(rules, self.loaded_for(number).game)
-        return loop.first_state(rules, chance, self.deals[number % len(self.deals)].deal)
+        return loop.first_state(rules, chance, self.line_for(number).deal)
 
     def seated(self, number: int, players: Sequence[int] = ()) -> list[Any]:
         """A new bot or tester for each seat: the lineup's for this game, or else these players."""
@@ -173,7 +184,7 @@ class Simulator:
 
     def script(self, number: int, steps: list[Step]) -> Script:
         """The script of a root game with these steps."""
-        return script_of(self.spec, self.deals, self.first_seed, number, steps)
+        return script_of(self.spec, [self.line_for(number)], self.first_seed, number, steps)
 
     def note_fault(
         self, totals: Totals, number: int, fault: Fault, history: loop.History, imagined: list[Step]

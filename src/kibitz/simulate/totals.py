@@ -25,6 +25,13 @@ class Trace(Model, frozen=True):
     game: int = 0
 
 
+class LotRows(Model, frozen=True):
+    """The lots of some games, as `simulate/lots/rows.py` packs them."""
+
+    tags: list[str]
+    packed: bytes
+
+
 class _Stored(Model, frozen=True, omit_defaults=True):
     """A batch's data. Keys are JSON, and sums are text, as they outgrow a database's numbers."""
 
@@ -34,6 +41,7 @@ class _Stored(Model, frozen=True, omit_defaults=True):
     examples: dict[str, list[tuple[int, Fault]]]
     suspects: list[tuple[int, Script]]
     traces: list[Trace] = []
+    lots: list[LotRows] = []
 
 
 @dataclass
@@ -49,6 +57,7 @@ class Totals:
     suspects: list[tuple[int, Script]] = field(default_factory=list)
     """The first games that did not come out the same twice, as (game, script)."""
     traces: list[Trace] = field(default_factory=list)
+    lots: list[LotRows] = field(default_factory=list)
     results: list[tuple[int, str, str]] = field(default_factory=list)
     """Rows of (game, name, JSON text). They are stored in a table of their own."""
     lanes: int = 0
@@ -77,6 +86,7 @@ class Totals:
             self.examples[cause] = _first(self.examples.get(cause, []) + examples)
         self.suspects = _first(self.suspects + other.suspects)
         self.traces += other.traces
+        self.lots += other.lots
         self.results += other.results
         if len(self.figures) > size:
             self._limit_labels()
@@ -101,9 +111,8 @@ class Totals:
         sums = {key: f"{m.count} {m.total} {m.squares}" for key, m in self.figures.items()}
         parts: Any = self.counts, sums, self.extremes
         counts, figures, extremes = ({json.dumps(k): v for k, v in p.items()} for p in parts)
-        return to_data(
-            _Stored(counts, figures, extremes, self.examples, self.suspects, self.traces)
-        )
+        lists = self.suspects, self.traces, self.lots
+        return to_data(_Stored(counts, figures, extremes, self.examples, *lists))
 
     @classmethod
     def load(cls, data: Any) -> Self:
@@ -112,7 +121,8 @@ class Totals:
         parts: Any = own.counts, own.figures, own.extremes
         counts, sums, extremes = ({tuple(json.loads(k)): v for k, v in p.items()} for p in parts)
         figures = {key: Moments(*map(int, text.split())) for key, text in sums.items()}
-        return cls(Counter(counts), figures, extremes, own.examples, own.suspects, own.traces)
+        lists = own.suspects, own.traces, own.lots
+        return cls(Counter(counts), figures, extremes, own.examples, *lists)
 
 
 def _first(examples: list[tuple[int, Any]]) -> list[tuple[int, Any]]:

@@ -12,7 +12,7 @@ from kibitz.game.data import from_data, to_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
 from kibitz.game.wording import counted
-from kibitz.jobs.decks.deck_fields import DeckFields, read_fields
+from kibitz.simulate.lots.deck_fields import DeckFields, read_fields
 from kibitz.jobs.decks.pairings import DeckGames, Referee, with_decks
 from kibitz.jobs.decks.search import Search, random_pairings
 from kibitz.simulate.bot_loading import BotSource

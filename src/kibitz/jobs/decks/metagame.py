@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from kibitz.jobs.decks.deck_fields import Cards
+from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.jobs.decks.pairings import Outcome, Pairing
 from kibitz.stats import Estimate, Moments, share_estimate
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kibitz.jobs.decks.deck_fields import Cards
+from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.jobs.decks.pairings import Outcome
 
 Array = np.ndarray[Any, Any]

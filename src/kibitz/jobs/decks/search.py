@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kibitz.game.rng import seed_for
-from kibitz.jobs.decks.deck_fields import Cards, DeckFields
+from kibitz.simulate.lots.deck_fields import Cards, DeckFields
 from kibitz.jobs.decks.metagame import Matchups
 from kibitz.jobs.decks.oracle import Oracle
 from kibitz.jobs.decks.pairings import Pairing, Referee

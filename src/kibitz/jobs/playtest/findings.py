@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterable, Iterator
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.advantages import advantages
 from kibitz.jobs.playtest.evidence import Evidence
+from kibitz.jobs.playtest.tags.costs import Tables
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects
+from kibitz.jobs.playtest.tags.fixes import advice_on
+from kibitz.jobs.playtest.tags.tier_list import VERDICT_WORDS
 from kibitz.stats import Estimate
 
-VERDICT_WORDS = {"overpowered": "too strong", "underpowered": "too weak", "in line": "in line"}
-
+_WHAT_IS_WORTH = {"played": "it", "picked": "taking it", "built": "having it in the deck"}
 _TOO_VAGUE = 0.25
 """A worth whose interval reaches this far is not worth quoting."""
 _FEWEST_GAMES, _SURE_OF_COVERAGE = 30, 1000
@@ -36,7 +38,7 @@ def unbalanced_tags(evidence: Evidence) -> Iterator[Finding]:
                 if effect.verdict == kind:
                     first_seen.setdefault(effect.tag, (effect, study))
         for tag, (effect, study) in first_seen.items():
-            problem, games, fix = _explain(effect, study)
+            problem, games, fix = _explain(effect, study, evidence.facts.tables)
             sure = f"That rests on {games:,} games, so it is unlikely to be luck."
             others = [other for other in evidence.effects if other is not study]
             opinions = [words for other in others for words in _second_opinion(effect, other)]
@@ -44,17 +46,19 @@ def unbalanced_tags(evidence: Evidence) -> Iterator[Finding]:
             yield Finding(kind=kind, severity="warning", subject=tag, message=message)
 
 
-def _explain(effect: Effect, study: Effects) -> tuple[str, int, str]:
+def _explain(effect: Effect, study: Effects, tables: Tables) -> tuple[str, int, str]:
     """What is wrong with a tag, how many games show that, and what to do."""
     tag, setting = effect.tag, f"In {study.bot} play"
     for pair in (pair for pair in study.pairs if pair.is_flagged and tag in pair.tags):
-        other, alone = pair.tags[1 - pair.tags.index(tag)], pair.alone[pair.tags.index(tag)]
+        other = " and ".join(each for each in pair.tags if each != tag)
         if pair.verdict == "combination":
             problem = (
-                f"{tag} is too strong together with {other}. {setting} the two are worth "
-                f"{points(pair.synergy)} more together than apart."
+                f"{tag} is too strong together with {other}. {setting} the "
+                f"{'three' if pair.tags[2:] else 'two'} are worth {points(pair.synergy)} more "
+                "together than apart."
             )
             return problem, pair.synergy.games, "Weaken what they do together, or make it rarer."
+        alone = pair.alone[pair.tags.index(tag)]
         problem = (
             f"{tag} is too strong, and {other} hides that by standing in for it. {setting} it is "
             f"worth {points(alone)} to a player without {other}."
@@ -63,18 +67,16 @@ def _explain(effect: Effect, study: Effects) -> tuple[str, int, str]:
     cost = f"{effect.cost:g}" if isinstance(effect.cost, float) else effect.cost
     peers = "in its group" if cost is None else f"for {effect.cost_column} {cost}"
     problem = (
-        f"{tag} is {VERDICT_WORDS[effect.verdict]}. {setting} it is worth {points(effect.effect)}, "
-        f"where {100 * (effect.usual or 0):.1f} is usual {peers}."
+        f"{tag} is {VERDICT_WORDS[effect.verdict]}. {setting} {_WHAT_IS_WORTH[effect.way]} is "
+        f"worth {points(effect.effect)}, where {100 * (effect.usual or 0):.1f} is usual {peers}."
     )
-    fix, move = ("Weaken", "raise") if effect.verdict == "overpowered" else ("Strengthen", "lower")
-    or_cost = f", or {move} its {effect.cost_column}" if isinstance(effect.cost, float) else ""
-    return problem, effect.effect.games, f"{fix} it{or_cost}, and playtest again."
+    return problem, effect.effect.games, advice_on(effect, study, tables)
 
 
 def _second_opinion(effect: Effect, study: Effects) -> Iterator[str]:
     """What other bots make of a flagged tag."""
     for other in study.tags:
-        if other.tag == effect.tag and other.effect.reach < _TOO_VAGUE:
+        if (other.tag, other.way) == (effect.tag, effect.way) and other.effect.reach < _TOO_VAGUE:
             worth, setting = f"it is worth {points(other.effect)}", f"{study.bot} play"
             gap = abs(other.effect.mean - effect.effect.mean)
             if other.verdict == effect.verdict:

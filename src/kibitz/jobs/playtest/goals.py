@@ -166,8 +166,6 @@ def _span(figure: Estimate) -> tuple[float, float]:
 
 
 def _tag_targets(report: "Playtest", too_strong: bool) -> Iterator[Target]:
-    margin = effects.MATTERS
-    limits = (-math.inf, margin) if too_strong else (-margin, math.inf)
     if not report.effects:
         if any(tag.offered for stage in report.stages for tag in stage.tags.values()):
             yield Target("the tags, which were not weighed")
@@ -177,7 +175,8 @@ def _tag_targets(report: "Playtest", too_strong: bool) -> Iterator[Target]:
     for each in report.effects[0].tags:
         if excess := each.excess:
             name = f"the worth of {each.tag} beyond the usual"
-            yield Target(name, excess.mean, excess.reach, *limits, True, margin, each.tag)
+            limits = (-math.inf, each.limit) if too_strong else (-each.limit, math.inf)
+            yield Target(name, excess.mean, excess.reach, *limits, True, each.limit, each.tag)
         else:
             yield Target(f"{each.tag}, since {each.reason or 'it needs more games'}", tag=each.tag)
 

@@ -8,10 +8,9 @@ from kibitz.formats.deals import read_deals
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.findings import unseen_tags
-from kibitz.jobs.playtest.phases import FEWEST_IN_GROUP
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, SKILLED_SECONDS, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effects
-from kibitz.jobs.playtest.tags.measures import NO_PEERS
+from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS
 from kibitz.simulate.root_games import FLAT_OBSERVED
 from kibitz.simulate.seats import note_on_blind_moves
 

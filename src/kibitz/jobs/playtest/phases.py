@@ -1,5 +1,6 @@
 """The phases of a playtest. Each takes what it needs, and returns what it found or None."""
 
+import contextlib
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -9,16 +10,18 @@ from kibitz.game.data import replace
 from kibitz.jobs.playtest import combo_search
 from kibitz.jobs.playtest.contests import FIRST, LAST, SimpleStrategy, contest_of, lead_over
 from kibitz.jobs.playtest.evidence import Feasibility
-from kibitz.jobs.playtest.player import learn_player
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Phase, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects, overruled
-from kibitz.jobs.playtest.tags.measures import group_of
+from kibitz.jobs.playtest.tags.holders import find_holders
+from kibitz.jobs.playtest.tags.lot_study import LotStudy
+from kibitz.jobs.playtest.tags.measures import with_peers
 from kibitz.jobs.playtest.tags.rounds import Ban
 from kibitz.jobs.playtest.tags.study import Study
 from kibitz.jobs.playtest.traces import TracedGames
+from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.games import Games
-from kibitz.simulate.learning.curve import Learned
 from kibitz.simulate.lineup import RANDOM, Branching, Lineup
+from kibitz.simulate.lots.ways import Ways, find_ways
 from kibitz.simulate.options import FOUND
 from kibitz.simulate.run import UNLIMITED, Played
 from kibitz.simulate.secrets import find_secrets
@@ -36,11 +39,11 @@ STUDY = Phase(30, "study", 1.0)
 SKILLED_STUDY = Phase(40, "skilled study", 1.0)
 NUMBERS_A_PLAYTEST = 50
 
-FEWEST_IN_GROUP = 3
 _FEWEST_BAN_GAMES, _WANTED_BAN_GAMES = 300, 6000
 _FEWEST_TRACED, _TRACED_IF_COUNTED, _TRACED_IF_TIMED = 30, 150, 4000
 _FEWEST_SEARCH_GAMES, _WANTED_SEARCH_GAMES, _MOST_CONTEST_GAMES = 8, 300, 600
 _SIMS = (1000, 500, 200, 100, 50, 20, 10)
+_FINEST = 0.01
 _HOPELESS, _MOSTLY_BROKEN, _WORTH_USING = 0.05, 0.2, 0.04
 
 
@@ -112,9 +115,33 @@ def find_combos(runner: Runner, baseline: Baseline) -> None:
             combo_search.search_for_combos(runner, baseline.played, _whole_games(runner), phase)
 
 
-def weigh_tags(runner: Runner, baseline: Baseline) -> Study | None:
-    """Games with tags banned, played by the baseline's bots."""
+def find_ways_to_cards(runner: Runner, baseline: Baseline) -> Ways | None:
+    """How players come by their cards, if a skilled bot is to weigh those by lot."""
+    offered = [tag for tag, how, _ in baseline.played.totals.counted("tag") if how == "offered"]
+    has_cards = runner.info.has_tags and with_peers([*offered, *runner.facts.catalog])
+    is_named = {*runner.options.bots} - {"random"}
+    if not (runner.options.balance and has_cards and baseline.can_learn):
+        return None
+
+    def find() -> Ways:
+        with contextlib.suppress(WorkerLostError):  # the games will show why
+            return Ways() if runner.stopped else runner.run.worker.call(find_ways, runner.spec)
+        return Ways()
+
+    ways = runner.decide("ways", find, Ways) if is_named or runner.options.skilled_seconds else None
+    return None if is_named and ways == Ways() else ways
+
+
+def weigh_tags(runner: Runner, baseline: Baseline, ways: Ways | None) -> Study | LotStudy | None:
+    """An experiment by the baseline's bots: lots for skilled ones that get cards, or else bans."""
     feasible, most = baseline.feasible, BAN_GAMES_A_GAME * (runner.options.games or UNLIMITED)
+    if ways and runner.options.bots:
+        totals, seconds = baseline.played.totals, runner.seconds(STUDY)
+        scores = totals.figures.get(("score", 0)) if runner.facts.side_count == 1 else None
+        holders = find_holders(runner, baseline.played, most, seconds)
+        lots = LotStudy(runner, runner.lineup, ways, holders)
+        lots.usual = share_estimate(scores, 0.95) if scores else None
+        return lots.play(most, seconds, _FINEST)
     if not feasible.tags or feasible.same_result:
         return None
     seconds = runner.seconds(STUDY, 0.55 if _searches(runner, baseline) else 1)
@@ -156,7 +183,7 @@ def try_strategies(
     baseline: Baseline,
     ladder: list[Played],
     traced: Played | None,
-    study: Study | None,
+    study: Study | LotStudy | None,
 ) -> list[Played]:
     """Simple strategies against random play, and then the best of them against a search."""
     if not ladder:
@@ -174,7 +201,7 @@ def try_strategies(
     return [*tried, _contest(runner, STRATEGIES, len(tried), best, search, seconds)]
 
 
-def _favourites(traced: Played | None, study: Study | None) -> list[str]:
+def _favourites(traced: Played | None, study: Study | LotStudy | None) -> list[str]:
     """What simple strategies prefer: the best tags, the commonest actions, the first or last."""
     effects = sorted(study.effects().tags if study else [], key=lambda e: -(e.effect.low or 0))
     texts = Counter(traced.totals.counted("text") if traced else {}).most_common()
@@ -183,7 +210,7 @@ def _favourites(traced: Played | None, study: Study | None) -> list[str]:
 
 
 def weigh_tags_with_skill(
-    runner: Runner, baseline: Baseline, ladder: list[Played], first: Study | None
+    runner: Runner, baseline: Baseline, ladder: list[Played], first: Study | LotStudy | None
 ) -> Study | None:
     """The bans again with a bot that has some skill, above all on tags that were flagged."""
     if not (ladder and (tags := baseline.feasible.tags)):
@@ -207,16 +234,20 @@ def weigh_tags_with_skill(
     return study.play(speed * seconds, seconds, suspects)
 
 
-def judge_tags(first: Study | None, skilled: Study | None, confidence: float) -> list[Effects]:
+def judge_tags(
+    first: Study | LotStudy | None, skilled: Study | LotStudy | None, confidence: float
+) -> list[Effects]:
     """The verdicts of each study that measured any tag. Skilled play has the last word."""
-    studies = [each for each in (first, skilled) if each]
-    effects = [each.effects(confidence, len(studies)) for each in studies]
-    if len(effects) == 2:
-        effects[0] = overruled(*effects)
+    if isinstance(first, Study) and isinstance(skilled, Study):
+        random, better = (each.effects(confidence, studies=2) for each in (first, skilled))
+        effects = [overruled(random, better), better]
+    else:
+        effects = [each.effects(confidence) for each in (skilled, first) if each]
+        effects[1:] = [overruled(each, effects[0], must_confirm=True) for each in effects[1:]]
     return [each for each in effects if each.tags]
 
 
-def use_time_left(runner: Runner, baseline: Baseline, study: Study | None) -> Played:
+def use_time_left(runner: Runner, baseline: Baseline, study: Study | LotStudy | None) -> Played:
     """Spare time goes to tags that are unsure, or else to the baseline, whose games it returns."""
     played, clock = baseline.played, runner.clock
 
@@ -224,22 +255,15 @@ def use_time_left(runner: Runner, baseline: Baseline, study: Study | None) -> Pl
         return clock.left_for_games if clock.left_for_games > _WORTH_USING * clock.budget else 0.0
 
     if runner.options.seconds:
-        for_tags = spare() if study and study.effects().undecided else 0.0
-        if study and (seconds := runner.decide("rest for tags", lambda: for_tags, float)):
-            study.play_on(seconds)
+        if isinstance(study, Study):
+            for_tags = spare() if study.effects().undecided else 0.0
+            if seconds := runner.decide("rest for tags", lambda: for_tags, float):
+                study.play_on(seconds)
         if seconds := runner.decide(
             "extension", lambda: spare() and played.seconds + spare(), float
         ):
             return runner.play_stage(BASELINE, runner.lineup, seconds)
     return played
-
-
-def learn(runner: Runner, baseline: Baseline) -> Learned | None:
-    """A bot that has taught itself the game, if the run has time for one."""
-    if not (runner.options.skilled_seconds and baseline.can_learn):
-        return None
-    runner.clock.release()
-    return learn_player(runner)
 
 
 def check_tags(played: Played) -> Feasibility:
@@ -252,9 +276,7 @@ def check_tags(played: Played) -> Feasibility:
         for each in totals.family("score").values()
     )
     counts = Counter(totals.counted("tag")).most_common() if finish else []
-    offered = [tag for (tag, *what), _ in counts if what == ["offered", "games"] and group_of(tag)]
-    sizes = Counter(map(group_of, offered))
-    tags = [tag for tag in offered if sizes[group_of(tag)] >= FEWEST_IN_GROUP]
+    tags = with_peers(tag for (tag, *what), _ in counts if what == ["offered", "games"])
     return Feasibility(finish, tags, same_result, played.speed)
 
 

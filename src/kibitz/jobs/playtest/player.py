@@ -1,38 +1,55 @@
 """The phases of skilled play: a bot learns the game, and the strongest player measures it."""
 
 import contextlib
+import dataclasses
 import time
 from collections.abc import Iterator
 
 from kibitz.game.errors import InputError
 from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
+from kibitz.jobs.playtest.phases import Baseline
 from kibitz.jobs.playtest.runner import Phase, Runner
 from kibitz.jobs.playtest.strongest import Player, remarks_on
+from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.jobs.playtest.tags.holders import find_holders
+from kibitz.jobs.playtest.tags.lot_study import FIRST_PHASE, LotStudy
+from kibitz.jobs.playtest.tags.study import Study
 from kibitz.simulate.games import Games
 from kibitz.simulate.learning import cache
 from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.learning.curve import Learned
 from kibitz.simulate.learning.habits import WatchedGames, habits_of
 from kibitz.simulate.lineup import Lineup
+from kibitz.simulate.lots.drawing import Odds
+from kibitz.simulate.lots.random_decks import with_random_decks
+from kibitz.simulate.lots.ways import Ways
 from kibitz.simulate.run import UNLIMITED, GaveUpError, Played
 from kibitz.simulate.totals import Totals
-from kibitz.stats import Estimate, share_estimate
+from kibitz.stats import Estimate, Moments, share_estimate
 
 SKILLED = Phase(4, "skilled games", 1.0)
 WATCHED = Phase(5, "watched games", 0.12)
 CONTESTS = Phase(6, "contests", 0.3)  # and the next two numbers
 PRACTICE = Phase(9, "learning", 0.75)
+LOTS = Phase(FIRST_PHASE, "lots", 0.88)
 
 _SETTLED_GAMES, _CONTEST_GAMES = 2000, 300
 """So many games give a seat's score to about two points."""
 _MOST_SECONDS = {WATCHED: 4.0, CONTESTS: 9.0, SKILLED: 20.0}
 """When the user has not asked for a time."""
+_LESS_WITH_CARDS = {PRACTICE: 0.68, WATCHED: 0.5, CONTESTS: 0.5}
+_PICKS_IN_PRACTICE, _FEWEST_USES, _FEWEST_LOT_GAMES = 0.5, 15, 2000
+_PRECISION, _FINEST = 0.025, 0.01
+"""The lots stop once every worth is known so closely. The second is for a run with --minutes."""
 
 
-def learn_player(runner: Runner) -> Learned | None:
-    """Train a bot, from the last one for this game if there is any. The run stores it."""
+def learn_player(runner: Runner, baseline: Baseline, ways: Ways | None) -> Learned | None:
+    """Train a bot if there is time, from the last one for this game. The run stores it."""
+    if not (runner.options.skilled_seconds and baseline.can_learn):
+        return None
     run, clock, began = runner.run, runner.clock, time.monotonic()
+    clock.release()
 
     def train() -> Learned | str | None:
         from kibitz.simulate.learning.learner import Budget, Learner  # NumPy is slow to import
@@ -40,10 +57,14 @@ def learn_player(runner: Runner) -> Learned | None:
         if runner.stopped:
             return None
         try:
+            spec, odds = runner.spec, Odds(ways, _PICKS_IN_PRACTICE, 0.0) if ways else None
+            if ways and ways.decks:
+                spec = run.worker.call(with_random_decks, spec, ways.decks)
             learner = Learner(
-                run, runner.spec, runner.options.seed, cache.last_bot(run, runner.spec)
+                run, spec, runner.options.seed, cache.last_bot(run, runner.spec), odds
             )
-            budget = Budget(None, runner.seconds(PRACTICE), until_flat=not runner.options.minutes)
+            seconds = runner.seconds(PRACTICE, _LESS_WITH_CARDS[PRACTICE] if ways else 1.0)
+            budget = Budget(None, seconds, until_flat=not runner.options.minutes)
             learned = learner.learn(
                 budget, lambda doing, games, _: runner.show(doing, runner.games + games)
             )
@@ -67,41 +88,91 @@ def learn_player(runner: Runner) -> Learned | None:
     return learned
 
 
-def measure_play(
+def find_strongest(
     runner: Runner, learned: Learned, baseline: Played, search: Played | None
-) -> tuple[Player, Played | None]:
-    """Find the strongest player, and play a stage with it unless that is random play."""
-    bot = Lineup([learned.for_measuring(cache.file_of(learned.bot))], [LEARNED])
+) -> Player:
+    """Watch the learned bot, and set it against the other players."""
+    bot = _lineup_of(learned)
     games = WatchedGames(*runner.job(WATCHED.number, bot))
     watched = runner.play(
         WATCHED.number, "watching the bot", games, _CONTEST_GAMES, _seconds(runner, WATCHED)
     )
-    scores = watched.totals.figures.get(("score", 0))
-    alone = share_estimate(scores, 0.95) if scores and runner.facts.side_count == 1 else None
+    alone = _score_alone(runner, watched)
     rivals = ["random", *([search.lineup.who] if search else []), *runner.info.personalities[:1]]
     contests = [*_contests(runner, bot, rivals)]
     name = runner.decide("strongest", lambda: _strongest(contests, alone), str)
-    stage = None
     if name == LEARNED:  # it lives to see late cards
-        search_for_combos(runner, baseline, bot, SKILLED_SEARCH)
+        search_for_combos(runner, baseline, _lineup_of(learned, samples=1), SKILLED_SEARCH)
+    figures = learned.bot.games, learned.improving, learned.curve, contests, alone
+    return Player(name, baseline.phase, *figures, habits_of(watched.totals), [])
+
+
+def weigh_cards(
+    runner: Runner,
+    learned: Learned,
+    player: Player,
+    baseline: Played,
+    ways: Ways,
+    in_random_play: Study | LotStudy | None,
+) -> LotStudy | None:
+    """Games with lots, by the strongest player that is quick enough, if any beats random play."""
+    if player.name == "random":
+        return None
+    seconds, options = (
+        runner.seconds(LOTS, 0.7 if runner.options.goals else 1) or 0.0,
+        runner.options,
+    )
+    contests = [runner.played.get(CONTESTS.number + part) for part in range(3)]
+    speed = max((c.speed for c in contests if c and c.lineup.names[0] == player.name), default=0)
+    is_quick = runner.decide("is quick", lambda: speed * seconds > 2 * _FEWEST_LOT_GAMES, bool)
+    flags = in_random_play.effects().tags if in_random_play else []
+    suspects = [each.tag for each in flags if each.verdict in FLAGGED][:3]
+    holders = find_holders(runner, baseline, _FEWEST_LOT_GAMES, seconds)
+    study = LotStudy(runner, Lineup.of([player.name]), ways, holders, suspects)
+    if player.name == LEARNED or (player.beats_random and not is_quick):
+        uses = Totals.load(learned.totals).counted("used")
+        study.lineup, study.usual = _lineup_of(learned, samples=1), player.learned_alone
+        study.practised = [tag for (tag,), games in uses.items() if games >= _FEWEST_USES]
+    elif runner.facts.side_count == 1:
+        study.usual = next(each.score for each in player.contests if each.bot == player.name)
+    return study.play(UNLIMITED, seconds, _FINEST if options.minutes else _PRECISION)
+
+
+def measure_play(
+    runner: Runner, learned: Learned, player: Player, search: Played | None, lots: LotStudy | None
+) -> tuple[Player, Played | None]:
+    """Play a stage with the strongest player, unless that is random play."""
+    stage, name = None, player.name
     if name != "random":
-        phase, lineup = SKILLED, bot if name == LEARNED else Lineup.of([name])
+        phase, lineup = SKILLED, _lineup_of(learned) if name == LEARNED else Lineup.of([name])
         is_open = runner.options.minutes or runner.options.goals
         seconds = _seconds(runner, SKILLED) or 0.0
         if search and name == search.lineup.who:  # its stage goes on
             phase = SKILLED._replace(number=search.phase)
             seconds += runner.decide("seconds of search", lambda: search.seconds, float)
         stage = runner.play_stage(phase, lineup, seconds, UNLIMITED if is_open else _SETTLED_GAMES)
-    figures = learned.bot.games, learned.improving, learned.curve, contests, alone
-    player = Player(name, (stage or baseline).phase, *figures, habits_of(watched.totals), [])
+        player = dataclasses.replace(player, stage=stage.phase)
+        if lots and lots.lineup.who == name:
+            earlier = [runner.played[WATCHED.number]] * (name == LEARNED)
+            lots.usual = _score_alone(runner, stage, *earlier) or lots.usual
     player.remarks[:] = remarks_on(player)
     return player, stage
 
 
+def _lineup_of(learned: Learned, samples: int | None = None) -> Lineup:
+    return Lineup([learned.for_measuring(cache.file_of(learned.bot), samples)], [LEARNED])
+
+
+def _score_alone(runner: Runner, *phases: Played) -> Estimate | None:
+    scores = sum((each.totals.figures.get(("score", 0), Moments()) for each in phases), Moments())
+    return share_estimate(scores, 0.95) if scores.count and runner.facts.side_count == 1 else None
+
+
 def _seconds(runner: Runner, phase: Phase) -> float | None:
-    seconds = runner.seconds(phase)
+    scale = _LESS_WITH_CARDS.get(phase, 1.0) if runner.info.has_tags else 1.0
+    seconds = runner.seconds(phase, scale)
     is_open = runner.options.minutes or (phase == SKILLED and runner.options.goals)
-    return seconds if is_open else min(seconds or 0, _MOST_SECONDS[phase])
+    return seconds if is_open else min(seconds or 0, _MOST_SECONDS[phase] * scale)
 
 
 def _contests(runner: Runner, bot: Lineup, rivals: list[str]) -> Iterator[Contest]:

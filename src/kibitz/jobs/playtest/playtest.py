@@ -10,9 +10,11 @@ from kibitz.game.errors import require_confidence, require_positive
 from kibitz.jobs.playtest import phases
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.goals import parse_goals
-from kibitz.jobs.playtest.player import measure_play
+from kibitz.jobs.playtest.player import find_strongest, learn_player, measure_play, weigh_cards
 from kibitz.jobs.playtest.report import Playtest, conclude
 from kibitz.jobs.playtest.runner import Runner, start
+from kibitz.jobs.playtest.tags.lot_study import LotStudy
+from kibitz.jobs.playtest.tags.study import Study
 from kibitz.simulate.observers import Observer
 from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import UNLIMITED, GaveUpError, open_run
@@ -80,14 +82,21 @@ def gather_evidence(runner: Runner, confidence: float) -> Evidence:
     phases.tell_errors(runner)
     traced = phases.trace_games(runner, baseline)
     phases.find_combos(runner, baseline)
-    study = phases.weigh_tags(runner, baseline)
+    ways = phases.find_ways_to_cards(runner, baseline)
+    study = phases.weigh_tags(runner, baseline, ways)
     search = phases.play_search(runner, baseline)
     ladder = phases.climb_ladder(runner, baseline, search)
     strategies = phases.try_strategies(runner, baseline, ladder, traced, study)
-    skilled_study = phases.weigh_tags_with_skill(runner, baseline, ladder, study)
-    games = phases.use_time_left(runner, baseline, study)
-    learned = phases.learn(runner, baseline)
-    player, skilled = measure_play(runner, learned, games, search) if learned else (None, None)
+    skilled_study: Study | LotStudy | None = None
+    games, player, skilled = baseline.played, None, None
+    if not (ways and runner.options.skilled_seconds):  # or else the lots get the time
+        skilled_study = phases.weigh_tags_with_skill(runner, baseline, ladder, study)
+        games = phases.use_time_left(runner, baseline, study)
+    if learned := learn_player(runner, baseline, ways):
+        player = find_strongest(runner, learned, games, search)
+        lots = weigh_cards(runner, learned, player, games, ways, study) if ways else None
+        player, skilled = measure_play(runner, learned, player, search, lots)
+        skilled_study = lots or skilled_study
     stages = {stage.phase: stage for stage in (games, explored, search, skilled) if stage}
     effects = phases.judge_tags(study, skilled_study, confidence)
     found = [*stages.values()], effects, traced, ladder, strategies, player

@@ -17,6 +17,7 @@ from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.learning.curve import Curve, Learned, in_brief
 from kibitz.simulate.learning.practice import Practice, Practised
 from kibitz.simulate.learning.surveying import survey_game
+from kibitz.simulate.lots.drawing import Odds
 from kibitz.simulate.run import UNLIMITED, Run
 from kibitz.simulate.spec import GameSpec
 from kibitz.simulate.totals import Totals
@@ -66,8 +67,16 @@ class _State:
 class Learner:
     """With `--games`, the bot depends only on the rules, the seed and any bot that it starts as."""
 
-    def __init__(self, run: Run, spec: GameSpec, seed: int, start: BotFile | None = None) -> None:
-        """This surveys the game and compiles, which no budget counts."""
+    def __init__(
+        self,
+        run: Run,
+        spec: GameSpec,
+        seed: int,
+        start: BotFile | None = None,
+        odds: Odds | None = None,
+    ) -> None:
+        """This surveys the game and compiles, which no budget counts. See `Practice.odds`."""
+        self._odds = odds
         try:
             self._survey = survey = run.worker.call(survey_game, spec)
         except WorkerLostError as loss:
@@ -154,7 +163,8 @@ class Learner:
         stop = min(state.games + max(round(decisions / state.length), _FEWEST_GAMES), most_games)
         bot, weight = self._trainer.bot(self._first.games + state.games), self._progress_weight()
         rival, opening = state.curve.rival, self._survey.opening
-        return Practice(self._spec, self._seed, bot, rival, weight > 0, opening, state.games, stop)
+        games = weight > 0, opening, state.games, stop
+        return Practice(self._spec, self._seed, bot, rival, *games, odds=self._odds)
 
     def _progress_weight(self) -> float:
         """A lone side that never wins needs a slope to climb: `progress`, or else what is new."""

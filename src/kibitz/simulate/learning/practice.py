@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from kibitz.formats.bot_files import BotFile
-from kibitz.game.contract import defines
+from kibitz.game.contract import WAIT, defines
 from kibitz.game.data import Model, to_data
 from kibitz.game.rng import Rng
-from kibitz.game.slots import Slots
+from kibitz.game.slots import Slots, label
 from kibitz.learning.experience import Experience, Recorder
 from kibitz.learning.inputs import Vocabulary
 from kibitz.learning.observation import Encoder
@@ -18,6 +18,7 @@ from kibitz.runs.workers import WorkerLostError
 from kibitz.search.question import sides_of
 from kibitz.simulate import faults, loop
 from kibitz.simulate.lineup import RANDOM
+from kibitz.simulate.lots.drawing import Lots, Odds
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.seats import view_of
 from kibitz.simulate.simulator import Simulator, simulator_of
@@ -27,6 +28,8 @@ from kibitz.stats import Moments
 
 _RIVAL_EVERY = 4
 """One game in so many is against an earlier self. That measures it, and keeps it from circling."""
+_LOTS_EVERY = 3
+"""In one game in so many, it also gets cards that it would not pick, and so learns to use them."""
 _MOST_REPEATS = 50
 """A game in which one position comes up this often is going nowhere."""
 
@@ -53,6 +56,8 @@ class Practice(Job, frozen=True):
     start: int
     stop: int
     shares: int = 1
+    odds: Odds | None = None
+    """With these, it counts the tags that it uses, and lots make some of its picks."""
 
     def prepare(self) -> bool:
         """In a worker: load the game, and compile the network."""
@@ -107,7 +112,7 @@ class _Games:
         self._redeals = recorder.previews and defines(simulator.game, "redeal")
         self._bots: list[int] = []
         self._positions = Counter[float]()
-        self._choosing = False
+        self._choosing, self._odds, self._used = False, practice.odds, set[str]()
 
     def play(self, number: int, rules: Slots) -> None:
         """A game that fails teaches nothing. One that does not end scores nothing."""
@@ -117,6 +122,7 @@ class _Games:
         episode.max_actions, self._choosing = simulator.spec.max_actions, False
         self._random_until = Rng(~number).randint(0, self._opening)
         self._positions.clear()
+        self._used.clear()
         self._recorder.begin_game()
         self.totals.counts["games",] += 1
         try:
@@ -125,6 +131,8 @@ class _Games:
             is_test = self._has_rival and number % _RIVAL_EVERY == 0 and max(sides) > 0
             own = number // _RIVAL_EVERY % (max(sides) + 1)
             self._bots = [int(is_test and side != own) for side in sides]
+            has_lots = self._odds and number % _LOTS_EVERY == 1 and not is_test
+            self._lots = Lots(self._odds, sides, Rng(number)) if self._odds and has_lots else None
             ending = loop.play_game(rules, episode, sheet, self, state, history, None)
             scores, self._choosing = [*map(float, sheet.scores)], True
             progress = self._recorder.end_game(rules.game, episode.last_state, scores, sides)
@@ -136,18 +144,30 @@ class _Games:
                 self.totals, number, faults.of_ending(ending, episode), history, []
             )
         self.totals.counts["decisions",] += self._positions.total()
+        self.totals.counts.update(("used", tag) for tag in self._used)
         means = [
             _mean([s for s, b in zip(scores, self._bots, strict=True) if b == n]) for n in (0, 1)
         ]
         if is_test:
             self.samples["score",].append(0.5 + (means[0] - means[1]) / 2)
-        elif not self._has_rival:
+        elif not (self._has_rival or (self._lots and self._lots.has_picked)):
             self.samples["score",].append(means[0])
             self.samples["progress",].append(progress)
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
+        action = self._pick(state, seat, options)
+        if self._odds and action != WAIT:
+            self._used.update(map(label, self._rules.tags(state, seat, action)))
+        return action
+
+    def _pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         if len(options) == 1 or self._simulator.episode.length < self._random_until:
             return self._simulator.streams.pick(state, seat, options)
+        place = (
+            self._lots.pick_by_lot(self._rules.game, state, seat, options) if self._lots else None
+        )
+        if place is not None:
+            return options[place]
         game, rng, self._choosing = self._rules.game, self._simulator.streams.streams[seat], True
         view = view_of(game, state, seat, rng) if self._redeals else state
         index, position = self._recorder.choose(self._bots[seat], game, view, seat, options, rng)

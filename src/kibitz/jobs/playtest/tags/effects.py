@@ -1,21 +1,35 @@
-"""Verdicts on tags, from the games with bans. `docs/verdicts.md` gives the reasoning."""
+"""Verdicts on tags, from games with bans or lots. `docs/verdicts.md` gives the reasoning."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+import statistics
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 from kibitz.jobs.playtest.tags import measures
 from kibitz.jobs.playtest.tags.costs import Cost, Row
-from kibitz.jobs.playtest.tags.holders import Holders
-from kibitz.jobs.playtest.tags.measures import FEWEST_SAMPLES, FairWorth, Gain, Measure, Sums
-from kibitz.stats import Estimate
+from kibitz.jobs.playtest.tags.measures import (
+    FEWEST_SAMPLES,
+    FairWorth,
+    Gain,
+    Holders,
+    Measure,
+    Sums,
+)
+from kibitz.simulate.lots.ways import Way
+from kibitz.stats import Estimate, z_score
+
+if TYPE_CHECKING:
+    from kibitz.jobs.playtest.tags.partners import Partners
 
 MATTERS = 0.04
-"""A tag is out of line from four points of score, and its interval must clear half of that."""
+"""A tag is never out of line by less than this."""
 
-IN_LINE = 1.5 * MATTERS
-"""It is called in line only if its whole interval is this close."""
+_SPREADS, _FEWEST_FOR_A_SPREAD = 3.0, 8
+"""Nor by less than so many times the spread of its peers, if there are so many."""
+_IN_LINE = 0.1
+"""It is called in line only if its whole interval is this close, or within its limit."""
+_PARTNERS_RISK, _MOST_PARTNERS, _MOST_PAIRS = 0.1, 3, 5
 
 Verdict = Literal["overpowered", "underpowered", "in line", "unsure"]
 FLAGGED = "overpowered", "underpowered"
@@ -29,7 +43,7 @@ class Effect:
     group: str
     verdict: Verdict
     effect: Estimate
-    """The score that a side loses when it may not use the tag, in the games that offer it."""
+    """The score that a side has with the tag and not without it, in the games that offer it."""
     usual: float | None
     """What the group's tags of this cost are worth, when used as often."""
     excess: Estimate | None
@@ -40,22 +54,32 @@ class Effect:
     """The start of the dotted names of its rule numbers."""
     reason: str | None = None
     """Why it has no verdict, where more games would not give one."""
+    way: Way = "played"
+    """How a side comes by it, which says what "with the tag" means."""
+    limit: float = MATTERS
+    """The `excess` from which a tag of its group is out of line."""
+    tier: str | None = None
+    """From S to D. None while there is too little evidence."""
+    taken: float | None = None
+    """The share of the sides that were offered it, and free to choose, that used it."""
+    partners: list[str] = field(default_factory=list)
+    """The tags with which it is surely worth more, the best first."""
 
 
 @dataclass(frozen=True)
 class Pair:
-    """What two tags are worth together."""
+    """What two or three tags are worth together."""
 
     tags: list[str]
     verdict: Literal["combination", "twins", "neither", "unsure"]
     synergy: Estimate
     """Their worth together less their worths apart, in the games that offer both."""
     alone: list[Estimate]
-    """Each one's effect for a side that may not use the other."""
+    """Each one's effect for a side that may not use the other. Only bans measure it."""
 
     @property
     def is_flagged(self) -> bool:
-        """Whether both tags are too strong because of each other."""
+        """Whether the tags are too strong because of each other."""
         return self.verdict in ("combination", "twins")
 
 
@@ -93,39 +117,119 @@ def judge(
     unmeasured = [tag for tag in choices if tag not in singles]
     # The risk of a false alarm is shared by all studies, tags and pairs. Seats and roles have half.
     strict = 1 - (1 - confidence) / 2 / studies / (len(rows) + len(banned_pairs))
-    fair, reasons = _fair_worths(singles, rows, holders, unmeasured)
-    measured = _Measured(gains, fair, confidence, strict)
-    effects = {tag: measured.effect(tag, rows[tag], reasons.get(tag)) for tag in singles}
+    measured, effects = _judge_singles(singles, rows, holders, unmeasured, confidence, strict)
     pairs = [
-        measured.pair(two, effects)
+        measured.pair(two, gains, effects)
         for two in banned_pairs
-        if all(each[0] in fair and (measures.ALONE, *each) in gains for each in (two, two[::-1]))
+        if all(t[0] in measured.fair and (measures.ALONE, *t) in gains for t in (two, two[::-1]))
     ]
-    strengths = {tag: _sureness(effect.excess) for tag, effect in effects.items()}
-    for pair in (pair for pair in pairs if pair.is_flagged):
-        for tag, alone in zip(pair.tags, pair.alone, strict=True):
-            effects[tag] = replace(effects[tag], verdict="overpowered")
-            shown = alone if pair.verdict == "twins" else pair.synergy
-            strengths[tag] = max(strengths[tag], _sureness(shown))
-    rank = {"overpowered": 1, "underpowered": -1}
-    order = {tag: (rank.get(effect.verdict, 0), strengths[tag]) for tag, effect in effects.items()}
-    ranked = sorted(effects.values(), key=lambda effect: order[effect.tag], reverse=True)
-    return Effects(bot, sums["played", "games"], ranked, pairs, len(unmeasured))
+    return Effects(bot, sums["played", "games"], _ranked(effects, pairs), pairs, len(unmeasured))
 
 
-def overruled(random: Effects, skilled: Effects) -> Effects:
-    """Random play's verdicts, less the warnings that skilled play contradicts."""
+def judge_lots(
+    bot: str,
+    games: int,
+    gains: dict[str, Gain],
+    partners: "list[Partners]",
+    rows: Mapping[str, Row],
+    holders: Holders,
+    unpractised: Collection[str],
+    confidence: float,
+) -> Effects:
+    """The verdicts on the tags of `rows`, and on the sets of them that are worth more together."""
+    # Seats and roles have half of the risk. Of the rest, pairs and triples have an eighth each.
+    risk, unmeasured = (1 - confidence) / 2, [tag for tag in rows if tag not in gains]
+    strict = 1 - 0.75 * risk / max(len(rows), 1)
+    facts = rows, holders, unmeasured, confidence, strict
+    _, effects = _judge_singles(gains, *facts, unpractised)
+    pairs = []
+    for each in partners:
+        own = [effects[tag] for tag in each.tags]
+        # A harmful card seems to help a strong one, only because it leaves more to be gained.
+        if any(e.verdict == "underpowered" or e.reason == measures.UNPRACTISED for e in own):
+            continue
+        gain = Gain(each.games, each.games, each.gain, each.error, 0.0)
+        least = max(max(e.limit, e.effect.mean) for e in own)
+        is_sure = _sure_sign(gain.estimate(1 - risk / 8 / each.rivals), least) > 0
+        is_likely = each.gain > z_score(1 - 2 * _PARTNERS_RISK / each.rivals) * each.error
+        if is_sure or (is_likely and not own[2:]):
+            verdict: Literal["combination", "unsure"] = "combination" if is_sure else "unsure"
+            pairs.append(Pair([*each.tags], verdict, gain.estimate(confidence), []))
+    for tag, effect in effects.items():
+        others = (other for pair in pairs if tag in pair.tags for other in pair.tags)
+        effect.partners[:] = [*dict.fromkeys(o for o in others if o != tag)][:_MOST_PARTNERS]
+    pairs = sorted(pairs, key=lambda pair: not pair.is_flagged)[:_MOST_PAIRS]
+    return Effects(bot, games, _ranked(effects, pairs), pairs, len(unmeasured))
+
+
+def overruled(random: Effects, skilled: Effects, must_confirm: bool = False) -> Effects:
+    """Random play's verdicts, less the warnings that skilled play contradicts or must confirm."""
     others, tags = {each.tag: each for each in skilled.tags}, []
     for own in random.tags:
         other, sign = others.get(own.tag), 1 if own.verdict == "overpowered" else -1
-        if own.verdict in FLAGGED and other and other.verdict != own.verdict:
+        reason = measures.UNCONFIRMED if must_confirm else None
+        is_contradicted = bool(other and other.verdict != "unsure")
+        if other and not must_confirm:
             beyond = sign * (other.effect.mean - (own.usual or 0)) + other.effect.reach
-            if other.verdict != "unsure" or beyond < MATTERS / 2:
-                reason = measures.AGAINST_BEGINNERS if sign > 0 else measures.NEEDS_SKILL
-                tags.append(replace(own, verdict="unsure", reason=reason))
-                continue
+            is_contradicted |= beyond < MATTERS / 2
+        if is_contradicted:
+            reason = measures.AGAINST_BEGINNERS if sign > 0 else measures.NEEDS_SKILL
+        if own.verdict in FLAGGED and reason and not (other and other.verdict == own.verdict):
+            own = replace(own, verdict="unsure", reason=reason, tier=None)
         tags.append(own)
-    return replace(random, tags=tags)
+    flagged = {each.tag for each in tags if each.verdict in FLAGGED}
+    pairs = [p for p in random.pairs if not p.is_flagged or flagged.intersection(p.tags)]
+    return replace(random, tags=tags, pairs=pairs)
+
+
+def _judge_singles(
+    gains: dict[str, Gain],
+    rows: Mapping[str, Row],
+    holders: Holders,
+    unmeasured: list[str],
+    confidence: float,
+    strict: float,
+    unpractised: Collection[str] = (),
+) -> tuple["_Measured", dict[str, Effect]]:
+    """A tag's peers are those of its group that a side comes by in the same way."""
+    fair, reasons = dict[str, FairWorth](), dict.fromkeys(unpractised, measures.UNPRACTISED)
+    limits: dict[str, float] = {}
+    for way in dict.fromkeys(gain.way for gain in gains.values()):
+        alike = {tag: gain for tag, gain in gains.items() if gain.way == way and tag not in reasons}
+        found, why_not = _fair_worths(alike, rows, {} if way == "built" else holders, unmeasured)
+        fair, reasons = fair | found, reasons | why_not
+        for tags in measures.by_group(found).values():
+            limits |= dict.fromkeys(tags, _limit([(gains[tag], found[tag]) for tag in tags]))
+    measured = _Measured(fair, limits, confidence, strict)
+    effects = {t: measured.effect(t, gain, rows[t], reasons.get(t)) for t, gain in gains.items()}
+    return measured, effects
+
+
+def _limit(peers: list[tuple[Gain, FairWorth]]) -> float:
+    """From the spread of the peers' true worths: what is left of their misses beside luck."""
+    misses = [(gain.mean - fair.nearest(gain.mean), gain.error) for gain, fair in peers]
+    limit = MATTERS * statistics.median(gain.stakes for gain, _ in peers)
+    typical = statistics.NormalDist().inv_cdf(0.75)
+
+    def is_wider(spread: float) -> bool:
+        return statistics.median(abs(m) / math.hypot(spread, e) for m, e in misses) > typical
+
+    while len(peers) >= _FEWEST_FOR_A_SPREAD and is_wider(limit / _SPREADS):
+        limit *= 1.05
+    return limit
+
+
+def _ranked(effects: dict[str, Effect], pairs: list[Pair]) -> list[Effect]:
+    """From the most surely strong. The tags of a flagged pair are all too strong."""
+    strengths = {tag: _sureness(effect.excess) for tag, effect in effects.items()}
+    for pair in (pair for pair in pairs if pair.is_flagged):
+        for place, tag in enumerate(pair.tags):
+            effects[tag] = replace(effects[tag], verdict="overpowered", tier="S")
+            shown = pair.alone[place] if pair.verdict == "twins" else pair.synergy
+            strengths[tag] = max(strengths[tag], _sureness(shown))
+    rank = {"overpowered": 1, "underpowered": -1}
+    order = {tag: (rank.get(effect.verdict, 0), strengths[tag]) for tag, effect in effects.items()}
+    return sorted(effects.values(), key=lambda effect: order[effect.tag], reverse=True)
 
 
 def _fair_worths(
@@ -152,29 +256,33 @@ def _sureness(excess: Estimate | None) -> tuple[float, float]:
     return min(0.0, excess.mean + excess.reach) + max(0.0, excess.mean - excess.reach), excess.mean
 
 
-def _sure_sign(excess: Estimate) -> int:
-    """1 or -1 if it is surely above or below zero by a margin that matters, else 0."""
+def _sure_sign(excess: Estimate, limit: float = MATTERS) -> int:
+    """1 or -1 if it seems beyond the limit and is surely beyond half of it, else 0."""
     size = abs(excess.mean)
-    if excess.games >= FEWEST_SAMPLES and size >= MATTERS and size - excess.reach > MATTERS / 2:
+    if excess.games >= FEWEST_SAMPLES and size >= limit and size - excess.reach > limit / 2:
         return 1 if excess.mean > 0 else -1
     return 0
 
 
-def _is_small(estimate: Estimate) -> bool:
-    return abs(estimate.mean) < min(MATTERS, IN_LINE - estimate.reach)
+def _tier(verdict: Verdict, excess: Estimate | None, limit: float) -> str | None:
+    if verdict in FLAGGED:
+        return "S" if verdict == "overpowered" else "D"
+    if excess and abs(excess.mean) > max(excess.reach, limit / 4):
+        return "A" if excess.mean > 0 else "C"
+    return "B" if verdict == "in line" else None
 
 
 @dataclass(frozen=True)
 class _Measured:
     """Intervals are given at `confidence`, but a verdict must hold at the `strict` one."""
 
-    gains: dict[Measure, Gain]
     fair: dict[str, FairWorth]
+    limits: dict[str, float]
     confidence: float
     strict: float
 
-    def effect(self, tag: str, row: Row, reason: str | None) -> Effect:
-        gain, usual, excess = self.gains[measures.EFFECT, tag, ""], None, None
+    def effect(self, tag: str, gain: Gain, row: Row, reason: str | None) -> Effect:
+        usual, excess, limit = None, None, self.limits.get(tag, MATTERS)
         verdict: Verdict = "unsure"
         if fair := self.fair.get(tag):
             usual = fair.nearest(gain.mean)
@@ -185,16 +293,20 @@ class _Measured:
             elif fair.excuse and gain.mean <= floor:
                 usual = floor
             excess = gain.estimate(self.confidence, usual, fair.error)
-            if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error)):
+            if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error), limit):
                 verdict = "overpowered" if sign > 0 else "underpowered"
-            elif _is_small(excess) and not reason:
-                verdict = "in line"
-        worth = gain.estimate(self.confidence)
-        return Effect(tag, measures.group_of(tag), verdict, worth, usual, excess, *row, reason)
+            elif abs(excess.mean) + excess.reach < max(_IN_LINE, 1.5 * limit) and not reason:
+                verdict = "in line" if abs(excess.mean) < limit else verdict
+        worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
+        figures = verdict, worth, usual, excess, *row, reason
+        more = gain.way, limit, _tier(verdict, excess, limit), gain.taken
+        return Effect(tag, measures.group_of(tag), *figures, *more)
 
-    def pair(self, tags: tuple[str, str], effects: dict[str, Effect]) -> Pair:
-        together = self.gains[measures.SYNERGY, *tags]
-        apart = [self.gains[measures.ALONE, *each] for each in (tags, tags[::-1])]
+    def pair(
+        self, tags: tuple[str, str], gains: dict[Measure, Gain], effects: dict[str, Effect]
+    ) -> Pair:
+        together = gains[measures.SYNERGY, *tags]
+        apart = [gains[measures.ALONE, *each] for each in (tags, tags[::-1])]
         synergy, *alone = (gain.estimate(self.confidence) for gain in (together, *apart))
 
         def is_strong(tag: str, gain: Gain) -> bool:
@@ -215,5 +327,6 @@ class _Measured:
         alike = synergy.mean + synergy.reach < 0 and weaker > stronger / 2
         if alike and all(map(is_strong, tags, apart)):
             return Pair([*tags], "twins", synergy, alone)
-        settled = _is_small(synergy) or synergy.reach < MATTERS / 2
+        is_small = abs(synergy.mean) < min(MATTERS, 1.5 * MATTERS - synergy.reach)
+        settled = is_small or synergy.reach < MATTERS / 2
         return Pair([*tags], "neither" if settled else "unsure", synergy, alone)

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from kibitz.jobs.playtest.tags.costs import Cost, Row
-from kibitz.jobs.playtest.tags.holders import Holders
-from kibitz.jobs.playtest.tags.measures import LATE, ONE_SIDED, FairWorth, Gain
+from kibitz.jobs.playtest.tags.measures import LATE, ONE_SIDED, FairWorth, Gain, Holders
 
 FEWEST_PEERS = 3
 _DRAWS, _ONE_ERROR = 160, 0.683
@@ -31,7 +30,8 @@ def fair_worths(
     Its peers are the tags that share a role with it. It must also stand out among those that have
     just the same roles, or a strong role would make all of its own cards look strong.
     """
-    found, roles = {}, {tag: holders.get(tag, frozenset()) for tag in gains}
+    anyone = frozenset[str]().union(*holders.values())
+    found, roles = {}, {tag: holders.get(tag, anyone) for tag in gains}
     for own in dict.fromkeys(roles.values()):
         alike = {tag: gain for tag, gain in gains.items() if roles[tag] == own}
         rivals = {tag: gain for tag, gain in gains.items() if tag in alike or roles[tag] & own}

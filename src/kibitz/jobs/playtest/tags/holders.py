@@ -1,18 +1,21 @@
 """Finds which roles are offered each tag, since a tag competes only with those of its roles."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from kibitz.game.contract import WAIT, defines
 from kibitz.game.slots import label
+from kibitz.jobs.playtest.runner import Runner
+from kibitz.jobs.playtest.tags.measures import Holders
 from kibitz.simulate.games import Samples, SingleGames
+from kibitz.simulate.lineup import RANDOM
+from kibitz.simulate.run import Played
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.totals import Totals
 
-Holders = dict[str, frozenset[str]]
-"""The roles that may be offered each tag. In a game without roles, each seat counts as one."""
-
+_PHASE, _MOST_GAMES = 29, 200
 _SURELY_ABSENT = 6
 """A role lacks a tag if it never got it, in games that would give the others so many."""
 
@@ -42,11 +45,23 @@ class OfferGames(SingleGames, frozen=True):
         return by_role
 
 
-def holders_of(tags: Sequence[str], totals: Totals) -> Holders:
+def find_holders(runner: Runner, baseline: Played, games: float, seconds: float | None) -> Holders:
+    """For a study of about so many games, or seconds."""
+    totals = baseline.totals
+    if len(totals.family("role") or totals.family("score")) < 2:
+        return {}
+    if _PHASE not in runner.played:
+        count = _MOST_GAMES if seconds else min(_MOST_GAMES, math.ceil(games / 5))
+        job = OfferGames(*runner.job(_PHASE, RANDOM))
+        runner.play(_PHASE, "watching games", job, count, seconds and seconds / 25)
+    return _holders_of(runner.played[_PHASE].totals)
+
+
+def _holders_of(totals: Totals) -> Holders:
     """A tag that is too rare to tell is taken to be open to every role."""
     games = {role: count for (role,), count in totals.counted("role").items()}
     found = {}
-    for tag in tags:
+    for tag in dict.fromkeys(tag for tag, _ in totals.counted("offer")):
         offers = {role: totals.counts["offer", tag, role] for role in games}
         rate = sum(offers.values()) / max(sum(games[role] for role in games if offers[role]), 1)
         found[tag] = frozenset(r for r in games if offers[r] or rate * games[r] < _SURELY_ABSENT)

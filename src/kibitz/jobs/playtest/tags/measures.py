@@ -1,4 +1,4 @@
-"""What games with bans add up to, and the estimates that follow directly from those sums."""
+"""What experiments measure of a tag, and the estimates that follow from games with bans."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,10 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from kibitz.simulate.lots.ways import Way
 from kibitz.stats import Estimate, z_score
 
 Sums = Counter[Any]
 """Whole numbers, by a tuple of names. Runs store these names."""
+
+Holders = dict[str, frozenset[str]]
+"""The roles that may be offered each tag. In a game without roles, each seat counts as one."""
 
 UNIT = 4096
 """Scores are summed as whole multiples of 1/UNIT."""
@@ -23,6 +27,7 @@ EFFECT, SYNERGY, ALONE = "effect", "synergy", "alone"
 Measure = tuple[str, str, str]
 """One of those three kinds, a tag, and the other tag of a pair or ""."""
 
+FEWEST_IN_GROUP = 3
 FEWEST_SAMPLES = 30
 """A tag gets no verdict until this many games have offered it."""
 
@@ -31,6 +36,8 @@ PLAYED_ANYWAY = "players are forced to use it even when it is banned"
 NO_PEERS = "too few others have a cost like its own to tell what is usual"
 LATE = "it comes only late in the game, when little can change"
 ONE_SIDED = "it comes to players who are already far ahead or behind"
+UNPRACTISED = "the bot has hardly practised with it, and may misuse it"
+UNCONFIRMED = "only random play flags it, and skilled play has not confirmed that"
 NEEDS_SKILL = "it needs skill, and is weak only in random play"
 AGAINST_BEGINNERS = "it is strong only against beginners, and not in skilled play"
 
@@ -46,6 +53,12 @@ def by_group(tags: Iterable[str]) -> dict[str, list[str]]:
     for tag in tags:
         groups[group_of(tag)].append(tag)
     return groups
+
+
+def with_peers(tags: Iterable[str]) -> list[str]:
+    """The tags whose groups are large enough to compare them in, in their order."""
+    sizes = Counter(map(group_of, listed := [*dict.fromkeys(tags)]))
+    return [tag for tag in listed if group_of(tag) and sizes[group_of(tag)] >= FEWEST_IN_GROUP]
 
 
 @dataclass(frozen=True)
@@ -85,11 +98,18 @@ class Gain:
     """That of the sides that were offered it, with no ban."""
     lateness: float = 0.0
     """How much of the game had passed when it was first offered."""
+    way: Way = "played"
+    taken: float | None = None
+    """The share of the sides that were offered it, and free to choose, that used it."""
+    stakes: float = 1.0
+    """Below 1 if a player who nearly always wins, or loses, has that much less to gain."""
+    doubt: float = 0.0
+    """A relative error that all of a study's worths share, so that no verdict rests on it."""
 
     def reach(self, confidence: float, other_error: float = 0.0) -> float:
         """Half the interval. Imaginary extreme games keep it honest when real ones all agree."""
         z = z_score(confidence)
-        return z * math.hypot(self.error, z / self.offers, other_error) + self.slack
+        return z * math.hypot(self.error, self.stakes * z / self.offers, other_error) + self.slack
 
     def estimate(self, confidence: float, less: float = 0.0, its_error: float = 0.0) -> Estimate:
         """The mean, less another estimate if one is given."""
@@ -111,7 +131,7 @@ def _gain(own: Counter[str], failed: float) -> Gain:
     ratio = own["gain"] / offers
     scatter = own["gain2"] - 2 * ratio * own["product"] + ratio**2 * own["offers2"]
     error = math.sqrt(max(scatter, 0)) / offers / UNIT
-    counts = {name: own[name] / offers for name in ("uses", "lifted")}
-    shares = {name: own[name] / offers / UNIT for name in ("chances", "score", "lateness")}
+    means: dict[str, Any] = {name: own[name] / offers for name in ("uses", "lifted")}
+    means |= {name: own[name] / offers / UNIT for name in ("chances", "score", "lateness")}
     slack = own["lost"] / (offers + own["lost"]) + failed / 2
-    return Gain(own["roots"], offers, ratio / UNIT, error, slack, **counts, **shares)
+    return Gain(own["roots"], offers, ratio / UNIT, error, slack, **means)

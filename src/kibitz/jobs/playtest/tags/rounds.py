@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from kibitz.game.data import Model
 from kibitz.jobs.playtest.tags.costs import Row
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effect, Effects
-from kibitz.jobs.playtest.tags.holders import Holders
-from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Sums, by_group
+from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Holders, Sums, by_group
 
 Ban = tuple[str, ...]
 """One tag, or a pair."""

@@ -11,11 +11,11 @@ from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags import rounds
 from kibitz.jobs.playtest.tags.costs import rows_of
 from kibitz.jobs.playtest.tags.effects import Effects, judge
-from kibitz.jobs.playtest.tags.holders import Holders, OfferGames, holders_of
-from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Sums
+from kibitz.jobs.playtest.tags.holders import find_holders
+from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Holders, Sums
 from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.games import Games, Prepared
-from kibitz.simulate.lineup import RANDOM, Lineup
+from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
 
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 ROOM_FOR_PEERS = 1500
 """With fewer games only the suspects are banned, which gives their worth but not what is fair."""
 
-_OFFERS, _OFFER_GAMES = 29, 200
-"""The number of the phase that sees which roles get which tags, and its most games."""
 _SCREEN, _BANS = "screen", "bans"
 _LONG_STUDY = (_SCREEN, 0.08), (_SCREEN, 0.17), (_BANS, 0.2), (_BANS, 0.25), (_BANS, 0.3)
 _SHORT_STUDY = (_BANS, 0.4), (_BANS, 0.6)
@@ -106,7 +104,7 @@ class Study:
     ) -> Self:
         """Play the rounds. `games` is about how many the budget allows."""
         games, self._suspects = min(games, _MOST_A_TAG * len(self.tags)), suspects
-        self._find_holders(games, seconds)
+        self._holders = find_holders(self.runner, self.baseline, games, seconds)
         is_small = games < _ROOM_FOR_A_SCREEN and rounds.are_few(self.tags, games)
         is_small |= bool(suspects) and games < 2 * _ROOM_FOR_A_SCREEN
         schedule = _LONG_STUDY if screens and not is_small else _SHORT_STUDY
@@ -122,15 +120,6 @@ class Study:
         """Play one more round of bans, in time that was left over."""
         phase, games = self.first_phase + len(_LONG_STUDY), self.sums["played", "games"]
         self._play_round(phase, _BANS, max(games, 1), self.most_games - games, seconds)
-
-    def _find_holders(self, games: float, seconds: float | None) -> None:
-        runner, totals = self.runner, self.baseline.totals
-        if len(totals.family("role") or totals.family("score")) > 1:
-            if _OFFERS not in runner.played:
-                job, count = OfferGames(*runner.job(_OFFERS, RANDOM)), _OFFER_GAMES
-                count = count if seconds else min(count, math.ceil(games / 5))
-                runner.play(_OFFERS, "watching games", job, count, seconds and seconds / 25)
-            self._holders = holders_of(self.tags, runner.played[_OFFERS].totals)
 
     def _play_round(
         self, phase: int, kind: str, games: float, most: float, seconds: float | None

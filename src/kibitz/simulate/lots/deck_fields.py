@@ -55,10 +55,7 @@ def read_fields(spec: GameSpec, fields: list[str], table: str) -> DeckFields:
     if len({*fields}) != len(fields) or len(fields) != game.players:
         seats = counted(game.players, "seat")
         raise InputError(f"The game has {seats}. Give --deck once for each, with its own field.")
-    tables = {}
-    for name in (each for each in dir(game) if not each.startswith("_")):
-        with contextlib.suppress(Exception):  # a property may fail
-            tables[name] = _names_in(getattr(game, name))
+    tables = card_tables(game)
     if not tables.get(table):
         known = [name for name, cards in tables.items() if cards and name not in fields]
         hint = suggest(table, known) if known else "Keep the cards in a field of the game."
@@ -68,6 +65,15 @@ def read_fields(spec: GameSpec, fields: list[str], table: str) -> DeckFields:
         return DeckFields(
             fields, [isinstance(numbers[f], str) for f in fields], loaded.sides, tables[table]
         )
+
+
+def card_tables(game: object) -> dict[str, list[str]]:
+    """The names in each of a game's attributes that could be a table of cards."""
+    tables = {}
+    for name in (each for each in dir(game) if not each.startswith("_")):
+        with contextlib.suppress(Exception):  # a property may fail
+            tables[name] = _names_in(getattr(game, name))
+    return tables
 
 
 def _names_in(table: Any) -> list[str]:

@@ -1,0 +1,58 @@
+"""A first guess at the number to change in a card that is out of line."""
+
+import statistics
+from collections.abc import Iterator, Mapping
+
+from kibitz.jobs.playtest.tags.costs import Tables
+from kibitz.jobs.playtest.tags.effects import Effect, Effects
+
+_FEWEST_PEERS, _STANDS_OUT = 3, 1.3
+
+Cells = Mapping[str, float | str]
+
+
+def advice_on(effect: Effect, study: Effects, tables: Tables) -> str:
+    """Such as "Try damage 8 in place of 12, ..., or cost 4 in place of 3."."""
+    sign = 1 if effect.verdict == "overpowered" else -1
+    changes = []
+    if own := _cells(effect, tables):
+        others = (each for each in study.tags if each.group == effect.group and each != effect)
+        peers = [cells for each in others if (cells := _cells(each, tables))]
+        changes += [max(_odd_numbers(own, peers, effect.cost_column, sign), default=(0, ""))[1]]
+    if isinstance(cost := effect.cost, float) and cost + sign >= 0:
+        step = sign * max(1, round(cost / 5))
+        changes.append(f"{effect.cost_column} {cost + step:g} in place of {cost:g}")
+    if changes := [*filter(None, changes)]:
+        return f"Try {', or '.join(changes)}. Then playtest again."
+    return f"{'Weaken' if sign > 0 else 'Strengthen'} it, and playtest again."
+
+
+def _cells(effect: Effect, tables: Tables) -> Cells:
+    table, _, name = (effect.row or "").partition(".")
+    return tables.get(table, {}).get(name, {})
+
+
+def _odd_numbers(
+    own: Cells, peers: list[Cells], cost: str | None, sign: int
+) -> Iterator[tuple[float, str]]:
+    """Numbers that could explain it, each with how far it stands out. More is taken as better."""
+    price = own.get(cost or "")
+
+    def distance(peer: Cells) -> float:
+        other = peer.get(cost or "")
+        is_known = isinstance(price, float) and isinstance(other, float)
+        return abs(float(price or 0) - float(other or 0)) if is_known else other != price
+
+    for column, value in own.items():
+        if column == cost or not isinstance(value, float) or value <= 0:
+            continue
+        alike = sorted((each for each in peers if each.get(column)), key=distance)
+        if not alike and value > 1 and len(peers) >= _FEWEST_PEERS:
+            half = value // 2 if value.is_integer() else value / 2
+            yield _STANDS_OUT, f"{column} {half:g} in place of {value:g}, which no other has"
+        elif len(alike) >= _FEWEST_PEERS:
+            near = [each for each in alike if distance(each) <= distance(alike[_FEWEST_PEERS - 1])]
+            numbers = [each[column] for each in near]
+            usual = statistics.median_low([n for n in numbers if isinstance(n, float)] or [0.0])
+            if usual > 0 and (ratio := (value / usual) ** sign) >= _STANDS_OUT:
+                yield ratio, f"{column} {usual:g} in place of {value:g}, as others like it have"

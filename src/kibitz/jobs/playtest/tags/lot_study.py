@@ -1,0 +1,123 @@
+"""The rounds of games with lots, by which one lineup weighs all of a game's cards at once."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from kibitz.game.data import replace
+from kibitz.jobs.playtest.runner import Runner
+from kibitz.jobs.playtest.tags.costs import rows_of
+from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
+from kibitz.jobs.playtest.tags.measures import Holders, with_peers
+from kibitz.simulate.lineup import Lineup
+from kibitz.simulate.lots.drawing import Odds
+from kibitz.simulate.lots.games import LotGames
+from kibitz.simulate.lots.ways import PICKED, PLAYED, Ways
+from kibitz.simulate.run import Played
+from kibitz.stats import Estimate
+
+if TYPE_CHECKING:
+    from kibitz.jobs.playtest.tags.lot_gains import LotResults
+
+FIRST_PHASE = 15
+_ROUNDS = 0.15, 0.25, 0.3, 0.3
+"""Each one's share of the games."""
+_FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
+"""The chances of a pick by lot, and of a ban."""
+_PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
+"""With more in one game, it would no longer be the game that skilled players play."""
+_SUSPECT, _UNSURE, _SETTLED, _MOST_SUSPECTS = 3.0, 1.3, 0.8, 4
+_FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
+
+
+@dataclass
+class LotStudy:
+    """It stops early only when every interval is narrow, and so never because of a lucky run."""
+
+    runner: Runner
+    lineup: Lineup
+    ways: Ways
+    holders: Holders
+    suspects: Collection[str] = ()
+    """Tags that get more lots from the start."""
+    practised: Collection[str] | None = None
+    """If the player has learned the game, the tags that it has used often enough."""
+    usual: Estimate | None = None
+    """In a game of one side, the player's score with no lots."""
+    rounds: list[Played] = field(default_factory=list)
+
+    @property
+    def games(self) -> int:
+        """How many it has played."""
+        return sum(each.totals.counts["games",] for each in self.rounds)
+
+    def play(self, games: int, seconds: float | None, precision: float) -> Self:
+        """Play until the games or the time run out, or every worth is known to `precision`."""
+        runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
+        for phase, share in enumerate(_ROUNDS, FIRST_PHASE):
+            odds, most = runner.decide(
+                f"lots {phase}", lambda: self._plan(precision), tuple[Odds, int]
+            )
+            if not most:
+                break
+            job = LotGames(*runner.job(phase, self.lineup), odds=odds)
+            count = min(math.ceil(games * share), most)
+            self.rounds.append(runner.play(phase, doing, job, count, seconds and seconds * share))
+        return self
+
+    def effects(self, confidence: float = 0.95) -> Effects:
+        """The verdicts so far."""
+        return self._judge(self._results(), confidence)
+
+    def _results(self) -> "LotResults":
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults  # NumPy is slow to import
+
+        return LotResults([each.totals.lots for each in self.rounds], self.usual)
+
+    def _judge(self, results: "LotResults", confidence: float) -> Effects:
+        from kibitz.jobs.playtest.tags.partners import partners_in
+
+        runner, tags = self.runner, with_peers(results.tags)
+        gains = {tag: gain for tag, gain in results.gains().items() if tag in tags}
+        rows = rows_of(tags, runner.facts.tables, runner.info.numbers, runner.options.cost)
+        partners = partners_in(results, [*gains]) if gains else []
+        unpractised = set() if self.practised is None else gains.keys() - {*self.practised}
+        facts = rows, self.holders, unpractised, confidence
+        return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
+
+    def _plan(self, precision: float) -> tuple[Odds, int]:
+        """The next round's odds, and its most games."""
+        focus = dict.fromkeys(self.suspects, _SUSPECT)
+        if not self.games:
+            return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
+        results = self._results()
+        rows, so_far = results.rows, self._judge(results, 0.95)
+        widest = max((each.effect.reach for each in so_far.tags), default=1.0)
+        wanted = (widest / precision) ** 2 - 1 if not so_far.unmeasured else 10
+        room = _MOST_ROWS / max(len(rows), 1) - 1
+        most = math.ceil(self.games * min(1.2 * wanted, room)) if len(rows) and wanted > 0 else 0
+        picks, plays = (results.lots_a_side(way) for way in (PICKED, PLAYED))
+        take = min(_MOST_ODDS[0], _PICKS_A_SIDE / max(picks, 1))
+        odds = Odds(self.ways, take, min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1)))
+        lone = dict.fromkeys({*results.tags} - {*with_peers(results.tags)}, 0.0)
+        focus = dict(sorted((_focus(so_far) | focus | lone).items()))
+        return replace(odds, focus=focus), max(most, 0)
+
+
+def _focus(so_far: Effects) -> dict[str, float]:
+    """More lots go to the cards whose verdicts they may change."""
+    unsure = [each for each in so_far.tags if each.verdict == "unsure" and not each.reason]
+    focus = {each.tag: _UNSURE if each in unsure else _SETTLED for each in so_far.tags}
+    focus |= {each.tag: 1.0 for each in so_far.tags if each.verdict in FLAGGED}
+    likely = sorted((each for each in unsure if _oddness(each) > 1), key=_oddness, reverse=True)
+    focus |= {each.tag: _SUSPECT for each in likely[:_MOST_SUSPECTS]}
+    for pair in (pair for pair in so_far.pairs[:1] if pair.verdict == "unsure"):
+        focus |= dict.fromkeys(pair.tags, _SUSPECT)
+    return focus
+
+
+def _oddness(effect: Effect) -> float:
+    """Above 1 if it seems out of line, and luck alone would seldom make it seem so."""
+    excess = effect.excess
+    return abs(excess.mean) / max(0.8 * effect.limit, 0.8 * excess.reach) if excess else 0.0
