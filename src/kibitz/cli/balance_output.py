@@ -6,10 +6,11 @@ from kibitz.cli import output
 from kibitz.cli.summary import flags, print_goals
 from kibitz.game.wording import counted, finding_title
 from kibitz.jobs.balance import balance, restrict
+from kibitz.jobs.playtest.tags.tier_list import verdict_in_words
 from kibitz.stats import Estimate
 
 if TYPE_CHECKING:
-    from kibitz.jobs.reports.compare import Change, Comparison
+    from kibitz.jobs.reports.compare import CardChange, Change, Comparison
 
 _MOST_CHANGES = 30
 
@@ -29,9 +30,19 @@ def _change(change: "Change") -> list[str]:
     figures = change.before, change.after
     if change.share:
         span = Estimate(0, change.change, change.low, change.high)
-        return [change.figure, change.bot, *(f"{each:.1%}" for each in figures), output.signed(span)]
+        return [
+            change.figure,
+            change.bot,
+            *(f"{each:.1%}" for each in figures),
+            output.signed(span),
+        ]
     moved = f"{change.change:+.3g} ±{(change.high - change.low) / 2:.2g}"
     return [change.figure, change.bot, *(f"{each:.4g}" for each in figures), moved]
+
+
+def _card(card: "CardChange") -> list[str]:
+    worths = (output.signed(each.effect) for each in (card.before, card.after))
+    return [card.tag, card.bot, *worths, verdict_in_words(card.after)]
 
 
 def print_comparison(result: "Comparison") -> None:
@@ -52,6 +63,8 @@ def print_comparison(result: "Comparison") -> None:
             output.line(f"{heading}: {finding_title(finding)} [{finding.kind}]{where}", colour)
             if findings is result.appeared:
                 output.line(finding.message, indent=2)
+    headings = ["Changed card", "Played by", "Worth before", "Worth after", "Verdict now"]
+    output.print_table(headings, [*map(_card, result.cards)])
     moved = [change for change in result.changes if change.moved]
     rows = [*map(_change, moved[:_MOST_CHANGES])]
     output.print_table(["Really moved", "Played by", "Before", "After", "Change"], rows)

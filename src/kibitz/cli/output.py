@@ -178,4 +178,4 @@ def print_replay(result: "Replay", file: str, game: str | None) -> None:
 
 def signed(estimate: "Estimate | None") -> str:
     """Points for a table, such as "+8.1 ±2.1"."""
-    return f"{100 * estimate.mean:+5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""
+    return f"{100 * estimate.mean:+z5.1f} ±{100 * estimate.reach:.1f}" if estimate else ""

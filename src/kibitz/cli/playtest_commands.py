@@ -84,8 +84,8 @@ def playtest(
     Options,
     goals=_GOALS,
     bots=_BOTS,
-    games=whole("Games for each setting. Default: 4000."),
-    trials=whole("About how many settings to try. Default: 24."),
+    games=whole("Games for each setting. Default: 4000, or fewer of a learned bot."),
+    trials=whole("About how many settings to try. Default: 24, or 10 with a learned bot."),
     cost=_COST,
     confidence=CONFIDENCE,
 )

@@ -82,6 +82,8 @@ def _print_findings(report: Playtest, game: str) -> None:
     if rows := [*dict.fromkeys(each.row for each in flagged if each.row)][:2]:
         output.line("\nTo search for the smallest change that fixes this, which can take minutes:")
         varied = [word for row in rows for word in ("--vary", row)]
+        kinds = sorted({each.verdict for each in flagged if each.row in rows})
+        varied += [word for kind in kinds for word in ("--goal", f"no-{kind}")]
         output.command("kibitz", "balance", game, *flags("--set", report.settings), *varied)
 
 

@@ -15,7 +15,7 @@ def print_tier_list(studies: list[Effects], stage: StageFigures) -> None:
         ranked = by_tier(study.tags)
         for group, way in dict.fromkeys((each.group, each.way) for each in ranked):
             tags = [each for each in ranked if (each.group, each.way) == (group, way)]
-            rows = [_cells(each, studies[1:], stage) for each in tags]
+            rows = [_cells(each, stage) for each in tags]
             columns = [name for name in rows[0] if any(row[name] for row in rows)]
             table = [[row[name] for name in columns] for row in rows]
             if len(table) > _MOST_ROWS + 1:
@@ -26,7 +26,7 @@ def print_tier_list(studies: list[Effects], stage: StageFigures) -> None:
             output.print_table(columns, table)
 
 
-def _cells(each: Effect, others: list[Effects], stage: StageFigures) -> dict[str, str]:
+def _cells(each: Effect, stage: StageFigures) -> dict[str, str]:
     taken, seen = each.taken, stage.tags.get(each.tag)
     if taken is None and seen and seen.games_offered and each.way == "played":
         taken = seen.games_used / seen.games_offered
@@ -37,6 +37,6 @@ def _cells(each: Effect, others: list[Effects], stage: StageFigures) -> dict[str
         "Taken" if each.way == "picked" else "Used": "" if taken is None else f"{taken:4.0%}",
         "Worth": output.signed(each.effect),
         "Beyond usual": output.signed(each.excess),
-        "Verdict": verdict_in_words(each, others),
+        "Verdict": verdict_in_words(each),
         "Best with": ", ".join(tag.partition(":")[2] for tag in each.partners),
     }

@@ -4,6 +4,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, Response
 
 from kibitz.formats.sharing import shareable
+from kibitz.jobs.playtest.changed_cards import changed_rows
 from kibitz.jobs.playtest.readings import readings
 from kibitz.jobs.reports.compare import compare_playtests
 from kibitz.jobs.reports.export import tables_of
@@ -91,7 +92,8 @@ def compare(site: TheSite, before: str | None = None, after: str | None = None) 
     compared, rules, view = None, None, None
     if old and new:
         reports = old.require_playtest(), new.require_playtest()
-        compared, rules = compare_playtests(*reports), changes.rule_changes(old, new)
+        compared = compare_playtests(*reports, changed_rows(old.numbers, new.numbers))
+        rules = changes.rule_changes(old, new)
         view = changes.comparison(*reports, compared)
     form = {"offered": [*labels.items()], "before": old, "after": new}
     return page("compare.html", 200, **form, compared=compared, rules=rules, view=view)

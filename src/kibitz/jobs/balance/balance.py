@@ -12,10 +12,14 @@ from kibitz.jobs.balance.playtests import Playtests
 from kibitz.jobs.balance.search import Search, Trial
 from kibitz.jobs.balance.variables import Ranges, variables_of
 from kibitz.jobs.playtest.goals import NO_IMBALANCE, GoalResult, parse_goals
-from kibitz.jobs.playtest.runner import start
+from kibitz.jobs.playtest.runner import listed, start
+from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import RunResult, open_run
 from kibitz.simulate.spec import GameSpec
+
+GAMES, TRIALS, _LEARNED_TRIALS = 4000, 24, 10
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ def balance(
     *,
     goals: Iterable[str] = (),
     bots: Iterable[str | Bot | type[Bot]] = (),
-    games: int = 4000,
-    trials: int = 24,
+    games: int | None = None,
+    trials: int | None = None,
     cost: str | None = None,
     seed: int = 0,
     confidence: float = 0.95,
@@ -72,9 +76,15 @@ def balance(
                 f"The pack gives each deal its own {name}. To vary it for all deals, give the "
                 f"value to start from with --set {name}=VALUE."
             )
-        given = {"games": games, "trials": trials, "confidence": confidence, "vary": values}
-        given |= {"cost": cost, "goals": [goal.text for goal in wanted], "seed": seed, "bots": bots}
-        playtests = Playtests(start(run, given, shared), wanted, [*values])
+        named, on_tags = listed(bots), any(goal.kind in FLAGGED for goal in wanted)
+        learns = named == [LEARNED] and LEARNED not in run.info.personalities
+        learns |= on_tags and run.info.has_tags and not (named or games)
+        trials = trials or (_LEARNED_TRIALS if learns else TRIALS)
+        given: dict[str, Any] = {"games": games or GAMES, "trials": trials, "vary": values}
+        given |= {"cost": cost, "goals": [goal.text for goal in wanted], "seed": seed}
+        given |= {"confidence": confidence, "bots": () if learns else named, "learns": learns}
+        playtests = Playtests(start(run, given, shared), wanted, [*values], learns)
+        playtests.prepare(games)
         search = Search(variables, playtests, trials)
         best, outcome, met = search.run(seed, confidence)
         edits = [
@@ -96,5 +106,6 @@ def headline(result: Balance) -> str:
     change = " and ".join(f"{e.name} from {e.before} to {e.after}" for e in result.changes)
     what = f"Changing {change}" if change else "The game as it is"
     if result.met:
-        return f"{what} meets the goals, and a larger playtest of new games confirmed that."
+        by = ", by a bot that had adapted to it," if result.bot == LEARNED and change else ""
+        return f"{what} meets the goals, and a larger playtest of new games{by} confirmed that."
     return f"No setting that was tried surely meets the goals. {what} came nearest."

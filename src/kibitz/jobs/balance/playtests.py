@@ -5,22 +5,37 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from kibitz.game.data import replace
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.goals import NO_IMBALANCE, Goal, GoalResult, Target, parse_goals
 from kibitz.jobs.playtest.notes import why_not_weighed
-from kibitz.jobs.playtest.phases import BASELINE, NUMBERS_A_PLAYTEST, STUDY, check_tags
+from kibitz.jobs.playtest.phases import (
+    BASELINE,
+    NUMBERS_A_PLAYTEST,
+    STUDY,
+    check_tags,
+    lot_study,
+    ways_of,
+)
+from kibitz.jobs.playtest.player import lineup_of, practise
 from kibitz.jobs.playtest.report import report_on
 from kibitz.jobs.playtest.runner import Runner
+from kibitz.jobs.playtest.tags.costs import rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.rounds import Ban
 from kibitz.jobs.playtest.tags.study import ROOM_FOR_PEERS, Study
+from kibitz.simulate.learning import cache
+from kibitz.simulate.learning.curve import Learned
+from kibitz.simulate.lots.ways import Ways
 from kibitz.simulate.run import GaveUpError
 
 _CONFIRMING = 5
 """A setting is confirmed with this many times a trial's games."""
 _MISS_IF_UNPLAYABLE = 10.0
+_LEARNING, _ADAPTING, _TRIAL_SECONDS = 90.0, 15.0, 6.0
+_FEWEST_GAMES, _MOST_GAMES, _FINEST = 400, 4000, 0.01
 
 
 @dataclass(frozen=True)
@@ -40,12 +55,32 @@ class Playtests:
     goals: list[Goal]
     varied: list[str]
     """The names of the rule numbers that vary."""
+    learns: bool = False
+    """A learned bot plays, and adapts to each setting that is to be confirmed."""
     games: int = 0
     progress: float = 0.0
     suspects: set[Ban] = field(default_factory=set)
     """The tags and pairs that vary or have been out of line, which get most of the bans."""
     _count: int = 0
     _first_failed_share: float = 0.0
+    _ways: Ways | None = None
+    _learned: Learned | None = None
+
+    def prepare(self, games: int | None) -> None:
+        """Train any bot. Without `games`, its trials get as many as a few seconds give."""
+        base = self.base
+        if base.info.has_tags and (self.learns or {*base.options.bots} - {"random"}):
+            self._ways = ways_of(base)
+        if self.learns:
+            is_warm = cache.last_bot(base.run, base.spec)
+            seconds = base.decide("practice", lambda: _ADAPTING if is_warm else _LEARNING, float)
+            self._learned = practise(base, self._ways, seconds)
+        if learned := self._learned:
+            cache.remember(base.run, base.spec, learned.bot)
+            base.lineup = lineup_of(learned, samples=1)
+            speed = learned.games / learned.seconds
+            fitting = min(max(round(speed * _TRIAL_SECONDS), _FEWEST_GAMES), _MOST_GAMES)
+            base.options = replace(base.options, games=games or fitting)
 
     def play(self, settings: Mapping[str, Any], doing: str, confirms: float = 0.0) -> Outcome:
         """A quick look on the seeds that all share or, given a confidence, a long one on new."""
@@ -102,17 +137,33 @@ class Playtests:
         return any(goal.kind in FLAGGED for goal in self.goals)
 
     def _gather_evidence(self, runner: Runner, confirms: float) -> Evidence:
-        played, confidence = runner.play_stage(BASELINE, runner.lineup, None), confirms or 0.95
+        if confirms and self._learned:
+            adapted = practise(runner, self._ways, _ADAPTING, self._learned.bot)
+            runner.lineup = lineup_of(adapted or self._learned, samples=1)
+        games, confidence = runner.options.games or 0, confirms or 0.95
+        rows = tuple(sorted({name.rpartition(".")[0] for name in self.varied}))
+        runner.options = replace(runner.options, changed=rows)
+        ways = self._ways if self._weighs_tags and (self._learned or self._ways != Ways()) else None
+        if ways and all(goal.kind in FLAGGED for goal in self.goals):  # no goal needs this stage
+            runner.options = replace(runner.options, games=math.ceil(games / 4))
+        played = runner.play_stage(BASELINE, runner.lineup, None)
         feasible, effects = check_tags(played), []
-        if self._weighs_tags and feasible.tags and not feasible.same_result:
+        if ways:
+            lots = lot_study(runner, played, ways, games, None)
+            lots.suspects = [tag for ban in self.suspects for tag in ban]
+            effects = [
+                each for each in [lots.play(games, None, _FINEST).effects(confidence)] if each.tags
+            ]
+        elif self._weighs_tags and feasible.tags and not feasible.same_result:
             screens = bool(confirms) or self._count == 1
-            games = (runner.options.games or 0) * (3 if confirms else 5 if screens else 1)
-            games = max(games, ROOM_FOR_PEERS)
+            games = max(games * (3 if confirms else 5 if screens else 1), ROOM_FOR_PEERS)
             study = Study(runner, STUDY.number, runner.lineup, played, feasible.tags, games)
-            paths = {name.rpartition(".")[0] for name in self.varied}
-            self.suspects |= {(tag,) for tag, row in study.rows.items() if row.path in paths}
             weighed = study.play(games, None, sorted(self.suspects), screens).effects(confidence)
             effects = [weighed] if weighed.tags else []
+        known = rows_of(
+            feasible.tags, runner.facts.tables, runner.info.numbers, runner.options.cost
+        )
+        self.suspects |= {(tag,) for tag, row in known.items() if row.path in rows and effects}
         return Evidence(runner.facts, feasible, confidence, [played], effects)
 
     def _is_playable(self, evidence: Evidence) -> bool:
@@ -122,7 +173,8 @@ class Playtests:
             self._first_failed_share = totals.failed_share
         if not totals.family("score") or totals.failed_share > 2 * self._first_failed_share + 0.002:
             return False
-        suspects = [tag for ban in self.suspects for tag in ban]
+        built = self._ways.built.values() if self._ways else ()  # the game's own decks may lack one
+        suspects = [tag for ban in self.suspects for tag in ban if tag not in built]
         return all(totals.counts["tag", tag, "offered", "times"] for tag in suspects)
 
     def _give_up_on_tags(self, why: str) -> None:

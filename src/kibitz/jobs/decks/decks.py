@@ -12,7 +12,6 @@ from kibitz.game.data import from_data, to_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
 from kibitz.game.wording import counted
-from kibitz.simulate.lots.deck_fields import DeckFields, read_fields
 from kibitz.jobs.decks.pairings import DeckGames, Referee, with_decks
 from kibitz.jobs.decks.search import Search, random_pairings
 from kibitz.simulate.bot_loading import BotSource
@@ -21,6 +20,7 @@ from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.learning.curve import Learned
 from kibitz.simulate.learning.learner import Budget, Learner
 from kibitz.simulate.lineup import Lineup
+from kibitz.simulate.lots.deck_fields import DeckFields, read_fields
 from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import Run, RunResult, open_run
 from kibitz.simulate.spec import GameSpec

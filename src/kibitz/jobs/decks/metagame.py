@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.jobs.decks.pairings import Outcome, Pairing
+from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.stats import Estimate, Moments, share_estimate
 
 _DRAWS, _STEPS, _LEAST_SHARE = 200, 500, 0.05

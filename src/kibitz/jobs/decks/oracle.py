@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.jobs.decks.pairings import Outcome
+from kibitz.simulate.lots.deck_fields import Cards
 
 Array = np.ndarray[Any, Any]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kibitz.game.data import Model, replace
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
-from kibitz.simulate.lots.deck_fields import Cards, DeckFields
 from kibitz.simulate.faults import UNENDED
 from kibitz.simulate.games import Rows
 from kibitz.simulate.lineup import Lineup
+from kibitz.simulate.lots.deck_fields import Cards, DeckFields
 from kibitz.simulate.run import Run
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import simulator_of

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from kibitz.game.rng import seed_for
-from kibitz.simulate.lots.deck_fields import Cards, DeckFields
 from kibitz.jobs.decks.metagame import Matchups
 from kibitz.jobs.decks.oracle import Oracle
 from kibitz.jobs.decks.pairings import Pairing, Referee
+from kibitz.simulate.lots.deck_fields import Cards, DeckFields
 
 _PILOT_GAMES, _STEPS, _FINALISTS = 16, 3, 4
 _OPENING, _ROUNDS, _FINAL = 0.22, 0.5, 0.28

@@ -1,7 +1,7 @@
 """Finds seats and roles that are favoured. `docs/verdicts.md` gives the reasoning."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from kibitz.game.findings import Finding
@@ -13,7 +13,7 @@ from kibitz.stats import Moments, bounded_interval
 MATTERS = 0.02
 """An advantage counts from two points of score, and its interval must clear half of that."""
 
-_FEWEST_GAMES = 30
+_FEWEST_GAMES, _LEANS = 30, 0.6
 _MATTERS_IF_LEARNED = 0.05
 """A learned bot may play one seat or role a little better than another, though they are even."""
 
@@ -55,7 +55,9 @@ def advantages(evidence: Evidence) -> Iterator[Finding]:
     # The risk of a false alarm is shared by all tests. If tags were weighed, they have half of it.
     strict = 1 - (1 - evidence.confidence) / (2 if evidence.effects else 1) / max(tests, 1)
     by_side: dict[int, list[_Edge]] = {}
-    for edges in _flagged([[*_edges(stage, "edge", "score", strict)] for stage in judged]):
+    for edges in _flagged(
+        evidence, lambda stage, sure: _edges(stage, "edge", "score", sure), strict
+    ):
         by_side.setdefault(sides[int(edges[0].subject)], edges)
     for side, edges in by_side.items():
         seats = [str(seat) for seat in range(len(sides)) if sides[seat] == side]
@@ -63,7 +65,7 @@ def advantages(evidence: Evidence) -> Iterator[Finding]:
         behind = "the other seats" if edges[0].mean > 0 else "it"
         fix = f"Give {behind} something to make up for that, such as a better start."
         yield _finding("seat-advantage", name, edges, fix)
-    for edges in _flagged([[*_role_edges(stage, strict)] for stage in judged]):
+    for edges in _flagged(evidence, _role_edges, strict):
         role = edges[0].subject
         fix = f"{'Weaken' if edges[0].mean > 0 else 'Strengthen'} it, and playtest again."
         seated = {seat for stage in judged for (seat,) in stage.totals.counted("role seat", role)}
@@ -95,11 +97,22 @@ def _role_edges(stage: Played, confidence: float) -> Iterator[_Edge]:
         yield _Edge(role, stage, samples, mean, centre - reach, centre + reach)
 
 
-def _flagged(stages: list[list[_Edge]]) -> list[list[_Edge]]:
-    """Each subject's clear edges, the largest first. A lag is left out if a lead explains it."""
-    clear = []
-    for edges in stages:
+def _flagged(
+    evidence: Evidence, edges_of: Callable[[Played, float], Iterator[_Edge]], strict: float
+) -> list[list[_Edge]]:
+    """Each subject's clear edges, the largest first. A lag is left out if a lead explains it.
+
+    If any player is stronger than random play, its games must at least lean the same way.
+    """
+    player, clear = evidence.player, []
+    for stage in evidence.judged:
+        edges = [*edges_of(stage, strict)]
         clear += [e for e in edges if e.clears(1)] or [e for e in edges if e.clears(-1)]
+    if player and player.name != "random":
+        skilled = [stage for stage in evidence.judged if stage.phase == player.stage]
+        edges = [edge for stage in skilled for edge in edges_of(stage, _LEANS)]
+        leans = {edge.subject: edge.mean for edge in edges if edge.low * edge.high > 0}
+        clear = [edge for edge in clear if leans.get(edge.subject, 0) * edge.mean > 0]
     by_subject: dict[int | str, list[_Edge]] = {}
     for edge in sorted(clear, key=lambda edge: -abs(edge.mean)):
         by_subject.setdefault(edge.subject, []).append(edge)

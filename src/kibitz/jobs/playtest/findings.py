@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from kibitz.game.findings import Finding
 from kibitz.jobs.playtest.advantages import advantages
 from kibitz.jobs.playtest.evidence import Evidence
-from kibitz.jobs.playtest.tags.costs import Tables
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects
 from kibitz.jobs.playtest.tags.fixes import advice_on
 from kibitz.jobs.playtest.tags.tier_list import VERDICT_WORDS
@@ -38,7 +37,7 @@ def unbalanced_tags(evidence: Evidence) -> Iterator[Finding]:
                 if effect.verdict == kind:
                     first_seen.setdefault(effect.tag, (effect, study))
         for tag, (effect, study) in first_seen.items():
-            problem, games, fix = _explain(effect, study, evidence.facts.tables)
+            problem, games, fix = _explain(effect, study, evidence)
             sure = f"That rests on {games:,} games, so it is unlikely to be luck."
             others = [other for other in evidence.effects if other is not study]
             opinions = [words for other in others for words in _second_opinion(effect, other)]
@@ -46,7 +45,7 @@ def unbalanced_tags(evidence: Evidence) -> Iterator[Finding]:
             yield Finding(kind=kind, severity="warning", subject=tag, message=message)
 
 
-def _explain(effect: Effect, study: Effects, tables: Tables) -> tuple[str, int, str]:
+def _explain(effect: Effect, study: Effects, evidence: Evidence) -> tuple[str, int, str]:
     """What is wrong with a tag, how many games show that, and what to do."""
     tag, setting = effect.tag, f"In {study.bot} play"
     for pair in (pair for pair in study.pairs if pair.is_flagged and tag in pair.tags):
@@ -68,9 +67,9 @@ def _explain(effect: Effect, study: Effects, tables: Tables) -> tuple[str, int, 
     peers = "in its group" if cost is None else f"for {effect.cost_column} {cost}"
     problem = (
         f"{tag} is {VERDICT_WORDS[effect.verdict]}. {setting} {_WHAT_IS_WORTH[effect.way]} is "
-        f"worth {points(effect.effect)}, where {100 * (effect.usual or 0):.1f} is usual {peers}."
+        f"worth {points(effect.effect)}, where {100 * (effect.usual or 0):z.1f} is usual {peers}."
     )
-    return problem, effect.effect.games, advice_on(effect, study, tables)
+    return problem, effect.effect.games, advice_on(effect, study, evidence.facts.tables)
 
 
 def _second_opinion(effect: Effect, study: Effects) -> Iterator[str]:

@@ -49,6 +49,8 @@ class Target:
     """How far past the limits its interval may reach, where a finding draws the real line."""
     tag: str | None = None
     """The tag whose worth beyond the usual this is."""
+    is_settled: bool = False
+    """It has a verdict of its own, which meets the goal."""
 
     @property
     def room(self) -> float:
@@ -58,7 +60,8 @@ class Target:
     @property
     def is_met(self) -> bool:
         """Whether it is surely where it should be."""
-        return self.reach < math.inf and self.room + self.tolerance >= self.reach
+        is_within = self.reach < math.inf and self.room + self.tolerance >= self.reach
+        return is_within or self.is_settled
 
     @property
     def doubt(self) -> float:
@@ -176,7 +179,8 @@ def _tag_targets(report: "Playtest", too_strong: bool) -> Iterator[Target]:
         if excess := each.excess:
             name = f"the worth of {each.tag} beyond the usual"
             limits = (-math.inf, each.limit) if too_strong else (-each.limit, math.inf)
-            yield Target(name, excess.mean, excess.reach, *limits, True, each.limit, each.tag)
+            figure, settled = (excess.mean, excess.reach), each.verdict == "in line"
+            yield Target(name, *figure, *limits, True, each.limit, each.tag, settled)
         else:
             yield Target(f"{each.tag}, since {each.reason or 'it needs more games'}", tag=each.tag)
 

@@ -10,7 +10,7 @@ from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.findings import unseen_tags
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, SKILLED_SECONDS, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effects
-from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS
+from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS, UNCONFIRMED
 from kibitz.simulate.root_games import FLAT_OBSERVED
 from kibitz.simulate.seats import note_on_blind_moves
 
@@ -22,6 +22,7 @@ _STUDY_SHARE = 0.4
 """Of a longer run's time, weighing the tags gets at least this much."""
 _SEAT_REACH, _TAG_REACH = 0.03, MATTERS / 2
 """Intervals this narrow nearly always show a seat five points ahead, or a tag six out of line."""
+_MOST_TIMES = 100
 _GAMES_A_TAG = 1500
 """About how many games with bans that takes, where nothing has been measured."""
 
@@ -75,9 +76,9 @@ def why_not_weighed(evidence: Evidence) -> str | None:
     if not feasible.tags and any(key[1] == "offered" for key in played.totals.counted("tag")):
         needs = f'{FEWEST_IN_GROUP} or more with the same word before a colon, as in "card:Jab"'
         return f"Tags were not weighed. To be compared with each other, there must be {needs}."
-    if feasible.tags and feasible.same_result:
+    if feasible.tags and feasible.same_result and not evidence.effects:
         problem = "nearly all games end alike, so it cannot show what a tag is worth"
-        advice = "" if evidence.effects else " Name a stronger bot, as with --bot learned."
+        advice = "" if evidence.player else " Name a stronger bot, as with --bot learned."
         return f"In {played.lineup.title} {problem}.{advice}"
     return None
 
@@ -91,6 +92,16 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
         had = played.speed * budget * _STUDY_SHARE if budget else BAN_GAMES_A_GAME * played.games
         times = len(tags) * _GAMES_A_TAG / had
         yield _not_enough(runner, evidence, f"the {len(tags)} tags", times)
+    doubted = [e.tag for each in evidence.effects[1:] for e in each.tags if e.reason == UNCONFIRMED]
+    if doubted:
+        yield f"No warning on {_some(doubted, 3)}: {UNCONFIRMED}."
+    if runner.options.recheck and not runner.options.games:
+        names = _some([row.partition(".")[2] or row for row in runner.options.changed], 3)
+        yield (
+            f"Since the last playtest only {names} changed, so this was a short one. Run it again "
+            "to look as closely at all the rest."
+        )
+        return
     for study in evidence.effects[:1]:
         for reason in dict.fromkeys(each.reason for each in study.tags if each.reason):
             names = _some([each.tag for each in study.tags if each.reason == reason], 3)
@@ -100,7 +111,12 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
             yield "No costs were found. If the tags have any, keep them in a table's `cost` column."
         if study.undecided:
             which = f"{study.undecided} of the {len(study.tags) + study.unmeasured} tags"
-            yield _not_enough(runner, evidence, f"{which} in {study.bot} play", _shortfall(study))
+            subject, times = f"{which} in {study.bot} play", _shortfall(study)
+            if evidence.player and runner.options.seconds:
+                minutes = max(runner.clock.passed / 60, 1) * min(max(times, 2), _MOST_TIMES)
+                yield _try_more(subject, "--minutes", minutes)
+            else:
+                yield _not_enough(runner, evidence, subject, times)
 
 
 def _shortfall(study: Effects) -> float:
@@ -119,6 +135,10 @@ def _not_enough(runner: Runner, evidence: Evidence, subject: str, times: float) 
     amount *= max(times, 2)
     if runner.options.is_default_mix and runner.options.balance and amount >= 1:
         amount += max(SKILLED_SECONDS / 60, amount)  # for learning
+    return _try_more(subject, flag, amount)
+
+
+def _try_more(subject: str, flag: str, amount: float) -> str:
     unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)  # rounds up to two digits
     enough = math.ceil(amount / unit) * unit
     return f"There is not enough evidence on {subject}. To find out, try {flag} {enough}."

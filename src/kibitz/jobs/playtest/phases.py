@@ -11,7 +11,8 @@ from kibitz.jobs.playtest import combo_search
 from kibitz.jobs.playtest.contests import FIRST, LAST, SimpleStrategy, contest_of, lead_over
 from kibitz.jobs.playtest.evidence import Feasibility
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, Phase, Runner
-from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects, overruled
+from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
+from kibitz.jobs.playtest.tags.effects import FLAGGED, Effects
 from kibitz.jobs.playtest.tags.holders import find_holders
 from kibitz.jobs.playtest.tags.lot_study import LotStudy
 from kibitz.jobs.playtest.tags.measures import with_peers
@@ -122,29 +123,40 @@ def find_ways_to_cards(runner: Runner, baseline: Baseline) -> Ways | None:
     is_named = {*runner.options.bots} - {"random"}
     if not (runner.options.balance and has_cards and baseline.can_learn):
         return None
+    return ways_of(runner) if is_named or runner.options.skilled_seconds else None
+
+
+def ways_of(runner: Runner) -> Ways:
+    """What a few random games show of that."""
 
     def find() -> Ways:
         with contextlib.suppress(WorkerLostError):  # the games will show why
             return Ways() if runner.stopped else runner.run.worker.call(find_ways, runner.spec)
         return Ways()
 
-    ways = runner.decide("ways", find, Ways) if is_named or runner.options.skilled_seconds else None
-    return None if is_named and ways == Ways() else ways
+    return runner.decide("ways", find, Ways)
+
+
+def lot_study(
+    runner: Runner, baseline: Played, ways: Ways, games: int, seconds: float | None
+) -> LotStudy:
+    """A study by the bots of the baseline, which is to have about so many games or seconds."""
+    scores = baseline.totals.figures.get(("score", 0)) if runner.facts.side_count == 1 else None
+    usual = share_estimate(scores, 0.95) if scores else None
+    holders = find_holders(runner, baseline, games, seconds)
+    return LotStudy(runner, baseline.lineup, ways, holders, STUDY.number, usual=usual)
 
 
 def weigh_tags(runner: Runner, baseline: Baseline, ways: Ways | None) -> Study | LotStudy | None:
-    """An experiment by the baseline's bots: lots for skilled ones that get cards, or else bans."""
+    """An experiment by the baseline's bots: lots if cards are picked or built, or else bans."""
     feasible, most = baseline.feasible, BAN_GAMES_A_GAME * (runner.options.games or UNLIMITED)
-    if ways and runner.options.bots:
-        totals, seconds = baseline.played.totals, runner.seconds(STUDY)
-        scores = totals.figures.get(("score", 0)) if runner.facts.side_count == 1 else None
-        holders = find_holders(runner, baseline.played, most, seconds)
-        lots = LotStudy(runner, runner.lineup, ways, holders)
-        lots.usual = share_estimate(scores, 0.95) if scores else None
-        return lots.play(most, seconds, _FINEST)
+    share = 0.55 if _searches(runner, baseline) else 1
+    if ways and ways != Ways() and (runner.options.bots or not feasible.same_result):
+        seconds = runner.seconds(STUDY, share)
+        return lot_study(runner, baseline.played, ways, most, seconds).play(most, seconds, _FINEST)
     if not feasible.tags or feasible.same_result:
         return None
-    seconds = runner.seconds(STUDY, 0.55 if _searches(runner, baseline) else 1)
+    seconds = runner.seconds(STUDY, share)
     # These games are not checked or observed, so they are the quicker.
     games = min(most, 2 * feasible.speed * seconds) if seconds else most
     if games < _FEWEST_BAN_GAMES and not (runner.lineup.branching and seconds):
@@ -243,7 +255,8 @@ def judge_tags(
         effects = [overruled(random, better), better]
     else:
         effects = [each.effects(confidence) for each in (skilled, first) if each]
-        effects[1:] = [overruled(each, effects[0], must_confirm=True) for each in effects[1:]]
+        if effects[1:]:
+            effects = [remarked(*effects), overruled(effects[1], effects[0], must_confirm=True)]
     return [each for each in effects if each.tags]
 
 

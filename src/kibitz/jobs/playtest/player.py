@@ -5,11 +5,12 @@ import dataclasses
 import time
 from collections.abc import Iterator
 
+from kibitz.formats.bot_files import BotFile
 from kibitz.game.errors import InputError
 from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
 from kibitz.jobs.playtest.phases import Baseline
-from kibitz.jobs.playtest.runner import Phase, Runner
+from kibitz.jobs.playtest.runner import SKILLED_RECHECK, SKILLED_SECONDS, Phase, Runner
 from kibitz.jobs.playtest.strongest import Player, remarks_on
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.holders import find_holders
@@ -39,17 +40,40 @@ _SETTLED_GAMES, _CONTEST_GAMES = 2000, 300
 _MOST_SECONDS = {WATCHED: 4.0, CONTESTS: 9.0, SKILLED: 20.0}
 """When the user has not asked for a time."""
 _LESS_WITH_CARDS = {PRACTICE: 0.68, WATCHED: 0.5, CONTESTS: 0.5}
+_LESS_IF_RECHECK = 0.3
 _PICKS_IN_PRACTICE, _FEWEST_USES, _FEWEST_LOT_GAMES = 0.5, 15, 2000
 _PRECISION, _FINEST = 0.025, 0.01
 """The lots stop once every worth is known so closely. The second is for a run with --minutes."""
 
 
 def learn_player(runner: Runner, baseline: Baseline, ways: Ways | None) -> Learned | None:
-    """Train a bot if there is time, from the last one for this game. The run stores it."""
+    """Train a bot if there is time, from the last one for this game."""
     if not (runner.options.skilled_seconds and baseline.can_learn):
         return None
     run, clock, began = runner.run, runner.clock, time.monotonic()
+    scale = _LESS_WITH_CARDS[PRACTICE] if ways else 1.0
+    if runner.options.recheck:
+        is_warm = runner.decide("warm", lambda: bool(cache.last_bot(run, runner.spec)), bool)
+        scale = _LESS_IF_RECHECK if is_warm else scale
+        clock.held_back = clock.held_back and (SKILLED_RECHECK if is_warm else SKILLED_SECONDS)
     clock.release()
+    if not (learned := practise(runner, ways, runner.seconds(PRACTICE, scale))):
+        return None
+    if not runner.stopped:  # the time that it had before the run was resumed counts too
+        clock.began -= max(0.0, learned.seconds - (time.monotonic() - began))
+        cache.remember(run, runner.spec, learned.bot)
+    # Practice reaches what random play does not, so its errors are followed up with the rest.
+    practice = Totals(examples=Totals.load(learned.totals).examples)
+    lineup = Lineup([], [LEARNED])
+    runner.played[PRACTICE.number] = Played(PRACTICE.number, lineup, practice, learned.games)
+    return learned
+
+
+def practise(
+    runner: Runner, ways: Ways | None, seconds: float | None, start: BotFile | None = None
+) -> Learned | None:
+    """A bot that has played with every card, which the run stores, or else a note on why not."""
+    run, spec = runner.run, runner.spec
 
     def train() -> Learned | str | None:
         from kibitz.simulate.learning.learner import Budget, Learner  # NumPy is slow to import
@@ -57,42 +81,36 @@ def learn_player(runner: Runner, baseline: Baseline, ways: Ways | None) -> Learn
         if runner.stopped:
             return None
         try:
-            spec, odds = runner.spec, Odds(ways, _PICKS_IN_PRACTICE, 0.0) if ways else None
-            if ways and ways.decks:
-                spec = run.worker.call(with_random_decks, spec, ways.decks)
-            learner = Learner(
-                run, spec, runner.options.seed, cache.last_bot(run, runner.spec), odds
-            )
-            seconds = runner.seconds(PRACTICE, _LESS_WITH_CARDS[PRACTICE] if ways else 1.0)
-            budget = Budget(None, seconds, until_flat=not runner.options.minutes)
-            learned = learner.learn(
-                budget, lambda doing, games, _: runner.show(doing, runner.games + games)
+            odds = Odds(ways, _PICKS_IN_PRACTICE, 0.0) if ways else None
+            decks = ways.decks if ways else None
+            varied = run.worker.call(with_random_decks, spec, decks) if decks else spec
+            first = start or cache.last_bot(run, spec)
+            return Learner(run, varied, runner.options.seed, first, odds).learn(
+                Budget(None, seconds, until_flat=not runner.options.minutes),
+                lambda doing, games, _: runner.show(doing, runner.games + games),
             )
         except GaveUpError:
             raise
         except InputError as error:
             return str(error)
-        cache.remember(run, runner.spec, learned.bot)
-        return learned
 
     learned = runner.decide("learned bot", train, Learned | str | None)  # type: ignore[arg-type]
-    if not isinstance(learned, Learned):
-        if learned and (note := f"No bot was trained. {learned}") not in run.notes:
-            run.notes.append(note)
-        return None
-    if not runner.stopped:  # the time that it had before the run was resumed counts too
-        clock.began -= max(0.0, learned.seconds - (time.monotonic() - began))
-    # Practice reaches what random play does not, so its errors are followed up with the rest.
-    practice = Totals(examples=Totals.load(learned.totals).examples)
-    runner.played[PRACTICE.number] = Played(PRACTICE.number, Lineup([], [LEARNED]), practice)
-    return learned
+    if isinstance(learned, str) and (note := f"No bot was trained. {learned}") not in run.notes:
+        run.notes.append(note)
+    return learned if isinstance(learned, Learned) else None
+
+
+def practised_tags(learned: Learned) -> list[str]:
+    """Those that it has used in enough games to be trusted with them."""
+    uses = Totals.load(learned.totals).counted("used")
+    return [tag for (tag,), games in uses.items() if games >= _FEWEST_USES]
 
 
 def find_strongest(
     runner: Runner, learned: Learned, baseline: Played, search: Played | None
 ) -> Player:
     """Watch the learned bot, and set it against the other players."""
-    bot = _lineup_of(learned)
+    bot = lineup_of(learned)
     games = WatchedGames(*runner.job(WATCHED.number, bot))
     watched = runner.play(
         WATCHED.number, "watching the bot", games, _CONTEST_GAMES, _seconds(runner, WATCHED)
@@ -101,8 +119,8 @@ def find_strongest(
     rivals = ["random", *([search.lineup.who] if search else []), *runner.info.personalities[:1]]
     contests = [*_contests(runner, bot, rivals)]
     name = runner.decide("strongest", lambda: _strongest(contests, alone), str)
-    if name == LEARNED:  # it lives to see late cards
-        search_for_combos(runner, baseline, _lineup_of(learned, samples=1), SKILLED_SEARCH)
+    if name == LEARNED and not runner.options.recheck:  # it lives to see late cards
+        search_for_combos(runner, baseline, lineup_of(learned, samples=1), SKILLED_SEARCH)
     figures = learned.bot.games, learned.improving, learned.curve, contests, alone
     return Player(name, baseline.phase, *figures, habits_of(watched.totals), [])
 
@@ -128,11 +146,10 @@ def weigh_cards(
     flags = in_random_play.effects().tags if in_random_play else []
     suspects = [each.tag for each in flags if each.verdict in FLAGGED][:3]
     holders = find_holders(runner, baseline, _FEWEST_LOT_GAMES, seconds)
-    study = LotStudy(runner, Lineup.of([player.name]), ways, holders, suspects)
+    study = LotStudy(runner, Lineup.of([player.name]), ways, holders, suspects=suspects)
     if player.name == LEARNED or (player.beats_random and not is_quick):
-        uses = Totals.load(learned.totals).counted("used")
-        study.lineup, study.usual = _lineup_of(learned, samples=1), player.learned_alone
-        study.practised = [tag for (tag,), games in uses.items() if games >= _FEWEST_USES]
+        study.lineup, study.usual = lineup_of(learned, samples=1), player.learned_alone
+        study.practised = practised_tags(learned)
     elif runner.facts.side_count == 1:
         study.usual = next(each.score for each in player.contests if each.bot == player.name)
     return study.play(UNLIMITED, seconds, _FINEST if options.minutes else _PRECISION)
@@ -144,7 +161,7 @@ def measure_play(
     """Play a stage with the strongest player, unless that is random play."""
     stage, name = None, player.name
     if name != "random":
-        phase, lineup = SKILLED, _lineup_of(learned) if name == LEARNED else Lineup.of([name])
+        phase, lineup = SKILLED, lineup_of(learned) if name == LEARNED else Lineup.of([name])
         is_open = runner.options.minutes or runner.options.goals
         seconds = _seconds(runner, SKILLED) or 0.0
         if search and name == search.lineup.who:  # its stage goes on
@@ -159,7 +176,8 @@ def measure_play(
     return player, stage
 
 
-def _lineup_of(learned: Learned, samples: int | None = None) -> Lineup:
+def lineup_of(learned: Learned, samples: int | None = None) -> Lineup:
+    """With 1 for `samples` it is about twice as quick, and a little weaker."""
     return Lineup([learned.for_measuring(cache.file_of(learned.bot), samples)], [LEARNED])
 
 

@@ -12,6 +12,7 @@ from kibitz.bots.builtin import BOTS
 from kibitz.game.data import Model, from_data, replace, to_data
 from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
+from kibitz.jobs.playtest.changed_cards import since_last_playtest
 from kibitz.jobs.playtest.evidence import GameFacts, read_facts
 from kibitz.jobs.playtest.tags.costs import require_column
 from kibitz.runs.sources import Source, name_of, source_of
@@ -25,8 +26,10 @@ from kibitz.simulate.testers import TESTERS
 
 T = TypeVar("T")
 
-DEFAULT_SECONDS, SKILLED_SECONDS = 30.0, 150.0
+DEFAULT_SECONDS, SKILLED_SECONDS = 30.0, 146.0
 """By default, the time for quick bots, and then the most for learning and skilled play."""
+QUICK_RECHECK, SKILLED_RECHECK = 10.0, 45.0
+"""The same, when only a few cards have changed since a bot learned the game."""
 BAN_GAMES_A_GAME = 2
 """With --games N, weighing the tags may take this many times N more games."""
 
@@ -53,19 +56,28 @@ class PlaytestOptions(Model, frozen=True):
     balance: bool = True
     cost: str | None = None
     seconds_an_action: float = 4.0
+    changed: tuple[str, ...] = ()
+    """The rows of cards that have just changed, which get more of the games."""
+    recheck: bool = False
+    """A bot has learned the game, and only has to adapt to those cards and weigh them."""
 
     @property
     def seconds(self) -> float | None:
         """The time budget, if there is one."""
-        return self.minutes * 60 if self.minutes else None if self.games else DEFAULT_SECONDS
+        default = QUICK_RECHECK if self.recheck else DEFAULT_SECONDS
+        return self.minutes * 60 if self.minutes else None if self.games else default
 
     @property
     def skilled_seconds(self) -> float:
         """The time for learning and skilled play. With `minutes` it is a part of them."""
+        if self.recheck:
+            return SKILLED_RECHECK
         if not (self.is_default_mix and self.balance) or 0 < (self.minutes or 0) < 1:
             return 0.0
-        total = 60 * (self.minutes or 3)
-        return min(total - DEFAULT_SECONDS, max(SKILLED_SECONDS, total / 2))
+        if not self.minutes:
+            return SKILLED_SECONDS
+        total = 60 * self.minutes
+        return min(total - min(DEFAULT_SECONDS, total / 4), max(SKILLED_SECONDS, total / 2))
 
     @property
     def is_default_mix(self) -> bool:
@@ -96,6 +108,8 @@ class Clock:
 
     def release(self) -> None:
         """Add the time that was held back to the budget."""
+        if self.held_back and self.budget == math.inf:  # until now, games were counted
+            self.budget, self.loading = self.passed, 0.0
         self.budget, self.held_back = self.budget + self.held_back, 0.0
 
     @property
@@ -164,7 +178,7 @@ class Runner:
 
     def seconds(self, phase: Phase, scale: float = 1.0) -> float | None:
         """A phase's budget, unless the run counts games and not time."""
-        if self.options.seconds is None:
+        if self.clock.budget == math.inf:
             return None
         seconds = max(self.clock.left_for_games, 0.01) * phase.share * scale
         return self.decide(f"seconds of {phase.name}", lambda: seconds, float)
@@ -234,6 +248,10 @@ def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: flo
     given["deals"] = run.spec.digest_of_deals()
     given = _completed(run, {name: value for name, value in given.items() if value is not None})
     options = from_data(given, PlaytestOptions)
+    if options.skilled_seconds and not ("changed" in given or shared.get("name")):
+        changed, is_enough = since_last_playtest(run)
+        is_enough &= not (options.minutes or options.goals)
+        options = replace(options, changed=tuple(changed), recheck=is_enough)
     spec = replace(run.spec, max_actions=options.max_actions, hang_seconds=options.hang_seconds)
 
     code = {name: own or getattr(options, name) for name, own in code.items()}

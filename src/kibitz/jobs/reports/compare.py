@@ -10,10 +10,12 @@ from kibitz.bots.bot import Bot
 from kibitz.game.data import Result, from_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Finding
+from kibitz.jobs.playtest.changed_cards import changed_rows
 from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.playtest.readings import Reading, readings
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.runner import listed
+from kibitz.jobs.playtest.tags.effects import Effect
 from kibitz.jobs.reports.run_reader import read_run
 from kibitz.runs.locations import Db
 from kibitz.runs.workers import started
@@ -57,6 +59,16 @@ class Change:
 
 
 @dataclass(frozen=True)
+class CardChange:
+    """A card whose numbers changed, as the strongest bot that both runs have weighed it."""
+
+    tag: str
+    bot: str
+    before: Effect
+    after: Effect
+
+
+@dataclass(frozen=True)
 class Comparison(Result):
     """The figures that two playtests share, and the findings of each."""
 
@@ -66,6 +78,7 @@ class Comparison(Result):
     """They differ at most in their rule numbers."""
     paired: bool
     changes: list[Change]
+    cards: list[CardChange]
     appeared: list[Finding]
     went: list[Finding]
     stayed: list[Finding]
@@ -97,14 +110,17 @@ def compare(
         if games or bots or shared.get("settings") or shared.get("deals") or seed is not None:
             raise InputError("Stored runs are compared as they are. To play, give GAME and --to.")
         old, new = (_stored_playtest(shared.get("db"), str(run)) for run in (before, after))
-        return compare_playtests(old, new, confidence)
+        return compare_playtests(old[0], new[0], changed_rows(old[1], new[1]), confidence)
     if isinstance(before, int):
         raise InputError("Rule numbers to change need a game, as in: compare duel --to life=25")
     spec = GameSpec.of(before, shared)
-    given = {"games": games or GAMES, "bots": listed(bots), "seed": seed}
+    given: dict[str, Any] = {"games": games or GAMES, "bots": listed(bots), "seed": seed}
     changed = spec.with_settings(GameSpec.of(before, {"settings": after}).settings)
     with started(1) as (worker,):  # so that a slip in a name shows at once
-        info_of(worker, changed)
+        infos = [info_of(worker, version) for version in (changed, spec)]
+    rows = changed_rows(*(info.numbers for info in infos))
+    given["changed"] = cards = [row for row in rows if row and infos[0].has_tags]
+    given["recheck"] = bool(cards) and not (games or given["bots"])
     reports, lanes, options = [], [], cast(Options, shared)
     for version in (spec, changed):
         report, evidence = run_playtest(version, given, options, confidence, _LANES)
@@ -112,24 +128,30 @@ def compare(
             raise KeyboardInterrupt
         reports.append(report)
         lanes.append(evidence.stages[0].totals)
-    return compare_playtests(reports[0], reports[1], confidence, lanes)
+    return compare_playtests(reports[0], reports[1], rows, confidence, lanes)
 
 
-def _stored_playtest(db: Db, which: str) -> Playtest:
-    """With its paths whole, since the terminal is on the user's own computer."""
+def _stored_playtest(db: Db, which: str) -> tuple[Playtest, dict[str, Any]]:
+    """With its rule numbers. Its paths are whole, since only the user's terminal shows them."""
     with read_run(db, which) as run:
         run.require_playtest()
-        return from_data(run.row.summary, Playtest)
+        return from_data(run.row.summary, Playtest), run.row.numbers
 
 
 def compare_playtests(
-    before: Playtest, after: Playtest, confidence: float = 0.95, lanes: list[Totals] | None = None
+    before: Playtest,
+    after: Playtest,
+    rows: list[str],
+    confidence: float = 0.95,
+    lanes: list[Totals] | None = None,
 ) -> Comparison:
-    """Compare two reports. With `lanes`, their first stages were on the same seeds."""
+    """Compare two reports whose `rows` differ. With `lanes`, their baselines had the same seeds."""
+    cards = _card_changes(before, after, rows)
     old, new = ({(each.bot, each.key): each for each in readings(run)} for run in (before, after))
     both = [(old[key], new[key]) for key in old if key in new]
+    changed = {("tag", card.tag) for card in cards}
     if before.player or after.player:  # each trained its own, which would pass for a change
-        both = [pair for pair in both if pair[0].bot != LEARNED]
+        both = [pair for pair in both if pair[0].bot != LEARNED or pair[0].key in changed]
     both = [pair for pair in both if all(each.low is not None for each in pair)]
     corrected = 1 - (1 - confidence) / max(len(both), 1)
     changes = []
@@ -140,7 +162,7 @@ def compare_playtests(
             (lanes and paired_margin(first, lanes, sure)) or z_score(sure) * error
             for sure in (confidence, corrected)
         )
-        moved = abs(change) > strict_margin
+        moved = abs(change) > (margin if first.key in changed else strict_margin)
         figures = first.mean, second.mean, change, change - margin, change + margin
         changes.append(Change(first.bot, first.name, first.share, *figures, moved))
     were, are = _findings_by_identity(before), _findings_by_identity(after)
@@ -159,11 +181,28 @@ def compare_playtests(
         same_rules=before.digest == after.digest,
         paired=bool(lanes),
         changes=changes,
+        cards=cards,
         appeared=gained,
         went=went,
         stayed=[finding for key, finding in are.items() if key in were],
         notes=[*_caveats(before, after, went, changes), *not_looked_for],
     )
+
+
+def _card_changes(before: Playtest, after: Playtest, rows: list[str]) -> list[CardChange]:
+    old, new = (
+        {
+            (tag.tag, study.bot): tag
+            for study in run.effects
+            for tag in study.tags
+            if tag.row in rows
+        }
+        for run in (before, after)
+    )
+    found: dict[str, CardChange] = {}
+    for key in (key for key in new if key in old and old[key].way == new[key].way):
+        found.setdefault(key[0], CardChange(*key, old[key], new[key]))
+    return [*found.values()]
 
 
 def _standard_error(reading: Reading, run: Playtest) -> float:

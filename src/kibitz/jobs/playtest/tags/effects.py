@@ -24,11 +24,13 @@ if TYPE_CHECKING:
 
 MATTERS = 0.04
 """A tag is never out of line by less than this."""
+_MATTERS_BY_LOT = 0.08
+"""The same for lots, which skilled players play. They make more of every difference."""
 
 _SPREADS, _FEWEST_FOR_A_SPREAD = 3.0, 8
 """Nor by less than so many times the spread of its peers, if there are so many."""
 _IN_LINE = 0.1
-"""It is called in line only if its whole interval is this close, or within its limit."""
+"""It is called in line only if its whole interval is this close, or little past its limit."""
 _PARTNERS_RISK, _MOST_PARTNERS, _MOST_PAIRS = 0.1, 3, 5
 
 Verdict = Literal["overpowered", "underpowered", "in line", "unsure"]
@@ -64,6 +66,8 @@ class Effect:
     """The share of the sides that were offered it, and free to choose, that used it."""
     partners: list[str] = field(default_factory=list)
     """The tags with which it is surely worth more, the best first."""
+    remark: str | None = None
+    """It is "needs skill" or "strong only against beginners" where random play disagrees."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,9 @@ def judge(
     unmeasured = [tag for tag in choices if tag not in singles]
     # The risk of a false alarm is shared by all studies, tags and pairs. Seats and roles have half.
     strict = 1 - (1 - confidence) / 2 / studies / (len(rows) + len(banned_pairs))
-    measured, effects = _judge_singles(singles, rows, holders, unmeasured, confidence, strict)
+    measured, effects = _judge_singles(
+        singles, rows, holders, unmeasured, confidence, strict, MATTERS
+    )
     pairs = [
         measured.pair(two, gains, effects)
         for two in banned_pairs
@@ -140,7 +146,7 @@ def judge_lots(
     # Seats and roles have half of the risk. Of the rest, pairs and triples have an eighth each.
     risk, unmeasured = (1 - confidence) / 2, [tag for tag in rows if tag not in gains]
     strict = 1 - 0.75 * risk / max(len(rows), 1)
-    facts = rows, holders, unmeasured, confidence, strict
+    facts = rows, holders, unmeasured, confidence, strict, _MATTERS_BY_LOT
     _, effects = _judge_singles(gains, *facts, unpractised)
     pairs = []
     for each in partners:
@@ -162,26 +168,6 @@ def judge_lots(
     return Effects(bot, games, _ranked(effects, pairs), pairs, len(unmeasured))
 
 
-def overruled(random: Effects, skilled: Effects, must_confirm: bool = False) -> Effects:
-    """Random play's verdicts, less the warnings that skilled play contradicts or must confirm."""
-    others, tags = {each.tag: each for each in skilled.tags}, []
-    for own in random.tags:
-        other, sign = others.get(own.tag), 1 if own.verdict == "overpowered" else -1
-        reason = measures.UNCONFIRMED if must_confirm else None
-        is_contradicted = bool(other and other.verdict != "unsure")
-        if other and not must_confirm:
-            beyond = sign * (other.effect.mean - (own.usual or 0)) + other.effect.reach
-            is_contradicted |= beyond < MATTERS / 2
-        if is_contradicted:
-            reason = measures.AGAINST_BEGINNERS if sign > 0 else measures.NEEDS_SKILL
-        if own.verdict in FLAGGED and reason and not (other and other.verdict == own.verdict):
-            own = replace(own, verdict="unsure", reason=reason, tier=None)
-        tags.append(own)
-    flagged = {each.tag for each in tags if each.verdict in FLAGGED}
-    pairs = [p for p in random.pairs if not p.is_flagged or flagged.intersection(p.tags)]
-    return replace(random, tags=tags, pairs=pairs)
-
-
 def _judge_singles(
     gains: dict[str, Gain],
     rows: Mapping[str, Row],
@@ -189,6 +175,7 @@ def _judge_singles(
     unmeasured: list[str],
     confidence: float,
     strict: float,
+    least: float,
     unpractised: Collection[str] = (),
 ) -> tuple["_Measured", dict[str, Effect]]:
     """A tag's peers are those of its group that a side comes by in the same way."""
@@ -199,16 +186,16 @@ def _judge_singles(
         found, why_not = _fair_worths(alike, rows, {} if way == "built" else holders, unmeasured)
         fair, reasons = fair | found, reasons | why_not
         for tags in measures.by_group(found).values():
-            limits |= dict.fromkeys(tags, _limit([(gains[tag], found[tag]) for tag in tags]))
+            limits |= dict.fromkeys(tags, _limit([(gains[tag], found[tag]) for tag in tags], least))
     measured = _Measured(fair, limits, confidence, strict)
     effects = {t: measured.effect(t, gain, rows[t], reasons.get(t)) for t, gain in gains.items()}
     return measured, effects
 
 
-def _limit(peers: list[tuple[Gain, FairWorth]]) -> float:
+def _limit(peers: list[tuple[Gain, FairWorth]], least: float) -> float:
     """From the spread of the peers' true worths: what is left of their misses beside luck."""
     misses = [(gain.mean - fair.nearest(gain.mean), gain.error) for gain, fair in peers]
-    limit = MATTERS * statistics.median(gain.stakes for gain, _ in peers)
+    limit = least * statistics.median(gain.stakes for gain, _ in peers)
     typical = statistics.NormalDist().inv_cdf(0.75)
 
     def is_wider(spread: float) -> bool:
@@ -257,9 +244,9 @@ def _sureness(excess: Estimate | None) -> tuple[float, float]:
 
 
 def _sure_sign(excess: Estimate, limit: float = MATTERS) -> int:
-    """1 or -1 if it seems beyond the limit and is surely beyond half of it, else 0."""
-    size = abs(excess.mean)
-    if excess.games >= FEWEST_SAMPLES and size >= limit and size - excess.reach > limit / 2:
+    """1 or -1 if it seems beyond the limit and is surely well on the way there, else 0."""
+    size, surely = abs(excess.mean), max(limit / 3, min(limit, MATTERS) / 2)
+    if excess.games >= FEWEST_SAMPLES and size >= limit and size - excess.reach > surely:
         return 1 if excess.mean > 0 else -1
     return 0
 
@@ -295,7 +282,7 @@ class _Measured:
             excess = gain.estimate(self.confidence, usual, fair.error)
             if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error), limit):
                 verdict = "overpowered" if sign > 0 else "underpowered"
-            elif abs(excess.mean) + excess.reach < max(_IN_LINE, 1.5 * limit) and not reason:
+            elif abs(excess.mean) + excess.reach < max(_IN_LINE, 1.25 * limit) and not reason:
                 verdict = "in line" if abs(excess.mean) < limit else verdict
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
         figures = verdict, worth, usual, excess, *row, reason

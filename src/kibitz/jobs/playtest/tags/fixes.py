@@ -1,5 +1,6 @@
 """A first guess at the number to change in a card that is out of line."""
 
+import math
 import statistics
 from collections.abc import Iterator, Mapping
 
@@ -12,7 +13,7 @@ Cells = Mapping[str, float | str]
 
 
 def advice_on(effect: Effect, study: Effects, tables: Tables) -> str:
-    """Such as "Try damage 8 in place of 12, ..., or cost 4 in place of 3."."""
+    """What to do next, such as "Try cost 4 in place of 3. Then playtest again."."""
     sign = 1 if effect.verdict == "overpowered" else -1
     changes = []
     if own := _cells(effect, tables):
@@ -49,10 +50,15 @@ def _odd_numbers(
         alike = sorted((each for each in peers if each.get(column)), key=distance)
         if not alike and value > 1 and len(peers) >= _FEWEST_PEERS:
             half = value // 2 if value.is_integer() else value / 2
-            yield _STANDS_OUT, f"{column} {half:g} in place of {value:g}, which no other has"
+            yield _STANDS_OUT, f"{column} {half:g} in place of {value:g} (no other has any)"
         elif len(alike) >= _FEWEST_PEERS:
             near = [each for each in alike if distance(each) <= distance(alike[_FEWEST_PEERS - 1])]
             numbers = [each[column] for each in near]
             usual = statistics.median_low([n for n in numbers if isinstance(n, float)] or [0.0])
             if usual > 0 and (ratio := (value / usual) ** sign) >= _STANDS_OUT:
-                yield ratio, f"{column} {usual:g} in place of {value:g}, as others like it have"
+                between = round(math.sqrt(value * usual), 0 if value.is_integer() else 2)
+                new = usual if between == value else between
+                yield (
+                    ratio,
+                    f"{column} {new:g} in place of {value:g} (others like it have {usual:g})",
+                )

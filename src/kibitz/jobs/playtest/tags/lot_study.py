@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from kibitz.game.data import replace
 from kibitz.jobs.playtest.runner import Runner
-from kibitz.jobs.playtest.tags.costs import rows_of
+from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
 from kibitz.jobs.playtest.tags.measures import Holders, with_peers
 from kibitz.simulate.lineup import Lineup
@@ -33,14 +33,15 @@ _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
 
 @dataclass
 class LotStudy:
-    """It stops early only when every interval is narrow, and so never because of a lucky run."""
+    """It stops early only when every interval is narrow, and never because a warning is ripe."""
 
     runner: Runner
     lineup: Lineup
     ways: Ways
     holders: Holders
+    first_phase: int = FIRST_PHASE
     suspects: Collection[str] = ()
-    """Tags that get more lots from the start."""
+    """Tags that get more lots throughout, as those do whose rows have just changed."""
     practised: Collection[str] | None = None
     """If the player has learned the game, the tags that it has used often enough."""
     usual: Estimate | None = None
@@ -53,9 +54,12 @@ class LotStudy:
         return sum(each.totals.counts["games",] for each in self.rounds)
 
     def play(self, games: int, seconds: float | None, precision: float) -> Self:
-        """Play until the games or the time run out, or every worth is known to `precision`."""
+        """Play until the games or the time run out, or every worth is known to `precision`.
+
+        Twice that will do for a card that is in line.
+        """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
-        for phase, share in enumerate(_ROUNDS, FIRST_PHASE):
+        for phase, share in enumerate(_ROUNDS, self.first_phase):
             odds, most = runner.decide(
                 f"lots {phase}", lambda: self._plan(precision), tuple[Odds, int]
             )
@@ -70,6 +74,10 @@ class LotStudy:
         """The verdicts so far."""
         return self._judge(self._results(), confidence)
 
+    def _rows(self, tags: list[str]) -> dict[str, Row]:
+        runner = self.runner
+        return rows_of(sorted(tags), runner.facts.tables, runner.info.numbers, runner.options.cost)
+
     def _results(self) -> "LotResults":
         from kibitz.jobs.playtest.tags.lot_gains import LotResults  # NumPy is slow to import
 
@@ -78,22 +86,28 @@ class LotStudy:
     def _judge(self, results: "LotResults", confidence: float) -> Effects:
         from kibitz.jobs.playtest.tags.partners import partners_in
 
-        runner, tags = self.runner, with_peers(results.tags)
+        tags = with_peers(results.tags)
         gains = {tag: gain for tag, gain in results.gains().items() if tag in tags}
-        rows = rows_of(tags, runner.facts.tables, runner.info.numbers, runner.options.cost)
         partners = partners_in(results, [*gains]) if gains else []
         unpractised = set() if self.practised is None else gains.keys() - {*self.practised}
-        facts = rows, self.holders, unpractised, confidence
+        facts = self._rows(tags), self.holders, unpractised, confidence
         return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
 
     def _plan(self, precision: float) -> tuple[Odds, int]:
         """The next round's odds, and its most games."""
-        focus = dict.fromkeys(self.suspects, _SUSPECT)
+        runner = self.runner
+        known = {*runner.facts.catalog, *self.ways.built.values()}
+        known |= {key[0] for each in runner.played.values() for key in each.totals.counted("tag")}
+        changed = [
+            t for t, row in self._rows([*known]).items() if row.path in runner.options.changed
+        ]
+        focus = dict.fromkeys(sorted([*self.suspects, *changed]), _SUSPECT)
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
         rows, so_far = results.rows, self._judge(results, 0.95)
-        widest = max((each.effect.reach for each in so_far.tags), default=1.0)
+        reaches = [each.effect.reach / (1 + (each.verdict == "in line")) for each in so_far.tags]
+        widest = max(reaches, default=1.0)
         wanted = (widest / precision) ** 2 - 1 if not so_far.unmeasured else 10
         room = _MOST_ROWS / max(len(rows), 1) - 1
         most = math.ceil(self.games * min(1.2 * wanted, room)) if len(rows) and wanted > 0 else 0

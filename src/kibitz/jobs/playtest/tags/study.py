@@ -103,7 +103,10 @@ class Study:
         screens: bool = True,
     ) -> Self:
         """Play the rounds. `games` is about how many the budget allows."""
-        games, self._suspects = min(games, _MOST_A_TAG * len(self.tags)), suspects
+        changed = [
+            (tag,) for tag in self.tags if self.rows[tag].path in self.runner.options.changed
+        ]
+        games, self._suspects = min(games, _MOST_A_TAG * len(self.tags)), [*suspects, *changed]
         self._holders = find_holders(self.runner, self.baseline, games, seconds)
         is_small = games < _ROOM_FOR_A_SCREEN and rounds.are_few(self.tags, games)
         is_small |= bool(suspects) and games < 2 * _ROOM_FOR_A_SCREEN
