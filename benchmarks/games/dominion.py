@@ -45,6 +45,12 @@ class Decider:
     def gain_decision(self, card, valid_cards, min_num_gain=0, max_num_gain=-1, **_):
         return self._some(f"{card} gain", valid_cards, min_num_gain, max_num_gain)
 
+    def topdeck_decision(self, card, valid_cards, min_num_topdeck=0, max_num_topdeck=-1, **_):
+        return self._some(f"{card} put back", valid_cards, min_num_topdeck, max_num_topdeck)
+
+    def multi_play_decision(self, card, valid_cards, **_):
+        return self.ask(self.seat, valid_cards, f"{card} repeat")
+
     def _some(self, verb, cards, least, most):
         return self.ask.some(self.seat, cards, verb, least=least, most=None if most < 0 else most)
 
@@ -53,13 +59,16 @@ class Decider:
 class Dominion(kibitz.LoopGame):
     rival_seat: int = -1
     """pyminion's BigMoneyUltimate takes this seat, which is then never asked anything."""
+    any_kingdom: bool = False
+    """Each game has ten random cards of the base set."""
 
     def play(self, ask):
         seats = [
             BigMoneyUltimate() if seat == self.rival_seat else Player(Decider(ask, seat))
             for seat in range(self.players)
         ]
-        game = Game(seats, [base.base_set], KINGDOM, random_order=False, log_stdout=False)
+        kingdom = None if self.any_kingdom else KINGDOM
+        game = Game(seats, [base.base_set], kingdom, random_order=False, log_stdout=False)
         winners = ask.about(game).play().winners
         return [(seat in winners) / len(winners) for seat in seats]
 

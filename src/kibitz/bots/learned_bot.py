@@ -53,6 +53,11 @@ class LearnedBot(Searcher):
         self.forecast = 0.0
         """The score that it expected at its last choice."""
 
+    @property
+    def only_reads(self) -> bool:
+        """Whether it tries no actions, and leaves the parts of the state that are secret unread."""
+        return not self._model.file.layout.previews
+
     def admit(self, game: Game[Any, Any]) -> None:
         self._model.require_for(game)
         if self._model.file.layout.sees != "show" or not defines(game, "show"):

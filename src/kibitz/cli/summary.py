@@ -14,6 +14,7 @@ from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.simulate.solo_runs import SoloRuns
 
 _MOST_ROWS, _MOST_ALIKE = 24, 6
 _COLOURS = {"met": "green", "missed": "red", "unsure": "yellow"}
@@ -36,6 +37,8 @@ def print_playtest(report: Playtest, game: str) -> None:
         _print_tags(stages, {each.tag for study in report.effects[:1] for each in study.tags})
         if report.player and report.player.name == "learned":
             print_habits(report.player.habits)
+            if report.player.runs:
+                _print_runs(report.player.runs)
         for remark in [*report.character.remarks, ""] if report.character else ():
             output.line(remark)
         output.line(
@@ -143,6 +146,24 @@ def _print_side_by_side(
             names[_MOST_ROWS:] = [f"and {len(names) - _MOST_ROWS} more in --json"]
         rows += [[name, *(own.get(name, "") for own in cells)] for name in names]
     output.print_table([heading, *(output.text(stage.title).plain for stage in stages)], rows)
+
+
+def _print_runs(runs: SoloRuns) -> None:
+    output.line("Where the bot's runs end", "bold")
+    output.line(runs.summary, "dim")
+    for heading, hurdles in (("Progress", runs.stretches), ("Deadliest", runs.encounters)):
+        rows = [
+            [
+                each.name,
+                f"{share.games:,}",
+                output.share(share.mean, share.low or 0, share.high or 0),
+            ]
+            for each in hurdles
+            for share in [each.deadliness]
+        ]
+        output.print_table([heading, "Runs that got there", "Ended there"], rows)
+    rows = [[each.tag, f"{each.won:.0%}", f"{each.lost:.0%}"] for each in runs.decks]
+    output.print_table(["Taken when offered", "In won runs", "In lost runs"], rows)
 
 
 def _print_tags(stages: list[StageFigures], weighed: set[str]) -> None:

@@ -3,10 +3,9 @@
 from kibitz.cli import output
 from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
-from kibitz.jobs.playtest.tags.tier_list import WHAT_WORTH_IS, by_tier, verdict_in_words
+from kibitz.jobs.playtest.tags.tier_list import TIERS, WHAT_WORTH_IS, by_tier, verdict_in_words
 
 _MOST_ROWS = 60
-_TIERS = "Tiers run from S (too strong) through B (usual for its cost) to D (too weak)."
 
 
 def print_tier_list(studies: list[Effects], stage: StageFigures) -> None:
@@ -21,8 +20,8 @@ def print_tier_list(studies: list[Effects], stage: StageFigures) -> None:
             if len(table) > _MOST_ROWS + 1:
                 rest = [f"{len(table) - _MOST_ROWS} more in --json", *[""] * (len(columns) - 1)]
                 table[_MOST_ROWS // 2 : -_MOST_ROWS // 2] = [rest]
-            output.line(f"What each {group} is worth in {study.bot} play", "bold")
-            output.line(f"Worth is {WHAT_WORTH_IS[way]}. {_TIERS}", "dim")
+            output.line(f"Tier list in {study.bot} play: {group}", "bold")
+            output.line(f"Worth is {WHAT_WORTH_IS[way]}. {TIERS}", "dim")
             output.print_table(columns, table)
 
 

@@ -42,6 +42,9 @@ class BotSeats:
         self, loaded: LoadedGame, game: Any, bots: Sequence[Bot], chance: RandomSeats
     ) -> None:
         self._loaded, self._game, self._bots, self._random = loaded, game, bots, chance
+        self.hasty = False
+        """A learned bot that never reads a secret part then gets no copy, as in its practice.
+        A copy of a `LoopGame` takes as long as all of the game so far."""
 
     def pick(self, state: Any, seat: int, options: Sequence[Any]) -> Any:
         """The choice of the seat's bot."""
@@ -50,7 +53,10 @@ class BotSeats:
             return self._random.pick(state, seat, options)
         rng_before = fork(rng)
         try:
-            action = ask(bot, self._game, state, seat, options, rng)
+            if self.hasty and isinstance(bot, LearnedBot) and bot.only_reads:
+                action = bot.choose(self._game, state, seat, list(options), rng)
+            else:
+                action = ask(bot, self._game, state, seat, options, rng)
         except (InputError, CompiledMismatchError):
             raise
         except FAILURES as error:

@@ -22,7 +22,7 @@ _STUDY_SHARE = 0.4
 """Of a longer run's time, weighing the tags gets at least this much."""
 _SEAT_REACH, _TAG_REACH = 0.03, MATTERS / 2
 """Intervals this narrow nearly always show a seat five points ahead, or a tag six out of line."""
-_MOST_TIMES = 100
+_MOST_TIMES = 20
 _GAMES_A_TAG = 1500
 """About how many games with bans that takes, where nothing has been measured."""
 
@@ -113,7 +113,7 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
             which = f"{study.undecided} of the {len(study.tags) + study.unmeasured} tags"
             subject, times = f"{which} in {study.bot} play", _shortfall(study)
             if evidence.player and runner.options.seconds:
-                minutes = max(runner.clock.passed / 60, 1) * min(max(times, 2), _MOST_TIMES)
+                minutes = (runner.options.minutes or 3) * min(max(times, 2), _MOST_TIMES)
                 yield _try_more(subject, "--minutes", minutes)
             else:
                 yield _not_enough(runner, evidence, subject, times)

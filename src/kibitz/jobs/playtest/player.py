@@ -26,6 +26,7 @@ from kibitz.simulate.lots.drawing import Odds
 from kibitz.simulate.lots.random_decks import with_random_decks
 from kibitz.simulate.lots.ways import Ways
 from kibitz.simulate.run import UNLIMITED, GaveUpError, Played
+from kibitz.simulate.solo_runs import solo_runs_of
 from kibitz.simulate.totals import Totals
 from kibitz.stats import Estimate, Moments, share_estimate
 
@@ -172,6 +173,10 @@ def measure_play(
         if lots and lots.lineup.who == name:
             earlier = [runner.played[WATCHED.number]] * (name == LEARNED)
             lots.usual = _score_alone(runner, stage, *earlier) or lots.usual
+    seen = Totals()
+    for each in [runner.played[WATCHED.number], *(lots.rounds if lots else ())]:
+        seen.counts.update(each.totals.counts if each.lineup.who == LEARNED else {})
+    player = dataclasses.replace(player, runs=solo_runs_of(seen, runner.facts.tables))
     player.remarks[:] = remarks_on(player)
     return player, stage
 

@@ -77,7 +77,7 @@ class PlaytestOptions(Model, frozen=True):
         if not self.minutes:
             return SKILLED_SECONDS
         total = 60 * self.minutes
-        return min(total - min(DEFAULT_SECONDS, total / 4), max(SKILLED_SECONDS, total / 2))
+        return min(total - min(DEFAULT_SECONDS, total / 4), max(SKILLED_SECONDS, 0.75 * total))
 
     @property
     def is_default_mix(self) -> bool:

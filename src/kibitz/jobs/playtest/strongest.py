@@ -8,6 +8,7 @@ from kibitz.jobs.playtest.contests import Contest, lead_over
 from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.learning.curve import Point
 from kibitz.simulate.learning.habits import Habits
+from kibitz.simulate.solo_runs import SoloRuns
 from kibitz.stats import Estimate
 
 
@@ -28,6 +29,8 @@ class Player:
     """In a game of one side, the learned bot's score."""
     habits: Habits
     remarks: list[str]
+    runs: SoloRuns | None = None
+    """In a solo game, where the learned bot's runs end."""
 
     @property
     def beats_random(self) -> bool:

@@ -13,6 +13,7 @@ from kibitz.search.ticks import Chooser
 from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Record, Simulator
+from kibitz.simulate.solo_runs import RunWatcher
 from kibitz.simulate.totals import Totals
 from kibitz.stats import Moments, z_score
 
@@ -64,6 +65,7 @@ class _WatchedGame:
     def __init__(self, simulator: Simulator, number: int, totals: Totals, samples: Samples) -> None:
         rules, self._counts = simulator.bare_rules(), totals.counts
         self._game = game = simulator.loaded_for(number).game
+        self._watcher = RunWatcher(game)
         self._taken = [Counter[str]() for _ in range(game.players)]
 
         def chooser_of(state: Any, record: Record) -> Chooser:
@@ -75,6 +77,7 @@ class _WatchedGame:
         if simulator.play(number, rules, sheet, False, chooser_of).faults:
             totals.counts["failed",] += 1
             return
+        self._watcher.saw_end(simulator.episode.last_state, sheet.scores[0], {}, totals)
         is_solo = game.players == 1 and defines(game, "metrics")
         metrics = game.metrics(simulator.episode.last_state) if is_solo else {}
         for seat, score in enumerate(sheet.scores):
@@ -100,6 +103,7 @@ class _WatchedGame:
                 self._counts["by chance", text] += 1000 * alike // len(options)
             self._counts["taken", text := texts[options.index(action)]] += 1
             self._taken[seat][text] += 1
+        self._watcher.saw_choice(state, action)
         return action
 
 

@@ -64,6 +64,8 @@ class Lots:
     def __init__(self, odds: Odds, sides: Sequence[int], dice: Rng) -> None:
         self.drawn: dict[_Key, Lot] = {}
         self._odds, self._sides, self._dice = odds, sides, dice
+        self._lapsing, self._always = set[_Key](), set[_Key]()
+        """A card that is taken by lot is taken whenever it is offered, unless a shop sells it."""
         self._built = {*odds.ways.built.values()}
 
     @property
@@ -95,11 +97,13 @@ class Lots:
         """The seat's action. `ask` gives its player's choice among some, and a forecast."""
         action, forecast = ask(options)
         keys, counts = self._offered(game, state, seat, options)
-        taken = self._draw(counts, at, forecast)
+        due = {key for key in counts if key in self._always}
+        taken = self._draw([key for key in counts if not due or key[2] != PICKED], at, forecast)
+        due |= {taken} if taken else set()
+        self._always |= due & self._lapsing
         bans = {key for own in keys for key in own if self._is_banned(key)}
         places = [place for place, own in enumerate(keys) if not own & bans] or range(len(keys))
-        if taken:
-            places = [place for place in places if taken in keys[place]] or places
+        places = [place for place in places if keys[place] & due] or places
         if options.index(action) not in places:
             left = [options[place] for place in places]
             action = ask(left)[0] if left[1:] else left[0]
@@ -107,7 +111,7 @@ class Lots:
         for key in used & bans:
             self.drawn[key].lifted += 1
         for key, count in counts.items():
-            if (lot := self.drawn.get(key)) and taken in (None, key):
+            if (lot := self.drawn.get(key)) and (key in due or not due):
                 lot.chances += count / len(options)
                 lot.uses += key in used
                 lot.held_at = at if key in used and lot.held_at < 0 else lot.held_at
@@ -134,6 +138,8 @@ class Lots:
     def _key(self, side: int, offer: Offer) -> _Key:
         tag, kind = offer
         is_pick = self._odds.ways.is_pick(kind)
+        if kind in self._odds.ways.lapsing:
+            self._lapsing.add((side, tag, PICKED))
         return side, tag, PICKED if is_pick else BUILT if tag in self._built else PLAYED
 
     def _is_banned(self, key: _Key) -> bool:

@@ -12,8 +12,10 @@ from kibitz.simulate.faults import UNENDED
 from kibitz.simulate.games import Samples, SingleGames
 from kibitz.simulate.lots.drawing import Lot, Lots, Odds
 from kibitz.simulate.lots.random_decks import is_legal
+from kibitz.simulate.lots.ways import PICKED
 from kibitz.simulate.scoresheet import Scoresheet
 from kibitz.simulate.simulator import Simulator
+from kibitz.simulate.solo_runs import RunWatcher
 from kibitz.simulate.totals import Totals
 
 _finished: list[tuple[int, list[float], int, list[Lot]]] = []
@@ -45,8 +47,6 @@ class LotGames(SingleGames, frozen=True, kw_only=True):
         scores = game.play(totals)
         if lots := [lot for lot in game.lots.drawn.values() if lot.never]:
             _finished.append((number, scores, simulator.episode.length, lots))
-        if math.isfinite(scores[0]):
-            samples["score",].append(sum(scores) / len(scores))
 
 
 class _Game:
@@ -56,6 +56,7 @@ class _Game:
         self._simulator, self._number, self._rules = simulator, number, simulator.bare_rules()
         self._odds, self._dice, self._decks = odds, dice, decks
         self._sides, self.lots = [0], Lots(odds, [], dice)
+        self._watcher = RunWatcher(simulator.loaded_for(number).game)
 
     def play(self, totals: Totals) -> list[float]:
         """Each side's score."""
@@ -67,6 +68,8 @@ class _Game:
                 simulator.note_fault(totals, self._number, fault, history, imagined)
         if record.faults:
             return [math.nan] * (max(self._sides) + 1)
+        picks = {lot.tag: lot.held_at >= 0 for lot in self.lots.drawn.values() if lot.way == PICKED}
+        self._watcher.saw_end(simulator.episode.last_state, sheet.scores[0], picks, totals)
         seats = [*zip(self._sides, map(float, sheet.scores), strict=True)]
         by_side = [[s for own, s in seats if own == side] for side in range(max(self._sides) + 1)]
         return [sum(scores) / len(scores) for scores in by_side]
@@ -81,12 +84,15 @@ class _Game:
                 return self._dice.choice(among), 0.0
 
         at = self._simulator.episode.length
-        return self.lots.choose(self._rules.game, state, seat, options, at, ask)
+        action = self.lots.choose(self._rules.game, state, seat, options, at, ask)
+        self._watcher.saw_choice(state, action)
+        return action
 
     def _begin(self, state: Any, record: object) -> "_Game":
         decks = self._odds.ways.decks
         self._sides = decks.fields.sides if decks else sides_of(self._rules.game, state)
         self._bots = self._simulator.bot_seats(self._number, self._rules)
+        self._bots.hasty = True
         self.lots = Lots(self._odds, self._sides, self._dice)
         self.lots.deal_decks(self._decks)
         return self

@@ -31,9 +31,9 @@ _PICKING = frozenset(
 )
 _PLAYING = frozenset({"play", "cast", "use"})
 _GAMES, _DECK_GAMES, _MOST_SECONDS, _MOST_ACTIONS = 60, 8, 3.0, 2000
-_SOON, _LAPSES, _ONCE = 3, 0.4, 0.25
-"""A kind of action is a pick if under the second share of its declined offers come back within so
-many decisions, and under the last share of the seats that take one take it again."""
+_LAPSES, _ONCE = 0.4, 0.3
+"""A kind of offer lapses if under this share of those declined are back at the next such choice.
+It is taken once if under that share of the seats that take one take it again."""
 _IN_DECK = 0.8
 
 
@@ -42,6 +42,8 @@ class Ways(Model, frozen=True):
 
     picks: list[str] = []
     """The kinds of action that bring a card to a player."""
+    lapsing: list[str] = []
+    """Those of them that are gone once they are declined, unlike what a shop sells."""
     decks: RandomDecks | None = None
     built: dict[str, str] = {}
     """The tag of each card that decks may hold."""
@@ -76,7 +78,7 @@ def _says(kind: str, words: frozenset[str]) -> bool:
 def find_ways(spec: GameSpec) -> Ways:
     """In a worker."""
     seats = _offers_in_games(spec, _GAMES)
-    ways, loaded = Ways(_picks(seats)), load(spec)
+    ways, loaded = _picks(seats), load(spec)
     tags = {*loaded.catalog(), *(tag for own in seats for each, _ in own for tag, _ in each)}
     with loaded.watching():
         candidates = [*likely_decks(loaded)]
@@ -114,26 +116,24 @@ def _offers_in_games(spec: GameSpec, games: int) -> list[Decisions]:
     return seats
 
 
-def _picks(seats: list[Decisions]) -> list[str]:
+def _picks(seats: list[Decisions]) -> Ways:
     """An offer that lapses, and is taken once a game, needs no timing. So it is a pick too."""
     counts = defaultdict[str, Counter[str]](Counter)
     for own in seats:
-        for at, (offered, taken) in enumerate(own):
-            later = [each for each, _ in own[at + 1 : at + 1 + _SOON]]
-            for offer in offered.difference(taken) if later else ():
-                counts[offer[1]].update(declined=1, back=any(offer in each for each in later))
+        declined: dict[str, set[Offer]] = {}
+        for offered, taken in own:
+            for kind in {kind for _, kind in offered}:
+                before = declined.get(kind, set())
+                counts[kind].update(declined=len(before), back=len(before & offered))
+                declined[kind] = {each for each in offered.difference(taken) if each[1] == kind}
+        for kind, before in declined.items():  # a choice that is made once, such as of a hero
+            counts[kind].update(declined=len(before) * (not counts[kind]["declined"]))
         for (_, kind), times in Counter(offer for _, taken in own for offer in taken).items():
             counts[kind].update(taken=1, again=times > 1)
-    return sorted(
-        kind
-        for kind, own in counts.items()
-        if _says(kind, _PICKING)
-        or (
-            not _says(kind, _PLAYING)
-            and own["back"] < _LAPSES * own["declined"]
-            and own["again"] < _ONCE * own["taken"]
-        )
-    )
+    lapsing = {kind for kind, own in counts.items() if own["back"] < _LAPSES * own["declined"]}
+    once = {kind for kind in lapsing if counts[kind]["again"] < _ONCE * counts[kind]["taken"]}
+    picks = {k for k in counts if _says(k, _PICKING) or (k in once and not _says(k, _PLAYING))}
+    return Ways(sorted(picks), sorted(picks & lapsing))
 
 
 def _built_tags(spec: GameSpec, ways: Ways, decks: RandomDecks, known: set[str]) -> dict[str, str]:

@@ -8,8 +8,10 @@ from kibitz.game.wording import counted
 from kibitz.jobs.playtest.character import Character
 from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
+from kibitz.jobs.playtest.tags.tier_list import TIERS, WHAT_WORTH_IS, by_tier, verdict_in_words
+from kibitz.simulate.solo_runs import SoloRuns
 from kibitz.stats import Estimate
-from kibitz.web.panels import Chart, Mark, Panel, Table, Tile, Tiles, Unit
+from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Tile, Tiles, Unit
 from kibitz.web.views.stages import ranked
 
 _FEWEST_GAMES = 10
@@ -56,8 +58,9 @@ def worths(study: Effects) -> Iterator[Panel]:
         noun = group or "tag"
         names = noun.capitalize(), "Worth, in points of score"
         title = f"What is each {noun} worth in {study.bot} play?"
-        about = f"The points that a side loses when it may not use the {noun}. The upright tick is "
-        about += "what others like it are worth. Red is too strong, and purple too weak."
+        ways = dict.fromkeys(WHAT_WORTH_IS[tag.way] for tag in peers.values())
+        about = f"Worth is {', or '.join(ways)}. The upright tick is what others like it are "
+        about += "worth. Red is too strong, and purple too weak."
         marks = [_worth(name, tag) for name, tag in tags.items()]
         yield Chart(title, about, marks, *names, "points", reference=(0, ""), remarks=remarks)
         marks = [_worth(k, tag, tag.cost) for k, tag in tags.items() if isinstance(tag.cost, float)]
@@ -66,6 +69,49 @@ def worths(study: Effects) -> Iterator[Panel]:
             title = f"Value for {cost} in {study.bot} play"
             about = f"The dashed line is what each {cost} usually buys. Far above it is a bargain."
             yield Chart(title, about, marks, *names, "points", "scatter", x_name=cost.capitalize())
+
+
+def tier_list(study: Effects) -> Iterator[Panel]:
+    """Every tag, the best first."""
+    rows = []
+    for each in by_tier(study.tags):
+        worth = (
+            Cell.of(each.effect.mean, "points"),
+            Cell.range(each.effect.low, each.effect.high, "points"),
+        )
+        use = Cell.of(each.taken, "share"), ", ".join(each.partners)
+        rows.append([each.tag, each.tier or "?", verdict_in_words(each), *worth, *use])
+    headings = [
+        "Tag",
+        "Tier",
+        "Verdict",
+        "Worth",
+        "Likely range",
+        "Taken when offered",
+        "Best with",
+    ]
+    yield Table(f"Tier list in {study.bot} play", TIERS, rows, headings)
+
+
+def solo_runs(runs: SoloRuns) -> Iterator[Panel]:
+    """Where a solo game's runs end."""
+    about = f"The share of the learned bot's runs that got there, and ended there. {runs.summary}"
+    for title, name, hurdles in (
+        ("Where do runs end?", "Progress", runs.stretches),
+        ("Which encounters end most runs?", "Encounter", runs.encounters),
+    ):
+        yield Chart(
+            title,
+            about,
+            [Mark.of(each.name, each.deadliness) for each in hurdles],
+            name,
+            "Runs that end there",
+        )
+    rows = [
+        [each.tag, Cell.of(each.won, "share"), Cell.of(each.lost, "share")] for each in runs.decks
+    ]
+    about = "Of the runs that were offered each card, the share that took it."
+    yield Table("How do winning decks differ?", about, rows, ["Tag", "Won runs", "Lost runs"])
 
 
 def combinations(study: Effects) -> Iterator[Panel]:

@@ -60,6 +60,7 @@ def playtest(run: RunReader) -> View:
         for name, study in studies.items():
             if bot in ("", name):
                 view.add(STRENGTH, experiments.worths(study), bot=bot)
+                view.add(STRENGTH, experiments.tier_list(study), bot=bot)
                 view.add(PAIRS, experiments.combinations(study), bot=bot)
     if character:
         view.remarks = character.remarks
@@ -68,6 +69,7 @@ def playtest(run: RunReader) -> View:
     if report.player:
         view.remarks = [" ".join(report.player.remarks), *view.remarks]
         view.add(SKILL, learning.panels(report.player.curve, report.player.habits))
+        view.add(SKILL, experiments.solo_runs(report.player.runs) if report.player.runs else [])
     return view
 
 

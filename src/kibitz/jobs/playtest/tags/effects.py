@@ -29,6 +29,8 @@ _MATTERS_BY_LOT = 0.08
 
 _SPREADS, _FEWEST_FOR_A_SPREAD = 3.0, 8
 """Nor by less than so many times the spread of its peers, if there are so many."""
+_WIDEST = 0.3
+"""However much its peers differ, it is out of line from here."""
 _IN_LINE = 0.1
 """It is called in line only if its whole interval is this close, or little past its limit."""
 _PARTNERS_RISK, _MOST_PARTNERS, _MOST_PAIRS = 0.1, 3, 5
@@ -59,7 +61,7 @@ class Effect:
     way: Way = "played"
     """How a side comes by it, which says what "with the tag" means."""
     limit: float = MATTERS
-    """The `excess` from which a tag of its group is out of line."""
+    """The `excess` from which it is out of line."""
     tier: str | None = None
     """From S to D. None while there is too little evidence."""
     taken: float | None = None
@@ -201,7 +203,7 @@ def _limit(peers: list[tuple[Gain, FairWorth]], least: float) -> float:
     def is_wider(spread: float) -> bool:
         return statistics.median(abs(m) / math.hypot(spread, e) for m, e in misses) > typical
 
-    while len(peers) >= _FEWEST_FOR_A_SPREAD and is_wider(limit / _SPREADS):
+    while len(peers) >= _FEWEST_FOR_A_SPREAD and limit < _WIDEST and is_wider(limit / _SPREADS):
         limit *= 1.05
     return limit
 
@@ -251,6 +253,11 @@ def _sure_sign(excess: Estimate, limit: float = MATTERS) -> int:
     return 0
 
 
+def _is_in_line(excess: Estimate, limit: float) -> bool:
+    is_narrow = abs(excess.mean) + excess.reach < max(_IN_LINE, 1.25 * limit)
+    return is_narrow and abs(excess.mean) < limit and excess.reach < _IN_LINE
+
+
 def _tier(verdict: Verdict, excess: Estimate | None, limit: float) -> str | None:
     if verdict in FLAGGED:
         return "S" if verdict == "overpowered" else "D"
@@ -269,7 +276,7 @@ class _Measured:
     strict: float
 
     def effect(self, tag: str, gain: Gain, row: Row, reason: str | None) -> Effect:
-        usual, excess, limit = None, None, self.limits.get(tag, MATTERS)
+        usual, excess, limit = None, None, self.limits.get(tag, MATTERS) * gain.squeeze
         verdict: Verdict = "unsure"
         if fair := self.fair.get(tag):
             usual = fair.nearest(gain.mean)
@@ -282,8 +289,8 @@ class _Measured:
             excess = gain.estimate(self.confidence, usual, fair.error)
             if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error), limit):
                 verdict = "overpowered" if sign > 0 else "underpowered"
-            elif abs(excess.mean) + excess.reach < max(_IN_LINE, 1.25 * limit) and not reason:
-                verdict = "in line" if abs(excess.mean) < limit else verdict
+            elif _is_in_line(excess, limit) and not reason:
+                verdict = "in line"
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
         figures = verdict, worth, usual, excess, *row, reason
         more = gain.way, limit, _tier(verdict, excess, limit), gain.taken

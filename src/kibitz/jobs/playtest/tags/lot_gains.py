@@ -87,6 +87,7 @@ class LotResults:
             lateness=float((rows["at"] / (rows["length"] + 1)).mean()),
             way=WAYS[way],
             stakes=min(self.scale(places), 1.0),
+            squeeze=self._squeeze(*scores),
             doubt=self._doubt_of_scale(scores),
             taken=float((free["uses"] > 0).mean()) if len(free) else None,
         )
@@ -105,6 +106,13 @@ class LotResults:
         score = min(max(score, _EDGE), 1 - _EDGE)
         moved = 1 / (1 + math.exp(-_log_odds(score) - self._shift))
         return moved, moved * (1 - moved) / (score * (1 - score))
+
+    def _squeeze(self, high: float, low: float) -> float:
+        """A worth in points, beside what the same odds would come to for a card of little worth."""
+        if not (self._usual and (odds := _log_odds(high) - _log_odds(low))):
+            return 1.0
+        share = min(max(self._usual.mean, _EDGE), 1 - _EDGE)
+        return min((high - low) / odds / (share * (1 - share)), 1.0)
 
     def _doubt_of_scale(self, scores: Sequence[float]) -> float:
         """The relative error of a worth that comes from not knowing the usual score exactly."""

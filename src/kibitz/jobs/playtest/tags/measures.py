@@ -103,6 +103,8 @@ class Gain:
     """The share of the sides that were offered it, and free to choose, that used it."""
     stakes: float = 1.0
     """Below 1 if a player who nearly always wins, or loses, has that much less to gain."""
+    squeeze: float = 1.0
+    """Below 1 if its worth is that much less only because a score cannot pass 100%, or 0%."""
     doubt: float = 0.0
     """A relative error that all of a study's worths share, so that no verdict rests on it."""
 

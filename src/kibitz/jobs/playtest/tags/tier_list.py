@@ -4,6 +4,7 @@ from kibitz.jobs.playtest.tags.disagreements import REMARKS
 from kibitz.jobs.playtest.tags.effects import Effect
 
 VERDICT_WORDS = {"overpowered": "too strong", "underpowered": "too weak", "in line": "in line"}
+TIERS = "Tiers run from S (too strong) through B (usual for its cost) to D (too weak)."
 WHAT_WORTH_IS = {
     "played": "the points that a player loses when it may not use one",
     "picked": "the points that a player gains by always taking one, against never taking it",
