@@ -16,6 +16,7 @@ NEEDS = {
     "plain": ["pyspiel"],
     "loops": [],
     "balance": [],
+    "cards": [],
     "false_alarms": [],
     "decks": [],
     "scaling": [],

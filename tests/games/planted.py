@@ -225,3 +225,57 @@ class Skirmish(kibitz.FlatGame[Field]):
 
     def tags(self, state, player, action):
         yield f"unit:{self.units[action].name}"
+
+
+@dataclass
+class Piles:
+    hands: list[list[str]]
+    points: list[float]
+    turn: int = 0
+
+
+@dataclass(frozen=True)
+class Stack(kibitz.Game):
+    """Each side plays all of a deck that it has built, and rolls a die for each card."""
+
+    cards: kibitz.Table[Pick] = table(*map(Pick, "ABCDEFGHIJKL"))  # noqa: RUF009
+    red_deck: str = "A+B+C+D"
+    blue_deck: str = "A+B+C+D"
+    hidden = False
+
+    def setup(self, rng):
+        hands = [deck.split("+") for deck in (self.red_deck, self.blue_deck)]
+        if any(len(hand) != 4 or {"K", "L"} <= {*hand} for hand in hands):
+            raise ValueError("a deck has four cards, and not both K and L")
+        cards = [[self.cards[name] for name in hand] for hand in hands]
+        partners = [
+            [c.bonus for c in own if c.partner and {*c.partner} <= {*hand}]
+            for own, hand in zip(cards, hands, strict=True)
+        ]
+        return Piles(hands, [*map(sum, partners)])
+
+    def actions(self, state, player):
+        return sorted(state.hands[player]) if player == state.turn % 2 else []
+
+    def apply(self, state, player, action, rng):
+        state.hands[player].remove(action)
+        state.points[player] += self.cards[action].points + rng.randint(1, 6)
+        state.turn += 1
+        return state
+
+    def outcome(self, state):
+        lead = state.points[0] - state.points[1]
+        first = 0.5 + (lead > 0) / 2 - (lead < 0) / 2
+        return None if any(state.hands) else [first, 1 - first]
+
+    def tags(self, state, player, action):
+        return [f"card:{action}"]
+
+
+class Grabber(kibitz.Bot):
+    """A quick player of `Draft` and `Stack`, which takes the most points that it sees."""
+
+    def choose(self, game, state, player, actions, rng):
+        points = {each: game.cards[each].points for each in actions if each in game.cards.names}
+        best = [each for each in points if points[each] == max(points.values())]
+        return rng.choice(best or actions)

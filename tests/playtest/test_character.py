@@ -91,7 +91,9 @@ def test_a_finding_says_where_another_bot_differs():
         )
 
     weak, strong = study("random", "in line", 0.01), study("mcts", "overpowered", 0.2)
-    (finding,) = unbalanced_tags(Evidence(None, Feasibility(), 0.95, [], [weak, strong]))
+    (finding,) = unbalanced_tags(
+        Evidence(GameFacts([0, 1]), Feasibility(), 0.95, [], [weak, strong])
+    )
     assert "In mcts play it is worth 20.0 points" in finding.message
     assert "In random play it is in line instead" in finding.message
 

@@ -6,7 +6,8 @@ import pytest
 
 import kibitz
 from kibitz.jobs.playtest.tags.costs import Row, rows_of, tables_of
-from kibitz.jobs.playtest.tags.effects import Effect, Effects, judge, overruled
+from kibitz.jobs.playtest.tags.disagreements import overruled
+from kibitz.jobs.playtest.tags.effects import Effect, Effects, judge
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
 from kibitz.jobs.playtest.tags.measures import UNIT, Sums
 from kibitz.stats import Estimate
@@ -155,7 +156,8 @@ def test_cards_are_fair_only_for_their_cost(game):
         kibitz.playtest(game("planted:Crawl"), games=1500, cost=c) for c in (None, "none")
     )
     cannon = next(each for each in priced.effects[0].tags if each.tag == "gear:Cannon")
-    assert flagged(priced) == [] and (UNDER, "gear:Knife") in flagged(bare)
+    knives = [next(e for e in r.effects[0].tags if e.tag == "gear:Knife") for r in (priced, bare)]
+    assert flagged(priced) == [] and knives[1].excess.high < -0.04 < knives[0].excess.mean
     assert (cannon.cost, cannon.cost_column, cannon.row) == (8, "cost", "gear.Cannon")
     with pytest.raises(kibitz.InputError, match="Did you mean 'cost'"):
         kibitz.playtest(game("planted:Crawl"), games=10, cost="cots")

@@ -1,9 +1,8 @@
 """The lots of one game. Each is drawn when a side is first offered a card, and is fair by then."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from kibitz.game.contract import Game
 from kibitz.game.data import Model
@@ -12,12 +11,12 @@ from kibitz.simulate.lots.deck_fields import Cards
 from kibitz.simulate.lots.ways import BUILT, PICKED, PLAYED, Offer, Ways, offers_of
 
 FREE, TAKE, NEVER = range(3)
-"""What a lot says: the player may do as it likes, gets the card now, or may never have it."""
+"""What a lot says: the player may do as it likes, gets the card now, or goes without it."""
 
 _Key = tuple[int, str, int]
 """A side, a tag and a way."""
 
-_BAN_OF_A_PICK, _MOST_TAKEN = 0.4, 0.65
+_EVEN, _MOST_BY_LOT = 0.5, 0.65
 _ABSENT_A_CARD = 3
 """For each card of a deck, at most so many that it lacks are noted."""
 
@@ -27,11 +26,13 @@ class Odds(Model, frozen=True):
 
     ways: Ways
     take: float
-    """The chance that a pick among new cards is made by lot."""
+    """The chance that a pick among new cards is not the player's own."""
     ban: float
     """The chance that a card that is dealt and played is banned."""
     focus: dict[str, float] = {}
     """A tag's chances are so many times as large. With 0 it is left alone."""
+    only: list[str] = []
+    """If there are any, each game has an even lot for one of these tags, and no other lots."""
 
 
 @dataclass(slots=True)
@@ -52,10 +53,29 @@ class Lot:
     held_at: int = -1
     """How many actions came before the side had the card."""
     uses: int = 0
+    """For a pick, how often the player would have taken it if it were free."""
     lifted: int = 0
     """How often it was used in spite of its ban, for want of another action."""
     chances: float = 0.0
     """How often random choices would have used it."""
+
+
+Ask = Callable[[Sequence[Any]], tuple[Any, float]]
+"""Gives the player's choice among some actions, and the score that it expects."""
+
+
+class _Decision(NamedTuple):
+    options: Sequence[Any]
+    keys: list[frozenset[_Key]]
+    """Each action's cards."""
+    ask: Ask
+    at: int
+    forecast: float
+
+    def best(self, places: Sequence[int]) -> int:
+        """Which of these actions the player would take."""
+        left = [self.options[place] for place in places]
+        return places[left.index(self.ask(left)[0])] if places[1:] else places[0]
 
 
 class Lots:
@@ -64,9 +84,11 @@ class Lots:
     def __init__(self, odds: Odds, sides: Sequence[int], dice: Rng) -> None:
         self.drawn: dict[_Key, Lot] = {}
         self._odds, self._sides, self._dice = odds, sides, dice
-        self._lapsing, self._always = set[_Key](), set[_Key]()
-        """A card that is taken by lot is taken whenever it is offered, unless a shop sells it."""
+        self._banned, self._lapsing, self._always = set[_Key](), set[_Key](), set[_Key]()
+        """A card that a lot takes is taken whenever it is offered, unless a shop sells it."""
+        self._only = dice.choice(odds.only) if odds.only else None
         self._built = {*odds.ways.built.values()}
+        self._keys: dict[tuple[int, tuple[Offer, ...]], frozenset[_Key]] = {}
 
     @property
     def has_picked(self) -> bool:
@@ -86,86 +108,123 @@ class Lots:
                     self.drawn[side, tag, BUILT] = lot
 
     def choose(
-        self,
-        game: Game[Any, Any],
-        state: Any,
-        seat: int,
-        options: Sequence[Any],
-        at: int,
-        ask: Callable[[Sequence[Any]], tuple[Any, float]],
+        self, game: Game[Any, Any], state: Any, seat: int, options: Sequence[Any], at: int, ask: Ask
     ) -> Any:
-        """The seat's action. `ask` gives its player's choice among some, and a forecast."""
+        """The seat's action, after so many others in the game."""
         action, forecast = ask(options)
         keys, counts = self._offered(game, state, seat, options)
-        due = {key for key in counts if key in self._always}
-        taken = self._draw([key for key in counts if not due or key[2] != PICKED], at, forecast)
-        due |= {taken} if taken else set()
-        self._always |= due & self._lapsing
-        bans = {key for own in keys for key in own if self._is_banned(key)}
-        places = [place for place, own in enumerate(keys) if not own & bans] or range(len(keys))
-        places = [place for place in places if keys[place] & due] or places
-        if options.index(action) not in places:
-            left = [options[place] for place in places]
-            action = ask(left)[0] if left[1:] else left[0]
-        used = keys[options.index(action)]
-        for key in used & bans:
+        if not any(keys):
+            return action
+        decision, wanted = _Decision(options, keys, ask, at, forecast), options.index(action)
+        new = [key for key in counts if key not in self.drawn and key[2] != BUILT]
+        for key in (key for key in new if key[2] == PLAYED):
+            self._draw_ban(key, decision)
+        places = [at for at, own in enumerate(keys) if not own & self._banned] or [
+            *range(len(keys))
+        ]
+        due = [place for place in places if keys[place] & self._always]
+        chosen = wanted if wanted in (due or places) else decision.best(due or places)
+        picks = [key for key in new if key[2] == PICKED and self._weight(key)]
+        if picks := [key for key in picks if not due and any(key in keys[at] for at in places)]:
+            chosen = self._draw_pick(picks, decision, places, chosen)
+        for key in keys[chosen] & self._banned:
             self.drawn[key].lifted += 1
         for key, count in counts.items():
-            if (lot := self.drawn.get(key)) and (key in due or not due):
+            if lot := self.drawn.get(key):
                 lot.chances += count / len(options)
-                lot.uses += key in used
-                lot.held_at = at if key in used and lot.held_at < 0 else lot.held_at
-        return action
+                lot.uses += key in keys[wanted if lot.way == PICKED else chosen]
+                lot.held_at = at if key in keys[chosen] and lot.held_at < 0 else lot.held_at
+        return options[chosen]
 
     def pick_by_lot(
         self, game: Game[Any, Any], state: Any, seat: int, options: Sequence[Any]
     ) -> int | None:
         """For practice, which has no bans: the place of the action that a lot takes, if any."""
         keys, counts = self._offered(game, state, seat, options)
-        if taken := self._draw(counts, 0, 0.0):
-            return self._dice.choice([place for place, own in enumerate(keys) if taken in own])
-        return None
+        picks = [key for key in counts if key not in self.drawn and key[2] == PICKED]
+        self.drawn |= {key: Lot(key[1], key[0], PICKED, FREE, 1.0, 0.0, 0) for key in picks}
+        if not picks or self._dice.random() >= self._odds.take:
+            return None
+        taken = self._dice.choice(picks)
+        return self._dice.choice([place for place, own in enumerate(keys) if taken in own])
 
     def _offered(
         self, game: Game[Any, Any], state: Any, seat: int, options: Sequence[Any]
-    ) -> tuple[list[set[_Key]], dict[_Key, int]]:
+    ) -> tuple[list[frozenset[_Key]], dict[_Key, int]]:
         """Each action's cards, and how many actions have each card that the seat could avoid."""
-        side, offers = self._sides[seat], (offers_of(game, state, seat, each) for each in options)
-        keys = [{self._key(side, offer) for offer in own} for own in offers]
-        counts = Counter(key for own in keys for key in sorted(own))
+        side, counts = self._sides[seat], dict[_Key, int]()
+        keys = [self._keys_of(side, offers_of(game, state, seat, each)) for each in options]
+        for key in (key for own in keys for key in sorted(own)):
+            counts[key] = counts.get(key, 0) + 1
         return keys, {key: count for key, count in counts.items() if count < len(options)}
 
-    def _key(self, side: int, offer: Offer) -> _Key:
-        tag, kind = offer
-        is_pick = self._odds.ways.is_pick(kind)
-        if kind in self._odds.ways.lapsing:
-            self._lapsing.add((side, tag, PICKED))
-        return side, tag, PICKED if is_pick else BUILT if tag in self._built else PLAYED
+    def _keys_of(self, side: int, offers: tuple[Offer, ...]) -> frozenset[_Key]:
+        if (side, offers) not in self._keys:
+            ways = self._odds.ways
+            self._lapsing |= {(side, tag, PICKED) for tag, kind in offers if kind in ways.lapsing}
+            self._keys[side, offers] = frozenset(
+                (
+                    side,
+                    tag,
+                    PICKED if ways.is_pick(kind) else BUILT if tag in self._built else PLAYED,
+                )
+                for tag, kind in offers
+            )
+        return self._keys[side, offers]
 
-    def _is_banned(self, key: _Key) -> bool:
-        lot = self.drawn.get(key)
-        return lot is not None and lot.said == NEVER and lot.way != BUILT
+    def _weight(self, key: _Key) -> float:
+        return float(key[1] == self._only) if self._only else self._odds.focus.get(key[1], 1.0)
 
-    def _draw(self, offered: Iterable[_Key], at: int, forecast: float) -> _Key | None:
-        """Draw the lots of the new cards. Returns the one that must be picked now, if any."""
-        odds, dice, taken = self._odds, self._dice, None
-        new = [key for key in offered if key not in self.drawn and key[2] != BUILT]
-        weights = {key: odds.focus.get(key[1], 1.0) for key in new}
-        picks = {key: weight for key, weight in weights.items() if key[2] == PICKED and weight}
-        scale = odds.take / max(len(picks), 2)
-        scale = min(scale, _MOST_TAKEN / max(sum(picks.values()), 1))
-        none = 1 - scale * sum(picks.values())
-        if picks and dice.random() >= none:
-            taken = dice.choices([*picks], [*picks.values()])[0]
-        for key, weight in weights.items():
-            side, tag, way = key
-            if way == PICKED:  # a ban is drawn only where the player then picks for itself
-                ban = min(_BAN_OF_A_PICK * weight, 0.9) * bool(odds.ban)
-                chances, ban = (scale * weight, none * ban), 0.0 if taken else ban
-            else:  # a card that it chose to get is the player's own to use
-                ban = min(odds.ban * weight, 0.5) * ((side, tag, PICKED) not in self.drawn)
-                chances = 0.0, ban
-            said = TAKE if key == taken else NEVER if dice.random() < ban else FREE
-            held_at = at if way == PLAYED and said == FREE else -1
-            self.drawn[key] = Lot(tag, side, way, said, *chances, at, forecast, held_at)
-        return taken
+    def _draw_ban(self, key: _Key, decision: _Decision) -> None:
+        """A card that the side could pick is its own to use."""
+        side, tag, _ = key
+        never = min((_EVEN if self._only else self._odds.ban) * self._weight(key), _EVEN)
+        never *= (side, tag, PICKED) not in self.drawn
+        said = NEVER if self._dice.random() < never else FREE
+        self._banned |= {key} if said == NEVER else set()
+        when = decision.at, decision.forecast, decision.at if said == FREE else -1
+        self.drawn[key] = Lot(tag, side, PLAYED, said, 0.0, never, *when)
+
+    def _draw_pick(
+        self, picks: list[_Key], decision: _Decision, places: list[int], own: int
+    ) -> int:
+        """Choose between the player's `own` action, and those that try each card the other way.
+
+        So the player's own choice stands for "never" for all the cards that it passes over.
+        """
+        keys, dice = decision.keys, self._dice
+        others = {
+            key: decision.best(
+                [at for at in places if (key in keys[at]) != (key in keys[own])] or [own]
+            )
+            for key in picks
+        }
+        weights = dict.fromkeys(others.values(), 0.0)
+        for key, place in others.items():
+            weights[place] += self._weight(key)
+        total = sum(weights.values())
+        share = (
+            _EVEN if self._only else min(self._odds.take * total / max(len(picks), 2), _MOST_BY_LOT)
+        )
+        chances = {place: share * weight / total for place, weight in weights.items()}
+        chances[own] = chances.get(own, 0.0) + 1 - share
+        chosen = dice.choices([*chances], [*chances.values()])[0]
+        # A shop offers its cards again, so there "never" takes a ban. One at a time gets it.
+        unsold = [key for key in picks if key not in keys[own] and key not in self._lapsing]
+        banned = dice.choice(unsold) if unsold else None
+        for key, other in others.items():
+            take, never = (own, other) if key in keys[own] else (other, own)
+            is_spared = key in unsold and key != banned
+            said = TAKE if chosen == take else NEVER if chosen == never and not is_spared else FREE
+            odds = (
+                chances[take],
+                chances[never] / (len(unsold) if key in unsold else 1) * (take != never),
+            )
+            self.drawn[key] = Lot(
+                key[1], key[0], PICKED, said, *odds, decision.at, decision.forecast
+            )
+            if said == TAKE and key in self._lapsing:
+                self._always.add(key)
+            elif said == NEVER and (self._only or key in keys[own] or key == banned):
+                self._banned.add(key)
+        return chosen

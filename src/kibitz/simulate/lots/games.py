@@ -69,7 +69,8 @@ class _Game:
         if record.faults:
             return [math.nan] * (max(self._sides) + 1)
         picks = {lot.tag: lot.held_at >= 0 for lot in self.lots.drawn.values() if lot.way == PICKED}
-        self._watcher.saw_end(simulator.episode.last_state, sheet.scores[0], picks, totals)
+        if not self._odds.only:
+            self._watcher.saw_end(simulator.episode.last_state, sheet.scores[0], picks, totals)
         seats = [*zip(self._sides, map(float, sheet.scores), strict=True)]
         by_side = [[s for own, s in seats if own == side] for side in range(max(self._sides) + 1)]
         return [sum(scores) / len(scores) for scores in by_side]
@@ -94,5 +95,5 @@ class _Game:
         self._bots = self._simulator.bot_seats(self._number, self._rules)
         self._bots.hasty = True
         self.lots = Lots(self._odds, self._sides, self._dice)
-        self.lots.deal_decks(self._decks)
+        self.lots.deal_decks([] if self._odds.only else self._decks)
         return self

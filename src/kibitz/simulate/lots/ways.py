@@ -53,15 +53,17 @@ class Ways(Model, frozen=True):
         return kind in self.picks or _says(kind, _PICKING)
 
 
-def offers_of(game: Game[Any, Any], state: Any, seat: int, action: Any) -> list[Offer]:
+def offers_of(game: Game[Any, Any], state: Any, seat: int, action: Any) -> tuple[Offer, ...]:
     """An action's tags that belong to a group."""
-    own = () if action == WAIT else game.tags(state, seat, action)
-    tags = [tag for tag in map(label, own) if tag.find(":") > 0]
-    text = str(game.describe(state, seat, action)) if tags else ""
-    return [(tag, _kind(tag, text)) for tag in tags]
+    tags = () if action == WAIT else tuple(map(label, game.tags(state, seat, action)))
+    return _offers(tags, str(game.describe(state, seat, action))) if tags else ()
 
 
 @functools.lru_cache(1 << 14)
+def _offers(tags: tuple[str, ...], text: str) -> tuple[Offer, ...]:
+    return tuple((tag, _kind(tag, text)) for tag in tags if tag.find(":") > 0)
+
+
 def _kind(tag: str, text: str) -> str:
     """The tag's group, and the words before the card's name, as in "card take"."""
     group, _, name = tag.lower().partition(":")
@@ -88,7 +90,7 @@ def find_ways(spec: GameSpec) -> Ways:
     return ways
 
 
-Decisions = list[tuple[set[Offer], list[Offer]]]
+Decisions = list[tuple[set[Offer], tuple[Offer, ...]]]
 """For each choice of a seat in a game: what it was offered, and what it took."""
 
 

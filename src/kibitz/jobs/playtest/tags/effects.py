@@ -33,6 +33,8 @@ _WIDEST = 0.3
 """However much its peers differ, it is out of line from here."""
 _IN_LINE = 0.1
 """It is called in line only if its whole interval is this close, or little past its limit."""
+_LOOKS = 2
+"""A study by lots may leave out its last round when a card stands out."""
 _PARTNERS_RISK, _MOST_PARTNERS, _MOST_PAIRS = 0.1, 3, 5
 
 Verdict = Literal["overpowered", "underpowered", "in line", "unsure"]
@@ -147,7 +149,7 @@ def judge_lots(
     """The verdicts on the tags of `rows`, and on the sets of them that are worth more together."""
     # Seats and roles have half of the risk. Of the rest, pairs and triples have an eighth each.
     risk, unmeasured = (1 - confidence) / 2, [tag for tag in rows if tag not in gains]
-    strict = 1 - 0.75 * risk / max(len(rows), 1)
+    strict = 1 - 0.75 * risk / _LOOKS / max(len(rows), 1)
     facts = rows, holders, unmeasured, confidence, strict, _MATTERS_BY_LOT
     _, effects = _judge_singles(gains, *facts, unpractised)
     pairs = []

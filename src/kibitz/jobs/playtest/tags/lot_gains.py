@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from kibitz.stats import Estimate
 _SURELY_MATTERS = 2.5
 """In standard errors. Only a lot that surely matters is taken out of the others' results."""
 _FEWEST_IN_ARM, _EDGE = 5, 0.01
+_LEAST_DOUBT, _DOUBT_A_SHIFT, _MISFIT = 0.15, 0.3, 0.06
+"""Relative errors: of all worths, more for each unit of log-odds by which the lots move the score,
+and of one card's worth beside another's."""
 
 
 class LotResults:
@@ -35,7 +39,9 @@ class LotResults:
         """By tag: its rows. One that can be had in several ways has only those of the last."""
         self.has_it = rows["said"] == np.where(rows["way"] == PLAYED, FREE, TAKE)
         self.lacks_it = rows["said"] == NEVER
-        chance = np.where(rows["way"] == PLAYED, 1 - rows["never"], rows["take"]).astype(float)
+        self._chances = chance = np.where(
+            rows["way"] == PLAYED, 1 - rows["never"], rows["take"]
+        ).astype(float)
         other = np.where(self.has_it, rows["never"], chance)
         self.weights = other / (chance + rows["never"])
         """Within each of the two arms. They undo the lots' unequal chances."""
@@ -74,7 +80,7 @@ class LotResults:
         lost = self._unfinished[self._unfinished["tag"] == tag]
         never = int((lost["said"] == NEVER).sum())
         slack = (never / (never + len(arms[1])) + len(lost) / (len(lost) + len(rows))) / 2
-        free = rows[(rows["said"] == (TAKE if way == BUILT else FREE)) & (rows["chances"] > 0)]
+        free = rows[(self.has_it[places] | (way == PICKED)) & (rows["chances"] > 0)]
         uses, chances, lifted = 1.0, 1.0, 0.0
         if way == PLAYED:
             uses, chances = (float(self.rows[name][arms[0]].mean()) for name in ("uses", "chances"))
@@ -88,7 +94,7 @@ class LotResults:
             way=WAYS[way],
             stakes=min(self.scale(places), 1.0),
             squeeze=self._squeeze(*scores),
-            doubt=self._doubt_of_scale(scores),
+            doubt=0.0 if way == BUILT else self._doubt_of_scale(scores),
             taken=float((free["uses"] > 0).mean()) if len(free) else None,
         )
 
@@ -115,11 +121,12 @@ class LotResults:
         return min((high - low) / odds / (share * (1 - share)), 1.0)
 
     def _doubt_of_scale(self, scores: Sequence[float]) -> float:
-        """The relative error of a worth that comes from not knowing the usual score exactly."""
+        """A worth's relative error from the other lots, and from not knowing the usual score."""
         if not (usual := self._usual):
-            return 0.0
+            return _LEAST_DOUBT
         share = min(max(usual.mean, _EDGE), 1 - _EDGE)
-        return abs(1 - sum(scores)) / math.sqrt(usual.games * share * (1 - share))
+        of_usual = abs(1 - sum(scores)) / math.sqrt(usual.games * share * (1 - share))
+        return math.hypot(_LEAST_DOUBT, _DOUBT_A_SHIFT * self._shift, of_usual)
 
     def _surprise(self) -> Array:
         """Each row's score, less what the player's forecast would lead one to expect."""
@@ -134,27 +141,53 @@ class LotResults:
         """For each row, what the game's other lots from then on did to the side. It averages 0."""
         rows, parts = self.rows, np.zeros(len(self.rows))
         self._spread = float(self.surprise.var()) if len(rows) else 0.0
-        for tag, places in enumerate(self.places[: len(self.tags)]):
-            said, plain = rows["said"][places], NEVER if self.ways[tag] == BUILT else FREE
-            for arm, chance in ((TAKE, "take"), (NEVER, "never")):
-                arms = [places[said == each] for each in (arm, plain)]
-                if arm != plain and min(map(len, arms)) >= _FEWEST_IN_ARM:
-                    gap = self.surprise[arms[0]].mean() - self.surprise[arms[1]].mean()
-                    if gap**2 > _SURELY_MATTERS**2 * self._spread * sum(1 / len(a) for a in arms):
-                        parts[places] += gap * ((said == arm) - rows[chance][places])
-        rivals = int(rows["side"].max(initial=0))
-        own = _sums_from_then(rows["game"] * (rivals + 1) + rows["side"], rows["at"], parts)
-        others = _sums_from_then(rows["game"], rows["at"], parts) - own
-        due: Array = own - parts - others / max(rivals, 1)
+        for places in self.places:
+            arms = [places[arm[places]] for arm in (self.has_it, self.lacks_it)]
+            if min(map(len, arms)) >= _FEWEST_IN_ARM:
+                (high, error), (low, its_error) = map(self._mean, arms)
+                if abs(high - low) > _SURELY_MATTERS * math.hypot(error, its_error):
+                    parts[places] = (high - low) * (self.has_it[places] - self._chances[places])
+        # The lots of one pick go together: what it displaces is a part of each card's worth.
+        rivals, is_pick = int(rows["side"].max(initial=0)), rows["way"] == PICKED
+        times = rows["at"], rows["at"] + is_pick, parts
+        own = _sums_from(rows["game"] * (rivals + 1) + rows["side"], *times)
+        others = _sums_from(rows["game"], *times) - own
+        due: Array = own - parts * ~is_pick - others / max(rivals, 1)
         return due
 
 
-def _sums_from_then(groups: Array, times: Array, values: Array) -> Any:
-    """For each row, the sum of the values of its group from its time on."""
-    keys = (groups << 31) + times
-    order = np.argsort(keys, kind="stable")
-    sums, ranked = np.concatenate([[0], np.cumsum(values[order])]), keys[order]
-    return sums[np.searchsorted(ranked, (groups + 1) << 31)] - sums[np.searchsorted(ranked, keys)]
+def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gain]:
+    """Lots for many cards change what each is worth. Scale all as the `direct` experiments say.
+
+    Those had lots for one card alone. The scale changes no card's standing among its peers.
+    """
+    pairs = [(gains[tag], own) for tag, own in direct.items() if tag in gains]
+    if not pairs:
+        return gains
+    prior, scale = max(gain.doubt for gain, _ in pairs) ** -2, 1.0
+    for _ in range(3):  # the errors of the gains count by the scale that is being found
+        weights = [1 / (own.error**2 + (scale * gain.error) ** 2) for gain, own in pairs]
+        terms = [
+            (w * g.mean * own.mean, w * g.mean**2)
+            for w, (g, own) in zip(weights, pairs, strict=True)
+        ]
+        product, precision = (prior + sum(column) for column in zip(*terms, strict=True))
+        scale = max(product / precision, _LEAST_DOUBT)
+    doubt = math.hypot(precision**-0.5 / scale, _MISFIT)
+
+    def scaled(gain: Gain) -> Gain:
+        parts: Any = {n: scale * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")}
+        return gain if gain.way == "built" else replace(gain, doubt=doubt, **parts)
+
+    return {tag: scaled(gain) for tag, gain in gains.items()}
+
+
+def _sums_from(groups: Array, times: Array, starts: Array, values: Array) -> Any:
+    """For each row, the sum of the values of its group whose times are from its start on."""
+    order = np.argsort(keys := (groups << 31) + times, kind="stable")
+    sums = np.concatenate([[0], np.cumsum(values[order])])
+    first, stop = np.searchsorted(keys[order], [(groups << 31) + starts, (groups + 1) << 31])
+    return sums[stop] - sums[first]
 
 
 def _log_odds(score: float) -> float:

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from kibitz.game.data import replace
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
-from kibitz.jobs.playtest.tags.measures import Holders, with_peers
+from kibitz.jobs.playtest.tags.measures import Gain, Holders, with_peers
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.lots.drawing import Odds
 from kibitz.simulate.lots.games import LotGames
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
     from kibitz.jobs.playtest.tags.lot_gains import LotResults
 
 FIRST_PHASE = 15
-_ROUNDS = 0.15, 0.25, 0.3, 0.3
-"""Each one's share of the games."""
+_ROUNDS = 0.15, 0.3, 0.35, 0.2
+"""Each one's share of the games. The last is a direct experiment, if any cards stand out."""
+_MOST_DIRECT, _STANDS_OUT = 2, 4.0
+"""On at most so many cards, whose worths are so many standard errors from 0."""
 _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
 """The chances of a pick by lot, and of a ban."""
 _PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
@@ -33,7 +36,7 @@ _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
 
 @dataclass
 class LotStudy:
-    """It stops early only when every interval is narrow, and never because a warning is ripe."""
+    """Its verdicts rest on all rounds or on all but the last, and the risk allows for both."""
 
     runner: Runner
     lineup: Lineup
@@ -47,11 +50,12 @@ class LotStudy:
     usual: Estimate | None = None
     """In a game of one side, the player's score with no lots."""
     rounds: list[Played] = field(default_factory=list)
+    _direct: Played | None = None
 
     @property
     def games(self) -> int:
         """How many it has played."""
-        return sum(each.totals.counts["games",] for each in self.rounds)
+        return sum(each.totals.counts["games",] for each in [*self.rounds, self._direct] if each)
 
     def play(self, games: int, seconds: float | None, precision: float) -> Self:
         """Play until the games or the time run out, or every worth is known to `precision`.
@@ -60,14 +64,15 @@ class LotStudy:
         """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
         for phase, share in enumerate(_ROUNDS, self.first_phase):
-            odds, most = runner.decide(
-                f"lots {phase}", lambda: self._plan(precision), tuple[Odds, int]
-            )
-            if not most:
-                break
-            job = LotGames(*runner.job(phase, self.lineup), odds=odds)
-            count = min(math.ceil(games * share), most)
-            self.rounds.append(runner.play(phase, doing, job, count, seconds and seconds * share))
+            plan = partial(self._plan, precision, phase == self.first_phase + len(_ROUNDS) - 1)
+            odds, most = runner.decide(f"lots {phase}", plan, tuple[Odds, int])
+            if count := min(math.ceil(games * share), most):
+                job = LotGames(*runner.job(phase, self.lineup), odds=odds)
+                played = runner.play(phase, doing, job, count, seconds and seconds * share)
+                if odds.only:
+                    self._direct = played
+                else:
+                    self.rounds.append(played)
         return self
 
     def effects(self, confidence: float = 0.95) -> Effects:
@@ -84,16 +89,19 @@ class LotStudy:
         return LotResults([each.totals.lots for each in self.rounds], self.usual)
 
     def _judge(self, results: "LotResults", confidence: float) -> Effects:
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
         from kibitz.jobs.playtest.tags.partners import partners_in
 
         tags = with_peers(results.tags)
         gains = {tag: gain for tag, gain in results.gains().items() if tag in tags}
+        if self._direct:
+            gains = calibrated(gains, LotResults([self._direct.totals.lots], None).gains())
         partners = partners_in(results, [*gains]) if gains else []
         unpractised = set() if self.practised is None else gains.keys() - {*self.practised}
         facts = self._rows(tags), self.holders, unpractised, confidence
         return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
 
-    def _plan(self, precision: float) -> tuple[Odds, int]:
+    def _plan(self, precision: float, is_last: bool) -> tuple[Odds, int]:
         """The next round's odds, and its most games."""
         runner = self.runner
         known = {*runner.facts.catalog, *self.ways.built.values()}
@@ -105,6 +113,8 @@ class LotStudy:
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
+        if is_last and (only := _most_telling(results.gains())):
+            return Odds(self.ways, 0.0, 0.0, only=only), math.ceil(self.games / 2)
         rows, so_far = results.rows, self._judge(results, 0.95)
         reaches = [each.effect.reach / (1 + (each.verdict == "in line")) for each in so_far.tags]
         widest = max(reaches, default=1.0)
@@ -117,6 +127,18 @@ class LotStudy:
         lone = dict.fromkeys({*results.tags} - {*with_peers(results.tags)}, 0.0)
         focus = dict(sorted((_focus(so_far) | focus | lone).items()))
         return replace(odds, focus=focus), max(most, 0)
+
+
+def _most_telling(gains: dict[str, Gain]) -> list[str]:
+    """The cards that best show how far the other lots have changed every worth."""
+    sizes = {
+        tag: abs(gain.mean) / (gain.error + 1e-9)
+        for tag, gain in gains.items()
+        if gain.way != "built"
+    }
+    return sorted((t for t in sizes if sizes[t] > _STANDS_OUT), key=lambda t: -sizes[t])[
+        :_MOST_DIRECT
+    ]
 
 
 def _focus(so_far: Effects) -> dict[str, float]:

@@ -102,7 +102,7 @@ class Gain:
     taken: float | None = None
     """The share of the sides that were offered it, and free to choose, that used it."""
     stakes: float = 1.0
-    """Below 1 if a player who nearly always wins, or loses, has that much less to gain."""
+    """What a point gained in the experiment comes to in usual games, where less may be at stake."""
     squeeze: float = 1.0
     """Below 1 if its worth is that much less only because a score cannot pass 100%, or 0%."""
     doubt: float = 0.0

@@ -1,0 +1,225 @@
+"""Skilled players weigh every card at once, by an experiment that fits how it is obtained."""
+
+import statistics
+
+import pytest
+
+import kibitz
+from kibitz.cli.summary import print_playtest
+from kibitz.jobs.playtest import player, runner
+from kibitz.jobs.playtest.advantages import advantages
+from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
+from kibitz.jobs.playtest.strongest import Player
+from kibitz.jobs.playtest.tags import lot_study
+from kibitz.jobs.playtest.tags.costs import Row
+from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
+from kibitz.jobs.playtest.tags.effects import judge_lots
+from kibitz.jobs.playtest.tags.measures import UNCONFIRMED, UNPRACTISED, Gain
+from kibitz.simulate.learning import cache, learner
+from kibitz.simulate.learning.habits import WatchedGames
+from kibitz.simulate.lineup import RANDOM
+from kibitz.simulate.lots.ways import find_ways
+from kibitz.simulate.run import Played
+from kibitz.simulate.solo_runs import solo_runs_of
+from kibitz.simulate.spec import GameSpec
+from kibitz.simulate.totals import Totals
+from kibitz.stats import Moments
+
+SPOILT = {"relics.A.power": 7, "relics.B.curse": 6}
+
+
+def flagged(report):
+    return {f.subject: f.kind for f in report.findings if f.kind.endswith("powered")}
+
+
+def by_name(report):
+    return {each.tag.partition(":")[2]: each for each in report.effects[0].tags}
+
+
+def always_against_never(rules, bot, card, seeds=6000):
+    gains = []
+    for seed in range(seeds):
+        scores, was_offered = [], False
+        for always in (True, False):
+            chance, dice = kibitz.Rng(seed), kibitz.Rng(~seed)
+            state = rules.setup(chance)
+            while (outcome := rules.outcome(state)) is None:
+                actions = rules.actions(state, 0)
+                if card in actions:
+                    actions, was_offered = [a for a in actions if (a == card) == always], True
+                state = rules.apply(state, 0, bot.choose(rules, state, 0, actions, dice), chance)
+            scores += outcome
+        gains += [scores[0] - scores[1]] * was_offered
+    return statistics.fmean(gains)
+
+
+def test_picks_are_worth_what_always_against_never_shows_and_a_shunned_trap_is_found(game):
+    source, wise = game("climbing:Spire"), game("climbing:Wise")
+    report = kibitz.playtest(source, settings=SPOILT, bots=[wise], games=2500)
+    tags, rules = by_name(report), kibitz.load_game(source, SPOILT)
+    assert flagged(report) == {"relic:A": "overpowered", "relic:B": "underpowered"}
+    assert [(tags[n].tier, tags[n].taken, tags[n].way) for n in "AB"] == [
+        ("S", 1, "picked"),
+        ("D", 0, "picked"),
+    ]
+    assert {tags[name].verdict for name in "CDEFGHIJ"} == {"in line"}
+    for name in "ABC":
+        truth = always_against_never(rules, kibitz.load_bot(rules, wise), name)
+        assert tags[name].effect.low - 0.01 < truth < tags[name].effect.high + 0.01
+    strong, weak = (each.message for each in report.findings)
+    assert "Try power 4 in place of 7" in strong and "curse 3 in place of 6" in weak
+
+
+def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
+    settings = {"cards.E.points": 6, "cards.A.points": 0}  # the game's own decks lack E
+    options = {"settings": settings, "bots": [game("planted:Grabber")], "games": 1000}
+    one, two = (kibitz.playtest(game("planted:Stack"), workers=n, **options) for n in (1, 2))
+    assert flagged(one) == {"card:E": "overpowered", "card:A": "underpowered"}
+    assert len(one.findings) == 2  # the decks that the rules refuse are no crash
+    assert {each.way for each in one.effects[0].tags} == {"built"} and len(by_name(one)) == 12
+    assert one.effects == two.effects
+    assert "Tier list in" in kibitz.report(one.run).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("partners", "bonus", "games"), [("F", 5, 2000), ("FG", 14, 4000)])
+def test_pairs_and_triples_that_are_worth_far_more_together(game, partners, bonus, games):
+    settings = {"cards.E.partner": partners, "cards.E.bonus": bonus}
+    options = {"settings": settings, "bots": [game("planted:Grabber")], "games": games}
+    report = kibitz.playtest(game("planted:Stack"), **options)
+    tags = [f"card:{name}" for name in f"E{partners}"]
+    assert tags in [pair.tags for pair in report.effects[0].pairs if pair.verdict == "combination"]
+    assert flagged(report) == dict.fromkeys(tags, "overpowered")
+    assert sorted(by_name(report)["E"].partners) == tags[1:]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "picks", "built"),
+    [
+        ("climbing:Spire", {}, ["relic"], 0),
+        ("planted:Stack", {}, [], 12),
+        ("planted:Stack", {"red_deck": "A+B+C+E"}, [], 0),
+        ("dominion:Dominion", {}, ["buy buy"], 0),
+        ("duel", {}, [], 0),
+    ],
+)
+def test_how_cards_are_obtained_is_found_out(game, name, settings, picks, built):
+    ways = find_ways(GameSpec(game(name) if ":" in name else name, settings))
+    assert (ways.picks, len(ways.built)) == (picks, built)
+    assert ways.lapsing == picks * ("Spire" in name)
+
+
+def judged(worths, error=0.01, unpractised=()):
+    gains = {
+        f"card:{n}": Gain(2000, 2000, worth, error, 0.0, 1.0, 1.0, score=0.5, way="picked")
+        for n, worth in enumerate(worths)
+    }
+    return judge_lots("", 2000, gains, [], dict.fromkeys(gains, Row()), {}, unpractised, 0.95)
+
+
+def verdict(study, tag="card:0"):
+    return next(each for each in study.tags if each.tag == tag)
+
+
+def test_a_warning_is_for_a_card_well_outside_its_peers_spread():
+    alike, varied = ([0.12, *(step * (n - 5) for n in range(11))] for step in (0.002, 0.02))
+    assert (verdict(judged(alike)).verdict, verdict(judged(alike)).tier) == ("overpowered", "S")
+    assert (verdict(judged(varied)).verdict, verdict(judged(varied)).tier) == ("in line", "A")
+
+
+def test_no_card_is_in_line_on_a_wide_interval_or_judged_before_the_bot_has_used_it():
+    wild = [0.3 * (n % 5 - 2) for n in range(20)]
+    assert "in line" not in {each.verdict for each in judged(wild, 0.15).tags}
+    shunned = verdict(judged([-0.3] + [0.0] * 9, unpractised=["card:0"]))
+    assert (shunned.verdict, shunned.reason) == ("unsure", UNPRACTISED)
+
+
+@pytest.mark.parametrize(
+    ("in_random", "remark"), [(-0.15, "needs skill"), (0.15, "strong only against beginners")]
+)
+def test_random_play_alone_gives_no_warning_and_a_disagreement_is_told(in_random, remark):
+    random, skilled = judged([in_random] + [0.0] * 9), judged([0.0] * 10)
+    assert [each.remark for each in remarked(skilled, random).tags if each.remark] == [remark]
+    doubted = verdict(overruled(random, judged([0.0] * 10, 0.2), must_confirm=True))
+    assert (doubted.verdict, doubted.reason) == ("unsure", UNCONFIRMED)
+
+
+@pytest.mark.parametrize(("skilled", "warnings"), [(0.4, 0), (0.5, 0), (0.54, 1)])
+def test_a_seats_advantage_in_random_play_must_show_in_skilled_play_too(skilled, warnings):
+    def stage(phase, score, games):
+        wins, figures = round(score * games), {}
+        for seat, own in enumerate([wins, games - wins]):
+            figures["score", seat] = Moments.of_share(own, games)
+            figures["edge", seat] = Moments.of([0.5] * own + [-0.5] * (games - own))
+        return Played(phase, RANDOM, Totals(figures=figures), games)
+
+    strongest = Player("learned", 4, 0, False, [], [], None, None, [])
+    stages = [stage(0, 0.6, 5000), stage(4, skilled, 400)]
+    evidence = Evidence(GameFacts([0, 1]), Feasibility(), 0.95, stages, player=strongest)
+    assert len([each for each in advantages(evidence) if each.subject == 0]) == warnings
+
+
+@pytest.mark.parametrize(("name", "killer"), [("Spire", "Ogre"), ("ToldSpire", "number 2")])
+def test_where_runs_end(game, name, killer):
+    totals, job = Totals(), WatchedGames(GameSpec(game(f"climbing:{name}")), RANDOM, 0)
+    reached = 0
+    while reached < 200:
+        reached = job.play(totals, range(reached, 200), False)
+    runs = solo_runs_of(totals, {"ENEMIES": ["Rat", "Bat", "Ogre"]})
+    assert [(each.name, each.deadliness.mean) for each in runs.encounters] == [
+        (killer, pytest.approx(runs.lost / 200))
+    ]
+    assert [each.deadliness.mean > 0 for each in runs.stretches] == [False, False, True]
+
+
+@pytest.fixture
+def briefly(monkeypatch, tmp_path):
+    """The learned bot goes by counts of games, and no earlier one is at hand."""
+    learn, play = learner.Learner.learn, lot_study.LotStudy.play
+    monkeypatch.setattr(cache, "cache_folder", lambda name: tmp_path)
+    for name in ("DEFAULT_SECONDS", "QUICK_RECHECK"):
+        monkeypatch.setattr(runner, name, 1.5)
+    monkeypatch.setattr(player, "_MOST_SECONDS", dict.fromkeys(player._MOST_SECONDS, 1.0))
+    monkeypatch.setattr("kibitz.jobs.playtest.combo_search._MOST_SECONDS", 0.1)
+    monkeypatch.setattr(
+        learner.Learner, "learn", lambda self, _, show: learn(self, learner.Budget(1500), show)
+    )
+    monkeypatch.setattr(
+        lot_study.LotStudy, "play", lambda self, games, *rest: play(self, min(games, 2500), *rest)
+    )
+
+
+def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly, capsys):
+    source = game("climbing:Spire")
+    before = kibitz.playtest(source, settings=SPOILT)
+    assert before.effects[0].bot == "learned" and before.player.runs.encounters[0].name == "Ogre"
+    assert flagged(before) == {"relic:A": "overpowered", "relic:B": "underpowered"}
+    assert {"relic:A", "relic:B"} <= {each.tag for each in before.player.runs.decks}
+    assert kibitz.playtest(source, settings=SPOILT, resume=True).effects[0] == before.effects[0]
+
+    print_playtest(kibitz.playtest(source, settings={"relics.B.curse": 6}), source)
+    said = capsys.readouterr().out
+    assert "Since the last playtest only A changed" in said and "Tier list in learned play" in said
+    (card,) = kibitz.compare(1, 2).cards
+    assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")
+    assert card.before.effect.low > card.after.effect.high
+
+
+def test_balance_confirms_with_a_bot_that_has_adapted(game, briefly, monkeypatch):
+    practised, start = [], learner.Learner.__init__
+
+    def note(self, run, spec, *rest):
+        practised.append(spec.settings["relics.A.power"])
+        start(self, run, spec, *rest)
+
+    monkeypatch.setattr(learner.Learner, "__init__", note)
+    options = {"settings": {"relics.A.power": 8}, "goals": ["no-overpowered"]}
+    result = kibitz.balance(game("climbing:Spire"), {"relics.A.power": "2,8"}, **options)
+    assert (result.bot, result.met, result.changes[0].after) == ("learned", True, 2)
+    assert practised == [8, 2]
+
+
+def test_compare_weighs_the_changed_card_with_a_learned_bot(game, briefly):
+    source, settings = game("climbing:Spire"), {"relics.A.power": 7}
+    (card,) = kibitz.compare(source, {"relics.B.curse": 6}, settings=settings).cards
+    assert (card.tag, card.bot) == ("relic:B", "learned")
+    assert (card.before.verdict, card.after.verdict) == ("in line", "underpowered")
