@@ -25,10 +25,13 @@ NEARLY_ALIKE = {
     for unit, strength in {"Pike": 11, "Archer": 9, "Scout": 11, "Guard": 9}.items()
 }
 BRANCHING = {"testers": ["all"], "ticks": 8, "frontier": 4, "balance": False}
+SKILLED = {"bots": [f"{PLANTED}:Grabber"]}
 CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "Draft with decoys": ("Draft", {"games": 3000, "settings": FAIR["Draft with a pass"]}),
     "Skirmish, compiled, in teams": ("Skirmish", {"games": 30_000, "settings": NEARLY_ALIKE}),
     "Crawl, solo, with costs": ("Crawl", {"games": 3000}),
+    "Draft, picks by lot": ("Draft", {"games": 400, "settings": FAIR["Draft"]} | SKILLED),
+    "Stack, decks by lot": ("Stack", {"games": 200} | SKILLED),
     "Draft, branching": ("Draft", {"games": 150} | BRANCHING),
 }
 

@@ -257,7 +257,7 @@ def _sure_sign(excess: Estimate, limit: float = MATTERS) -> int:
 
 def _is_in_line(excess: Estimate, limit: float) -> bool:
     is_narrow = abs(excess.mean) + excess.reach < max(_IN_LINE, 1.25 * limit)
-    return is_narrow and abs(excess.mean) < limit and excess.reach < _IN_LINE
+    return is_narrow and abs(excess.mean) - excess.reach / 2 < limit and excess.reach < _IN_LINE
 
 
 def _tier(verdict: Verdict, excess: Estimate | None, limit: float) -> str | None:
@@ -278,7 +278,7 @@ class _Measured:
     strict: float
 
     def effect(self, tag: str, gain: Gain, row: Row, reason: str | None) -> Effect:
-        usual, excess, limit = None, None, self.limits.get(tag, MATTERS) * gain.squeeze
+        usual, excess, limit = None, None, max(self.limits.get(tag, 0) * gain.squeeze, MATTERS)
         verdict: Verdict = "unsure"
         if fair := self.fair.get(tag):
             usual = fair.nearest(gain.mean)

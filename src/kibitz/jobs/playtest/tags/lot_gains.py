@@ -173,7 +173,7 @@ def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gai
         ]
         product, precision = (prior + sum(column) for column in zip(*terms, strict=True))
         scale = max(product / precision, _LEAST_DOUBT)
-    doubt = math.hypot(precision**-0.5 / scale, _MISFIT)
+    doubt = math.hypot(precision**-0.5 / scale, _MISFIT, (1 - 1 / scale) / 4)
 
     def scaled(gain: Gain) -> Gain:
         parts: Any = {n: scale * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")}

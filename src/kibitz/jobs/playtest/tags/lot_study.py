@@ -1,6 +1,7 @@
 """The rounds of games with lots, by which one lineup weighs all of a game's cards at once."""
 
 import math
+import statistics
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,6 +32,7 @@ _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
 _PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
 """With more in one game, it would no longer be the game that skilled players play."""
 _SUSPECT, _UNSURE, _SETTLED, _MOST_SUSPECTS = 3.0, 1.3, 0.8, 4
+_PLENTY = 0.035
 _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
 
 
@@ -101,6 +103,13 @@ class LotStudy:
         facts = self._rows(tags), self.holders, unpractised, confidence
         return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
 
+    def _has_plenty(self) -> bool:
+        """Whether the first round shows that half the lots will do, which change the game less."""
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults
+
+        gains = LotResults([self.rounds[0].totals.lots], None).gains().values()
+        return bool(gains) and statistics.median(gain.error for gain in gains) < _PLENTY
+
     def _plan(self, precision: float, is_last: bool) -> tuple[Odds, int]:
         """The next round's odds, and its most games."""
         runner = self.runner
@@ -123,7 +132,11 @@ class LotStudy:
         most = math.ceil(self.games * min(1.2 * wanted, room)) if len(rows) and wanted > 0 else 0
         picks, plays = (results.lots_a_side(way) for way in (PICKED, PLAYED))
         take = min(_MOST_ODDS[0], _PICKS_A_SIDE / max(picks, 1))
-        odds = Odds(self.ways, take, min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1)))
+        ban, share = (
+            min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1)),
+            0.5 if self._has_plenty() else 1,
+        )
+        odds = Odds(self.ways, share * take, share * ban)
         lone = dict.fromkeys({*results.tags} - {*with_peers(results.tags)}, 0.0)
         focus = dict(sorted((_focus(so_far) | focus | lone).items()))
         return replace(odds, focus=focus), max(most, 0)
