@@ -197,7 +197,7 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
     assert kibitz.playtest(source, settings=SPOILT, resume=True).effects[0] == before.effects[0]
 
     print_playtest(kibitz.playtest(source, settings={"relics.B.curse": 6}), source)
-    said = capsys.readouterr().out
+    said = " ".join(capsys.readouterr().out.split())
     assert "Since the last playtest only A changed" in said and "Tier list in learned play" in said
     (card,) = kibitz.compare(1, 2).cards
     assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")

@@ -85,7 +85,7 @@ def playtest(
     goals=_GOALS,
     bots=_BOTS,
     games=whole("Games for each setting. Default: 4000, or fewer of a learned bot."),
-    trials=whole("About how many settings to try. Default: 24, or 10 with a learned bot."),
+    trials=whole("About how many settings to try. Default: 24."),
     cost=_COST,
     confidence=CONFIDENCE,
 )

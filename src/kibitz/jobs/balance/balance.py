@@ -19,7 +19,7 @@ from kibitz.simulate.options import Options, with_options
 from kibitz.simulate.run import RunResult, open_run
 from kibitz.simulate.spec import GameSpec
 
-GAMES, TRIALS, _LEARNED_TRIALS = 4000, 24, 10
+GAMES = 4000
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def balance(
     *,
     goals: Iterable[str] = (),
     bots: Iterable[str | Bot | type[Bot]] = (),
-    games: int | None = None,
-    trials: int | None = None,
+    games: int = GAMES,
+    trials: int = 24,
     cost: str | None = None,
     seed: int = 0,
     confidence: float = 0.95,
@@ -78,13 +78,12 @@ def balance(
             )
         named, on_tags = listed(bots), any(goal.kind in FLAGGED for goal in wanted)
         learns = named == [LEARNED] and LEARNED not in run.info.personalities
-        learns |= on_tags and run.info.has_tags and not (named or games)
-        trials = trials or (_LEARNED_TRIALS if learns else TRIALS)
-        given: dict[str, Any] = {"games": games or GAMES, "trials": trials, "vary": values}
+        learns |= on_tags and run.info.has_tags and not named and games == GAMES
+        given: dict[str, Any] = {"games": games, "trials": trials, "vary": values}
         given |= {"cost": cost, "goals": [goal.text for goal in wanted], "seed": seed}
         given |= {"confidence": confidence, "bots": () if learns else named, "learns": learns}
         playtests = Playtests(start(run, given, shared), wanted, [*values], learns)
-        playtests.prepare(games)
+        playtests.prepare(None if games == GAMES else games)
         search = Search(variables, playtests, trials)
         best, outcome, met = search.run(seed, confidence)
         edits = [

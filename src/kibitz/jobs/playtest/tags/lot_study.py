@@ -32,7 +32,7 @@ _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
 _PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
 """With more in one game, it would no longer be the game that skilled players play."""
 _SUSPECT, _UNSURE, _SETTLED, _MOST_SUSPECTS = 3.0, 1.3, 0.8, 4
-_PLENTY = 0.035
+_PLENTY = 0.028
 _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
 
 
