@@ -255,7 +255,9 @@ def judge_tags(
         effects = [overruled(random, better), better]
     else:
         effects = [each.effects(confidence) for each in (skilled, first) if each]
-        if effects[1:]:
+        if effects[1:] and effects[0].bot == effects[1].bot:
+            del effects[1]
+        elif effects[1:]:
             effects = [remarked(*effects), overruled(effects[1], effects[0], must_confirm=True)]
     return [each for each in effects if each.tags]
 

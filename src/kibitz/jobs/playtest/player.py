@@ -41,7 +41,7 @@ _SETTLED_GAMES, _CONTEST_GAMES = 2000, 300
 _MOST_SECONDS = {WATCHED: 4.0, CONTESTS: 9.0, SKILLED: 20.0}
 """When the user has not asked for a time."""
 _LESS_WITH_CARDS = {PRACTICE: 0.62, WATCHED: 0.5, CONTESTS: 0.5}
-_LESS_IF_RECHECK = 0.3
+_LESS_IF_RECHECK, _SEEMS_BETTER = 0.3, 0.03
 _PICKS_IN_PRACTICE, _FEWEST_USES, _FEWEST_LOT_GAMES = 0.5, 15, 2000
 _PRECISION, _FINEST = 0.025, 0.01
 """The lots stop once every worth is known so closely. The second is for a run with --minutes."""
@@ -134,13 +134,19 @@ def weigh_cards(
     ways: Ways,
     in_random_play: Study | LotStudy | None,
 ) -> LotStudy | None:
-    """Games with lots, by the strongest player that is quick enough, if any beats random play."""
-    if player.name == "random":
-        return None
+    """Games with lots, by the strongest player that is quick enough.
+
+    If no player even seems to beat random play, that has the time, and goes on with any bans.
+    """
     seconds, options = (
         runner.seconds(LOTS, 0.7 if runner.options.goals else 1) or 0.0,
         runner.options,
     )
+    leads = [lead_over(each, player.learned_alone) for each in player.contests[:1]]
+    seems_better = any(sum(lead) / 2 < -_SEEMS_BETTER for lead in leads)  # random play is first
+    if player.name == "random" and not seems_better and isinstance(in_random_play, Study):
+        in_random_play.play_on(seconds if options.minutes else min(seconds, _MOST_SECONDS[SKILLED]))
+        return None
     contests = [runner.played.get(CONTESTS.number + part) for part in range(3)]
     speed = max((c.speed for c in contests if c and c.lineup.names[0] == player.name), default=0)
     is_quick = runner.decide("is quick", lambda: speed * seconds > 2 * _FEWEST_LOT_GAMES, bool)
@@ -148,11 +154,11 @@ def weigh_cards(
     suspects = [each.tag for each in flags if each.verdict in FLAGGED][:3]
     holders = find_holders(runner, baseline, _FEWEST_LOT_GAMES, seconds)
     study = LotStudy(runner, Lineup.of([player.name]), ways, holders, suspects=suspects)
-    if player.name == LEARNED or (player.beats_random and not is_quick):
+    if player.name == LEARNED or (seems_better and (player.name == "random" or not is_quick)):
         study.lineup, study.usual = lineup_of(learned, samples=1), player.learned_alone
         study.practised = practised_tags(learned)
     elif runner.facts.side_count == 1:
-        study.usual = next(each.score for each in player.contests if each.bot == player.name)
+        study.usual = next((e.score for e in player.contests if e.bot == player.name), None)
     return study.play(UNLIMITED, seconds, _FINEST if options.minutes else _PRECISION)
 
 
