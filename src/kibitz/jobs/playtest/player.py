@@ -85,8 +85,10 @@ def practise(
             odds = Odds(ways, _PICKS_IN_PRACTICE, 0.0) if ways else None
             decks = ways.decks if ways else None
             varied = run.worker.call(with_random_decks, spec, decks) if decks else spec
-            first = start or cache.last_bot(run, spec)
-            return Learner(run, varied, runner.options.seed, first, odds).learn(
+            first, began = start or cache.last_bot(run, spec), time.monotonic()
+            learner = Learner(run, varied, runner.options.seed, first, odds)
+            runner.clock.loading += time.monotonic() - began
+            return learner.learn(
                 Budget(None, seconds, until_flat=not runner.options.minutes),
                 lambda doing, games, _: runner.show(doing, runner.games + games),
             )
