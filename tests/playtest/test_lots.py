@@ -198,10 +198,18 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
 
     print_playtest(kibitz.playtest(source, settings={"relics.B.curse": 6}), source)
     said = " ".join(capsys.readouterr().out.split())
-    assert "Since the last playtest only A changed" in said and "Tier list in learned play" in said
+    assert "Only the numbers of A differ" in said and "Tier list in learned play" in said
     (card,) = kibitz.compare(1, 2).cards
     assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")
     assert card.before.effect.low > card.after.effect.high
+
+
+@pytest.mark.parametrize("games", [0, 3])
+def test_lots_that_are_cut_short_give_no_verdict(game, games, monkeypatch):
+    play = lot_study.LotStudy.play
+    monkeypatch.setattr(lot_study.LotStudy, "play", lambda own, _, *rest: play(own, games, *rest))
+    report = kibitz.playtest(game("climbing:Spire"), bots=[game("climbing:Wise")], games=20)
+    assert report.effects == [] and "not enough evidence on the 10 tags" in report.notes[0]
 
 
 def test_balance_confirms_with_a_bot_that_has_adapted(game, briefly, monkeypatch):

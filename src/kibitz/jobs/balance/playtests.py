@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from kibitz.game.data import replace
 from kibitz.game.errors import InputError
@@ -16,14 +16,15 @@ from kibitz.jobs.playtest.phases import (
     NUMBERS_A_PLAYTEST,
     STUDY,
     check_tags,
+    judge_tags,
     lot_study,
     ways_of,
 )
 from kibitz.jobs.playtest.player import lineup_of, practise
 from kibitz.jobs.playtest.report import report_on
 from kibitz.jobs.playtest.runner import Runner
-from kibitz.jobs.playtest.tags.costs import rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.jobs.playtest.tags.lot_study import LotStudy
 from kibitz.jobs.playtest.tags.rounds import Ban
 from kibitz.jobs.playtest.tags.study import ROOM_FOR_PEERS, Study
 from kibitz.simulate.learning import cache
@@ -141,29 +142,24 @@ class Playtests:
             adapted = practise(runner, self._ways, _ADAPTING, self._learned.bot)
             runner.lineup = lineup_of(adapted or self._learned, samples=1)
         games, confidence = runner.options.games or 0, confirms or 0.95
-        rows = tuple(sorted({name.rpartition(".")[0] for name in self.varied}))
-        runner.options = replace(runner.options, changed=rows)
+        changed = tuple(sorted({name.rpartition(".")[0] for name in self.varied}))
         ways = self._ways if self._weighs_tags and (self._learned or self._ways != Ways()) else None
-        if ways and all(goal.kind in FLAGGED for goal in self.goals):  # no goal needs this stage
-            runner.options = replace(runner.options, games=math.ceil(games / 4))
+        only_lots = ways and all(goal.kind in FLAGGED for goal in self.goals)
+        stage = math.ceil(games / 4) if only_lots else games
+        runner.options = replace(runner.options, games=stage, changed=changed)
         played = runner.play_stage(BASELINE, runner.lineup, None)
-        feasible, effects = check_tags(played), []
+        feasible, study = check_tags(played), cast(Study | LotStudy | None, None)
         if ways:
-            lots = lot_study(runner, played, ways, games, None)
-            lots.suspects = [tag for ban in self.suspects for tag in ban]
-            effects = [
-                each for each in [lots.play(games, None, _FINEST).effects(confidence)] if each.tags
-            ]
+            study = lot_study(runner, played, ways, games, None)
+            study.suspects = [tag for ban in self.suspects for tag in ban]
+            study.play(games, None, _FINEST)
         elif self._weighs_tags and feasible.tags and not feasible.same_result:
             screens = bool(confirms) or self._count == 1
             games = max(games * (3 if confirms else 5 if screens else 1), ROOM_FOR_PEERS)
             study = Study(runner, STUDY.number, runner.lineup, played, feasible.tags, games)
-            weighed = study.play(games, None, sorted(self.suspects), screens).effects(confidence)
-            effects = [weighed] if weighed.tags else []
-        known = rows_of(
-            feasible.tags, runner.facts.tables, runner.info.numbers, runner.options.cost
-        )
-        self.suspects |= {(tag,) for tag, row in known.items() if row.path in rows and effects}
+            study.play(games, None, sorted(self.suspects), screens)
+        effects = judge_tags(study, None, confidence)
+        self.suspects |= {(e.tag,) for each in effects for e in each.tags if e.row in changed}
         return Evidence(runner.facts, feasible, confidence, [played], effects)
 
     def _is_playable(self, evidence: Evidence) -> bool:

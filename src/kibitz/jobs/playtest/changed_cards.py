@@ -23,7 +23,7 @@ def since_last_playtest(run: Run) -> tuple[list[str], bool]:
     for earlier in run.store.runs_of(kind="playtest", subject=run.info.name, status="done")[:1]:
         last = run.store.find_run(earlier.id)
         summary, rows = last.summary or {}, changed_rows(last.numbers, run.info.numbers)
-        weighed = {tag["row"] for study in summary["effects"][:1] for tag in study["tags"]}
+        weighed = {tag["row"] for study in summary.get("effects", [])[:1] for tag in study["tags"]}
         cards = [row for row in rows if row in weighed]
         is_enough = cards == rows and 0 < len(cards) <= _MOST_RECHECKED and summary.get("player")
         return cards, bool(is_enough and cache.last_bot(run, run.spec))

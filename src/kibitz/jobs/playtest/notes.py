@@ -98,8 +98,8 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
     if runner.options.recheck and not runner.options.games:
         names = _some([row.partition(".")[2] or row for row in runner.options.changed], 3)
         yield (
-            f"Since the last playtest only {names} changed, so this was a short one. Run it again "
-            "to look as closely at all the rest."
+            f"Only the numbers of {names} differ from the last playtest's, so this was a short "
+            "one. Run it again to look as closely at all the rest."
         )
         return
     for study in evidence.effects[:1]:

@@ -106,7 +106,8 @@ def practise(
 def practised_tags(learned: Learned) -> list[str]:
     """Those that it has used in enough games to be trusted with them."""
     uses = Totals.load(learned.totals).counted("used")
-    return [tag for (tag,), games in uses.items() if games >= _FEWEST_USES]
+    fewest = max(_FEWEST_USES * learned.games / learned.bot.games, 3)  # earlier practice counts too
+    return [tag for (tag,), games in uses.items() if games >= fewest]
 
 
 def find_strongest(
@@ -140,10 +141,8 @@ def weigh_cards(
 
     If no player even seems to beat random play, that has the time, and goes on with any bans.
     """
-    seconds, options = (
-        runner.seconds(LOTS, 0.7 if runner.options.goals else 1) or 0.0,
-        runner.options,
-    )
+    options = runner.options
+    seconds = runner.seconds(LOTS, 0.7 if options.goals else 1) or 0.0
     leads = [lead_over(each, player.learned_alone) for each in player.contests[:1]]
     seems_better = any(sum(lead) / 2 < -_SEEMS_BETTER for lead in leads)  # random play is first
     if player.name == "random" and not seems_better and isinstance(in_random_play, Study):

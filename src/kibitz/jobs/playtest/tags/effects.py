@@ -260,6 +260,11 @@ def _is_in_line(excess: Estimate, limit: float) -> bool:
     return is_narrow and abs(excess.mean) - excess.reach / 2 < limit and excess.reach < _IN_LINE
 
 
+def _times(estimate: Estimate, scale: float) -> Estimate:
+    ends = (scale * (end or 0) for end in (estimate.low, estimate.high))
+    return Estimate(estimate.games, scale * estimate.mean, *ends)
+
+
 def _tier(verdict: Verdict, excess: Estimate | None, limit: float) -> str | None:
     if verdict in FLAGGED:
         return "S" if verdict == "overpowered" else "D"
@@ -294,8 +299,12 @@ class _Measured:
             elif _is_in_line(excess, limit) and not reason:
                 verdict = "in line"
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
-        figures = verdict, worth, usual, excess, *row, reason
-        more = gain.way, limit, _tier(verdict, excess, limit), gain.taken
+        tier, scale = _tier(verdict, excess, limit), gain.own_scale
+        beyond = (
+            (usual * scale, _times(excess, scale)) if usual is not None and excess else (None, None)
+        )
+        figures = verdict, _times(worth, scale), *beyond, *row, reason
+        more = gain.way, limit * scale, tier, gain.taken
         return Effect(tag, measures.group_of(tag), *figures, *more)
 
     def pair(

@@ -157,29 +157,34 @@ class LotResults:
 
 
 def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gain]:
-    """Lots for many cards change what each is worth. Scale all as the `direct` experiments say.
+    """Lots for many cards change what each is worth. `direct` had lots for one card alone.
 
-    Those had lots for one card alone. The scale changes no card's standing among its peers.
+    All picks share one scale. Bans help some played cards and hurt others, so each has its own.
     """
-    pairs = [(gains[tag], own) for tag, own in direct.items() if tag in gains]
-    if not pairs:
-        return gains
+    found, pairs = dict(gains), {tag: (gains[tag], direct[tag]) for tag in direct if tag in gains}
+    for tag, pair in pairs.items():
+        if pair[0].way == "played":
+            scale, doubt = _scale([pair])
+            found[tag] = replace(pair[0], own_scale=scale, doubt=doubt)
+    if picks := [pair for pair in pairs.values() if pair[0].way == "picked"]:
+        scale, doubt = _scale(picks)
+        doubt = math.hypot(doubt, _MISFIT, (1 - 1 / scale) / 4)
+        for tag, gain in ((tag, gain) for tag, gain in gains.items() if gain.way == "picked"):
+            parts: Any = {n: scale * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")}
+            found[tag] = replace(gain, doubt=doubt, **parts)
+    return found
+
+
+def _scale(pairs: list[tuple[Gain, Gain]]) -> tuple[float, float]:
+    """The factor that best turns each first gain into the second, and its relative error."""
     prior, scale = max(gain.doubt for gain, _ in pairs) ** -2, 1.0
-    for _ in range(3):  # the errors of the gains count by the scale that is being found
-        weights = [1 / (own.error**2 + (scale * gain.error) ** 2) for gain, own in pairs]
-        terms = [
-            (w * g.mean * own.mean, w * g.mean**2)
-            for w, (g, own) in zip(weights, pairs, strict=True)
-        ]
-        product, precision = (prior + sum(column) for column in zip(*terms, strict=True))
+    for _ in range(3):  # the first gains' errors count by the scale that is being found
+        product = precision = prior
+        for gain, own in pairs:
+            weight = gain.mean / (own.error**2 + (scale * gain.error) ** 2)
+            product, precision = product + weight * own.mean, precision + weight * gain.mean
         scale = max(product / precision, _LEAST_DOUBT)
-    doubt = math.hypot(precision**-0.5 / scale, _MISFIT, (1 - 1 / scale) / 4)
-
-    def scaled(gain: Gain) -> Gain:
-        parts: Any = {n: scale * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")}
-        return gain if gain.way == "built" else replace(gain, doubt=doubt, **parts)
-
-    return {tag: scaled(gain) for tag, gain in gains.items()}
+    return scale, precision**-0.5 / scale
 
 
 def _sums_from(groups: Array, times: Array, starts: Array, values: Array) -> Any:

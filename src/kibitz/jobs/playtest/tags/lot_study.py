@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from kibitz.game.data import replace
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
@@ -32,7 +31,9 @@ _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
 _PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
 """With more in one game, it would no longer be the game that skilled players play."""
 _SUSPECT, _UNSURE, _SETTLED, _MOST_SUSPECTS = 3.0, 1.3, 0.8, 4
+"""The first three say how many times its share of the lots a card gets."""
 _PLENTY = 0.028
+"""A usual card's standard error after the first round, below which games are plentiful."""
 _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
 
 
@@ -103,6 +104,13 @@ class LotStudy:
         facts = self._rows(tags), self.holders, unpractised, confidence
         return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
 
+    def _changed_tags(self) -> list[str]:
+        runner = self.runner
+        known = {*runner.facts.catalog, *self.ways.built.values()}
+        known |= {key[0] for each in runner.played.values() for key in each.totals.counted("tag")}
+        rows = self._rows([*known])
+        return [tag for tag in rows if rows[tag].path in runner.options.changed]
+
     def _has_plenty(self) -> bool:
         """Whether the first round shows that half the lots will do, which change the game less."""
         from kibitz.jobs.playtest.tags.lot_gains import LotResults
@@ -112,46 +120,35 @@ class LotStudy:
 
     def _plan(self, precision: float, is_last: bool) -> tuple[Odds, int]:
         """The next round's odds, and its most games."""
-        runner = self.runner
-        known = {*runner.facts.catalog, *self.ways.built.values()}
-        known |= {key[0] for each in runner.played.values() for key in each.totals.counted("tag")}
-        changed = [
-            t for t, row in self._rows([*known]).items() if row.path in runner.options.changed
-        ]
-        focus = dict.fromkeys(sorted([*self.suspects, *changed]), _SUSPECT)
+        focus = dict.fromkeys(sorted([*self.suspects, *self._changed_tags()]), _SUSPECT)
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
         if is_last and (only := _most_telling(results.gains())):
             return Odds(self.ways, 0.0, 0.0, only=only), math.ceil(self.games / 2)
-        rows, so_far = results.rows, self._judge(results, 0.95)
-        reaches = [each.effect.reach / (1 + (each.verdict == "in line")) for each in so_far.tags]
-        widest = max(reaches, default=1.0)
-        wanted = (widest / precision) ** 2 - 1 if not so_far.unmeasured else 10
-        room = _MOST_ROWS / max(len(rows), 1) - 1
-        most = math.ceil(self.games * min(1.2 * wanted, room)) if len(rows) and wanted > 0 else 0
+        so_far, share = self._judge(results, 0.95), 0.5 if self._has_plenty() else 1
         picks, plays = (results.lots_a_side(way) for way in (PICKED, PLAYED))
         take = min(_MOST_ODDS[0], _PICKS_A_SIDE / max(picks, 1))
-        ban, share = (
-            min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1)),
-            0.5 if self._has_plenty() else 1,
-        )
-        odds = Odds(self.ways, share * take, share * ban)
+        ban = min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1))
         lone = dict.fromkeys({*results.tags} - {*with_peers(results.tags)}, 0.0)
         focus = dict(sorted((_focus(so_far) | focus | lone).items()))
-        return replace(odds, focus=focus), max(most, 0)
+        room = _MOST_ROWS / len(results.rows) - 1 if len(results.rows) else 0
+        games = math.ceil(self.games * min(_times_more(so_far, precision), room))
+        return Odds(self.ways, share * take, share * ban, focus), max(games, 0)
+
+
+def _times_more(so_far: Effects, precision: float) -> float:
+    """How many times the games so far it would take, with a little to spare."""
+    reaches = [each.effect.reach / (1 + (each.verdict == "in line")) for each in so_far.tags]
+    widest = max(reaches, default=1.0)
+    return 1.2 * ((widest / precision) ** 2 - 1 if not so_far.unmeasured else 10)
 
 
 def _most_telling(gains: dict[str, Gain]) -> list[str]:
     """The cards that best show how far the other lots have changed every worth."""
-    sizes = {
-        tag: abs(gain.mean) / (gain.error + 1e-9)
-        for tag, gain in gains.items()
-        if gain.way != "built"
-    }
-    return sorted((t for t in sizes if sizes[t] > _STANDS_OUT), key=lambda t: -sizes[t])[
-        :_MOST_DIRECT
-    ]
+    sizes = {tag: abs(gain.mean) / (gain.error + 1e-9) for tag, gain in gains.items()}
+    tags = [tag for tag in gains if gains[tag].way != "built" and sizes[tag] > _STANDS_OUT]
+    return sorted(tags, key=lambda tag: -sizes[tag])[:_MOST_DIRECT]
 
 
 def _focus(so_far: Effects) -> dict[str, float]:

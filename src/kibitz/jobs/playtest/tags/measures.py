@@ -105,6 +105,8 @@ class Gain:
     """What a point gained in the experiment comes to in usual games, where less may be at stake."""
     squeeze: float = 1.0
     """Below 1 if its worth is that much less only because a score cannot pass 100%, or 0%."""
+    own_scale: float = 1.0
+    """What its figures are multiplied by, once it has been judged among its peers."""
     doubt: float = 0.0
     """A relative error that all of a study's worths share, so that no verdict rests on it."""
 
