@@ -300,10 +300,8 @@ class _Measured:
                 verdict = "in line"
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
         tier, scale = _tier(verdict, excess, limit), gain.own_scale
-        beyond = (
-            (usual * scale, _times(excess, scale)) if usual is not None and excess else (None, None)
-        )
-        figures = verdict, _times(worth, scale), *beyond, *row, reason
+        usual, excess = usual and usual * scale, _times(excess, scale) if excess else None
+        figures = verdict, _times(worth, scale), usual, excess, *row, reason
         more = gain.way, limit * scale, tier, gain.taken
         return Effect(tag, measures.group_of(tag), *figures, *more)
 
