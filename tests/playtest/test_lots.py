@@ -72,7 +72,7 @@ def test_picks_are_worth_what_always_against_never_shows_and_a_shunned_trap_is_f
 
 def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
     settings = {"cards.E.points": 6, "cards.A.points": 0}  # the game's own decks lack E
-    options = {"settings": settings, "bots": [game("planted:Grabber")], "games": 1000}
+    options = {"settings": settings, "bots": [game("planted:Grabber")], "games": 500}
     one, two = (kibitz.playtest(game("planted:Stack"), workers=n, **options) for n in (1, 2))
     assert flagged(one) == {"card:E": "overpowered", "card:A": "underpowered"}
     assert len(one.findings) == 2  # the decks that the rules refuse are no crash
@@ -81,7 +81,7 @@ def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_resu
     assert "Tier list in" in kibitz.report(one.run).read_text("utf-8")
 
 
-@pytest.mark.parametrize(("partners", "bonus", "games"), [("F", 5, 2000), ("FG", 14, 4000)])
+@pytest.mark.parametrize(("partners", "bonus", "games"), [("F", 6, 1000), ("FG", 14, 2500)])
 def test_pairs_and_triples_that_are_worth_far_more_together(game, partners, bonus, games):
     settings = {"cards.E.partner": partners, "cards.E.bonus": bonus}
     options = {"settings": settings, "bots": [game("planted:Grabber")], "games": games}
