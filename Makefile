@@ -4,17 +4,22 @@ UV := .tools/bin/uv
 # The demo installs only what Kibitz needs. The other targets add the tools to that environment.
 RUN := $(UV) run --locked --group dev
 CLUSTER := tests/runs/test_many_machines.py
+LEARNING := tests/learning tests/playtest/test_lots.py
 
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-engines test-cluster test-windows lint lint-js bench
+.PHONY: demo test test-learning test-engines test-cluster test-windows lint lint-js bench
 
 demo: $(UV)
 	$(UV) run --locked kibitz playtest duel --minutes 1
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --dist loadfile --ignore tests/engines --ignore tests/windows --ignore $(CLUSTER)
+	$(RUN) pytest --numprocesses auto --dist loadfile $(addprefix --ignore=,tests/engines tests/windows $(CLUSTER) $(LEARNING))
+
+# These train bots, and weigh cards with them.
+test-learning: $(UV)
+	$(RUN) pytest --numprocesses 2 $(LEARNING)
 
 # These start Godot, .NET and Node.js.
 test-engines: $(UV)
