@@ -18,7 +18,7 @@ from kibitz.jobs.playtest.tags.measures import UNCONFIRMED, UNPRACTISED, Gain
 from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
 from kibitz.simulate.lineup import RANDOM
-from kibitz.simulate.lots.ways import find_ways
+from kibitz.simulate.lots.ways import Ways, find_ways
 from kibitz.simulate.run import Played
 from kibitz.simulate.solo_runs import solo_runs_of
 from kibitz.simulate.spec import GameSpec
@@ -124,6 +124,14 @@ def test_a_warning_is_for_a_card_well_outside_its_peers_spread():
     alike, varied = ([0.12, *(step * (n - 5) for n in range(11))] for step in (0.002, 0.02))
     assert (verdict(judged(alike)).verdict, verdict(judged(alike)).tier) == ("overpowered", "S")
     assert (verdict(judged(varied)).verdict, verdict(judged(varied)).tier) == ("in line", "A")
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"), [("card buy", "unsure"), ("card take", "overpowered")]
+)
+def test_the_best_card_of_a_shop_with_unknown_prices_gets_no_warning(kind, expected):
+    study = lot_study.unpriced(judged([0.4] + [0.0] * 9), Ways([kind]))
+    assert verdict(study).verdict == expected
 
 
 def test_no_card_is_in_line_on_a_wide_interval_or_judged_before_the_bot_has_used_it():

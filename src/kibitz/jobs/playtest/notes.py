@@ -10,7 +10,7 @@ from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.findings import unseen_tags
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, SKILLED_SECONDS, Runner
 from kibitz.jobs.playtest.tags.effects import FLAGGED, MATTERS, Effects
-from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS, UNCONFIRMED
+from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS, NO_PRICES, UNCONFIRMED
 from kibitz.simulate.root_games import FLAT_OBSERVED
 from kibitz.simulate.seats import note_on_blind_moves
 
@@ -105,7 +105,9 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
     for study in evidence.effects[:1]:
         for reason in dict.fromkeys(each.reason for each in study.tags if each.reason):
             names = _some([each.tag for each in study.tags if each.reason == reason], 3)
-            advice = " --cost none compares it with all of its group." if reason == NO_PEERS else ""
+            advice = " --cost none compares it with all of its group." * (
+                reason in (NO_PEERS, NO_PRICES)
+            )
             yield f"No verdict on {names}: {reason}.{advice}"
         if any(each.verdict in FLAGGED and not each.cost_column for each in study.tags):
             yield "No costs were found. If the tags have any, keep them in a table's `cost` column."

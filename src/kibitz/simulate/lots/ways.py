@@ -29,6 +29,7 @@ Offer = tuple[str, str]
 _PICKING = frozenset(
     {"take", "pick", "buy", "purchase", "draft", "gain", "acquire", "recruit", "hire"}
 )
+_BUYING = frozenset({"buy", "purchase"})
 _PLAYING = frozenset({"play", "cast", "use"})
 _GAMES, _DECK_GAMES, _MOST_SECONDS, _MOST_ACTIONS = 60, 8, 3.0, 2000
 _LAPSES, _ONCE = 0.4, 0.3
@@ -47,6 +48,10 @@ class Ways(Model, frozen=True):
     decks: RandomDecks | None = None
     built: dict[str, str] = {}
     """The tag of each card that decks may hold."""
+
+    def is_bought(self, group: str) -> bool:
+        """Whether the group's cards have prices, as the words of their actions tell."""
+        return any(k.split()[0] == group.lower() and _says(k, _BUYING) for k in self.picks)
 
     def is_pick(self, kind: str) -> bool:
         """A kind that random games never reached is known by its words."""

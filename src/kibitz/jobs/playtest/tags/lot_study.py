@@ -1,5 +1,6 @@
 """The rounds of games with lots, by which one lineup weighs all of a game's cards at once."""
 
+import dataclasses
 import math
 import statistics
 from collections.abc import Collection
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
-from kibitz.jobs.playtest.tags.measures import Gain, Holders, with_peers
+from kibitz.jobs.playtest.tags.measures import NO_PRICES, Gain, Holders, with_peers
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.lots.drawing import Odds
 from kibitz.simulate.lots.games import LotGames
@@ -80,7 +81,8 @@ class LotStudy:
 
     def effects(self, confidence: float = 0.95) -> Effects:
         """The verdicts so far."""
-        return self._judge(self._results(), confidence)
+        effects = self._judge(self._results(), confidence)
+        return effects if self.runner.options.cost else unpriced(effects, self.ways)
 
     def _rows(self, tags: list[str]) -> dict[str, Row]:
         runner = self.runner
@@ -135,6 +137,18 @@ class LotStudy:
         room = _MOST_ROWS / len(results.rows) - 1 if len(results.rows) else 0
         games = math.ceil(self.games * min(_times_more(so_far, precision), room))
         return Odds(self.ways, share * take, share * ban, focus), max(games, 0)
+
+
+def unpriced(effects: Effects, ways: Ways) -> Effects:
+    """A shop's dearest card should be its best, so without prices none gets a warning."""
+
+    def spared(each: Effect) -> Effect:
+        if each.verdict not in FLAGGED or each.cost is not None or not ways.is_bought(each.group):
+            return each
+        tier = "A" if each.verdict == "overpowered" else "C"
+        return dataclasses.replace(each, verdict="unsure", reason=NO_PRICES, tier=tier)
+
+    return dataclasses.replace(effects, tags=[*map(spared, effects.tags)])
 
 
 def _times_more(so_far: Effects, precision: float) -> float:
