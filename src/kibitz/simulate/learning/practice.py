@@ -150,7 +150,7 @@ class _Games:
         ]
         if is_test:
             self.samples["score",].append(0.5 + (means[0] - means[1]) / 2)
-        elif not (self._has_rival or (self._lots and self._lots.has_picked)):
+        elif not (self._has_rival or (self._lots and self._lots.drawn)):
             self.samples["score",].append(means[0])
             self.samples["progress",].append(progress)
 

@@ -90,11 +90,6 @@ class Lots:
         self._built = {*odds.ways.built.values()}
         self._keys: dict[tuple[int, tuple[Offer, ...]], frozenset[_Key]] = {}
 
-    @property
-    def has_picked(self) -> bool:
-        """Whether any card was taken by lot, or could have been."""
-        return any(lot.take for lot in self.drawn.values())
-
     def deal_decks(self, decks: list[Cards]) -> None:
         """Note each side's random deck."""
         for side, deck in enumerate(decks):
@@ -142,7 +137,7 @@ class Lots:
         """For practice, which has no bans: the place of the action that a lot takes, if any."""
         keys, counts = self._offered(game, state, seat, options)
         picks = [key for key in counts if key not in self.drawn and key[2] == PICKED]
-        self.drawn |= {key: Lot(key[1], key[0], PICKED, FREE, 1.0, 0.0, 0) for key in picks}
+        self.drawn |= {key: Lot(key[1], key[0], PICKED, FREE, 0.0, 0.0, 0) for key in picks}
         if not picks or self._dice.random() >= self._odds.take:
             return None
         taken = self._dice.choice(picks)

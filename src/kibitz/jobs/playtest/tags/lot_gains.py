@@ -69,8 +69,7 @@ class LotResults:
 
     def _gain(self, tag: int) -> Iterator[Gain]:
         places, way = self.places[tag], self.ways[tag]
-        arms = [places[arm[places]] for arm in (self.has_it, self.lacks_it)]
-        if min(map(len, arms)) < _FEWEST_IN_ARM:
+        if not (arms := self._arms(places)):
             return
         rows = self.rows[places]
         level = float(rows["score"].mean() - self.surprise[places].mean())
@@ -98,6 +97,11 @@ class LotResults:
             taken=float((free["uses"] > 0).mean()) if len(free) else None,
         )
 
+    def _arms(self, places: Array) -> list[Array]:
+        """The rows with the card and those without it, or nothing if either are too few."""
+        arms = [places[arm[places]] for arm in (self.has_it, self.lacks_it)]
+        return arms if min(map(len, arms)) >= _FEWEST_IN_ARM else []
+
     def _mean(self, places: Array) -> tuple[float, float]:
         """An arm's mean surprise, and its standard error. Two usual rows steady the error."""
         weights, values = self.weights[places], self.surprise[places]
@@ -109,7 +113,7 @@ class LotResults:
         """The score at the same odds against a game with no lots, and how fast that rises."""
         if not self._shift:
             return score, 1.0
-        score = min(max(score, _EDGE), 1 - _EDGE)
+        score = _inside(score)
         moved = 1 / (1 + math.exp(-_log_odds(score) - self._shift))
         return moved, moved * (1 - moved) / (score * (1 - score))
 
@@ -117,14 +121,14 @@ class LotResults:
         """A worth in points, beside what the same odds would come to for a card of little worth."""
         if not (self._usual and (odds := _log_odds(high) - _log_odds(low))):
             return 1.0
-        share = min(max(self._usual.mean, _EDGE), 1 - _EDGE)
+        share = _inside(self._usual.mean)
         return min((high - low) / odds / (share * (1 - share)), 1.0)
 
     def _doubt_of_scale(self, scores: Sequence[float]) -> float:
         """A worth's relative error from the other lots, and from not knowing the usual score."""
         if not (usual := self._usual):
             return _LEAST_DOUBT
-        share = min(max(usual.mean, _EDGE), 1 - _EDGE)
+        share = _inside(usual.mean)
         of_usual = abs(1 - sum(scores)) / math.sqrt(usual.games * share * (1 - share))
         return math.hypot(_LEAST_DOUBT, _DOUBT_A_SHIFT * self._shift, of_usual)
 
@@ -142,8 +146,7 @@ class LotResults:
         rows, parts = self.rows, np.zeros(len(self.rows))
         self._spread = float(self.surprise.var()) if len(rows) else 0.0
         for places in self.places:
-            arms = [places[arm[places]] for arm in (self.has_it, self.lacks_it)]
-            if min(map(len, arms)) >= _FEWEST_IN_ARM:
+            if arms := self._arms(places):
                 (high, error), (low, its_error) = map(self._mean, arms)
                 if abs(high - low) > _SURELY_MATTERS * math.hypot(error, its_error):
                     parts[places] = (high - low) * (self.has_it[places] - self._chances[places])
@@ -195,6 +198,11 @@ def _sums_from(groups: Array, times: Array, starts: Array, values: Array) -> Any
     return sums[stop] - sums[first]
 
 
+def _inside(score: float) -> float:
+    """A score of 0 or 1 has no odds."""
+    return min(max(score, _EDGE), 1 - _EDGE)
+
+
 def _log_odds(score: float) -> float:
-    score = min(max(score, _EDGE), 1 - _EDGE)
+    score = _inside(score)
     return math.log(score / (1 - score))
