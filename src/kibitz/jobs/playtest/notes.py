@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kibitz.formats.deals import read_deals
 from kibitz.game.findings import Finding
+from kibitz.jobs.playtest.advantages import unconfirmed_advantages
 from kibitz.jobs.playtest.evidence import Evidence
 from kibitz.jobs.playtest.findings import unseen_tags
 from kibitz.jobs.playtest.runner import BAN_GAMES_A_GAME, SKILLED_SECONDS, Runner
@@ -53,6 +54,7 @@ def notes_on(runner: Runner, evidence: Evidence, findings: list[Finding]) -> Ite
         return
     for stage in (stage for stage in evidence.stages if not stage.games):
         yield f"No game of {stage.lineup.title} ended in time. Give the run more with --minutes."
+    yield from unconfirmed_advantages(evidence)
     if runner.options.balance and info.has_tags and evidence.stages[0].games:
         yield from _on_tags(runner, evidence)
     if (
