@@ -1,13 +1,14 @@
 """Skilled players weigh every card at once, by an experiment that fits how it is obtained."""
 
 import statistics
+from dataclasses import replace
 
 import pytest
 
 import kibitz
 from kibitz.cli.summary import print_playtest
 from kibitz.jobs.playtest import handicap, player, runner
-from kibitz.jobs.playtest.advantages import advantages
+from kibitz.jobs.playtest.advantages import advantages, unconfirmed_advantages
 from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
 from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags import lot_study
@@ -15,17 +16,19 @@ from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
 from kibitz.jobs.playtest.tags.effects import judge_lots
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
+from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
 from kibitz.jobs.playtest.tags.measures import FOREGONE, UNCONFIRMED, UNPRACTISED, Gain
 from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
 from kibitz.simulate.lineup import RANDOM
-from kibitz.simulate.lots.rows import unpack
-from kibitz.simulate.lots.ways import Ways, find_ways
+from kibitz.simulate.lots.drawing import NEVER, TAKE, Lot
+from kibitz.simulate.lots.rows import pack, unpack
+from kibitz.simulate.lots.ways import PICKED, Ways, find_ways
 from kibitz.simulate.run import Played
 from kibitz.simulate.solo_runs import solo_runs_of
 from kibitz.simulate.spec import GameSpec
 from kibitz.simulate.totals import Totals
-from kibitz.stats import Moments
+from kibitz.stats import Estimate, Moments
 
 SPOILT = {"relics.A.power": 7, "relics.B.curse": 6}
 
@@ -70,6 +73,25 @@ def test_picks_are_worth_what_always_against_never_shows_and_a_shunned_trap_is_f
         assert tags[name].effect.low - 0.01 < truth < tags[name].effect.high + 0.01
     strong, weak = (each.message for each in report.findings)
     assert "Try power 4 in place of 7" in strong and "curse 3 in place of 6" in weak
+
+
+def test_a_cards_own_lots_are_not_taken_for_harm_that_other_cards_did():
+    games = []
+    for said, wins in ((TAKE, 200), (NEVER, 900)):  # a trap, which the player never takes
+        lot = Lot("card:Trap", 0, PICKED, said, 0.5, 0.5, 0)
+        games += [(len(games) + n, [float(n < wins)], 9, [lot]) for n in range(1000)]
+    usual = Estimate(5000, 0.9, 0.89, 0.91)
+    assert LotResults([[pack(games)]], usual).gains()["card:Trap"].mean == pytest.approx(-0.7)
+
+
+def test_a_card_with_a_direct_experiment_is_not_held_to_another_cards_scale():
+    def gains(error, **means):
+        gain = Gain(500, 500, 0, error, 0, 1, 1, 0, 0.5, 0.5, "picked", doubt=0.4)
+        return {tag: replace(gain, mean=mean) for tag, mean in means.items()}
+
+    lots, direct = gains(0.01, best=0.1, worst=-0.5, other=0.05), gains(0.01, best=0.2, worst=-0.5)
+    worths = {tag: each.mean * each.own_scale for tag, each in calibrated(lots, direct).items()}
+    assert worths == pytest.approx({"best": 0.19, "worst": -0.5, "other": 0.05}, abs=0.02)
 
 
 def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
@@ -153,8 +175,16 @@ def test_random_play_alone_gives_no_warning_and_a_disagreement_is_told(in_random
     assert (doubted.verdict, doubted.reason) == ("unsure", UNCONFIRMED)
 
 
-@pytest.mark.parametrize(("skilled", "warnings"), [(0.4, 0), (0.5, 0), (0.54, 1)])
-def test_a_seats_advantage_in_random_play_must_show_in_skilled_play_too(skilled, warnings):
+@pytest.mark.parametrize(
+    ("skilled", "games", "note"),
+    [
+        (0.44, 400, "only to beginners"),
+        (0.53, 400, "only to beginners"),
+        (0.55, 100, "too few to tell"),
+        (0.55, 400, ""),
+    ],
+)
+def test_a_seats_advantage_in_random_play_must_show_in_skilled_play_too(skilled, games, note):
     def stage(phase, score, games):
         wins, figures = round(score * games), {}
         for seat, own in enumerate([wins, games - wins]):
@@ -163,9 +193,13 @@ def test_a_seats_advantage_in_random_play_must_show_in_skilled_play_too(skilled,
         return Played(phase, RANDOM, Totals(figures=figures), games)
 
     strongest = Player("learned", 4, 0, False, [], [], None, None, [])
-    stages = [stage(0, 0.6, 5000), stage(4, skilled, 400)]
+    stages = [stage(0, 0.6, 5000), stage(4, skilled, games)]
     evidence = Evidence(GameFacts([0, 1]), Feasibility(), 0.95, stages, player=strongest)
-    assert len([each for each in advantages(evidence) if each.subject == 0]) == warnings
+    warnings, notes = [*advantages(evidence)], [*unconfirmed_advantages(evidence)]
+    assert [note in each for each in notes] == [True] * bool(note)
+    assert ["too, where it scores 55.0%" in each.message for each in warnings] == [True] * (
+        not note
+    )
 
 
 @pytest.mark.parametrize(("name", "killer"), [("Spire", "Ogre"), ("ToldSpire", "number 2")])

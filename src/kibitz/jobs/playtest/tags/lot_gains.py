@@ -17,9 +17,10 @@ from kibitz.stats import Estimate
 _SURELY_MATTERS = 2.5
 """In standard errors. Only a lot that surely matters is taken out of the others' results."""
 _FEWEST_IN_ARM, _EDGE = 5, 0.01
-_LEAST_DOUBT, _DOUBT_A_SHIFT, _MISFIT = 0.15, 0.3, 0.06
-"""Relative errors: of all worths, more for each unit of log-odds by which the lots move the score,
-and of one card's worth beside another's."""
+_LEAST_DOUBT, _DOUBT_A_SHIFT = 0.15, 0.3
+"""A worth's relative error, and more for each unit of log-odds by which the lots move the score."""
+_MISFIT = 0.5
+"""The share of that error which is each card's own. No other card's experiment lessens it."""
 
 
 class LotResults:
@@ -48,10 +49,7 @@ class LotResults:
         self.surprise = self._surprise()
         self.surprise -= self._due_to_later_lots()
         self._spread = float(self.surprise.var()) if len(rows) else 0.0
-        self._shift = 0.0
-        if usual and len(rows):
-            scores = rows["score"][np.unique(rows["game"], return_index=True)[1]]
-            self._shift = _log_odds(usual.mean) - _log_odds(float(scores.mean()))
+        self._scores = rows["score"][np.unique(rows["game"], return_index=True)[1]]
 
     def gains(self) -> dict[str, Gain]:
         """For each tag that both arms have had."""
@@ -65,7 +63,7 @@ class LotResults:
 
     def scale(self, places: Array) -> float:
         """What a small gain in these rows' games comes to in games with no lots."""
-        return self._without_lots(float(self.rows["score"][places].mean()))[1]
+        return _shifted(float(self.rows["score"][places].mean()), self._shift())[1]
 
     def _gain(self, tag: int) -> Iterator[Gain]:
         places, way = self.places[tag], self.ways[tag]
@@ -74,7 +72,8 @@ class LotResults:
         rows = self.rows[places]
         level = float(rows["score"].mean() - self.surprise[places].mean())
         means, errors = zip(*map(self._mean, arms), strict=True)
-        scores, slopes = zip(*(self._without_lots(level + mean) for mean in means), strict=True)
+        shift = self._shift(self._overruled(arms, way) * (means[0] - means[1]))
+        scores, slopes = zip(*(_shifted(level + mean, shift) for mean in means), strict=True)
         worth, error = scores[0] - scores[1], math.hypot(*np.multiply(errors, slopes))
         lost = self._unfinished[self._unfinished["tag"] == tag]
         never = int((lost["said"] == NEVER).sum())
@@ -93,7 +92,7 @@ class LotResults:
             way=WAYS[way],
             stakes=min(self.scale(places), 1.0),
             squeeze=self._squeeze(*scores),
-            doubt=0.0 if way == BUILT else self._doubt_of_scale(scores),
+            doubt=0.0 if way == BUILT else self._doubt_of_scale(scores, shift),
             taken=float((free["uses"] > 0).mean()) if len(free) else None,
         )
 
@@ -109,13 +108,19 @@ class LotResults:
         scatter = weights**2 @ (values - mean) ** 2 + 2 * self._spread * (weights**2).mean()
         return mean, math.sqrt(scatter) / float(weights.sum())
 
-    def _without_lots(self, score: float) -> tuple[float, float]:
-        """The score at the same odds against a game with no lots, and how fast that rises."""
-        if not self._shift:
-            return score, 1.0
-        score = _inside(score)
-        moved = 1 / (1 + math.exp(-_log_odds(score) - self._shift))
-        return moved, moved * (1 - moved) / (score * (1 - score))
+    def _overruled(self, arms: list[Array], way: int) -> int:
+        """How many more sides had the card than would have with no lots."""
+        if way != PICKED:
+            return -len(arms[1]) * (way == PLAYED)
+        given, withheld = (self.rows["uses"][arm] > 0 for arm in arms)
+        return int((~given).sum() - withheld.sum())
+
+    def _shift(self, own: float = 0.0) -> float:
+        """The log-odds that the lots cost, but for one card's, which added `own` to the scores."""
+        if not (self._usual and len(self._scores)):
+            return 0.0
+        score = (float(self._scores.sum()) - own) / len(self._scores)
+        return _log_odds(self._usual.mean) - _log_odds(score)
 
     def _squeeze(self, high: float, low: float) -> float:
         """A worth in points, beside what the same odds would come to for a card of little worth."""
@@ -124,13 +129,13 @@ class LotResults:
         share = _inside(self._usual.mean)
         return min((high - low) / odds / (share * (1 - share)), 1.0)
 
-    def _doubt_of_scale(self, scores: Sequence[float]) -> float:
+    def _doubt_of_scale(self, scores: Sequence[float], shift: float) -> float:
         """A worth's relative error from the other lots, and from not knowing the usual score."""
         if not (usual := self._usual):
             return _LEAST_DOUBT
         share = _inside(usual.mean)
         of_usual = abs(1 - sum(scores)) / math.sqrt(usual.games * share * (1 - share))
-        return math.hypot(_LEAST_DOUBT, _DOUBT_A_SHIFT * self._shift, of_usual)
+        return math.hypot(_LEAST_DOUBT, _DOUBT_A_SHIFT * shift, of_usual)
 
     def _surprise(self) -> Array:
         """Each row's score, less what the player's forecast would lead one to expect."""
@@ -162,19 +167,23 @@ class LotResults:
 def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gain]:
     """Lots for many cards change what each is worth. `direct` had lots for one card alone.
 
-    All picks share one scale. Bans help some played cards and hurt others, so each has its own.
+    A card that `direct` has gets a scale of its own. The other picks share one. Bans help some
+    played cards and hurt others, so those get none.
     """
     found, pairs = dict(gains), {tag: (gains[tag], direct[tag]) for tag in direct if tag in gains}
-    for tag, pair in pairs.items():
-        if pair[0].way == "played":
-            scale, doubt = _scale([pair])
-            found[tag] = replace(pair[0], own_scale=scale, doubt=doubt)
+    shared = 1.0
     if picks := [pair for pair in pairs.values() if pair[0].way == "picked"]:
-        scale, doubt = _scale(picks)
-        doubt = math.hypot(doubt, _MISFIT, (1 - 1 / scale) / 4)
+        shared, doubt = _scale(picks)
         for tag, gain in ((tag, gain) for tag, gain in gains.items() if gain.way == "picked"):
-            parts: Any = {n: scale * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")}
-            found[tag] = replace(gain, doubt=doubt, **parts)
+            parts: Any = {
+                n: shared * getattr(gain, n) for n in ("mean", "error", "slack", "stakes")
+            }
+            its_doubt = math.hypot(doubt, _MISFIT * gain.doubt, (1 - 1 / shared) / 4)
+            found[tag] = replace(gain, doubt=its_doubt, **parts)
+    for tag, pair in pairs.items():
+        scale, doubt = _scale([pair])
+        scale /= shared if pair[0].way == "picked" else 1
+        found[tag] = replace(found[tag], own_scale=scale, doubt=doubt)
     return found
 
 
@@ -196,6 +205,15 @@ def _sums_from(groups: Array, times: Array, starts: Array, values: Array) -> Any
     sums = np.concatenate([[0], np.cumsum(values[order])])
     first, stop = np.searchsorted(keys[order], [(groups << 31) + starts, (groups + 1) << 31])
     return sums[stop] - sums[first]
+
+
+def _shifted(score: float, shift: float) -> tuple[float, float]:
+    """The score at so many more log-odds, and how fast that rises with the score."""
+    if not shift:
+        return score, 1.0
+    score = _inside(score)
+    moved = 1 / (1 + math.exp(-_log_odds(score) - shift))
+    return moved, moved * (1 - moved) / (score * (1 - score))
 
 
 def _inside(score: float) -> float:
