@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import kibitz
+from kibitz.jobs.playtest.runner import decision_key
+from kibitz.jobs.reports.run_reader import read_run
 
 FOLDER = Path(__file__).resolve().parent / "games"
 SOURCES = {"tower": f"{FOLDER}/tower.py", "arena": f"{FOLDER}/arena.py", "duel": "duel"}
@@ -128,7 +130,9 @@ def measure(name: str, run: int, tally: Counter[str]) -> None:
         print(f"    {card:16}{kind:10}{size:+7.1%} when scripted: {own.verdict} ({excess})")
     for card in () if run else CHECKED[name]:
         bot = max(Path(os.environ["KIBITZ_CACHE"]).rglob("*.bot"), key=os.path.getmtime)
-        worth, reach = direct(name, {}, f"{bot}:samples=1", card, LEARNED_SEEDS)
+        with read_run("runs.db", report.run) as stored:
+            skill = stored.store.decided(report.run, decision_key("handicap")) or 1
+        worth, reach = direct(name, {}, f"{bot}:samples=1,skill={skill}", card, LEARNED_SEEDS)
         own = tags[card].effect
         agrees = abs(own.mean - worth) < math.hypot(own.reach, reach)
         tally.update(checked=1, agree=agrees, inside=own.low <= worth <= own.high)

@@ -1,4 +1,4 @@
-"""A game that can have any number of cards and of actions a state, for scaling.py."""
+"""A game that can have any number of cards and of actions a state."""
 
 from dataclasses import dataclass
 
@@ -20,6 +20,8 @@ class Market(kibitz.Game[Purses, int]):
     cards: int = 100
     on_offer: int = 5
     turns: int = 20
+    bonus: int = 0
+    """What card 0 scores on top."""
 
     players, hidden = 2, False
 
@@ -30,9 +32,13 @@ class Market(kibitz.Game[Purses, int]):
         return range(state.offer, state.offer + self.on_offer) if player == state.turn % 2 else []
 
     def apply(self, state, player, action, rng):
-        state.points[player] += action % self.cards % 3 + rng.randrange(6)
+        state.points[player] += self.worth(action) + rng.randrange(6)
         state.offer, state.turn = rng.randrange(self.cards), state.turn + 1
         return state
+
+    def worth(self, action):
+        card = action % self.cards
+        return card % 3 + self.bonus * (card == 0)
 
     def outcome(self, state):
         if state.turn < self.turns:
@@ -46,8 +52,18 @@ class Market(kibitz.Game[Purses, int]):
     def features(self, state, player):
         return {"points": state.points[player]}
 
+    def describe(self, state, player, action):
+        return f"take {action % self.cards}"
+
     def tags(self, state, player, action):
         return [f"card:{action % self.cards}"]
 
     def catalog(self):
         return [f"card:{number}" for number in range(self.cards)]
+
+
+class Shopper(kibitz.Bot):
+    """Takes one of the best cards on offer."""
+
+    def choose(self, game, state, player, actions, rng):
+        return max(actions, key=lambda action: game.worth(action) + rng.random())

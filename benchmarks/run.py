@@ -17,6 +17,7 @@ NEEDS = {
     "loops": [],
     "balance": [],
     "cards": [],
+    "many_cards": [],
     "false_alarms": [],
     "decks": [],
     "scaling": [],

@@ -73,3 +73,25 @@ class Awkward(kibitz.Game):
 @dataclass(frozen=True)
 class Fatal(Awkward):
     fault: str = "exit"
+
+
+@dataclass(frozen=True)
+class Showdown(kibitz.Game):
+    """Each seat's deck is one card. The better card mostly wins."""
+
+    first: tuple[str, ...] = ("<script>",)
+    second: tuple[str, ...] = ("=1+1",)
+    cards = CARDS
+    hidden = False
+
+    def setup(self, rng):
+        return [CARDS[deck[0]] + 3 * rng.random() for deck in (self.first, self.second)]
+
+    def actions(self, state, player):
+        return ["show"] * (player == 0)
+
+    def apply(self, state, player, action, rng):
+        return [*state, action]
+
+    def outcome(self, state):
+        return [float(state[0] > state[1]), float(state[0] < state[1])] if state[2:] else None

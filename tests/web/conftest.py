@@ -1,4 +1,5 @@
 import contextlib
+import json
 import queue
 import shutil
 import threading
@@ -15,6 +16,8 @@ import kibitz
 HERE = Path(__file__).parent
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+SERVED = []
+"""The addresses of the dashboards that are running."""
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +54,24 @@ def spells(sample):
 
 
 @pytest.fixture(scope="session")
+def studies(sample):
+    """Runs of `learn`, `decks` and `levels`, in a database of their own."""
+    games, where = HERE.parent / "games", {"db": sample.folder / "studies.db", "workers": 1}
+    levels, wall = sample.folder / "darts.jsonl", sample.image
+    odds = {"1": 30, "2": 28, "3": 26, "=1+1": 24, wall: 6, "6": 21, "7": 19, "8": 17}
+    deals = ({"id": name, "deal": {"odds": own, "moves": 5}} for name, own in odds.items())
+    levels.write_text("\n".join(map(json.dumps, deals)))
+    darts, duel = f"{games / 'stages.py'}:Darts", f"{HERE / 'awkward.py'}:Showdown"
+    decks = {"fields": ["first", "second"], "table": "cards", "size": 1, "rounds": 1}
+    return SimpleNamespace(
+        db=where["db"],
+        learn=kibitz.learn(sample.game, games=300, out=sample.folder / "awkward.bot", **where),
+        decks=kibitz.decks(duel, bot="random", games=1000, **decks, **where),
+        levels=kibitz.levels(darts, deals=levels, bot="random", games=6000, **where),
+    )
+
+
+@pytest.fixture(scope="session")
 def serving():
     """`with serving(...) as address` runs `kibitz.dashboard` on a free port of loopback."""
 
@@ -68,9 +89,11 @@ def serving():
         with mock.patch("uvicorn.Server", Server):
             thread.start()
             server = servers.get(timeout=60)
+        SERVED.append(address := addresses.get())
         try:
-            yield addresses.get()
+            yield address
         finally:
+            SERVED.remove(address)
             server.should_exit = True
             thread.join()
 
@@ -103,7 +126,7 @@ def page(tab):
         "console": lambda entry: entry.type == "error" and problems.append(entry.text),
         "pageerror": lambda error: problems.append(error.message),
         "request": lambda request: (
-            request.url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:"))
+            request.url.startswith((*SERVED, "file:", "data:", "blob:"))
             or problems.append(request.url)
         ),
     }

@@ -10,6 +10,26 @@ from playwright.sync_api import expect
 
 import kibitz
 
+HANDS = """
+import kibitz
+
+class Hands(kibitz.Game):
+    def setup(self, rng):
+        cards = [f"card-{number}" for number in rng.sample(range(12), 12)]
+        return {"hands": [cards[:3], cards[3:6]], "deck": cards[6:], "played": []}
+
+    def actions(self, state, player):
+        return [*state["hands"][player]] * (len(state["played"]) % 2 == player)
+
+    def apply(self, state, player, action, rng):
+        state["hands"][player].remove(action)
+        state["played"].append(action)
+        return state
+
+    def outcome(self, state):
+        return None if state["hands"][1] else [1, 0]
+"""
+
 
 def part(page, name):
     return page.locator(f'[data-part="{name}"]')
@@ -263,3 +283,28 @@ def test_a_chart_is_saved_and_a_page_printed_whole(page, address, sample):
     finally:
         page.emulate_media(media="screen")
     assert count > 5 and cut == 0
+
+
+def test_a_game_with_no_drawing_shows_no_card_of_the_bots(page, serving):
+    Path("hands.py").write_text(HANDS, "utf-8")
+    with serving("hands.py") as address:
+        start_game(page, address, "hands")
+        for left in (3, 2, 1):
+            expect(page.locator(".move")).to_have_count(left)
+            own = page.locator(".move").all_inner_texts()
+            shown = {*re.findall(r"card-\d+", page.content())}
+            assert shown >= {*own} and len(shown) == left + 2 * (3 - left)  # and those played
+            page.locator(".move").first.click()
+        page.goto("about:blank")
+
+
+def test_a_close_goal_says_how_to_settle_it(page, address, sample):
+    options = {"games": 60, "goals": ["seats=48..52%"], "balance": False, "workers": 1}
+    page.goto(f"{address}runs/{kibitz.playtest(sample.game, db=sample.db, **options).run}")
+    expect(page.locator(".finding")).to_contain_text(re.compile("too close to call.*To settle it"))
+
+
+def test_a_metric_is_offered_beside_kibitzs_figure_of_that_name(page, address, spells):
+    page.goto(f"{address}runs/{spells.report.run}/results?name=(games)")
+    fields = page.get_by_label("Show").locator("option").all_inner_texts()
+    assert {"actions", "metric actions", "length"} <= {*fields}

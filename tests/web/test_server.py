@@ -337,7 +337,9 @@ def test_play_takes_the_rule_numbers_and_deals_given_at_launch(serving, sample):
             assert words in json.dumps(begin(web, game, seat=0)[1])
 
 
-def test_the_same_pages_from_postgresql_without_its_password(client, serving, sample, monkeypatch):
+def test_the_same_pages_from_postgresql_without_its_password(
+    client, serving, sample, studies, monkeypatch
+):
     monkeypatch.syspath_prepend(Path(__file__).parent.parent / "runs")
     import servers
 
@@ -363,6 +365,12 @@ def test_the_same_pages_from_postgresql_without_its_password(client, serving, sa
             pages = ["/", "/runs/1", "/runs/1/report", "/runs/1/results", f"/runs/{pack.run}"]
             weighed = kibitz.playtest(sample.game, games=400, db=db, workers=1).run
             pages += [f"/runs/{weighed}/cards/0", f"/runs/{weighed}/try"]
+            for study in (studies.learn, studies.decks, studies.levels):
+                pages += [f"/runs/{kibitz.copy_run(study.run, to=db, db=studies.db).id}"]
             replies = [web.get(path) for path in (*pages, "/api/v1/runs/1", "/runs/9")]
-        assert [reply.status_code for reply in replies] == [200] * 8 + [404]
+        assert [reply.status_code for reply in replies] == [200] * 11 + [404]
+        for reply, title in zip(
+            replies[7:], ["bot learned", "Matchups", "Every level"], strict=False
+        ):
+            assert title in reply.text
         assert not [reply.url for reply in replies if servers.PASSWORD[:4] in reply.text]

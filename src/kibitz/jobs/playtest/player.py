@@ -6,17 +6,25 @@ import time
 from collections.abc import Iterator
 
 from kibitz.formats.bot_files import BotFile
+from kibitz.game.data import from_data
 from kibitz.game.errors import InputError
 from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
 from kibitz.jobs.playtest.handicap import NOTE, handicap
 from kibitz.jobs.playtest.phases import Baseline
-from kibitz.jobs.playtest.runner import SKILLED_RECHECK, SKILLED_SECONDS, Phase, Runner
+from kibitz.jobs.playtest.runner import (
+    SKILLED_RECHECK,
+    SKILLED_SECONDS,
+    Phase,
+    Runner,
+    decision_key,
+)
 from kibitz.jobs.playtest.strongest import Player, remarks_on
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.holders import find_holders
 from kibitz.jobs.playtest.tags.lot_study import FIRST_PHASE, LotStudy
 from kibitz.jobs.playtest.tags.study import Study
+from kibitz.runs.store import Store
 from kibitz.simulate.games import Games
 from kibitz.simulate.learning import cache
 from kibitz.simulate.learning.cache import LEARNED
@@ -37,6 +45,7 @@ CONTESTS = Phase(6, "contests", 0.3)  # and the next two numbers
 PRACTICE = Phase(9, "learning", 0.75)
 LOTS = Phase(FIRST_PHASE, "lots", 0.88)
 
+_STORED_BOT = "learned bot"
 _FEWEST_SEEN = 12
 _SETTLED_GAMES, _CONTEST_GAMES = 2000, 300
 """So many games give a seat's score to about two points."""
@@ -99,10 +108,16 @@ def practise(
         except InputError as error:
             return str(error)
 
-    learned = runner.decide("learned bot", train, Learned | str | None)  # type: ignore[arg-type]
+    learned = runner.decide(_STORED_BOT, train, Learned | str | None)  # type: ignore[arg-type]
     if isinstance(learned, str) and (note := f"No bot was trained. {learned}") not in run.notes:
         run.notes.append(note)
     return learned if isinstance(learned, Learned) else None
+
+
+def stored_bot(store: Store, run: int) -> Learned | None:
+    """The bot that a playtest trained, if it did."""
+    data = store.decided(run, decision_key(_STORED_BOT))
+    return from_data(data, Learned) if isinstance(data, dict) else None
 
 
 def practised_tags(learned: Learned) -> list[str]:

@@ -170,7 +170,7 @@ class Runner:
 
     def decide(self, key: str, compute: Callable[[], T], kind: type[T]) -> T:
         """What rests on timing is stored, so that a resumed or shared run goes the same way."""
-        key = f"{self.first_phase} {key}"
+        key = decision_key(key, self.first_phase)
         if self.stopped:
             stored = self.run.store.decided(self.run.id, key)
             return compute() if stored is None else from_data(stored, kind)
@@ -293,3 +293,8 @@ def listed(things: Any) -> list[Any]:
     """One thing or several, as a list. A bare name would otherwise be taken letter by letter."""
     several = isinstance(things, Iterable) and not isinstance(things, str)
     return list(things) if several else [things]
+
+
+def decision_key(name: str, first_phase: int = 0) -> str:
+    """One run can hold several playtests, and each has decisions of its own."""
+    return f"{first_phase} {name}"

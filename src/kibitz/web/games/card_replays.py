@@ -6,14 +6,14 @@ from typing import Any
 from kibitz.backends.python.helpers import is_built_in
 from kibitz.bots.builtin import BOTS
 from kibitz.formats.replays import Recording
-from kibitz.game.data import from_data, replace
+from kibitz.game.data import replace
+from kibitz.jobs.playtest.player import stored_bot
 from kibitz.jobs.playtest.tags.effects import Effect
 from kibitz.jobs.reports.run_reader import NotFoundError, RunReader
 from kibitz.runs.sources import unpickled
 from kibitz.runs.workers import started
 from kibitz.simulate.deciding_game import DecidingGame, find_deciding_game
 from kibitz.simulate.learning import cache
-from kibitz.simulate.learning.curve import Learned
 from kibitz.simulate.spec import info_of
 from kibitz.web.games.game_list import GameList
 from kibitz.web.games.replay_viewer import frames_of
@@ -51,10 +51,7 @@ def card_replay(
 
 def _player(run: RunReader, name: str, named_bots: Container[str]) -> tuple[str, str]:
     """The bot that weighed the card, and its name. A stored run may name no code of the user's."""
-    if name == cache.LEARNED and isinstance(
-        data := run.store.decided(run.id, "0 learned bot"), dict
-    ):
-        learned = from_data(data, Learned)
+    if name == cache.LEARNED and (learned := stored_bot(run.store, run.id)):
         return learned.for_measuring(cache.file_of(learned.bot), samples=1), name
     return (name, name) if name in named_bots or is_built_in(name, BOTS) else ("random", "random")
 
