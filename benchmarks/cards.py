@@ -128,7 +128,7 @@ def measure(name: str, run: int, tally: Counter[str]) -> None:
         tally.update({kind: 1, f"{kind} found": int(is_found)})
         excess = f"{own.excess.mean:+.1%}, limit {own.limit:.1%}" if own.excess else own.reason
         print(f"    {card:16}{kind:10}{size:+7.1%} when scripted: {own.verdict} ({excess})")
-    for card in () if run else CHECKED[name]:
+    for card in () if run else dict.fromkeys([*CHECKED[name], *flagged]):
         bot = max(Path(os.environ["KIBITZ_CACHE"]).rglob("*.bot"), key=os.path.getmtime)
         with read_run("runs.db", report.run) as stored:
             skill = stored.store.decided(report.run, decision_key("handicap")) or 1

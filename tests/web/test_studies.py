@@ -56,6 +56,7 @@ def test_the_curve_of_levels_and_a_walls_move_limits(page, visit, studies, sampl
     expect(panel("How hard is each level?").locator(".point").first).to_be_visible()
     limits = panel(f"Level {sample.image} with other limits")
     expect(limits.locator(".point")).to_have_count(len(wall.by_limit))
+    expect(limits.locator(".annotation")).to_have_text("The curve")
     row = panel("Every level").locator("tbody tr").nth(4).locator("td")
     expect(row.first).to_have_text(sample.image)
     expect(row.nth(1)).to_have_text(f"{wall.pass_rate:.1%}")

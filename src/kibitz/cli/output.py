@@ -152,12 +152,14 @@ def print_replay(result: "Replay", file: str, game: str | None) -> None:
         line("The rules have changed since this replay was recorded.", "yellow")
     line("Start", "bold")
     verbatim(_shortened(result.start), "dim", indent=6)
+    states = [result.start or "", *(move.shown or "" for move in result.actions)]
+    fixed = os.path.commonprefix(states)  # noqa: RUF071 (they are no paths)
     skipped = range(_MOST_MOVES // 2, len(result.actions) - _MOST_MOVES // 2)
     for index, move in enumerate(result.actions):
         if index not in skipped:
             imagined = "  (imagined by a bot)" if move.imagined else ""
             line(f"{index + 1:>4}. seat {move.seat}: {move.text}{imagined}")
-            verbatim(_shortened(move.shown), "dim", indent=6)
+            verbatim(_shortened(move.shown, fixed), "dim", indent=6)
         elif index == skipped.start:
             line(f"      ... {len(skipped):,} more actions, which --json lists ...")
     for remark in filter(None, [result.afterwards]):
@@ -177,9 +179,14 @@ def print_replay(result: "Replay", file: str, game: str | None) -> None:
     verbatim(test, "cyan", indent=2)
 
 
-def _shortened(shown: str | None) -> str:
-    """A game with no `show` of its own shows all of its state, on one line."""
+def _shortened(shown: str | None, fixed: str = "") -> str:
+    """A game with no `show` of its own shows all of its state, on one line.
+
+    If that is too long, the start that every state has is left out, since it hides what changes.
+    """
     lines = (shown or "").split("\n")
+    if len(lines) == 1 and lines[0][_LONGEST_LINE:] and (same := fixed.rfind(", ")) > 0:
+        lines = [f"...{lines[0][same + 1 :]}"]
     return "\n".join(
         each[:_LONGEST_LINE] + " ... (--json has the rest)" * bool(each[_LONGEST_LINE:])
         for each in lines

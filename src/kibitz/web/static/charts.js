@@ -132,7 +132,8 @@ const Charts = (() => {
     const places = chart.marks.map((mark) => mark.x);
     const few = Math.max(...places) <= 12;
     const xaxis = axis({ title: chart.names[0], showgrid: false, ...(few && { dtick: 1, range: [Math.min(...places) - 0.5, Math.max(...places) + 0.5] }) });
-    return { traces, layout: { xaxis, yaxis: valueAxis(chart) } };
+    const yaxis = valueAxis(chart, chart.unit === "share" && { rangemode: "nonnegative" });
+    return { traces, layout: { xaxis, yaxis }, referenceOn: "y" };
   }
 
   function scatter(chart, [each]) {
@@ -177,11 +178,15 @@ const Charts = (() => {
 
   function reference(chart, on) {
     if (!chart.reference || !on) return {};
-    const [x, text] = [scaled(chart, chart.reference[0]), inert(chart.reference[1])];
+    const [at, text] = [scaled(chart, chart.reference[0]), inert(chart.reference[1])];
     const line = { color: colour("quiet"), width: 1.2, dash: "dot" };
+    const [ends, place] =
+      on === "x"
+        ? [{ x0: at, x1: at, yref: "paper", y0: 0, y1: 1 }, { x: at, yref: "paper", y: 1 }]
+        : [{ y0: at, y1: at, xref: "paper", x0: 0, x1: 1 }, { y: at, xref: "paper", x: 0, xanchor: "left" }];
     return {
-      shapes: [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line }],
-      annotations: text ? [{ x, text, yref: "paper", y: 1, yanchor: "bottom", showarrow: false }] : [],
+      shapes: [{ type: "line", ...ends, line }],
+      annotations: text ? [{ ...place, text, yanchor: "bottom", showarrow: false }] : [],
     };
   }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kibitz.jobs.levels.players import CASUAL
 from kibitz.jobs.levels.result import Level, Levels, describe_fit, headline
 from kibitz.jobs.reports.run_reader import RunReader
 from kibitz.web.panels import Cell, Chart, Mark, Table, View
@@ -37,6 +38,8 @@ def _curve(result: Levels) -> Chart:
                     yield Mark(name, rate, series=series, x=place)
 
     about = "The share of tries that pass each level, in the file's order."
+    if any(CASUAL in level.by_player for level in result.levels):
+        about += " The casual player is the learned bot with mistakes."
     names = "Level", "Pass rate"
     return Chart(
         "How hard is each level?",
