@@ -118,6 +118,7 @@ def measure(name: str, run: int, tally: Counter[str]) -> None:
     flagged = {card: signs[each.verdict] for card, each in tags.items() if each.verdict in signs}
     judged = sum(each.verdict != "unsure" for each in tags.values())
     print(f"{name} {run}: {judged} of {len(tags)} have a verdict, in {report.seconds:.0f} s")
+    checked = [] if run else [*CHECKED[name]]
     for card in {**plants, **flagged}:
         size = direct(name, settings, SCRIPTED[name], card, SCRIPTED_SEEDS)[0]
         if name == "duel":  # a ban costs something even if the card is fair
@@ -126,13 +127,15 @@ def measure(name: str, run: int, tally: Counter[str]) -> None:
         is_found, own = flagged.get(card) == plants.get(card), tags[card]
         kind = "unplanted" if card not in plants else "large" if abs(size) > LARGE else "small"
         tally.update({kind: 1, f"{kind} found": int(is_found)})
+        if kind == "unplanted" or (kind == "large" and not is_found):
+            checked.append(card)  # the two bots disagree, so the stronger one settles it
         excess = f"{own.excess.mean:+.1%}, limit {own.limit:.1%}" if own.excess else own.reason
         print(f"    {card:16}{kind:10}{size:+7.1%} when scripted: {own.verdict} ({excess})")
-    for card in () if run else dict.fromkeys([*CHECKED[name], *flagged]):
+    for card in dict.fromkeys(checked):
         bot = max(Path(os.environ["KIBITZ_CACHE"]).rglob("*.bot"), key=os.path.getmtime)
         with read_run("runs.db", report.run) as stored:
             skill = stored.store.decided(report.run, decision_key("handicap")) or 1
-        worth, reach = direct(name, {}, f"{bot}:samples=1,skill={skill}", card, LEARNED_SEEDS)
+        worth, reach = direct(name, settings, f"{bot}:samples=1,skill={skill}", card, LEARNED_SEEDS)
         own = tags[card].effect
         agrees = abs(own.mean - worth) < math.hypot(own.reach, reach)
         tally.update(checked=1, agree=agrees, inside=own.low <= worth <= own.high)

@@ -15,7 +15,7 @@ PAGES = {
     page: page.read_text("utf-8")
     for page in [ROOT / "README.md", ROOT / "llms.txt", *ROOT.glob("docs/*.md")]
 }
-BLOCK = re.compile(r"(?:<!-- (run|(?:file|add): \S+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"(?:<!-- (run|(?:run|file|add): [^>]+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
 BLOCKS = {page.stem: BLOCK.findall(text) for page, text in sorted(PAGES.items())}
 
 EXAMPLES = {
@@ -45,19 +45,21 @@ def test_an_example_works(name, python):
 def test_a_walk_through_works(page, cli, python):
     """In order, blocks marked `file: NAME` are saved, `add: NAME` appended, and `run` run.
 
+    With `run: FLAGS`, a command that would take minutes gets those flags too.
+
     A block of commands may exit with 1 only if the `text` block after it shows an error.
     """
     blocks = BLOCKS[page]
     for (mark, language, code), after in zip(blocks, [*blocks[1:], ("", "", "")], strict=True):
         how, _, name = mark.partition(": ")
-        if name:
+        if how in ("file", "add"):
             with Path(name).open("a" if how == "add" else "w", encoding="utf-8") as file:
                 file.write(code)
         elif mark and language == "python":
             done = python(code)
             assert done.returncode == 0, done.stderr
         elif mark:
-            runs = [cli(*words) for words in commands_in(code)]
+            runs = [cli(*words, *name.split()) for words in commands_in(code)]
             shown = after[2] if after[1] == "text" else ""
             for done in runs:
                 assert done.returncode <= ("error: " in shown), done.stdout + done.stderr
