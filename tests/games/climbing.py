@@ -92,3 +92,31 @@ class Wise(kibitz.Bot):
             return actions[0]
         worths = {name: game.relics[name].power - game.relics[name].curse for name in actions}
         return rng.choice([name for name in actions if worths[name] == max(worths.values())])
+
+
+class Shedding(kibitz.Game):
+    """Take a relic, and then play out a hand. With a card banned, one can only pass for ever."""
+
+    players, hidden = 1, False
+
+    def setup(self, rng):
+        return {"offer": ["A", "B", "C"], "hand": ["X", "Y", "Z"], "turn": 0, "won": rng.random()}
+
+    def actions(self, state, player):
+        plays = [*(f"play {card}" for card in state["hand"]), "pass"]
+        return [f"take {relic}" for relic in state["offer"]] or plays
+
+    def apply(self, state, player, action, rng):
+        assert state["turn"] < 500, "this game should have been stopped"
+        hand = [card for card in state["hand"] if action != f"play {card}"]
+        return state | {"offer": [], "hand": hand, "turn": state["turn"] + 1}
+
+    def outcome(self, state):
+        return None if state["hand"] else [float(state["won"] < 0.5)]
+
+    def stalled(self, state):
+        return [0.0]
+
+    def tags(self, state, player, action):
+        group = {"take": "relic", "play": "card"}.get(action[:4])
+        return [f"{group}:{action[-1]}"] if group else []

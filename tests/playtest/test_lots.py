@@ -94,6 +94,12 @@ def test_a_card_with_a_direct_experiment_is_not_held_to_another_cards_scale():
     assert worths == pytest.approx({"best": 0.19, "worst": -0.5, "other": 0.05}, abs=0.02)
 
 
+def test_a_game_that_a_ban_keeps_from_ending_is_stopped_early(game):
+    report = kibitz.playtest(game("climbing:Shedding"), bots=["random"], games=300, workers=1)
+    assert report.findings == [] and by_name(report)["A"].way == "picked"
+    assert by_name(report)["X"].effect.low > 0.2
+
+
 def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
     settings = {"cards.E.points": 6, "cards.A.points": 0}  # the game's own decks lack E
     options = {"settings": settings, "bots": [game("planted:Grabber")], "games": 500}

@@ -73,6 +73,11 @@ class Totals:
         """Whether all seats had one score in every game, as in a solo or a co-operative game."""
         return not any(each.squares for each in self.family("edge").values())
 
+    @property
+    def lengths(self) -> dict[int, int]:
+        """How many finished games had each number of actions."""
+        return {length: games for (length,), games in self.counted("length").items()}
+
     def merge(self, other: Self) -> None:
         """Add another set of games to this one."""
         size = len(self.figures)

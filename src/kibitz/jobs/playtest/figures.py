@@ -157,7 +157,7 @@ def figures_of(stage: Played, confidence: float) -> StageFigures:
         seats=[_seat(totals, seat, confidence) for (seat,) in totals.family("score")],
         draws=share(totals.figures["draw",]) if finished else None,
         length=spread("length") if finished else None,
-        lengths={length: games for (length,), games in totals.counted("length").items()},
+        lengths=totals.lengths,
         bots=shares("bot"),
         roles=shares("role"),
         matchups={} if together else pairs("matchup"),

@@ -77,6 +77,7 @@ class _WatchedGame:
         if simulator.play(number, rules, sheet, False, chooser_of).faults:
             totals.counts["failed",] += 1
             return
+        totals.counts["length", simulator.episode.length] += 1
         self._watcher.saw_end(simulator.episode.last_state, sheet.scores[0], {}, totals)
         is_solo = game.players == 1 and defines(game, "metrics")
         metrics = game.metrics(simulator.episode.last_state) if is_solo else {}

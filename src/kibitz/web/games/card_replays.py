@@ -14,6 +14,7 @@ from kibitz.runs.sources import unpickled
 from kibitz.runs.workers import started
 from kibitz.simulate.deciding_game import DecidingGame, find_deciding_game
 from kibitz.simulate.learning import cache
+from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.spec import info_of
 from kibitz.web.games.game_list import GameList
 from kibitz.web.games.replay_viewer import frames_of
@@ -30,7 +31,9 @@ def card_replay(
     helps, always = card.effect.mean >= 0, card.way == "picked"
     with started(1) as (worker,):
         info = info_of(worker, spec)
-        found = call_in(worker, find_deciding_game, spec, bot, card.tag, helps, always, seconds)
+        lengths = run.require_playtest().stages[0].lengths
+        limited = replace(spec, max_actions=limit_under_bans(spec, lengths))
+        found = call_in(worker, find_deciding_game, limited, bot, card.tag, helps, always, seconds)
     if not found:
         raise NotFoundError(
             f"In {seconds:g} seconds of {who} play, no game was {'won' if helps else 'lost'} by "

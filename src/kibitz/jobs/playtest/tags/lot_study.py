@@ -3,15 +3,18 @@
 import dataclasses
 import math
 import statistics
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
+from kibitz.game.data import replace
 from kibitz.jobs.playtest.runner import Runner
 from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.effects import FLAGGED, Effect, Effects, judge_lots
 from kibitz.jobs.playtest.tags.measures import NO_PRICES, Gain, Holders, with_peers
+from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.lots.drawing import Odds
 from kibitz.simulate.lots.games import LotGames
@@ -68,11 +71,13 @@ class LotStudy:
         Twice that will do for a card that is in line.
         """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
+        limit = runner.decide(f"limit of lots {self.first_phase}", self._limit, int)
         for phase, share in enumerate(_ROUNDS, self.first_phase):
             plan = partial(self._plan, precision, phase == self.first_phase + len(_ROUNDS) - 1)
             odds, most = runner.decide(f"lots {phase}", plan, tuple[Odds, int])
             if count := min(math.ceil(games * share), most):
-                job = LotGames(*runner.job(phase, self.lineup), odds=odds)
+                spec, lineup, seed = runner.job(phase, self.lineup)
+                job = LotGames(replace(spec, max_actions=limit), lineup, seed, odds=odds)
                 played = runner.play(phase, doing, job, count, seconds and seconds * share)
                 if odds.only:
                     self._direct = played
@@ -84,6 +89,14 @@ class LotStudy:
         """The verdicts so far."""
         effects = self._judge(self._results(), confidence)
         return effects if self.runner.options.cost else unpriced(effects, self.ways)
+
+    def _limit(self) -> int:
+        """Other players' games may be far shorter than this one's."""
+        lengths = Counter[int]()
+        for each in self.runner.played.values():
+            if {*self.lineup.names} <= {*each.lineup.names}:
+                lengths.update(each.totals.lengths)
+        return limit_under_bans(self.runner.spec, lengths)
 
     def _rows(self, tags: list[str]) -> dict[str, Row]:
         runner = self.runner

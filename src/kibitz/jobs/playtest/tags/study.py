@@ -15,6 +15,7 @@ from kibitz.jobs.playtest.tags.holders import find_holders
 from kibitz.jobs.playtest.tags.measures import EVERY_GAME, Holders, Sums
 from kibitz.runs.workers import WorkerLostError
 from kibitz.simulate.games import Games, Prepared
+from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.lineup import Lineup
 from kibitz.simulate.run import Played
 from kibitz.simulate.totals import Totals
@@ -141,7 +142,10 @@ class Study:
 
     def _plan(self, kind: str, games: float) -> rounds.Round:
         # A ban can keep a game from ending, so that is given up on early.
-        max_actions, tags = 3 * round(self.baseline.totals.extremes["length",][1]) + 100, self.tags
+        max_actions, tags = (
+            limit_under_bans(self.runner.spec, self.baseline.totals.lengths),
+            self.tags,
+        )
         if kind == _SCREEN:
             return rounds.Screen(self.sums, tags, self.rows).next_round(max_actions)
         if games < ROOM_FOR_PEERS:
