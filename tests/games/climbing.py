@@ -120,3 +120,8 @@ class Shedding(kibitz.Game):
     def tags(self, state, player, action):
         group = {"take": "relic", "play": "card"}.get(action[:4])
         return [f"{group}:{action[-1]}"] if group else []
+
+
+class Eager(kibitz.Bot):
+    def choose(self, game, state, player, actions, rng):
+        return actions[0]

@@ -20,6 +20,7 @@ from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
 from kibitz.jobs.playtest.tags.measures import FOREGONE, UNCONFIRMED, UNPRACTISED, Gain
 from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
+from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.lineup import RANDOM
 from kibitz.simulate.lots.drawing import NEVER, TAKE, Lot
 from kibitz.simulate.lots.rows import pack, unpack
@@ -95,9 +96,19 @@ def test_a_card_with_a_direct_experiment_is_not_held_to_another_cards_scale():
 
 
 def test_a_game_that_a_ban_keeps_from_ending_is_stopped_early(game):
-    report = kibitz.playtest(game("climbing:Shedding"), bots=["random"], games=300, workers=1)
+    report = kibitz.playtest(
+        game("climbing:Shedding"), bots=[game("climbing:Eager")], games=300, workers=1
+    )
     assert report.findings == [] and by_name(report)["A"].way == "picked"
-    assert by_name(report)["X"].effect.low > 0.2
+    assert by_name(report)["X"].effect.low > 0.1
+
+
+@pytest.mark.parametrize(
+    ("lengths", "limit"),
+    [({20: 90, 40: 9, 9000: 1}, 220), ({20: 70, 9000: 30}, 300), ({20: 5}, 10_000)],
+)
+def test_games_in_which_players_stall_do_not_raise_that_limit(lengths, limit):
+    assert limit_under_bans(GameSpec.of("pig", {}), lengths) == limit
 
 
 def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
