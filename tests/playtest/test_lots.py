@@ -161,6 +161,19 @@ def verdict(study, tag="card:0"):
     return next(each for each in study.tags if each.tag == tag)
 
 
+@pytest.mark.parametrize(
+    ("worth", "forced", "expected"),
+    [(0.3, 1, "overpowered"), (0.3, 4, "unsure"), (0.06, 1, "unsure"), (-0.3, 1, "unsure")],
+)
+def test_a_card_that_is_played_in_spite_of_its_ban_can_only_be_too_strong(worth, forced, expected):
+    gains = {
+        f"card:{n}": Gain(2000, 2000, own, 0.01, 0.0, 1.0, 1.0, 0.8 * (n < forced), 0.5)
+        for n, own in enumerate([worth] + [0.05] * 6)
+    }
+    card = verdict(judge_lots("", 2000, gains, [], dict.fromkeys(gains, Row()), {}, (), 0.95))
+    assert card.verdict == expected and bool(card.reason) == (expected == "unsure")
+
+
 def test_a_warning_is_for_a_card_well_outside_its_peers_spread():
     alike, varied = ([0.12, *(step * (n - 5) for n in range(11))] for step in (0.002, 0.02))
     assert (verdict(judged(alike)).verdict, verdict(judged(alike)).tier) == ("overpowered", "S")

@@ -239,6 +239,12 @@ def _fair_worths(
     fair, reasons = dict[str, FairWorth](), dict.fromkeys(forced, measures.PLAYED_ANYWAY)
     for group, tags in measures.by_group(tag for tag in sampled if tag not in reasons).items():
         fair |= fair_worths({tag: gains[tag] for tag in tags}, rows, holders)
+        # A ban that is often lifted understates a worth. So it can still show one to be too high.
+        own, best = measures.by_group(forced).get(group, []), max(gains[t].mean for t in tags)
+        for tag in (tag for tag in own if len(own) < len(tags) and gains[tag].mean > best):
+            found = fair_worths({each: gains[each] for each in [*tags, tag]}, rows, holders)
+            if tag in found and gains[tag].mean > found[tag].most:
+                fair[tag] = found[tag]
         if group not in waiting:  # or else more games may yet find the peers
             reasons |= {tag: measures.NO_PEERS for tag in tags if tag not in fair}
     return fair, reasons
@@ -300,6 +306,7 @@ class _Measured:
             excess = gain.estimate(self.confidence, usual, fair.error)
             if sign := _sure_sign(gain.estimate(self.strict, usual, fair.error), limit):
                 verdict = "overpowered" if sign > 0 else "underpowered"
+                reason = None if reason == measures.PLAYED_ANYWAY else reason
             elif _is_in_line(excess, limit) and not reason:
                 verdict = "in line"
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
