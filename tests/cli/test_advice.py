@@ -1,6 +1,9 @@
 """Each option that a message advises exists on the command that printed it."""
 
+import os
 import re
+import shlex
+from pathlib import Path
 
 import pytest
 import typer
@@ -31,3 +34,12 @@ def test_advice_on_long_games_can_be_followed(cli, game, command):
     assert done.stdout or "No game" in done.stderr
     flags = {flag for option in COMMANDS[name].params for flag in option.opts}
     assert set(re.findall(r"--[a-z-]+", done.stdout + done.stderr)) - {"--game", "--bot"} <= flags
+
+
+def test_the_steps_after_a_finding_confirm_its_fix(cli):
+    rules = f"{Path(__file__).parent.parent / 'web' / 'spells.py'}:Spells"
+    playtest = ["playtest", rules, "--games", 2000, "--workers", 1, "--db", "own.db"]
+    steps = re.findall(r"^  (--set .*|kibitz compare .*)$", cli(*playtest).stdout, re.MULTILINE)
+    change, (_, *compare) = (shlex.split(step, posix=os.name != "nt") for step in steps)
+    cli(*playtest, *(word.strip('"') for word in change))
+    assert "Really moved" in cli(*(word.strip('"') for word in compare)).stdout

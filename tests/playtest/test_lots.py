@@ -9,7 +9,9 @@ import kibitz
 from kibitz.cli.summary import print_playtest
 from kibitz.jobs.playtest import handicap, player, runner
 from kibitz.jobs.playtest.advantages import advantages, unconfirmed_advantages
+from kibitz.jobs.playtest.changed_cards import slowness_of
 from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
+from kibitz.jobs.playtest.findings import unbalanced_tags
 from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags import lot_study
 from kibitz.jobs.playtest.tags.costs import Row, rows_of
@@ -17,7 +19,7 @@ from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
 from kibitz.jobs.playtest.tags.effects import judge_lots
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
 from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
-from kibitz.jobs.playtest.tags.measures import FOREGONE, UNCONFIRMED, UNPRACTISED, Gain
+from kibitz.jobs.playtest.tags.measures import FEW_ALIKE, FOREGONE, UNCONFIRMED, UNPRACTISED, Gain
 from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
 from kibitz.simulate.length_limit import limit_under_bans
@@ -273,9 +275,30 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
     print_playtest(kibitz.playtest(source, settings={"relics.B.curse": 6}), source)
     said = " ".join(capsys.readouterr().out.split())
     assert "Only the numbers of A differ" in said and "Tier list in learned play" in said
+    assert not [note for note in kibitz.compare(1, 2).notes if "may be chance" in note]
     (card,) = kibitz.compare(1, 2).cards
     assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")
     assert card.before.effect.low > card.after.effect.high
+
+
+@pytest.mark.parametrize(("games", "seconds"), [(9000, 55), (720, 100), (300, 176)])
+def test_a_slow_game_gets_longer_for_a_recheck(games, seconds):
+    slowness = slowness_of({"seconds": 180, "effects": [{"games": games}]})
+    options = runner.PlaytestOptions(recheck=True, slowness=slowness)
+    assert options.seconds + options.skilled_seconds == seconds
+
+
+def test_a_few_starting_cards_have_no_peers_whatever_they_cost():
+    assert verdict(judged([0.5, 0.4])).reason == FEW_ALIKE
+
+
+def test_a_finding_quotes_no_interval_that_holds_the_usual_worth():
+    gain = Gain(900, 900, 0, 0.01, 0.0, 1.0, 1.0, score=0.5, way="picked", doubt=0.6)
+    gains = {f"card:{n}": replace(gain, mean=0.2 * (n == 0)) for n in range(9)}
+    study = judge_lots("", 900, gains, [], dict.fromkeys(gains, Row()), {}, (), 0.95)
+    (finding,) = unbalanced_tags(Evidence(GameFacts([0]), Feasibility(), 0.95, [], [study]))
+    assert "worth about 20.0 points, where 0.0" in finding.message
+    assert "The difference is 20.0 points (likely 17." in finding.message
 
 
 @pytest.mark.parametrize("games", [0, 3])

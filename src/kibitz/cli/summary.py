@@ -9,11 +9,13 @@ from kibitz.cli import output
 from kibitz.cli.bot_output import print_habits
 from kibitz.cli.tier_list import print_tier_list
 from kibitz.game.wording import counted
+from kibitz.jobs.playtest.changed_cards import slowness_of
 from kibitz.jobs.playtest.figures import StageFigures
 from kibitz.jobs.playtest.goals import GoalResult
 from kibitz.jobs.playtest.readings import Reading, main_stages, readings_of
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.tags.effects import FLAGGED
+from kibitz.runs.locations import DEFAULT_PATH
 from kibitz.simulate.solo_runs import SoloRuns
 
 _MOST_ROWS, _MOST_ALIKE = 24, 6
@@ -81,9 +83,22 @@ def _print_findings(report: Playtest, game: str) -> None:
         if folded and finding is unreachable[_MOST_ALIKE - 1]:
             rest = ", ".join(str(other.subject) for other in folded)
             output.line(f"The same goes for: {rest}.", indent=2)
+    _print_next_steps(report, game)
+
+
+def _print_next_steps(report: Playtest, game: str) -> None:
+    """A search takes dozens of playtests, so it is not offered for a slow game."""
+    if fix := next((fix for finding in report.findings for fix in finding.fixes), None):
+        output.line("\nTo try the first fix, run this playtest again with:")
+        output.command(*flags("--set", {fix.name: fix.after}))
+        output.line("Then see whether it worked:")
+        is_usual = Path(report.database).resolve() == DEFAULT_PATH.resolve()
+        where = [] if is_usual else ["--db", report.database]
+        output.command("kibitz", "compare", str(report.run), "last", *where)
     flagged = [each for study in report.effects for each in study.tags if each.verdict in FLAGGED]
-    if rows := [*dict.fromkeys(each.row for each in flagged if each.row)][:2]:
-        output.line("\nTo search for the smallest change that fixes this, which can take minutes:")
+    rows = [*dict.fromkeys(each.row for each in flagged if each.row)][:2]
+    if rows and slowness_of(report.to_json()) == 1:
+        output.line("\nTo search for the smallest change that fixes this, which takes longer:")
         varied = [word for row in rows for word in ("--vary", row)]
         kinds = sorted({each.verdict for each in flagged if each.row in rows})
         varied += [word for kind in kinds for word in ("--goal", f"no-{kind}")]

@@ -41,9 +41,13 @@ def numbers_to_try(stored: TheRun) -> Response:
 
 @router.post("/runs/{run}/try")
 def try_change(
-    site: TheSite, stored: TheRun, changes: Annotated[dict[str, str], Body(embed=True)]
+    site: TheSite,
+    stored: TheRun,
+    changes: Annotated[dict[str, str], Body(embed=True)],
+    longer_than: str | None = None,
 ) -> Response:
-    return json_response({"address": f"/changes/{site.changes.start(stored, changes)}"})
+    too_short = site.runs.find(longer_than) if longer_than else None
+    return json_response({"address": f"/changes/{site.changes.start(stored, changes, too_short)}"})
 
 
 @router.get("/changes/{number}")

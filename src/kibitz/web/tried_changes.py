@@ -1,5 +1,6 @@
 """Playtests that a page starts, to try other rule numbers. They change no file of the user's."""
 
+import math
 import threading
 from collections.abc import Container, Mapping
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from kibitz.backends.python.helpers import is_built_in
 from kibitz.bots.builtin import BOTS
 from kibitz.game.errors import InputError, suggest
-from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows
+from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows, slowness_of
 from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.reports.run_reader import NotFoundError, RunReader
 from kibitz.runs.workers import started
@@ -18,7 +19,7 @@ from kibitz.simulate.stopping import Stopper
 from kibitz.web.games.game_list import GameList
 
 _KEPT_OPTIONS = "games", "minutes", "seed", "goals", "balance", "cost", "seconds_an_action"
-_CLOSING_SECONDS = 20.0
+_CLOSING_SECONDS, _LONGER = 20.0, 3
 
 
 def can_be_tried(value: Any) -> bool:
@@ -74,8 +75,13 @@ class TriedChanges:
         self._all: list[tuple[TriedChange, threading.Thread]] = []
         self._starting = threading.Lock()
 
-    def start(self, before: RunReader, typed: Mapping[str, str]) -> int:
-        """Playtest as `before` did, but with these rule numbers. Returns the change's number."""
+    def start(
+        self, before: RunReader, typed: Mapping[str, str], too_short: RunReader | None = None
+    ) -> int:
+        """Playtest as `before` did, but with these rule numbers. Returns the change's number.
+
+        `too_short` is an earlier try of them, which this one outlasts.
+        """
         with self._starting:
             if self.running:
                 raise InputError(
@@ -83,6 +89,7 @@ class TriedChanges:
                 )
             spec, changes, rows = self._changed(before, typed)
             tried, given = TriedChange(before, changes), self._options(before, rows)
+            given |= _longer_than(too_short) if too_short else {}
             thread = threading.Thread(target=tried.play, args=(spec, given, self._db), daemon=True)
             self._all.append((tried, thread))
             thread.start()
@@ -137,5 +144,12 @@ class TriedChanges:
         weighed = {each.row for study in report.effects[:1] for each in study.tags}
         given["changed"] = cards = [row for row in rows if row in weighed]
         if cards and report.player and not given["goals"]:
-            given |= {"recheck": True, "minutes": None}
+            given |= {"recheck": True, "minutes": None, "slowness": slowness_of(before.summary)}
         return given
+
+
+def _longer_than(run: RunReader) -> dict[str, Any]:
+    if games := run.options.get("games"):
+        return {"games": _LONGER * games}
+    minutes = math.ceil(_LONGER * run.require_playtest().seconds / 60)
+    return {"minutes": minutes, "recheck": False}

@@ -94,7 +94,10 @@ class Search:
         if setting not in self.tried:
             playtests, count = self.playtests, len(self.tried)
             playtests.progress = max(playtests.progress, min(0.7, 0.6 * count / self.budget))
-            self.tried[setting] = playtests.play(self.changes(setting), f"Trial {count + 1}")
+            changes = self.changes(setting)
+            words = [f"{name.rpartition('.')[2]} {value}" for name, value in changes.items()]
+            doing = f"Trial {count + 1} ({', '.join(words) or 'no change'})"
+            self.tried[setting] = playtests.play(changes, doing)
         return self.playtests.miss(self.tried[setting], self.caution)
 
     def _explore(self, seed: int) -> None:

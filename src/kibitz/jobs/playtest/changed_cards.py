@@ -8,6 +8,8 @@ from kibitz.simulate.learning import cache
 from kibitz.simulate.run import Run
 
 _MOST_RECHECKED = 3
+_QUICK = 8.0
+"""A playtest that weighs cards in so many games for each of its seconds can recheck in a minute."""
 
 
 def changed_numbers(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
@@ -20,10 +22,16 @@ def changed_rows(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[st
     return holders_of(changed_numbers(before, after))
 
 
-def since_last_playtest(run: Run) -> tuple[list[str], bool]:
-    """The weighed cards that changed, and whether a short look at them is enough.
+def slowness_of(summary: Mapping[str, Any]) -> float:
+    """From a playtest's summary: how many times as long as usual it takes to weigh a card."""
+    games = sum(study["games"] for study in summary.get("effects", [])[:1])
+    return max(1.0, _QUICK * float(summary["seconds"]) / max(games, 1))
 
-    It is if they are few, no other number changed, and a bot has learned the game already.
+
+def since_last_playtest(run: Run) -> tuple[list[str], float | None]:
+    """The weighed cards that changed and, if a look at just them is enough, the game's slowness.
+
+    It is enough if they are few, no other number changed, and a bot has learned the game already.
     """
     for earlier in run.store.runs_of(kind="playtest", subject=run.info.name, status="done")[:1]:
         last = run.store.find_run(earlier.id)
@@ -32,5 +40,5 @@ def since_last_playtest(run: Run) -> tuple[list[str], bool]:
         cards = [row for row in holders_of(names) if row in weighed]
         only_cards = all(weighed.intersection(holders_of([name])) for name in names)
         is_enough = only_cards and 0 < len(cards) <= _MOST_RECHECKED and summary.get("player")
-        return cards, bool(is_enough and cache.last_bot(run, run.spec))
-    return [], False
+        return cards, slowness_of(summary) if is_enough and cache.last_bot(run, run.spec) else None
+    return [], None

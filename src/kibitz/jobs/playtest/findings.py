@@ -72,9 +72,14 @@ def _explain(
         return problem, alone.games, "Weaken both, since either can do the other's job.", ()
     cost = f"{effect.cost:g}" if isinstance(effect.cost, float) else effect.cost
     peers = "in its group" if cost is None else f"for {effect.cost_column} {cost}"
+    worth, usual, gap = points(effect.effect), effect.usual or 0, ""
+    if effect.excess and abs(effect.effect.mean - usual) < effect.effect.reach:
+        # All worths may be off by one factor. That widens each one's interval, but hides no gap.
+        worth = f"about {100 * effect.effect.mean:.1f} points"
+        gap = f" The difference is {points(effect.excess)}."
     problem = (
         f"{tag} is {VERDICT_WORDS[effect.verdict]}. {setting} {_WHAT_IS_WORTH[effect.way]} is "
-        f"worth {points(effect.effect)}, where {100 * (effect.usual or 0):z.1f} is usual {peers}."
+        f"worth {worth}, where {100 * usual:z.1f} is usual {peers}.{gap}"
     )
     return (
         problem,

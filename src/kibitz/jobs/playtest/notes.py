@@ -15,6 +15,7 @@ from kibitz.jobs.playtest.tags.measures import FEWEST_IN_GROUP, NO_PEERS, NO_PRI
 from kibitz.simulate.root_games import FLAT_OBSERVED
 from kibitz.simulate.seats import note_on_blind_moves
 
+NOT_ENOUGH = "There is not enough evidence"
 _STATUS_NOTES = {
     "interrupted": "The run was interrupted. --resume finishes it.",
     "gave up": "The run stopped early, because games kept hanging or dying. Fix that first.",
@@ -100,8 +101,8 @@ def _on_tags(runner: Runner, evidence: Evidence) -> Iterator[str]:
     if runner.options.recheck and not runner.options.games:
         names = _some([row.partition(".")[2] or row for row in runner.options.changed], 3)
         yield (
-            f"Only the numbers of {names} differ from the last playtest's, so this was a short "
-            "one. Run it again to look as closely at all the rest."
+            f"Only the numbers of {names} differ from the last playtest's, so this one looked "
+            "mostly at that. Run it again to look as closely at all the rest."
         )
         return
     for study in evidence.effects[:1]:
@@ -146,7 +147,7 @@ def _not_enough(runner: Runner, evidence: Evidence, subject: str, times: float) 
 def _try_more(subject: str, flag: str, amount: float) -> str:
     unit = 10 ** max(math.floor(math.log10(max(amount, 1))) - 1, 0)  # rounds up to two digits
     enough = math.ceil(amount / unit) * unit
-    return f"There is not enough evidence on {subject}. To find out, try {flag} {enough}."
+    return f"{NOT_ENOUGH} on {subject}. To find out, try {flag} {enough}."
 
 
 def _quick_seconds(runner: Runner) -> float | None:

@@ -13,7 +13,6 @@ from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
 from kibitz.jobs.playtest.handicap import NOTE, handicap
 from kibitz.jobs.playtest.phases import Baseline
 from kibitz.jobs.playtest.runner import (
-    SKILLED_RECHECK,
     SKILLED_SECONDS,
     Phase,
     Runner,
@@ -67,7 +66,7 @@ def learn_player(runner: Runner, baseline: Baseline, ways: Ways | None) -> Learn
     if runner.options.recheck:
         is_warm = runner.decide("warm", lambda: bool(cache.last_bot(run, runner.spec)), bool)
         scale = _LESS_IF_RECHECK if is_warm else scale
-        clock.held_back = clock.held_back and (SKILLED_RECHECK if is_warm else SKILLED_SECONDS)
+        clock.held_back = clock.held_back and (clock.held_back if is_warm else SKILLED_SECONDS)
     clock.release()
     if not (learned := practise(runner, ways, runner.seconds(PRACTICE, scale))):
         return None

@@ -60,6 +60,8 @@ class PlaytestOptions(Model, frozen=True):
     """The rows of cards that have just changed, which get more of the games."""
     recheck: bool = False
     """A bot has learned the game, and only has to adapt to those cards and weigh them."""
+    slowness: float = 1.0
+    """That takes so many times the usual time, but no more than a whole playtest."""
 
     @property
     def seconds(self) -> float | None:
@@ -71,7 +73,8 @@ class PlaytestOptions(Model, frozen=True):
     def skilled_seconds(self) -> float:
         """The time for learning and skilled play. With `minutes` it is a part of them."""
         if self.recheck:
-            return SKILLED_RECHECK
+            most = SKILLED_SECONDS + DEFAULT_SECONDS - QUICK_RECHECK
+            return min(SKILLED_RECHECK * self.slowness, most)
         if not (self.is_default_mix and self.balance) or 0 < (self.minutes or 0) < 1:
             return 0.0
         if not self.minutes:
@@ -249,9 +252,10 @@ def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: flo
     given = _completed(run, {name: value for name, value in given.items() if value is not None})
     options = from_data(given, PlaytestOptions)
     if options.skilled_seconds and not ("changed" in given or shared.get("name")):
-        changed, is_enough = since_last_playtest(run)
-        is_enough &= not (options.minutes or options.goals)
-        options = replace(options, changed=tuple(changed), recheck=is_enough)
+        changed, slowness = since_last_playtest(run)
+        options = replace(options, changed=tuple(changed))
+        if slowness and not (options.minutes or options.goals):
+            options = replace(options, recheck=True, slowness=slowness)
     spec = replace(run.spec, max_actions=options.max_actions, hang_seconds=options.hang_seconds)
 
     code = {name: own or getattr(options, name) for name, own in code.items()}

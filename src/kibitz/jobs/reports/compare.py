@@ -288,6 +288,8 @@ def _caveats(
     if lone := sorted(bots[0] ^ bots[1]):
         yield f"Not compared, since only one run has it: play by {', and by '.join(lone)}."
     moved = {change.figure for change in changes if change.moved}
+    # A verdict of "in line" rests on evidence of its own.
+    moved |= {e.tag for study in after.effects[:1] for e in study.tags if e.verdict == "in line"}
     for finding in went:
         names = {finding.subject, f"seat {finding.subject}", f"role {finding.subject}"}
         expected = (finding.count or 0) * after.games / max(before.games, 1)

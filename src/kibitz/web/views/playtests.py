@@ -3,6 +3,7 @@
 from kibitz.game.findings import Finding
 from kibitz.game.wording import counted, findings_in_words
 from kibitz.jobs.playtest.figures import StageFigures
+from kibitz.jobs.playtest.notes import NOT_ENOUGH
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.reports.run_reader import RunReader
 from kibitz.simulate.game_rows import GAME_ROWS
@@ -106,7 +107,10 @@ def _player(report: Playtest) -> str:
 
 def _verdict(report: Playtest) -> View:
     text = f"{findings_in_words(report.findings)} in {counted(report.games, 'game')}"
-    view = View(text, "good" if report.games >= FEW_GAMES else "", worst_first(report.findings))
+    view = View(text, "good", worst_first(report.findings))
+    is_open = any(each.undecided for each in report.effects[:1]) or report.games < FEW_GAMES
+    if not report.findings and (is_open or any(NOT_ENOUGH in note for note in report.notes)):
+        view.headline, view.tone = f"{text}, but those are too few to judge everything", ""
     if report.findings:
         has_error = any(finding.severity == "error" for finding in report.findings)
         view.tone = "error" if has_error else "warning"

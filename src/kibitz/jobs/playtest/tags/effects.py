@@ -246,7 +246,8 @@ def _fair_worths(
             if tag in found and gains[tag].mean > found[tag].most:
                 fair[tag] = found[tag]
         if group not in waiting:  # or else more games may yet find the peers
-            reasons |= {tag: measures.NO_PEERS for tag in tags if tag not in fair}
+            why = measures.NO_PEERS if len(tags) >= measures.FEWEST_IN_GROUP else measures.FEW_ALIKE
+            reasons |= {tag: why for tag in tags if tag not in fair}
     return fair, reasons
 
 

@@ -34,6 +34,7 @@ FEWEST_SAMPLES = 30
 # Why a tag has no verdict, however many games are played.
 PLAYED_ANYWAY = "players are forced to use it even when it is banned"
 NO_PEERS = "too few others have a cost like its own to tell what is usual"
+FEW_ALIKE = "too few others come to a player in the same way to tell what is usual"
 LATE = "it comes only late in the game, when little can change"
 ONE_SIDED = "it comes to players who are already far ahead or behind"
 FOREGONE = "these players lose nearly every game, or win it, with or without any card"
