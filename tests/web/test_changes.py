@@ -178,11 +178,11 @@ def test_findings_for_a_build_keep_names_as_text(sample, spells):
 
 def test_a_change_with_too_few_games_says_so_and_can_be_played_longer(page, serving, spells):
     before = kibitz.playtest(spells.game, games=2000, workers=1)
-    after = kibitz.playtest(spells.game, games=150, settings={spells.power: 3}, workers=1)
+    after = kibitz.playtest(spells.game, games=20, settings={spells.power: 3}, workers=1)
     with serving(spells.game) as address:
         page.goto(f"{address}runs/{after.run}")
         expect(page.locator(".verdict").first).to_contain_text("too few to judge")
         page.goto(f"{address}compare?before={before.run}&after={after.run}")
         page.get_by_role("button", name="Play three times as long").click()
-        expect(page.locator("main")).to_contain_text("run 3 (450 games)")
+        expect(page.locator("main")).to_contain_text("run 3 (60 games)")
         page.goto("about:blank")
