@@ -125,3 +125,36 @@ class Shedding(kibitz.Game):
 class Eager(kibitz.Bot):
     def choose(self, game, state, player, actions, rng):
         return actions[0]
+
+
+class Shop(kibitz.Game):
+    """A Mine brings the Palace within reach. Each side buys five times, and adds some luck."""
+
+    prices = {"Palace": 3, "Mine": 1, "Hut": 1, "Rock": 1, "Mud": 1}
+    hidden = False
+
+    def setup(self, rng):
+        return {"owned": [[], []], "gold": rng.randint(1, 3), "turn": 0, "luck": rng.random()}
+
+    def actions(self, state, player):
+        gold = state["gold"] + ("Mine" in state["owned"][player])
+        offers = [f"buy {card}" for card, price in self.prices.items() if price <= gold]
+        return offers if player == state["turn"] % 2 else []
+
+    def apply(self, state, player, action, rng):
+        state["owned"][player].append(action[4:])
+        return state | {"gold": rng.choice([1, 2, 2, 2, 2, 2, 3]), "turn": state["turn"] + 1}
+
+    def outcome(self, state):
+        first, second = (10 * own.count("Palace") + own.count("Hut") for own in state["owned"])
+        wins = state["luck"] < 0.5 + (first - second) / 100
+        return [float(wins), float(not wins)] if state["turn"] == 10 else None
+
+    def tags(self, state, player, action):
+        return [f"card:{action[4:]}"]
+
+
+class Shopper(kibitz.Bot):
+    def choose(self, game, state, player, actions, rng):
+        has_mine = "Mine" in state["owned"][player]
+        return next((each for each in actions if each != "buy Mine" or not has_mine), actions[0])

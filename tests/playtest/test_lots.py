@@ -113,6 +113,14 @@ def test_games_in_which_players_stall_do_not_raise_that_limit(lengths, limit):
     assert limit_under_bans(GameSpec.of("pig", {}), lengths) == limit
 
 
+def test_a_shops_card_is_not_blamed_for_the_bans_that_come_with_it(game):
+    options = {"bots": [game("climbing:Shopper")], "games": 2000, "workers": 1}
+    tags = by_name(kibitz.playtest(game("climbing:Shop"), **options))
+    # From 4,000 seeds of buying each card at the first chance, against never.
+    for name, truth in {"Palace": 0.3, "Mine": 0.21, "Hut": -0.071, "Mud": -0.088}.items():
+        assert tags[name].effect.low < truth < tags[name].effect.high, name
+
+
 def test_cards_of_built_decks_are_swapped_in_and_out_and_one_seed_gives_one_result(game):
     settings = {"cards.E.points": 6, "cards.A.points": 0}  # the game's own decks lack E
     options = {"settings": settings, "bots": [game("planted:Grabber")], "games": 500}

@@ -49,6 +49,11 @@ class Ways(Model, frozen=True):
     built: dict[str, str] = {}
     """The tag of each card that decks may hold."""
 
+    @property
+    def has_shop(self) -> bool:
+        """Whether some cards stay on offer when they are declined."""
+        return bool({*self.picks} - {*self.lapsing})
+
     def is_bought(self, group: str) -> bool:
         """Whether the group's cards have prices, as the words of their actions tell."""
         return any(k.split()[0] == group.lower() and _says(k, _BUYING) for k in self.picks)

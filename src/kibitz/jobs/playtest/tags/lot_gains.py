@@ -16,9 +16,11 @@ from kibitz.stats import Estimate
 
 _SURELY_MATTERS = 2.5
 """In standard errors. Only a lot that surely matters is taken out of the others' results."""
-_FEWEST_IN_ARM, _EDGE = 5, 0.01
+_FEWEST_IN_ARM, _EDGE, _SHOP_PASSES = 5, 0.01, 4
 _LEAST_DOUBT, _DOUBT_A_SHIFT = 0.15, 0.3
 """A worth's relative error, and more for each unit of log-odds by which the lots move the score."""
+_DOUBT_OF_A_BAN = 0.25
+"""If a lot takes a shop's card and bans another, so much of that harm may be only the delay."""
 _MISFIT = 0.5
 """The share of that error which is each card's own. No other card's experiment lessens it."""
 
@@ -26,7 +28,9 @@ _MISFIT = 0.5
 class LotResults:
     """The rows of every lot, and the luck in each that nothing else explains."""
 
-    def __init__(self, rounds: Sequence[Sequence[LotRows]], usual: Estimate | None) -> None:
+    def __init__(
+        self, rounds: Sequence[Sequence[LotRows]], usual: Estimate | None, has_shop: bool = False
+    ) -> None:
         """`usual` is the player's score with no lots, in a game of one side."""
         self.tags, every = unpack(rounds)
         finished = np.isfinite(every["score"])
@@ -46,8 +50,10 @@ class LotResults:
         other = np.where(self.has_it, rows["never"], chance)
         self.weights = other / (chance + rows["never"])
         """Within each of the two arms. They undo the lots' unequal chances."""
-        self.surprise = self._surprise()
-        self.surprise -= self._due_to_later_lots()
+        self.surprise = raw = self._surprise()
+        for _ in range(_SHOP_PASSES if has_shop else 1):  # each pass sharpens the next one's worths
+            later, self._same_pick = self._due_to_other_lots(has_shop)
+            self.surprise = raw - later - self._same_pick
         self._spread = float(self.surprise.var()) if len(rows) else 0.0
         self._scores = rows["score"][np.unique(rows["game"], return_index=True)[1]]
 
@@ -75,6 +81,8 @@ class LotResults:
         shift = self._shift(self._overruled(arms, way) * (means[0] - means[1]))
         scores, slopes = zip(*(_shifted(level + mean, shift) for mean in means), strict=True)
         worth, error = scores[0] - scores[1], math.hypot(*np.multiply(errors, slopes))
+        banned = self._same_pick[arms[0]].mean() - self._same_pick[arms[1]].mean()
+        error = math.hypot(error, _DOUBT_OF_A_BAN * float(banned))
         lost = self._unfinished[self._unfinished["tag"] == tag]
         never = int((lost["said"] == NEVER).sum())
         slack = (never / (never + len(arms[1])) + len(lost) / (len(lost) + len(rows))) / 2
@@ -146,22 +154,31 @@ class LotResults:
                 surprise[own] -= known @ np.linalg.lstsq(known, surprise[own], rcond=1e-6)[0]
         return np.asarray(surprise)
 
-    def _due_to_later_lots(self) -> Array:
-        """For each row, what the game's other lots from then on did to the side. It averages 0."""
+    def _due_to_other_lots(self, has_shop: bool) -> tuple[Array, Array]:
+        """For each row, what the game's later lots did to the side, and the bans of the same pick.
+
+        Where offers lapse, only their luck is taken out. In a shop, one card brings others within
+        reach, and so meets more bans. There all of their harm is, or it would be that card's.
+        """
         rows, parts = self.rows, np.zeros(len(self.rows))
         self._spread = float(self.surprise.var()) if len(rows) else 0.0
+        in_shop = (rows["way"] == PICKED) & has_shop
         for places in self.places:
             if arms := self._arms(places):
                 (high, error), (low, its_error) = map(self._mean, arms)
-                if abs(high - low) > _SURELY_MATTERS * math.hypot(error, its_error):
-                    parts[places] = (high - low) * (self.has_it[places] - self._chances[places])
+                if abs(worth := high - low) > _SURELY_MATTERS * math.hypot(error, its_error):
+                    luck = worth * (self.has_it[places] - self._chances[places])
+                    harm = -abs(worth) * (self.lacks_it if worth > 0 else self.has_it)[places]
+                    parts[places] = np.where(in_shop[places], harm, luck)
         # The lots of one pick go together: what it displaces is a part of each card's worth.
+        # A ban that comes with it is not.
         rivals, is_pick = int(rows["side"].max(initial=0)), rows["way"] == PICKED
-        times = rows["at"], rows["at"] + is_pick, parts
-        own = _sums_from(rows["game"] * (rivals + 1) + rows["side"], *times)
-        others = _sums_from(rows["game"], *times) - own
-        due: Array = own - parts * ~is_pick - others / max(rivals, 1)
-        return due
+        sides, bans = rows["game"] * (rivals + 1) + rows["side"], parts * (in_shop & self.lacks_it)
+        times = rows["at"], rows["at"] + is_pick
+        own = _sums_from(sides, *times, parts)
+        others = _sums_from(rows["game"], *times, parts) - own
+        with_it = _sums_from(sides, rows["at"], rows["at"], bans) - _sums_from(sides, *times, bans)
+        return own - parts * ~is_pick - others / max(rivals, 1), with_it - bans
 
 
 def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gain]:

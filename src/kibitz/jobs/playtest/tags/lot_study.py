@@ -36,6 +36,8 @@ _PICKS_A_SIDE, _BANS_A_SIDE = 3.0, 2.0
 """With more in one game, it would no longer be the game that skilled players play."""
 _SUSPECT, _UNSURE, _SETTLED, _MOST_SUSPECTS = 3.0, 1.3, 0.8, 4
 """The first three say how many times its share of the lots a card gets."""
+_PILLAR, _PILLARS_WORTH = 0.25, 0.1
+"""A shop's card that is surely worth that much gets so few lots, since its ban spoils the game."""
 _PLENTY = 0.028
 """A usual card's standard error after the first round, below which games are plentiful."""
 _FIRST_GAMES, _MOST_ROWS = 3000, 1_500_000
@@ -105,7 +107,9 @@ class LotStudy:
     def _results(self) -> "LotResults":
         from kibitz.jobs.playtest.tags.lot_gains import LotResults  # NumPy is slow to import
 
-        return LotResults([each.totals.lots for each in self.rounds], self.usual)
+        return LotResults(
+            [each.totals.lots for each in self.rounds], self.usual, self.ways.has_shop
+        )
 
     def _judge(self, results: "LotResults", confidence: float) -> Effects:
         from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
@@ -136,7 +140,8 @@ class LotStudy:
 
     def _plan(self, precision: float, is_last: bool) -> tuple[Odds, int]:
         """The next round's odds, and its most games."""
-        focus = dict.fromkeys(sorted([*self.suspects, *self._changed_tags()]), _SUSPECT)
+        suspects = () if self.ways.has_shop else self.suspects  # there they may well be pillars
+        focus = dict.fromkeys(sorted([*suspects, *self._changed_tags()]), _SUSPECT)
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
@@ -147,7 +152,9 @@ class LotStudy:
         take = min(_MOST_ODDS[0], _PICKS_A_SIDE / max(picks, 1))
         ban = min(_MOST_ODDS[1], _BANS_A_SIDE / max(plays, 1))
         lone = dict.fromkeys({*results.tags} - {*with_peers(results.tags)}, 0.0)
-        focus = dict(sorted((_focus(so_far) | focus | lone).items()))
+        pillars = [e.tag for e in so_far.tags if self.ways.has_shop and _is_pillar(e)]
+        focus = _focus(so_far) | focus | dict.fromkeys(pillars, _PILLAR) | lone
+        focus = dict(sorted(focus.items()))
         room = _MOST_ROWS / len(results.rows) - 1 if len(results.rows) else 0
         games = math.ceil(self.games * min(_times_more(so_far, precision), room))
         return Odds(self.ways, share * take, share * ban, focus), max(games, 0)
@@ -189,6 +196,10 @@ def _focus(so_far: Effects) -> dict[str, float]:
     for pair in (pair for pair in so_far.pairs[:1] if pair.verdict == "unsure"):
         focus |= dict.fromkeys(pair.tags, _SUSPECT)
     return focus
+
+
+def _is_pillar(effect: Effect) -> bool:
+    return effect.way == "picked" and effect.effect.mean - effect.effect.reach > _PILLARS_WORTH
 
 
 def _oddness(effect: Effect) -> float:
