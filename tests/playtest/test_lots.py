@@ -7,9 +7,9 @@ import pytest
 
 import kibitz
 from kibitz.cli.summary import print_playtest
-from kibitz.jobs.playtest import handicap, player, runner
+from kibitz.jobs.playtest import player, runner
 from kibitz.jobs.playtest.advantages import advantages, unconfirmed_advantages
-from kibitz.jobs.playtest.changed_cards import slowness_of
+from kibitz.jobs.playtest.changed_cards import recheck_of, slowness_of
 from kibitz.jobs.playtest.evidence import Evidence, Feasibility, GameFacts
 from kibitz.jobs.playtest.findings import unbalanced_tags
 from kibitz.jobs.playtest.strongest import Player
@@ -19,7 +19,15 @@ from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
 from kibitz.jobs.playtest.tags.effects import judge_lots
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
 from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
-from kibitz.jobs.playtest.tags.measures import FEW_ALIKE, FOREGONE, UNCONFIRMED, UNPRACTISED, Gain
+from kibitz.jobs.playtest.tags.measures import (
+    FEW_ALIKE,
+    FOREGONE,
+    HANDICAPPED,
+    UNCONFIRMED,
+    UNPRACTISED,
+    Gain,
+)
+from kibitz.jobs.reports.compare import compare_playtests
 from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
 from kibitz.simulate.length_limit import limit_under_bans
@@ -284,12 +292,19 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
     said = " ".join(capsys.readouterr().out.split())
     assert "Only the numbers of A differ" in said and "Tier list in learned play" in said
     assert not [note for note in kibitz.compare(1, 2).notes if "may be chance" in note]
+    weakened = replace(before, notes=[HANDICAPPED])
+    assert (
+        recheck_of(weakened.to_json())["handicap"] and not recheck_of(before.to_json())["handicap"]
+    )
+    strong = replace(before, player=replace(before.player, learned_alone=Estimate(99, 0.87, 0, 1)))
+    unlike = compare_playtests(weakened, strong, ({"relics.A.power": 7}, {"relics.A.power": 2}))
+    assert "learned" not in [each.bot for each in [*unlike.cards, *unlike.changes]]
     (card,) = kibitz.compare(1, 2).cards
     assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")
     assert card.before.effect.low > card.after.effect.high
 
 
-@pytest.mark.parametrize(("games", "seconds"), [(9000, 55), (720, 100), (300, 176)])
+@pytest.mark.parametrize(("games", "seconds"), [(9000, 55), (1200, 111.25), (300, 176)])
 def test_a_slow_game_gets_longer_for_a_recheck(games, seconds):
     slowness = slowness_of({"seconds": 180, "effects": [{"games": games}]})
     options = runner.PlaytestOptions(recheck=True, slowness=slowness)
@@ -350,7 +365,7 @@ def test_a_bot_that_always_wins_weighs_cards_with_a_handicap(game, briefly, monk
     settings = {f"relics.{name}.power": 5 for name in "ABCDEFG"}
     settings |= {f"relics.{name}.curse": 9 for name in "HI"}
     report = kibitz.playtest(game("climbing:Spire"), settings=settings)
-    assert report.player.learned_alone.mean > 0.9 and handicap.NOTE in report.notes
+    assert report.player.learned_alone.mean > 0.9 and HANDICAPPED in report.notes
     assert {"relic:H": "underpowered", "relic:I": "underpowered"}.items() <= flagged(report).items()
     assert statistics.stdev(forecasts) > 0.01  # the lots get the learned bot's own
 

@@ -8,7 +8,7 @@ from typing import Any
 from kibitz.backends.python.helpers import is_built_in
 from kibitz.bots.builtin import BOTS
 from kibitz.game.errors import InputError, suggest
-from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows, slowness_of
+from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows, recheck_of
 from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.reports.run_reader import NotFoundError, RunReader
 from kibitz.runs.workers import started
@@ -144,7 +144,7 @@ class TriedChanges:
         weighed = {each.row for study in report.effects[:1] for each in study.tags}
         given["changed"] = cards = [row for row in rows if row in weighed]
         if cards and report.player and not given["goals"]:
-            given |= {"recheck": True, "minutes": None, "slowness": slowness_of(before.summary)}
+            given |= recheck_of(before.summary) | {"minutes": None}
         return given
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from kibitz.game.settings import holders_of
+from kibitz.jobs.playtest.tags.measures import HANDICAPPED
 from kibitz.simulate.learning import cache
 from kibitz.simulate.run import Run
 
 _MOST_RECHECKED = 3
-_QUICK = 8.0
+_QUICK = 10.0
 """A playtest that weighs cards in so many games for each of its seconds can recheck in a minute."""
 
 
@@ -23,13 +24,19 @@ def changed_rows(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[st
 
 
 def slowness_of(summary: Mapping[str, Any]) -> float:
-    """From a playtest's summary: how many times as long as usual it takes to weigh a card."""
+    """From a playtest's summary: how many times the usual time a recheck gets."""
     games = sum(study["games"] for study in summary.get("effects", [])[:1])
-    return max(1.0, _QUICK * float(summary["seconds"]) / max(games, 1))
+    return max(1.0, _QUICK * float(summary["seconds"]) / max(games, 1)) ** 2
 
 
-def since_last_playtest(run: Run) -> tuple[list[str], float | None]:
-    """The weighed cards that changed and, if a look at just them is enough, the game's slowness.
+def recheck_of(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of a playtest whose worths are to be set beside this one's."""
+    handicap = HANDICAPPED in summary["notes"]
+    return {"recheck": True, "slowness": slowness_of(summary), "handicap": handicap}
+
+
+def since_last_playtest(run: Run) -> tuple[list[str], dict[str, Any]]:
+    """The weighed cards that changed and, if a look at just them is enough, the options for that.
 
     It is enough if they are few, no other number changed, and a bot has learned the game already.
     """
@@ -40,5 +47,5 @@ def since_last_playtest(run: Run) -> tuple[list[str], float | None]:
         cards = [row for row in holders_of(names) if row in weighed]
         only_cards = all(weighed.intersection(holders_of([name])) for name in names)
         is_enough = only_cards and 0 < len(cards) <= _MOST_RECHECKED and summary.get("player")
-        return cards, slowness_of(summary) if is_enough and cache.last_bot(run, run.spec) else None
-    return [], None
+        return cards, recheck_of(summary) if is_enough and cache.last_bot(run, run.spec) else {}
+    return [], {}

@@ -15,22 +15,18 @@ from kibitz.simulate.spec import GameSpec
 from kibitz.simulate.totals import Totals
 from kibitz.stats import Estimate
 
-NOTE = (
-    "The bot wins nearly every game, and would with almost any cards. So the cards were weighed "
-    "while it made mistakes, enough to lose about one game in four."
-)
-
-_TOO_GOOD, _WANTED = 0.88, 0.75
+_TOO_GOOD, HANDICAPPED_SCORE = 0.88, 0.75
 _SKILLS = [step / 20 for step in range(2, 17)]
 _GAMES_A_STEP, _MOST_STEPS, _SECONDS, _PULL = 4, 60, 3.0, 4.0
 
 
 def handicap(runner: Runner, learned: Learned, score: Estimate | None) -> float | None:
     """The skill at which a bot with this score alone should weigh cards, if not at its best."""
+    too_good = {None: _TOO_GOOD, True: HANDICAPPED_SCORE, False: 1.0}[runner.options.handicap]
 
     def find() -> float | None:
         with contextlib.suppress(WorkerLostError):
-            if score and score.mean > _TOO_GOOD and not runner.stopped:
+            if score and score.mean > too_good and not runner.stopped:
                 seed = seed_for(runner.options.seed, "handicap")
                 bots = [learned.for_measuring(cache.file_of(learned.bot), 1, s) for s in _SKILLS]
                 return _SKILLS[runner.run.worker.call(find_level, runner.spec, bots, seed)]
@@ -49,6 +45,6 @@ def find_level(spec: GameSpec, bots: list[str], seed: int) -> int:
         with games.simulator.watching():
             games.play(totals, range(first + 1, first + 1 + _GAMES_A_STEP), False)
         if scores := totals.figures.get(("score", 0)):
-            place = min(max(place - _PULL * (scores.mean - _WANTED), 0), len(bots) - 1)
+            place = min(max(place - _PULL * (scores.mean - HANDICAPPED_SCORE), 0), len(bots) - 1)
         visited.append(place)
     return round(statistics.fmean(visited[len(visited) // 2 :]))

@@ -10,7 +10,7 @@ from kibitz.game.data import from_data
 from kibitz.game.errors import InputError
 from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
-from kibitz.jobs.playtest.handicap import NOTE, handicap
+from kibitz.jobs.playtest.handicap import handicap
 from kibitz.jobs.playtest.phases import Baseline
 from kibitz.jobs.playtest.runner import (
     SKILLED_SECONDS,
@@ -22,6 +22,7 @@ from kibitz.jobs.playtest.strongest import Player, remarks_on
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.holders import find_holders
 from kibitz.jobs.playtest.tags.lot_study import FIRST_PHASE, LotStudy
+from kibitz.jobs.playtest.tags.measures import HANDICAPPED
 from kibitz.jobs.playtest.tags.study import Study
 from kibitz.runs.store import Store
 from kibitz.simulate.games import Games
@@ -178,7 +179,7 @@ def weigh_cards(
         skill = handicap(runner, learned, player.learned_alone)
         study.lineup, study.practised = lineup_of(learned, 1, skill), practised_tags(learned)
         study.usual, study.is_handicapped = None if skill else player.learned_alone, bool(skill)
-        runner.run.notes += [NOTE] * bool(skill and NOTE not in runner.run.notes)
+        runner.run.notes += [HANDICAPPED] * bool(skill and HANDICAPPED not in runner.run.notes)
     elif runner.facts.side_count == 1:
         study.usual = next((e.score for e in player.contests if e.bot == player.name), None)
     return study.play(UNLIMITED, seconds, _FINEST if options.minutes else _PRECISION)

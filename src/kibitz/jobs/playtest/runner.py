@@ -62,6 +62,8 @@ class PlaytestOptions(Model, frozen=True):
     """A bot has learned the game, and only has to adapt to those cards and weigh them."""
     slowness: float = 1.0
     """That takes so many times the usual time, but no more than a whole playtest."""
+    handicap: bool | None = None
+    """Whether a solo bot weighs cards while making mistakes, if it must do as in another run."""
 
     @property
     def seconds(self) -> float | None:
@@ -252,10 +254,9 @@ def start(run: Run, given: dict[str, Any], shared: Mapping[str, Any], began: flo
     given = _completed(run, {name: value for name, value in given.items() if value is not None})
     options = from_data(given, PlaytestOptions)
     if options.skilled_seconds and not ("changed" in given or shared.get("name")):
-        changed, slowness = since_last_playtest(run)
-        options = replace(options, changed=tuple(changed))
-        if slowness and not (options.minutes or options.goals):
-            options = replace(options, recheck=True, slowness=slowness)
+        changed, recheck = since_last_playtest(run)
+        recheck = {} if options.minutes or options.goals else recheck
+        options = replace(options, changed=tuple(changed), **recheck)
     spec = replace(run.spec, max_actions=options.max_actions, hang_seconds=options.hang_seconds)
 
     code = {name: own or getattr(options, name) for name, own in code.items()}

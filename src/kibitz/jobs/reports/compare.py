@@ -11,11 +11,13 @@ from kibitz.game.data import Result, from_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Edit, Finding
 from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows
+from kibitz.jobs.playtest.handicap import HANDICAPPED_SCORE
 from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.playtest.readings import Reading, readings
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.runner import listed
 from kibitz.jobs.playtest.tags.effects import Effect
+from kibitz.jobs.playtest.tags.measures import HANDICAPPED
 from kibitz.jobs.reports.run_reader import read_run
 from kibitz.runs.locations import Db
 from kibitz.runs.workers import started
@@ -132,6 +134,7 @@ def compare(
         if report.status == "interrupted":
             raise KeyboardInterrupt
         reports.append(report)
+        given["handicap"] = HANDICAPPED in report.notes
         lanes.append(evidence.stages[0].totals)
     return compare_playtests(
         reports[0], reports[1], (infos[1].numbers, infos[0].numbers), confidence, lanes
@@ -159,6 +162,8 @@ def compare_playtests(
     changed = {("tag", card.tag) for card in cards}
     if before.player or after.player:  # each trained its own, which would pass for a change
         both = [pair for pair in both if pair[0].bot != LEARNED or pair[0].key in changed]
+    if _one_was_handicapped(before, after):
+        both = [pair for pair in both if pair[0].bot != LEARNED]
     both = [pair for pair in both if all(each.low is not None for each in pair)]
     corrected = 1 - (1 - confidence) / max(len(both), 1)
     changes = []
@@ -177,7 +182,8 @@ def compare_playtests(
     gained = [finding for key, finding in are.items() if key not in were]
     went = [finding for finding in lost if _can_rule_out(finding, after)]
     open_questions = [
-        f"Run {run.run} has too little evidence on the {_named(finding)} of run {other.run}."
+        f"Run {run.run} has too little evidence on the {_named(finding)} of run {other.run}. "
+        "A longer playtest can tell."
         for run, other, findings in ((after, before, lost), (before, after, gained))
         for finding in findings
         if not _can_rule_out(finding, run)
@@ -218,8 +224,16 @@ def _card_changes(before: Playtest, after: Playtest, rows: list[str]) -> list[Ca
     )
     found: dict[str, CardChange] = {}
     for key in (key for key in new if key in old and old[key].way == new[key].way):
-        found.setdefault(key[0], CardChange(*key, old[key], new[key]))
+        if key[1] != LEARNED or not _one_was_handicapped(before, after):
+            found.setdefault(key[0], CardChange(*key, old[key], new[key]))
     return [*found.values()]
+
+
+def _one_was_handicapped(before: Playtest, after: Playtest) -> bool:
+    """Cards count for more with a bot that makes mistakes, which would pass for a change."""
+    free = [run.player for run in (before, after) if HANDICAPPED not in run.notes]
+    alone = free[0].learned_alone if len(free) == 1 and free[0] else None
+    return bool(alone and alone.mean > HANDICAPPED_SCORE)
 
 
 def _standard_error(reading: Reading, run: Playtest) -> float:
@@ -287,6 +301,8 @@ def _caveats(
     bots = [{each.bot for each in readings(run)} for run in (before, after)]
     if lone := sorted(bots[0] ^ bots[1]):
         yield f"Not compared, since only one run has it: play by {', and by '.join(lone)}."
+    if _one_was_handicapped(before, after):
+        yield "Not compared: worths in learned play, since only one run's bot had to make mistakes."
     moved = {change.figure for change in changes if change.moved}
     # A verdict of "in line" rests on evidence of its own.
     moved |= {e.tag for study in after.effects[:1] for e in study.tags if e.verdict == "in line"}

@@ -31,6 +31,11 @@ FEWEST_IN_GROUP = 3
 FEWEST_SAMPLES = 30
 """A tag gets no verdict until this many games have offered it."""
 
+HANDICAPPED = (
+    "The bot wins nearly every game, and would with almost any cards. So the cards were weighed "
+    "while it made mistakes, enough to lose about one game in four."
+)
+
 # Why a tag has no verdict, however many games are played.
 PLAYED_ANYWAY = "players are forced to use it even when it is banned"
 NO_PEERS = "too few others have a cost like its own to tell what is usual"
