@@ -293,9 +293,9 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
     assert "Only the numbers of A differ" in said and "Tier list in learned play" in said
     assert not [note for note in kibitz.compare(1, 2).notes if "may be chance" in note]
     weakened = replace(before, notes=[HANDICAPPED])
-    assert (
-        recheck_of(weakened.to_json())["handicap"] and not recheck_of(before.to_json())["handicap"]
-    )
+    again = recheck_of(weakened.to_json(), {"recheck": True, "slowness": 3.0})
+    assert again == {"recheck": True, "slowness": 3.0, "handicap": True}
+    assert not recheck_of(before.to_json(), {})["handicap"]
     strong = replace(before, player=replace(before.player, learned_alone=Estimate(99, 0.87, 0, 1)))
     unlike = compare_playtests(weakened, strong, ({"relics.A.power": 7}, {"relics.A.power": 2}))
     assert "learned" not in [each.bot for each in [*unlike.cards, *unlike.changes]]

@@ -144,7 +144,7 @@ class TriedChanges:
         weighed = {each.row for study in report.effects[:1] for each in study.tags}
         given["changed"] = cards = [row for row in rows if row in weighed]
         if cards and report.player and not given["goals"]:
-            given |= recheck_of(before.summary) | {"minutes": None}
+            given |= recheck_of(before.summary, options) | {"minutes": None}
         return given
 
 

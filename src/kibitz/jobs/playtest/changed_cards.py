@@ -29,10 +29,11 @@ def slowness_of(summary: Mapping[str, Any]) -> float:
     return max(1.0, _QUICK * float(summary["seconds"]) / max(games, 1)) ** 2
 
 
-def recheck_of(summary: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of a playtest whose worths are to be set beside this one's."""
-    handicap = HANDICAPPED in summary["notes"]
-    return {"recheck": True, "slowness": slowness_of(summary), "handicap": handicap}
+def recheck_of(summary: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of a playtest whose worths are to be set beside those of this one."""
+    # A recheck gives most of its time to the cards, so its own speed would mislead.
+    slowness = options.get("slowness", 1.0) if options.get("recheck") else slowness_of(summary)
+    return {"recheck": True, "slowness": slowness, "handicap": HANDICAPPED in summary["notes"]}
 
 
 def since_last_playtest(run: Run) -> tuple[list[str], dict[str, Any]]:
@@ -47,5 +48,7 @@ def since_last_playtest(run: Run) -> tuple[list[str], dict[str, Any]]:
         cards = [row for row in holders_of(names) if row in weighed]
         only_cards = all(weighed.intersection(holders_of([name])) for name in names)
         is_enough = only_cards and 0 < len(cards) <= _MOST_RECHECKED and summary.get("player")
-        return cards, recheck_of(summary) if is_enough and cache.last_bot(run, run.spec) else {}
+        if is_enough and cache.last_bot(run, run.spec):
+            return cards, recheck_of(summary, last.plan["options"])
+        return cards, {}
     return [], {}
