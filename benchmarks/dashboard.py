@@ -23,7 +23,7 @@ import kibitz
 
 GAMES, RESULTS = 10_000_000, 1_000_000
 SMALL = 1000
-"""The baseline has this many times fewer of each."""
+"""The baseline has this many times fewer of each, and a tenth of the games that weigh cards."""
 
 RESULTS_A_DUEL = 7
 """Somewhat fewer than there are."""
@@ -59,7 +59,7 @@ def fill(db: Path, scale: int) -> None:
     kibitz.playtest("connect4", games=GAMES // scale, balance=False, db=db)
     duels = kibitz.playtest("duel", games=RESULTS // RESULTS_A_DUEL // scale, balance=False, db=db)
     assert duels.stages[0].results["creature"].count >= RESULTS // scale
-    kibitz.playtest("duel", games=2000, settings={"life": 25}, db=db)
+    kibitz.playtest("duel", games=2000 if scale == SMALL else 20_000, settings={"life": 25}, db=db)
     kibitz.pack("crates", count=3, out=db.with_suffix(".jsonl"), db=db)
 
 
