@@ -124,11 +124,15 @@ class LotResults:
         return int((~given).sum() - withheld.sum())
 
     def _shift(self, own: float = 0.0) -> float:
-        """The log-odds that the lots cost, but for one card's, which added `own` to the scores."""
+        """The log-odds that the lots cost, but for one card's, which added `own` to the scores.
+
+        Leaving those out never enlarges it, or that card would be stretched more than its peers.
+        """
         if not (self._usual and len(self._scores)):
             return 0.0
-        score = (float(self._scores.sum()) - own) / len(self._scores)
-        return _log_odds(self._usual.mean) - _log_odds(score)
+        total, usual = float(self._scores.sum()), _log_odds(self._usual.mean)
+        every, others = (usual - _log_odds(t / len(self._scores)) for t in (total, total - own))
+        return sorted([0.0, others, every])[1]
 
     def _squeeze(self, high: float, low: float) -> float:
         """A worth in points, beside what the same odds would come to for a card of little worth."""
