@@ -186,3 +186,12 @@ def test_a_change_with_too_few_games_says_so_and_can_be_played_longer(page, serv
         page.get_by_role("button", name="Play three times as long").click()
         expect(page.locator("main")).to_contain_text("run 3 (60 games)")
         page.goto("about:blank")
+
+
+def test_an_empty_table_is_downloaded_with_its_header(page, address, sample):
+    page.goto(f"{address}runs/{sample.broken.run}")
+    page.locator(".menu summary").click()
+    with page.expect_download() as saved:
+        page.locator('a[href$="effects.csv"]').click()
+    (header,) = csv.reader(Path(saved.value.path()).read_text("utf-8-sig").splitlines())
+    assert header == columns_of("playtest", "effects")
