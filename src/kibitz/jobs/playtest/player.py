@@ -12,12 +12,7 @@ from kibitz.jobs.playtest.combo_search import SKILLED_SEARCH, search_for_combos
 from kibitz.jobs.playtest.contests import Contest, contest_of, lead_over
 from kibitz.jobs.playtest.handicap import handicap
 from kibitz.jobs.playtest.phases import Baseline
-from kibitz.jobs.playtest.runner import (
-    SKILLED_SECONDS,
-    Phase,
-    Runner,
-    decision_key,
-)
+from kibitz.jobs.playtest.runner import SKILLED_SECONDS, Phase, Runner, decision_key
 from kibitz.jobs.playtest.strongest import Player, remarks_on
 from kibitz.jobs.playtest.tags.effects import FLAGGED
 from kibitz.jobs.playtest.tags.holders import find_holders

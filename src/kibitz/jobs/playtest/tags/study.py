@@ -142,10 +142,8 @@ class Study:
 
     def _plan(self, kind: str, games: float) -> rounds.Round:
         # A ban can keep a game from ending, so that is given up on early.
-        max_actions, tags = (
-            limit_under_bans(self.runner.spec, self.baseline.totals.lengths),
-            self.tags,
-        )
+        max_actions = limit_under_bans(self.runner.spec, self.baseline.totals.lengths)
+        tags = self.tags
         if kind == _SCREEN:
             return rounds.Screen(self.sums, tags, self.rows).next_round(max_actions)
         if games < ROOM_FOR_PEERS:
