@@ -62,7 +62,8 @@ def learn_player(runner: Runner, baseline: Baseline, ways: Ways | None) -> Learn
     if runner.options.recheck:
         is_warm = runner.decide("warm", lambda: bool(cache.last_bot(run, runner.spec)), bool)
         scale = _LESS_IF_RECHECK if is_warm else scale
-        clock.held_back = clock.held_back and (clock.held_back if is_warm else SKILLED_SECONDS)
+        if clock.held_back and not is_warm:
+            clock.held_back = SKILLED_SECONDS
     clock.release()
     if not (learned := practise(runner, ways, runner.seconds(PRACTICE, scale))):
         return None
