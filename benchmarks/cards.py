@@ -16,8 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import kibitz
-from kibitz.jobs.playtest.runner import decision_key
-from kibitz.jobs.reports.run_reader import read_run
 
 FOLDER = Path(__file__).resolve().parent / "games"
 SOURCES = {"tower": f"{FOLDER}/tower.py", "arena": f"{FOLDER}/arena.py", "duel": "duel"}
@@ -132,15 +130,39 @@ def measure(name: str, run: int, tally: Counter[str]) -> None:
         excess = f"{own.excess.mean:+.1%}, limit {own.limit:.1%}" if own.excess else own.reason
         print(f"    {card:16}{kind:10}{size:+7.1%} when scripted: {own.verdict} ({excess})")
     for card in dict.fromkeys(checked):
-        bot = max(Path(os.environ["KIBITZ_CACHE"]).rglob("*.bot"), key=os.path.getmtime)
-        with read_run("runs.db", report.run) as stored:
-            skill = stored.store.decided(report.run, decision_key("handicap")) or 1
-        worth, reach = direct(name, settings, f"{bot}:samples=1,skill={skill}", card, LEARNED_SEEDS)
-        own = tags[card].effect
-        agrees = abs(own.mean - worth) < math.hypot(own.reach, reach)
-        tally.update(checked=1, agree=agrees, inside=own.low <= worth <= own.high)
-        print(f"    {card:16}{own.mean:+.1%} ±{own.reach:.1%}, directly {worth:+.1%} ±{reach:.1%}")
+        check_worth(name, settings, report, card, tally)
+    if not run:
+        print("    Loops:", [f.subject for f in report.findings if f.kind == "infinite-combo"])
+        recheck(name, tally)
     sys.stdout.flush()
+
+
+def check_worth(
+    name: str, settings: dict[str, Any], report: kibitz.Playtest, card: str, tally: Counter[str]
+) -> None:
+    """Set a card's worth beside a direct experiment with the bot that has just learned the game."""
+    path = max(Path(os.environ["KIBITZ_CACHE"]).rglob("*.bot"), key=os.path.getmtime)
+    bot = f"{path}:samples=1,skill={report.effects[0].skill or 1}"
+    worth, reach = direct(name, settings, bot, card, LEARNED_SEEDS)
+    own = effect_of(report, card).effect
+    agrees = abs(own.mean - worth) < math.hypot(own.reach, reach)
+    tally.update(checked=1, agree=agrees, inside=own.low <= worth <= own.high)
+    print(f"    {card:16}{own.mean:+.1%} ±{own.reach:.1%}, directly {worth:+.1%} ±{reach:.1%}")
+
+
+def recheck(name: str, tally: Counter[str]) -> None:
+    """Fix the card that is too strong, and playtest again."""
+    card = next(iter(KNOWN[name]))
+    settings = {f"cards.{n}": value for n, value in FIXES[name].items() if n.startswith(card)}
+    report = kibitz.playtest(SOURCES[name], settings=settings, db="runs.db")
+    own = effect_of(report, card)
+    excess = f"{own.excess.mean:+.1%} ±{own.excess.reach:.1%}, limit {own.limit:.1%}"
+    print(f"    After its fix, in {report.seconds:.0f} s, {card} is {own.verdict} ({excess})")
+    check_worth(name, settings, report, card, tally)
+
+
+def effect_of(report: kibitz.Playtest, card: str) -> Any:
+    return next(each for each in report.effects[0].tags if each.tag == f"card:{card}")
 
 
 def main(*wanted: str) -> None:

@@ -18,7 +18,7 @@ from kibitz.jobs.playtest.tags.costs import Row, rows_of
 from kibitz.jobs.playtest.tags.disagreements import overruled, remarked
 from kibitz.jobs.playtest.tags.effects import judge_lots
 from kibitz.jobs.playtest.tags.fair_worth import fair_for_costs
-from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
+from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated, pooled
 from kibitz.jobs.playtest.tags.measures import (
     FEW_ALIKE,
     FOREGONE,
@@ -292,16 +292,37 @@ def test_a_default_playtest_weighs_cards_and_a_change_is_rechecked(game, briefly
     said = " ".join(capsys.readouterr().out.split())
     assert "Only the numbers of A differ" in said and "Tier list in learned play" in said
     assert not [note for note in kibitz.compare(1, 2).notes if "may be chance" in note]
-    weakened = replace(before, notes=[HANDICAPPED])
+    weakened = replace(before, notes=[HANDICAPPED], effects=[replace(before.effects[0], skill=0.6)])
     again = recheck_of(weakened.to_json(), {"recheck": True, "slowness": 3.0})
-    assert again == {"recheck": True, "slowness": 3.0, "handicap": True}
-    assert not recheck_of(before.to_json(), {})["handicap"]
+    assert (again["recheck"], again["slowness"], again["skill"]) == (True, 3.0, 0.6)
+    assert recheck_of(before.to_json(), {})["skill"] == 1
     strong = replace(before, player=replace(before.player, learned_alone=Estimate(99, 0.87, 0, 1)))
     unlike = compare_playtests(weakened, strong, ({"relics.A.power": 7}, {"relics.A.power": 2}))
     assert "learned" not in [each.bot for each in [*unlike.cards, *unlike.changes]]
     (card,) = kibitz.compare(1, 2).cards
     assert (card.tag, card.bot, card.after.verdict) == ("relic:A", "learned", "in line")
     assert card.before.effect.low > card.after.effect.high
+    assert card.after.limit == pytest.approx(again["limits"]["relic:A"], rel=0.3)
+
+
+def test_a_recheck_judges_by_the_limits_of_the_longer_look():
+    gain = Gain(900, 900, 0, 0.01, 0.0, 1.0, 1.0, score=0.5, way="picked")
+    gains = {f"card:{n}": replace(gain, mean=0.11 * (n == 0)) for n in range(9)}
+    facts = "", 900, gains, [], dict.fromkeys(gains, Row()), {}, (), 0.95
+    assert verdict(judge_lots(*facts)).verdict == "overpowered"
+    assert verdict(judge_lots(*facts, dict.fromkeys(gains, 0.15))).verdict == "in line"
+
+
+def test_a_changed_cards_worth_rests_on_its_lots_and_its_direct_experiment():
+    both = pooled(Gain(300, 300, 0.02, 0.04, 0.0), Gain(500, 400, 0.12, 0.03, 0.0))
+    assert (both.samples, both.mean, both.error) == pytest.approx((800, 0.084, 0.024))
+
+
+def test_no_worth_passes_a_whole_win():
+    gain = Gain(900, 900, 0, 0.01, 0.0, 1.0, 1.0, score=0.5, way="picked", doubt=0.3)
+    gains = {f"card:{n}": replace(gain, mean=0.9 * (n == 0)) for n in range(9)}
+    study = judge_lots("", 900, gains, [], dict.fromkeys(gains, Row()), {}, (), 0.95)
+    assert (verdict(study).effect.mean, verdict(study).effect.high) == (0.9, 1.0)
 
 
 @pytest.mark.parametrize(("games", "seconds"), [(9000, 55), (1200, 111.25), (300, 176)])

@@ -143,7 +143,8 @@ def print_check(report: "CheckReport") -> None:
         if report.findings
         else "no mistakes found"
     )
-    line(f"{report.game}: {found}, in {report.states:,} states of {report.games} random games.")
+    looked_at = f"in {report.states:,} states of {report.games} random games"
+    line(f"{report.game}: {found}, {looked_at if report.states else 'before the first move'}.")
 
 
 def print_replay(result: "Replay", file: str, game: str | None) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kibitz.game.data import from_data
 from kibitz.game.settings import holders_of
-from kibitz.jobs.playtest.tags.measures import HANDICAPPED
+from kibitz.jobs.playtest.tags.effects import Effects
 from kibitz.simulate.learning import cache
+from kibitz.simulate.learning.cache import LEARNED
 from kibitz.simulate.run import Run
 
 _MOST_RECHECKED = 3
@@ -33,7 +35,15 @@ def recheck_of(summary: Mapping[str, Any], options: Mapping[str, Any]) -> dict[s
     """The options of a playtest whose worths are to be set beside those of this one."""
     # A recheck gives most of its time to the cards, so its own speed would mislead.
     slowness = options.get("slowness", 1.0) if options.get("recheck") else slowness_of(summary)
-    return {"recheck": True, "slowness": slowness, "handicap": HANDICAPPED in summary["notes"]}
+    studies = from_data(summary.get("effects", []), list[Effects])
+    return {"recheck": True, "slowness": slowness} | weighed_as(studies)
+
+
+def weighed_as(studies: list[Effects]) -> dict[str, Any]:
+    """The options by which a playtest weighs and judges cards as one with these studies did."""
+    for study in (study for study in studies[:1] if study.bot == LEARNED):
+        return {"skill": study.skill or 1.0, "limits": study.limits}
+    return {}
 
 
 def since_last_playtest(run: Run) -> tuple[list[str], dict[str, Any]]:

@@ -22,11 +22,12 @@ _GAMES_A_STEP, _MOST_STEPS, _SECONDS, _PULL = 4, 60, 3.0, 4.0
 
 def handicap(runner: Runner, learned: Learned, score: Estimate | None) -> float | None:
     """The skill at which a bot with this score alone should weigh cards, if not at its best."""
-    too_good = {None: _TOO_GOOD, True: HANDICAPPED_SCORE, False: 1.0}[runner.options.handicap]
+    if (skill := runner.options.skill) is not None:
+        return skill if skill < 1 and score and score.mean > HANDICAPPED_SCORE else None
 
     def find() -> float | None:
         with contextlib.suppress(WorkerLostError):
-            if score and score.mean > too_good and not runner.stopped:
+            if score and score.mean > _TOO_GOOD and not runner.stopped:
                 seed = seed_for(runner.options.seed, "handicap")
                 bots = [learned.for_measuring(cache.file_of(learned.bot), 1, s) for s in _SKILLS]
                 return _SKILLS[runner.run.worker.call(find_level, runner.spec, bots, seed)]

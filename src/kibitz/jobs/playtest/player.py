@@ -174,7 +174,7 @@ def weigh_cards(
     if player.name == LEARNED or (seems_better and (player.name == "random" or not is_quick)):
         skill = handicap(runner, learned, player.learned_alone)
         study.lineup, study.practised = lineup_of(learned, 1, skill), practised_tags(learned)
-        study.usual, study.is_handicapped = None if skill else player.learned_alone, bool(skill)
+        study.usual, study.skill = None if skill else player.learned_alone, skill
         runner.run.notes += [HANDICAPPED] * bool(skill and HANDICAPPED not in runner.run.notes)
     elif runner.facts.side_count == 1:
         study.usual = next((e.score for e in player.contests if e.bot == player.name), None)
@@ -195,7 +195,7 @@ def measure_play(
             seconds += runner.decide("seconds of search", lambda: search.seconds, float)
         stage = runner.play_stage(phase, lineup, seconds, UNLIMITED if is_open else _SETTLED_GAMES)
         player = dataclasses.replace(player, stage=stage.phase)
-        if lots and lots.lineup.who == name and not lots.is_handicapped:
+        if lots and lots.lineup.who == name and not lots.skill:
             earlier = [runner.played[WATCHED.number]] * (name == LEARNED)
             lots.usual = _score_alone(runner, stage, *earlier) or lots.usual
     seen = Totals()

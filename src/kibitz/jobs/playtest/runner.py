@@ -62,8 +62,10 @@ class PlaytestOptions(Model, frozen=True):
     """A bot has learned the game, and only has to adapt to those cards and weigh them."""
     slowness: float = 1.0
     """That takes so many times the usual time, but no more than a whole playtest."""
-    handicap: bool | None = None
-    """Whether a solo bot weighs cards while making mistakes, if it must do as in another run."""
+    skill: float | None = None
+    """If a solo bot must weigh cards as in another run, its skill there. 1 is no handicap."""
+    limits: dict[str, float] = {}
+    """By tag: how far from usual it had to be for a warning, in the run that this one rechecks."""
 
     @property
     def seconds(self) -> float | None:

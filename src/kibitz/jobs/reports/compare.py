@@ -10,7 +10,7 @@ from kibitz.bots.bot import Bot
 from kibitz.game.data import Result, from_data
 from kibitz.game.errors import InputError, require_confidence, require_positive
 from kibitz.game.findings import Edit, Finding
-from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows
+from kibitz.jobs.playtest.changed_cards import changed_numbers, changed_rows, weighed_as
 from kibitz.jobs.playtest.handicap import HANDICAPPED_SCORE
 from kibitz.jobs.playtest.playtest import run_playtest
 from kibitz.jobs.playtest.readings import Reading, readings
@@ -134,7 +134,7 @@ def compare(
         if report.status == "interrupted":
             raise KeyboardInterrupt
         reports.append(report)
-        given["handicap"] = HANDICAPPED in report.notes
+        given |= weighed_as(report.effects)
         lanes.append(evidence.stages[0].totals)
     return compare_playtests(
         reports[0], reports[1], (infos[1].numbers, infos[0].numbers), confidence, lanes

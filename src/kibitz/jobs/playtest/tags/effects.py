@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
@@ -104,6 +105,16 @@ class Effects:
     pairs: list[Pair]
     unmeasured: int = 0
     """How many more tags there are, which were at most screened."""
+    skill: float | None = None
+    """If the bot weighed them while making mistakes, its skill from 0 to 1."""
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """By tag: the usual limit among its peers."""
+        peers = defaultdict[tuple[str, str], list[float]](list)
+        for each in self.tags:
+            peers[each.group, each.way].append(each.limit)
+        return {each.tag: statistics.median(peers[each.group, each.way]) for each in self.tags}
 
     @property
     def undecided(self) -> int:
@@ -147,13 +158,17 @@ def judge_lots(
     holders: Holders,
     unpractised: Collection[str],
     confidence: float,
+    earlier_limits: Mapping[str, float] | None = None,
 ) -> Effects:
-    """The verdicts on the tags of `rows`, and on the sets of them that are worth more together."""
+    """The verdicts on the tags of `rows`, and on the sets of them that are worth more together.
+
+    A short look cannot tell how much the tags differ, so it keeps a longer one's limits.
+    """
     # Seats and roles have half of the risk. Of the rest, pairs and triples have an eighth each.
     risk, unmeasured = (1 - confidence) / 2, [tag for tag in rows if tag not in gains]
     strict = 1 - 0.75 * risk / _LOOKS / max(len(rows), 1)
     facts = rows, holders, unmeasured, confidence, strict, _MATTERS_BY_LOT
-    _, effects = _judge_singles(gains, *facts, unpractised)
+    _, effects = _judge_singles(gains, *facts, unpractised, earlier_limits)
     pairs = []
     for each in partners:
         own = [effects[tag] for tag in each.tags]
@@ -183,6 +198,7 @@ def _judge_singles(
     strict: float,
     least: float,
     unpractised: Collection[str] = (),
+    earlier_limits: Mapping[str, float] | None = None,
 ) -> tuple["_Measured", dict[str, Effect]]:
     """A tag's peers are those of its group that a side comes by in the same way."""
     fair, reasons = dict[str, FairWorth](), dict.fromkeys(unpractised, measures.UNPRACTISED)
@@ -193,6 +209,7 @@ def _judge_singles(
         fair, reasons = fair | found, reasons | why_not
         for tags in measures.by_group(found).values():
             limits |= dict.fromkeys(tags, _limit([(gains[tag], found[tag]) for tag in tags], least))
+    limits |= {tag: limit for tag, limit in (earlier_limits or {}).items() if tag in limits}
     if gains and not _FOREGONE < statistics.median(g.score for g in gains.values()) < 1 - _FOREGONE:
         reasons = dict.fromkeys(gains, measures.FOREGONE) | reasons
     measured = _Measured(fair, limits, confidence, strict)
@@ -276,6 +293,12 @@ def _times(estimate: Estimate, scale: float) -> Estimate:
     return Estimate(estimate.games, scale * estimate.mean, *ends)
 
 
+def _possible(worth: Estimate) -> Estimate:
+    """No tag changes a score by more than a whole win."""
+    figures = (min(max(each or 0, -1.0), 1.0) for each in (worth.mean, worth.low, worth.high))
+    return Estimate(worth.games, *figures)
+
+
 def _tier(verdict: Verdict, excess: Estimate | None, limit: float) -> str | None:
     if verdict in FLAGGED:
         return "S" if verdict == "overpowered" else "D"
@@ -313,7 +336,7 @@ class _Measured:
         worth = gain.estimate(self.confidence, its_error=gain.doubt * gain.mean)
         tier, scale = _tier(verdict, excess, limit), gain.own_scale
         usual, excess = usual and usual * scale, _times(excess, scale) if excess else None
-        figures = verdict, _times(worth, scale), usual, excess, *row, reason
+        figures = verdict, _possible(_times(worth, scale)), usual, excess, *row, reason
         more = gain.way, limit * scale, tier, gain.taken
         return Effect(tag, measures.group_of(tag), *figures, *more)
 

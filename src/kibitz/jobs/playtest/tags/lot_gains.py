@@ -208,6 +208,18 @@ def calibrated(gains: dict[str, Gain], direct: dict[str, Gain]) -> dict[str, Gai
     return found
 
 
+def pooled(gain: Gain, direct: Gain) -> Gain:
+    """A card's worth from both kinds of game, if its direct experiment was planned all along."""
+    variances = gain.error**2 + (gain.doubt * gain.mean) ** 2, direct.error**2
+    share = variances[0] / (sum(variances) or 1)
+    parts: Any = {
+        name: (1 - share) * getattr(gain, name) + share * getattr(direct, name)
+        for name in ("mean", "slack")
+    }
+    parts |= {name: getattr(gain, name) + getattr(direct, name) for name in ("samples", "offers")}
+    return replace(gain, error=math.sqrt(share) * direct.error, doubt=0.0, **parts)
+
+
 def _scale(pairs: list[tuple[Gain, Gain]]) -> tuple[float, float]:
     """The factor that best turns each first gain into the second, and its relative error."""
     prior, scale = max(gain.doubt for gain, _ in pairs) ** -2, 1.0

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 FIRST_PHASE = 15
 _ROUNDS = 0.15, 0.3, 0.35, 0.2
 """Each one's share of the games. The last is a direct experiment, if any cards stand out."""
+_ROUNDS_OF_A_RECHECK = 0.15, 0.15, 0.15, 0.55
+"""There the direct experiment is on the cards that changed."""
 _MOST_DIRECT, _STANDS_OUT = 2, 4.0
 """On at most so many cards, whose worths are so many standard errors from 0."""
 _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
@@ -58,7 +60,8 @@ class LotStudy:
     """If the player has learned the game, the tags that it has used often enough."""
     usual: Estimate | None = None
     """In a game of one side, the player's score with no lots."""
-    is_handicapped: bool = False
+    skill: float | None = None
+    """The player's, if it has a handicap."""
     rounds: list[Played] = field(default_factory=list)
     _direct: Played | None = None
 
@@ -74,8 +77,9 @@ class LotStudy:
         """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
         limit = runner.decide(f"limit of lots {self.first_phase}", self._limit, int)
-        for phase, share in enumerate(_ROUNDS, self.first_phase):
-            plan = partial(self._plan, precision, phase == self.first_phase + len(_ROUNDS) - 1)
+        shares = _ROUNDS_OF_A_RECHECK if self._rechecked() else _ROUNDS
+        for phase, share in enumerate(shares, self.first_phase):
+            plan = partial(self._plan, precision, phase == self.first_phase + len(shares) - 1)
             odds, most = runner.decide(f"lots {phase}", plan, tuple[Odds, int])
             if count := min(math.ceil(games * share), most):
                 spec, lineup, seed = runner.job(phase, self.lineup)
@@ -89,8 +93,12 @@ class LotStudy:
 
     def effects(self, confidence: float = 0.95) -> Effects:
         """The verdicts so far."""
-        effects = self._judge(self._results(), confidence)
+        effects = dataclasses.replace(self._judge(self._results(), confidence), skill=self.skill)
         return effects if self.runner.options.cost else unpriced(effects, self.ways)
+
+    @property
+    def _is_recheck(self) -> bool:
+        return self.runner.options.recheck and self.first_phase == FIRST_PHASE
 
     def _limit(self) -> int:
         """Other players' games may be far shorter than this one's."""
@@ -112,17 +120,21 @@ class LotStudy:
         )
 
     def _judge(self, results: "LotResults", confidence: float) -> Effects:
-        from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated, pooled
         from kibitz.jobs.playtest.tags.partners import partners_in
 
         tags = with_peers(results.tags)
         gains = {tag: gain for tag, gain in results.gains().items() if tag in tags}
         if self._direct:
-            gains = calibrated(gains, LotResults([self._direct.totals.lots], None).gains())
+            direct = LotResults([self._direct.totals.lots], None).gains()
+            planned = gains.keys() & direct.keys() & {*self._rechecked()}
+            both = {tag: pooled(gains[tag], direct[tag]) for tag in planned}
+            gains = calibrated(gains, direct) | both
         partners = partners_in(results, [*gains]) if gains else []
         unpractised = set() if self.practised is None else gains.keys() - {*self.practised}
         facts = self._rows(tags), self.holders, unpractised, confidence
-        return judge_lots(self.lineup.who, self.games, gains, partners, *facts)
+        limits = self.runner.options.limits if self._is_recheck else None
+        return judge_lots(self.lineup.who, self.games, gains, partners, *facts, limits)
 
     def _changed_tags(self) -> list[str]:
         runner = self.runner
@@ -130,6 +142,11 @@ class LotStudy:
         known |= {key[0] for each in runner.played.values() for key in each.totals.counted("tag")}
         rows = self._rows([*known])
         return [tag for tag in rows if rows[tag].path in runner.options.changed]
+
+    def _rechecked(self) -> list[str]:
+        """In a recheck, the changed cards. A built one already has an even lot in every game."""
+        changed = self._changed_tags() if self._is_recheck else []
+        return sorted({*changed} - {*self.ways.built.values()})
 
     def _has_plenty(self) -> bool:
         """Whether the first round shows that half the lots will do, which change the game less."""
@@ -145,6 +162,8 @@ class LotStudy:
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
+        if is_last and (only := [tag for tag in self._rechecked() if tag in results.tags]):
+            return Odds(self.ways, 0.0, 0.0, only=only), 2 * self.games
         if is_last and (only := _most_telling(results.gains())):
             return Odds(self.ways, 0.0, 0.0, only=only), math.ceil(self.games / 2)
         so_far, share = self._judge(results, 0.95), 0.5 if self._has_plenty() else 1

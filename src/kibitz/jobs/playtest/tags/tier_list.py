@@ -7,7 +7,7 @@ VERDICT_WORDS = {"overpowered": "too strong", "underpowered": "too weak", "in li
 TIERS = "Tiers run from S (too strong) through B (usual for its cost) to D (too weak)."
 WHAT_WORTH_IS = {
     "played": "the points that a player loses when it may not use one",
-    "picked": "the points that a player gains by always taking one, against never taking it",
+    "picked": "the points that a player gains by taking one when offered, against never taking it",
     "built": "the points that a random deck gains by having one in place of another",
 }
 
