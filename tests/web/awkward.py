@@ -24,6 +24,11 @@ class Plays(kibitz.Observer):
         log.emit(IMAGE, card=action, points=CARDS[action], at={"seat": player}, first=not player)
 
 
+class Turns(kibitz.Observer):
+    def on_action(self, game, before, player, action, after, log):
+        log.emit("turn", **[{"side": "red", "drew": 1}, {"side": "blue", "paid": 2}][player])
+
+
 @dataclass(frozen=True)
 class Awkward(kibitz.Game):
     lead: int = 0

@@ -107,6 +107,17 @@ def test_charting_a_custom_result(page, address, sample):
     expect(column(box, 1)).to_have_text(sample.cards)
 
 
+def test_a_field_that_alternates_is_on_offer(page, serving, sample):
+    turns = sample.game.replace(":Awkward", ":Turns")
+    kibitz.playtest(sample.game, games=1000, observers=[turns], balance=False, db="turns.db")
+    with serving(db="turns.db") as address:
+        page.goto(f"{address}runs/1/results?name=turn&field=side")
+        offered = page.get_by_label("Show").locator("option").all_text_contents()
+        assert sorted(offered) == ["drew", "paid", "side"]
+        expect(page.locator("#answer")).to_contain_text(re.compile("red.*blue|blue.*red", re.S))
+        page.goto("about:blank")
+
+
 def test_playing_a_game_to_its_end(page, address):
     page.goto(f"{address}play/tictactoe")
     page.get_by_label("Bot", exact=False).first.select_option("alphabeta:seconds=1")
