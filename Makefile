@@ -5,17 +5,26 @@ UV := .tools/bin/uv
 RUN := $(UV) run --locked --group dev
 CLUSTER := tests/runs/test_many_machines.py
 LEARNING := tests/learning tests/playtest/test_lots.py
+SLOW := tests/compiled tests/web tests/engines tests/windows $(CLUSTER) $(LEARNING)
 
 # Every worker process would otherwise compile Kibitz's source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-learning test-engines test-cluster test-windows lint lint-js bench
+.PHONY: demo test test-compiled test-web test-learning test-engines test-cluster test-windows lint lint-js bench
 
 demo: $(UV)
 	$(UV) run --locked kibitz playtest duel --minutes 1
 
 test: $(UV)
-	$(RUN) pytest --numprocesses auto --dist loadfile $(addprefix --ignore=,tests/engines tests/windows $(CLUSTER) $(LEARNING))
+	$(RUN) pytest --numprocesses auto --dist loadfile $(addprefix --ignore=,$(SLOW))
+
+# These compile many games, to try each trap of compiling.
+test-compiled: $(UV)
+	$(RUN) pytest tests/compiled
+
+# These start the dashboard and Chromium.
+test-web: $(UV)
+	$(RUN) pytest --numprocesses 2 --dist loadfile tests/web
 
 # These train bots, and weigh cards with them.
 test-learning: $(UV)

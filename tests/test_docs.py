@@ -17,6 +17,7 @@ PAGES = {
 }
 BLOCK = re.compile(r"(?:<!-- (run|(?:run|file|add): [^>]+) -->\n+)?```(\w*)\n(.*?)```", re.DOTALL)
 BLOCKS = {page.stem: BLOCK.findall(text) for page, text in sorted(PAGES.items())}
+PROGRAM = typer.main.get_command(app)
 
 EXAMPLES = {
     f"{page}-{number}": code
@@ -71,7 +72,7 @@ def test_a_walk_through_works(page, cli, python):
 def test_every_command_has_the_flags_that_a_page_gives_it(page):
     for _, language, code in BLOCKS[page]:
         for words in commands_in(code) if language in ("sh", "text") else ():
-            command = typer.main.get_command(app)
+            command = PROGRAM
             while hasattr(command, "commands") and not words[0].startswith("-"):
                 command = command.commands[words.pop(0)]
             flags = {flag for each in command.params for flag in each.opts + each.secondary_opts}

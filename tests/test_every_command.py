@@ -137,7 +137,8 @@ def test_every_command(name, run):
         "vary": {"pyramid": "redeals=1,2"}.get(name, "cells=4,5") if solitaire else f"{first}=4,6",
         "packed": "--deals pack.jsonl" * (game.players == 1 and name != "crates"),
     }
-    for line in COMMANDS:
+    # `check` is slow, and test_bundled_games.py gives it every game.
+    for line in COMMANDS if name == "tictactoe" else COMMANDS[1:]:
         status, printed = run(command := line.format(**words))
         refusal = refusals(game).get(line.split()[0], "")
         assert status == (2 if refusal else 0) and refusal in printed, f"{command}\n{printed}"

@@ -67,7 +67,7 @@ def test_par_counts_each_step_of_a_solvers_move():
     assert found.shortest and len(found.moves) == breadth_first(kibitz.load_game("crates"), level)
 
 
-def test_a_pack_follows_a_curve_of_pars_on_any_workers(game):
+def test_a_pack_follows_a_curve_of_pars_on_any_workers(game, monkeypatch):
     source, packs = game("stages:Maze"), []
     for workers in (1, 2):
         options = {"count": 7, "vary": {"rooms": "6,20,60"}, "workers": workers}
@@ -77,6 +77,7 @@ def test_a_pack_follows_a_curve_of_pars_on_any_workers(game):
     assert [breadth_first(rules, each["deal"]) for each in packs[0]] == [2, 3, 4, 5, 6, 7, 8]
     assert packs[0] == packs[1] and all(each["shortest"] for each in packs[0])
     assert kibitz.verify("pack.jsonl", game=source).findings == []
+    monkeypatch.setattr("kibitz.jobs.puzzles.pack._PATIENCE_TO_ORDER", 20)
     short = kibitz.pack(source, out="short.jsonl", par=30, count=1, workers=1)
     assert short.status == "short" and "Levels with par 30 are missing" in short.notes[-1]
 
