@@ -107,6 +107,13 @@ def test_a_project_that_has_its_own_is_external_init_gets_no_second():
     assert Path("Kibitz/Game.cs").exists() and not Path("Kibitz/IsExternalInit.cs").exists()
 
 
+def test_a_bare_script_with_its_cards_beside_it_gets_glue_and_a_table():
+    write({"game.js": "class Game {}", "cards.json": '[{"name": "Jab", "cost": 1}]'})
+    write({"settings.json": '{"volume": 3}'})
+    text = kibitz.new(engine="auto").read_text("utf-8")
+    assert Path("kibitz-glue.mjs").is_file() and text.endswith('[data]\ncards = ["cards.json"]\n')
+
+
 def test_scripts_that_were_there_get_no_new_settings():
     write({"src/app.js": ""})
     kibitz.new(".", engine="js")

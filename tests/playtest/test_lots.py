@@ -2,6 +2,7 @@
 
 import statistics
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,7 +35,7 @@ from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.lineup import RANDOM
 from kibitz.simulate.lots.drawing import NEVER, TAKE, Lot
 from kibitz.simulate.lots.rows import pack, unpack
-from kibitz.simulate.lots.ways import PICKED, Ways, find_ways
+from kibitz.simulate.lots.ways import PICKED, PLAYED, Ways, find_ways
 from kibitz.simulate.run import Played
 from kibitz.simulate.solo_runs import solo_runs_of
 from kibitz.simulate.spec import GameSpec
@@ -316,6 +317,21 @@ def test_a_recheck_judges_by_the_limits_of_the_longer_look():
 def test_a_changed_cards_worth_rests_on_its_lots_and_its_direct_experiment():
     both = pooled(Gain(300, 300, 0.02, 0.04, 0.0), Gain(500, 400, 0.12, 0.03, 0.0))
     assert (both.samples, both.mean, both.error) == pytest.approx((800, 0.084, 0.024))
+
+
+@pytest.mark.parametrize(
+    ("way", "has_shop", "direct"),
+    [(PICKED, False, True), (PICKED, True, False), (PLAYED, False, False)],
+)
+def test_only_a_changed_pick_is_judged_by_a_direct_experiment(way, has_shop, direct):
+    lot = Lot("card:Jab", 0, way, NEVER, 0.5, 0.5, 0)
+    first = SimpleNamespace(totals=SimpleNamespace(lots=[pack([(0, [1.0], 9, [lot])])]))
+    recheck = SimpleNamespace(options=runner.PlaytestOptions(recheck=True))
+    study = lot_study.LotStudy(
+        recheck, None, SimpleNamespace(has_shop=has_shop), {}, rounds=[first]
+    )
+    study._changed_tags = lambda: ["card:Jab"]
+    assert study._rechecked() == ["card:Jab"] * direct
 
 
 def test_no_worth_passes_a_whole_win():

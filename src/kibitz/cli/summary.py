@@ -90,7 +90,7 @@ def _print_next_steps(report: Playtest, game: str) -> None:
     """A search takes dozens of playtests, so it is not offered for a slow game."""
     if fix := next((fix for finding in report.findings for fix in finding.fixes), None):
         output.line("\nTo try the first fix, run this playtest again with:")
-        output.command(*flags("--set", {fix.name: fix.after}))
+        output.command(*flags("--set", {**report.settings, fix.name: fix.after}))
         output.line("Then see whether it worked:")
         is_usual = Path(report.database).resolve() == DEFAULT_PATH.resolve()
         where = [] if is_usual else ["--db", report.database]

@@ -16,11 +16,15 @@ _LARGEST = 1 << 20
 def data_section(project: Path, top: str, kinds: dict[str, Callable[[bytes], object]]) -> str:
     """A table for each folder under `top` whose files of an ending all pass its test.
 
-    All the folders inside one that is called `cards` make one table.
+    All the folders inside one that is called `cards` make one table. The project's own top folder
+    holds many settings, so there only a file of that name counts.
     """
     tables: dict[str, list[str]] = {}
     for ending, is_data in kinds.items():
         files = [each for each in matches(project, f"{top}**/*{ending}") if project in each.parents]
+        for file in (each for each in files if each.parent == project and _CARDS.search(each.stem)):
+            if file.stat().st_size < _LARGEST and is_data(file.read_bytes()):
+                tables.setdefault("cards", []).append(file.name)
         for folder in sorted({each.parent for each in files} - {project}):
             own, parts = [f for f in files if f.parent == folder], folder.relative_to(project).parts
             fits = all(f.stat().st_size < _LARGEST and is_data(f.read_bytes()) for f in own)

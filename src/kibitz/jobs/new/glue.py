@@ -26,8 +26,10 @@ def engine_of(folder: Path) -> str | None:
         return "godot"
     if (folder / "ProjectSettings").is_dir() and holds(folder / "Assets", "*.unity"):
         return "unity"
-    has_scripts = _content(folder / "package.json") or _content(folder / "index.html")
-    return "js" if has_scripts and any(holds(folder, each) for each in ("*.js", "*.ts")) else None
+    is_top = any(
+        map(_content, [folder / "package.json", folder / "index.html", *folder.glob("*.js")])
+    )
+    return "js" if is_top and any(holds(folder, each) for each in ("*.js", "*.ts")) else None
 
 
 def add_godot_glue(folder: Path, files: Files) -> None:

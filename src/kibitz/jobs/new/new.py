@@ -65,8 +65,9 @@ def _new_engine_game(folder: Path, wanted: str) -> Path:
     if engine in ("unity", "auto") and not has_game:
         what = "Unity project with a scene" if engine == "unity" else "game that Kibitz knows"
         raise InputError(
-            f"There is no {what} here. Run this in your project's top folder, or start from an "
-            "example with --engine godot, csharp or js."
+            f"There is no {what} here. Run this in your project's top folder, which has "
+            "project.godot, Assets or package.json. Or start from an example with --engine godot, "
+            "csharp or js. A game in Python needs no such step."
         )
     if engine not in _LIBRARIES:
         raise InputError(

@@ -94,9 +94,11 @@ def _second_opinion(effect: Effect, study: Effects) -> Iterator[str]:
         if (other.tag, other.way) == (effect.tag, effect.way) and other.effect.reach < _TOO_VAGUE:
             worth, setting = f"it is worth {points(other.effect)}", f"{study.bot} play"
             gap = abs(other.effect.mean - effect.effect.mean)
+            is_close = gap <= math.hypot(other.effect.reach, effect.effect.reach)
+            leans_alike = other.tier == ("A" if effect.verdict == "overpowered" else "C")
             if other.verdict == effect.verdict:
                 yield f"It holds in {setting} too, where {worth}."
-            elif gap <= math.hypot(other.effect.reach, effect.effect.reach):
+            elif is_close or (other.verdict == "unsure" and leans_alike):
                 yield f"In {setting} {worth}."
             elif other.verdict != "unsure":
                 yield f"In {setting} it is {VERDICT_WORDS[other.verdict]} instead: {worth}."

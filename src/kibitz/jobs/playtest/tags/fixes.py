@@ -9,7 +9,7 @@ from kibitz.game.findings import Edit
 from kibitz.jobs.playtest.tags.costs import Tables
 from kibitz.jobs.playtest.tags.effects import Effect, Effects
 
-_FEWEST_PEERS, _STANDS_OUT = 3, 1.3
+_FEWEST_PEERS, _STANDS_OUT = 3, 1.2
 
 Cells = Mapping[str, float | str]
 

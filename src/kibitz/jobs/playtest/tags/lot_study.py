@@ -29,7 +29,7 @@ FIRST_PHASE = 15
 _ROUNDS = 0.15, 0.3, 0.35, 0.2
 """Each one's share of the games. The last is a direct experiment, if any cards stand out."""
 _ROUNDS_OF_A_RECHECK = 0.15, 0.15, 0.15, 0.55
-"""There the direct experiment is on the cards that changed."""
+"""Where the direct experiment is on the cards that changed."""
 _MOST_DIRECT, _STANDS_OUT = 2, 4.0
 """On at most so many cards, whose worths are so many standard errors from 0."""
 _FIRST_ODDS, _MOST_ODDS = (0.4, 0.15), (0.5, 0.2)
@@ -77,9 +77,9 @@ class LotStudy:
         """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
         limit = runner.decide(f"limit of lots {self.first_phase}", self._limit, int)
-        shares = _ROUNDS_OF_A_RECHECK if self._rechecked() else _ROUNDS
-        for phase, share in enumerate(shares, self.first_phase):
-            plan = partial(self._plan, precision, phase == self.first_phase + len(shares) - 1)
+        for place, phase in enumerate(range(self.first_phase, self.first_phase + len(_ROUNDS))):
+            share = (_ROUNDS_OF_A_RECHECK if self._rechecked() else _ROUNDS)[place]
+            plan = partial(self._plan, precision, place == len(_ROUNDS) - 1)
             odds, most = runner.decide(f"lots {phase}", plan, tuple[Odds, int])
             if count := min(math.ceil(games * share), most):
                 spec, lineup, seed = runner.job(phase, self.lineup)
@@ -144,9 +144,18 @@ class LotStudy:
         return [tag for tag in rows if rows[tag].path in runner.options.changed]
 
     def _rechecked(self) -> list[str]:
-        """In a recheck, the changed cards. A built one already has an even lot in every game."""
-        changed = self._changed_tags() if self._is_recheck else []
-        return sorted({*changed} - {*self.ways.built.values()})
+        """In a recheck, the changed cards whose direct experiments can be set beside others' lots.
+
+        Those are picks whose offers lapse. Bans make a player lean on the cards that are left, so
+        a played or bought card can be worth far more among lots than alone.
+        """
+        if not (self._is_recheck and self.rounds) or self.ways.has_shop:
+            return []
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults
+
+        first = LotResults([self.rounds[0].totals.lots], None)
+        picked = {tag for tag, way in zip(first.tags, first.ways, strict=True) if way == PICKED}
+        return sorted(picked.intersection(self._changed_tags()))
 
     def _has_plenty(self) -> bool:
         """Whether the first round shows that half the lots will do, which change the game less."""
@@ -162,7 +171,7 @@ class LotStudy:
         if not self.games:
             return Odds(self.ways, *_FIRST_ODDS, focus), _FIRST_GAMES
         results = self._results()
-        if is_last and (only := [tag for tag in self._rechecked() if tag in results.tags]):
+        if is_last and (only := self._rechecked()):
             return Odds(self.ways, 0.0, 0.0, only=only), 2 * self.games
         if is_last and (only := _most_telling(results.gains())):
             return Odds(self.ways, 0.0, 0.0, only=only), math.ceil(self.games / 2)
