@@ -61,11 +61,11 @@ def test_tictactoe_has_the_known_games_and_positions():
 def test_connect4_has_the_known_positions_by_ply():
     game = kibitz.load_game("connect4")
     ply, counts = [game.setup(kibitz.Rng())], [1]
-    for _ in range(6):
+    for _ in range(7):
         ply = {game.key(child): child for state in ply for child in children(game, state)}.values()
         counts.append(len(ply))
     counts.append(len({game.key(child) for state in ply for child in children(game, state)}))
-    assert counts == [1, 7, 49, 238, 1120, 4263, 16_422, 54_859]
+    assert counts == [1, 7, 49, 238, 1120, 4263, 16_422, 54_859, 184_275]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import csv
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import httpx
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 
 import kibitz
 from kibitz.jobs.playtest.readings import readings
+from kibitz.jobs.reports import grouping
 from kibitz.jobs.reports.columns import columns_of
 from kibitz.jobs.reports.export import tables_of
 from kibitz.jobs.reports.run_reader import read_run
@@ -134,6 +136,13 @@ def test_a_metric_is_told_apart_from_kibitzs_own_figure(client, spells):
         "results"
     ]
     assert (game["fields"]["actions"], game["fields"]["metric actions"]) == (4, 7)
+
+
+def test_a_field_that_alternates_is_on_offer():
+    turns = [{"side": "red", "drew": 1}, {"side": "blue", "paid": 2}]
+    rows = [{"game": at // 2, "fields": turns[at % 2]} for at in range(4000)]
+    fields = grouping.Results(SimpleNamespace(results=lambda *_: rows), 0, "turn").fields
+    assert [*fields] == ["side", "drew", "paid"] and fields["side"].values == ["red", "blue"]
 
 
 def test_an_empty_table_has_the_header_of_a_full_one(sample, spells):
