@@ -23,12 +23,11 @@ def data_section(project: Path, top: str, kinds: dict[str, Callable[[bytes], obj
     for ending, is_data in kinds.items():
         files = [each for each in matches(project, f"{top}**/*{ending}") if project in each.parents]
         for file in (each for each in files if each.parent == project and _CARDS.search(each.stem)):
-            if file.stat().st_size < _LARGEST and is_data(file.read_bytes()):
+            if _fits(file, is_data):
                 tables.setdefault("cards", []).append(file.name)
         for folder in sorted({each.parent for each in files} - {project}):
             own, parts = [f for f in files if f.parent == folder], folder.relative_to(project).parts
-            fits = all(f.stat().st_size < _LARGEST and is_data(f.read_bytes()) for f in own)
-            if fits and parts[0] != "addons":
+            if all(_fits(each, is_data) for each in own) and parts[0] != "addons":
                 has_scripts = any(each.with_suffix(".gd").is_file() for each in own)
                 patterns = [
                     f"{'/'.join(parts)}/*{each}" for each in [ending, ".gd"][: 1 + has_scripts]
@@ -45,6 +44,10 @@ def is_json(content: bytes) -> bool:
         return isinstance(json.loads(content), dict | list)
     except ValueError:
         return False
+
+
+def _fits(file: Path, is_data: Callable[[bytes], object]) -> bool:
+    return file.stat().st_size < _LARGEST and bool(is_data(file.read_bytes()))
 
 
 def _table_name(folders: tuple[str, ...]) -> str:

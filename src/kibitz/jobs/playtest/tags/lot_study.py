@@ -6,7 +6,7 @@ import statistics
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
 
 from kibitz.game.data import replace
@@ -77,7 +77,8 @@ class LotStudy:
         """
         runner, doing = self.runner, f"weighing cards in {self.lineup.title}"
         limit = runner.decide(f"limit of lots {self.first_phase}", self._limit, int)
-        for place, phase in enumerate(range(self.first_phase, self.first_phase + len(_ROUNDS))):
+        for place in range(len(_ROUNDS)):
+            phase = self.first_phase + place
             share = (_ROUNDS_OF_A_RECHECK if self._rechecked() else _ROUNDS)[place]
             plan = partial(self._plan, precision, place == len(_ROUNDS) - 1)
             odds, most = runner.decide(f"lots {phase}", plan, tuple[Odds, int])
@@ -119,6 +120,12 @@ class LotStudy:
             [each.totals.lots for each in self.rounds], self.usual, self.ways.has_shop
         )
 
+    @cached_property
+    def _first_round(self) -> "LotResults":
+        from kibitz.jobs.playtest.tags.lot_gains import LotResults
+
+        return LotResults([self.rounds[0].totals.lots], None)
+
     def _judge(self, results: "LotResults", confidence: float) -> Effects:
         from kibitz.jobs.playtest.tags.lot_gains import LotResults, calibrated, pooled
         from kibitz.jobs.playtest.tags.partners import partners_in
@@ -151,17 +158,13 @@ class LotStudy:
         """
         if not (self._is_recheck and self.rounds) or self.ways.has_shop:
             return []
-        from kibitz.jobs.playtest.tags.lot_gains import LotResults
-
-        first = LotResults([self.rounds[0].totals.lots], None)
+        first = self._first_round
         picked = {tag for tag, way in zip(first.tags, first.ways, strict=True) if way == PICKED}
         return sorted(picked.intersection(self._changed_tags()))
 
     def _has_plenty(self) -> bool:
         """Whether the first round shows that half the lots will do, which change the game less."""
-        from kibitz.jobs.playtest.tags.lot_gains import LotResults
-
-        gains = LotResults([self.rounds[0].totals.lots], None).gains().values()
+        gains = self._first_round.gains().values()
         return bool(gains) and statistics.median(gain.error for gain in gains) < _PLENTY
 
     def _plan(self, precision: float, is_last: bool) -> tuple[Odds, int]:
