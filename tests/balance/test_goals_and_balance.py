@@ -1,9 +1,12 @@
 import json
+import re
 
 import pytest
 
 import kibitz
+from kibitz.cli.balance_output import print_balance, print_comparison
 from kibitz.jobs.balance.variables import variables_of
+from kibitz.jobs.playtest.goals import Target
 from kibitz.jobs.playtest.readings import Reading
 from kibitz.jobs.reports.compare import paired_margin
 from kibitz.simulate.games import Games
@@ -41,6 +44,19 @@ def test_goals_as_assertions(tilted, goal, problem):
             tilted.assert_goals(goal)
     else:
         assert tilted.assert_goals(goal) is None
+
+
+def test_a_favoured_seat_comes_with_the_numbers_that_might_even_it(tilted):
+    (finding,) = [each for each in tilted.findings if each.kind == "seat-advantage"]
+    assert "kibitz balance" in finding.message and "head_start" in finding.message
+    assert "cards.A" not in finding.message
+
+
+def test_a_goal_tells_a_worth_in_points_and_a_share_in_percent():
+    assert (
+        str(Target("A", 0.01, 0.03, share=True, tag="A")) == "A is 1.0 points (likely -2.0 to 4.0)"
+    )
+    assert str(Target("draws", 0.01, 0.03, share=True)) == "draws is 1.0% (likely 0.0% to 4.0%)"
 
 
 def test_a_goal_without_evidence_does_not_pass(game):
@@ -83,7 +99,7 @@ def test_a_missed_goal_fails_the_command(cli):
     assert done.returncode == 1 and json.loads(done.stdout)["goals"][0]["verdict"] == "missed"
 
 
-def test_comparing_stored_runs(game, tilted):
+def test_comparing_stored_runs(game, tilted, capsys):
     db = tilted.database
     fair = kibitz.playtest(game("planted:Draft"), games=1500, settings=QUICK, db=db, seed=1)
     change = kibitz.compare(tilted.run, fair.run, db=db)
@@ -91,6 +107,10 @@ def test_comparing_stored_runs(game, tilted):
     assert not change.appeared and not change.paired and not change.notes
     moved = {each.figure for each in change.changes if each.moved}
     assert {"seat 0", "card:A"} <= moved and "length" not in moved
+    print_comparison(change)
+    printed = capsys.readouterr().out
+    assert re.search(r"\nseat 0 +random +\d\d\.\d% +\d\d\.\d% ", printed)
+    assert "%" not in "".join(line for line in printed.splitlines() if line.startswith("card:A"))
     assert kibitz.compare("last", tilted.run, db=db).appeared == change.went
     with pytest.raises(kibitz.InputError, match="There is no run '9'"):
         kibitz.compare(1, 9, db=db)
@@ -115,14 +135,21 @@ def test_a_side_that_never_or_always_does_something():
         kibitz.restrict("pig", never="holt")
 
 
-def test_balance_finds_a_small_change_and_confirms_it(game):
+def test_balance_finds_a_small_change_and_confirms_it(game, capsys):
     options = {"settings": QUICK | {"head_start": 4}, "goals": "seats=42..58%", "games": 300}
+    told = []
+    options["on_progress"] = lambda doing, count, share: told.append(doing)
     found = kibitz.balance(
         game("planted:Draft"), {"head_start": "-8..8", "rounds": "1..3"}, trials=6, **options
     )
     (edit,) = found.changes
     assert found.met and edit.name == "head_start" and edit.after in (0, 1)
     assert [trial.confirmed for trial in found.trials].count(True) == 1
+    news = [each for each in told if each.startswith("Best so far")]
+    assert f"Best so far, but not confirmed: head_start={edit.after}" in news
+    print_balance(found, "draft.py")
+    (advised,) = re.findall("kibitz playtest .*", capsys.readouterr().out)
+    assert re.findall(r"head_start=(\S+)", advised) == [str(edit.after)]
 
 
 def test_balance_fixes_a_card(game):

@@ -6,6 +6,8 @@ import pytest
 import kibitz
 from kibitz.jobs.playtest import runner
 from kibitz.simulate.learning import cache, learner
+from kibitz.simulate.learning.curve import Point, in_brief
+from kibitz.stats import Estimate
 
 
 def test_any_number_of_workers_and_a_stop_on_the_way_give_one_bot(monkeypatch):
@@ -137,3 +139,8 @@ def test_a_stored_bot_of_version_1_still_rates_its_moves_the_same():
     thought = kibitz.think("pig", Path(__file__).with_name("pig-1.bot"), moves=["roll"], seed=3)
     values = {each.action: each.value for each in thought.options}
     assert values == pytest.approx({"roll": 0.50525, "hold": 0.40581}, abs=1e-4)
+
+
+def test_progress_against_rivals_is_told_as_a_score():
+    points = [Point(100, Estimate(100, 0.5, None, None), 0, rating) for rating in (0, 191)]
+    assert in_brief(points) == "▁█ about 75% against its first self"

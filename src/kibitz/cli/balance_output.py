@@ -30,12 +30,8 @@ def _change(change: "Change") -> list[str]:
     figures = change.before, change.after
     if change.share:
         span = Estimate(0, change.change, change.low, change.high)
-        return [
-            change.figure,
-            change.bot,
-            *(f"{each:.1%}" for each in figures),
-            output.signed(span),
-        ]
+        levels = (f"{100 * each:+z.1f}" if change.is_worth else f"{each:.1%}" for each in figures)
+        return [change.figure, change.bot, *levels, output.signed(span)]
     moved = f"{change.change:+.3g} ±{(change.high - change.low) / 2:.2g}"
     return [change.figure, change.bot, *(f"{each:.4g}" for each in figures), moved]
 
@@ -94,6 +90,6 @@ def print_balance(result: balance.Balance, game: str) -> None:
     elif result.changes:
         base, edits = flags("--set", result.settings), {e.name: e.after for e in result.changes}
         output.line("\nNo file was changed. To try it, and to see what else it does:")
-        output.command("kibitz", "playtest", game, *base, *flags("--set", edits))
+        output.command("kibitz", "playtest", game, *flags("--set", result.settings | edits))
         output.command("kibitz", "compare", game, *base, *flags("--to", edits))
     output.print_notes(result.notes)

@@ -11,7 +11,7 @@ from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar
 
 from kibitz.game.errors import STOPPED
-from kibitz.simulate.options import FOUND, OnProgress
+from kibitz.simulate.options import FOUND, PROMISING, OnProgress
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,7 +49,7 @@ def _keeping_news(update: OnProgress) -> OnProgress:
     told = set[str]()
 
     def on_progress(doing: str, count: int, done: float | None) -> None:
-        if not doing.startswith(FOUND):
+        if not doing.startswith((FOUND, PROMISING)):
             update(doing, count, done)
         elif doing not in told:
             told.add(doing)

@@ -12,8 +12,8 @@ T = TypeVar("T")
 File = str | os.PathLike[str]
 OnProgress = Callable[[str, int, float | None], None]
 """Takes what is going on, the games or deals so far, and the share that is done, if known."""
-FOUND = "Found an error, and going on: "
-"""Progress that starts so is news, which should stay on the screen."""
+FOUND, PROMISING = "Found an error, and going on: ", "Best so far, but not confirmed: "
+"""Progress that starts with either is news, which should stay on the screen."""
 
 
 class RuleOptions(TypedDict, total=False):

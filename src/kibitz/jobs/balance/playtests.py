@@ -95,7 +95,7 @@ class Playtests:
             runner = base.another(settings, NUMBERS_A_PLAYTEST * self._count, **options)
         except InputError:  # the game refuses these numbers
             return Outcome([], [], False)
-        runner.on_progress = lambda games: base.run.show(doing, self.games + games, self.progress)
+        runner.on_progress = lambda games: self.show(doing, games)
         try:
             evidence = self._gather_evidence(runner, confirms)
         except GaveUpError:
@@ -112,6 +112,10 @@ class Playtests:
         report = report_on(runner, evidence)
         targets = [target for goal in self.goals for target in goal.targets(report)]
         return Outcome([goal.result(report) for goal in self.goals], targets)
+
+    def show(self, doing: str, games: int = 0) -> None:
+        """Report progress, with the games of a playtest that is under way."""
+        self.base.run.show(doing, self.games + games, self.progress)
 
     def miss(self, outcome: Outcome, caution: float) -> float:
         """How far the figures are from being `caution` half-intervals inside their goals."""

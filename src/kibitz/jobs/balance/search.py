@@ -8,6 +8,7 @@ from kibitz.game.errors import InputError
 from kibitz.game.rng import seed_for
 from kibitz.jobs.balance.playtests import Outcome, Playtests
 from kibitz.jobs.balance.variables import Variable
+from kibitz.simulate.options import PROMISING
 
 _ATTEMPTS, _FEWEST_STEPS = 4, 8
 _CAUTION, _MORE_CAUTION = 0.4, 0.15
@@ -98,7 +99,15 @@ class Search:
             words = [f"{name.rpartition('.')[2]} {value}" for name, value in changes.items()]
             doing = f"Trial {count + 1} ({', '.join(words) or 'no change'})"
             self.tried[setting] = playtests.play(changes, doing)
+            self._announce_if_best(setting)
         return self.playtests.miss(self.tried[setting], self.caution)
+
+    def _announce_if_best(self, setting: Setting) -> None:
+        """So that a user who stops a long search has something to try."""
+        good = [each for each in self.tried if not self._miss(each)]
+        if setting != self.now and setting == min(good, key=self._distance, default=None):
+            edits = (f"{name}={value}" for name, value in self.changes(setting).items())
+            self.playtests.show(PROMISING + " and ".join(edits))
 
     def _explore(self, seed: int) -> None:
         """Single changes first, since one is the likeliest answer, and then Optuna."""

@@ -14,7 +14,7 @@ from kibitz.stats import Moments, bounded_interval
 MATTERS = 0.02
 """An advantage counts from two points of score, and its interval must clear half of that."""
 
-_FEWEST_GAMES = 30
+_FEWEST_GAMES, _MOST_NAMED = 30, 8
 _CONFIRMS = 0.9
 """Skilled play that is even passes for confirming a weaker player's edge one time in twenty."""
 _MATTERS_IF_LEARNED = 0.05
@@ -121,7 +121,7 @@ def _candidates(evidence: Evidence) -> Iterator[tuple[str, str, _Advantage, str]
         name = f"{'The team of seats' if seats[1:] else 'Seat'} {' and '.join(seats)}"
         behind = "the other seats" if found.edges[0].mean > 0 else "it"
         fix = f"Give {behind} something to make up for that, such as a better start."
-        yield "seat-advantage", name, found, fix
+        yield "seat-advantage", name, found, f"{fix} {_how_much(evidence.facts.numbers)}"
     for found in _flagged(evidence, _role_edges, strict):
         edge = found.edges[0]
         role, fix = edge.subject, "Weaken" if edge.mean > 0 else "Strengthen"
@@ -130,6 +130,13 @@ def _candidates(evidence: Evidence) -> Iterator[tuple[str, str, _Advantage, str]
         if len(seated) == 1 and not edge.stage.totals.scores_alike:
             fix = f"It always has seat {min(seated)}, so the seat may be the cause. {fix}"
         yield "role-advantage", str(role), found, fix
+
+
+def _how_much(numbers: list[str]) -> str:
+    """How to find the right size for a seat's compensation."""
+    names = ", ".join(numbers[:_MOST_NAMED]) + " or one that you add"
+    search = "`kibitz balance GAME --vary NAME --goal no-seat-advantage` finds how much."
+    return f"If a rule number sets that, {search}" + f" NAME can be {names}." * bool(numbers)
 
 
 def _edges(stage: Played, family: str, scores: str, confidence: float) -> Iterator[_Edge]:

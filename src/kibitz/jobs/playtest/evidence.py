@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass, field
 
 from kibitz.game.data import Model
+from kibitz.game.settings import rule_numbers
 from kibitz.jobs.playtest.figures import StageFigures, figures_of
 from kibitz.jobs.playtest.strongest import Player
 from kibitz.jobs.playtest.tags.costs import Tables, tables_of
@@ -22,6 +23,8 @@ class GameFacts(Model, frozen=True):
     tables: Tables = {}
     files: dict[str, str] = {}
     """The data file of each rule number that has one."""
+    numbers: list[str] = []
+    """The names of the rule numbers that are amounts, and are in no table."""
 
     @property
     def side_count(self) -> int:
@@ -35,9 +38,11 @@ def read_facts(spec: GameSpec) -> GameFacts:
     loaded.check_deals()
     catalog = loaded.catalog()
     with loaded.watching():
-        return GameFacts(
-            loaded.sides, catalog, tables_of(loaded.game), loaded.backend.number_files()
-        )
+        tables, numbers = tables_of(loaded.game), rule_numbers(loaded.game)
+        cells = tuple(f"{table}." for table in tables)
+        amounts = [name for name, value in numbers.items() if type(value) in (int, float)]
+        loose = [name for name in amounts if name != "players" and not name.startswith(cells)]
+        return GameFacts(loaded.sides, catalog, tables, loaded.backend.number_files(), loose)
 
 
 class Feasibility(Model, frozen=True):

@@ -69,10 +69,12 @@ class Target:
         return (self.reach / max(abs(self.room + self.tolerance), 1e-9)) ** 2
 
     def __str__(self) -> str:
-        form, low = ".1%" if self.share else ".4g", self.mean - self.reach
-        low = max(low, 0) if self.share and not self.tag else low
-        likely = f" (likely {low:{form}} to {self.mean + self.reach:{form}})"
-        return f"{self.name} is {self.mean:{form}}{likely if self.reach < math.inf else ''}"
+        scale, form, unit = (100, ".1f", " points") if self.tag else (1, ".4g", "")
+        low, high = self.mean - self.reach, self.mean + self.reach
+        if self.share and not self.tag:
+            form, low = ".1%", max(low, 0)
+        likely = f" (likely {scale * low:{form}} to {scale * high:{form}})"
+        return f"{self.name} is {scale * self.mean:{form}}{unit}{likely * (high < math.inf)}"
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,11 @@ class Reading(Estimate):
     key: Key
     """Its key in the totals of that stage. A tag's has no stage."""
 
+    @property
+    def is_worth(self) -> bool:
+        """It is a fraction that people read as points, and not as a percentage."""
+        return self.key[0] == "tag"
+
 
 def main_stages(report: "Playtest") -> list[StageFigures]:
     """All but an exploration that was only there to find errors."""

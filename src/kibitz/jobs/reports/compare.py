@@ -61,6 +61,8 @@ class Change:
     high: float
     moved: bool
     """By more than chance explains, allowing for the number of figures."""
+    is_worth: bool
+    """It is a tag's worth, which people read as points."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,7 @@ def compare_playtests(
         )
         moved = abs(change) > (margin if first.key in changed else strict_margin)
         figures = first.mean, second.mean, change, change - margin, change + margin
-        changes.append(Change(first.bot, first.name, first.share, *figures, moved))
+        changes.append(Change(first.bot, first.name, first.share, *figures, moved, first.is_worth))
     were, are = _findings_by_identity(before), _findings_by_identity(after)
     lost = [finding for key, finding in were.items() if key not in are]
     gained = [finding for key, finding in are.items() if key not in were]

@@ -128,4 +128,6 @@ def in_brief(points: list[Point]) -> str:
     low, is_alone = min(*heights, 0), points[0].rating is None
     span = 1.0 if is_alone else max(max(heights) - low, 100)
     bars = "".join(_BARS[round((len(_BARS) - 1) * (each - low) / span)] for each in heights)
-    return f"{bars} scores {heights[-1]:.0%}" if is_alone else f"{bars} {heights[-1]:+.0f} Elo"
+    if is_alone:
+        return f"{bars} scores {heights[-1]:.0%}"
+    return f"{bars} about {1 / (1 + 10 ** (-heights[-1] / 400)):.0%} against its first self"

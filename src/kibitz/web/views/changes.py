@@ -8,7 +8,7 @@ from kibitz.jobs.playtest.changed_cards import changed_numbers
 from kibitz.jobs.playtest.readings import Reading, readings
 from kibitz.jobs.playtest.report import Playtest
 from kibitz.jobs.playtest.tags.tier_list import verdict_in_words
-from kibitz.jobs.reports.compare import Comparison
+from kibitz.jobs.reports.compare import Change, Comparison
 from kibitz.jobs.reports.run_reader import RunReader
 from kibitz.web.panels import Cell, Chart, Mark, Panel, Table, Unit, View
 from kibitz.web.views import experiments, playtests
@@ -69,7 +69,7 @@ def _changes(before: Playtest, after: Playtest, compared: Comparison) -> Iterato
         games = sizes[each.bot, each.figure]
         if each.moved and each.share:
             marks.append(Mark(each.figure, each.change, each.low, each.high, games, each.bot))
-        level: Unit = "share" if each.share else "number"
+        level = _unit(each)
         step: Unit = "points" if each.share else "number"
         levels = Cell.of(each.before, level), Cell.of(each.after, level)
         change = Cell.of(each.change, step), Cell.range(each.low, each.high, step)
@@ -83,6 +83,10 @@ def _changes(before: Playtest, after: Playtest, compared: Comparison) -> Iterato
     runs = f"Run {before.run}", f"Run {after.run}"
     headings = ["Figure", "Bots", *runs, "Change", "Likely range", "Games", ""]
     yield Table("Every figure", "Grey rows may differ by chance alone.", rows, headings)
+
+
+def _unit(figure: Reading | Change) -> Unit:
+    return "points" if figure.is_worth else "share" if figure.share else "number"
 
 
 def rule_changes(before: RunReader, after: RunReader) -> list[str]:
@@ -106,7 +110,7 @@ def trend(runs: list[tuple[RunReader, list[Reading]]], figure: str) -> View:
             mark = Mark.of(str(version), each, each.bot, x=version, note=f"run {run.id}")
             earlier = marks.get((version, each.bot), mark)
             marks[version, each.bot] = max(mark, earlier, key=lambda mark: mark.size or 0)
-            unit = "share" if each.share else unit
+            unit = _unit(each)
     rows = []
     for version, run in latest.items():
         changes = rule_changes(latest[version - 1], run) if version > 1 else ["the first"]

@@ -4,6 +4,11 @@ extends "res://addons/kibitz/scene.gd"
 var game: Node
 
 
+# The number of seats. Count an enemy that the game itself plays as part of the game.
+func _init() -> void:
+	players = 1
+
+
 func begin() -> void:
 	game = open(ProjectSettings.get_setting("application/run/main_scene"))
 

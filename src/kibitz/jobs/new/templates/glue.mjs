@@ -2,6 +2,9 @@
 import { Scene } from "./kibitz/index.js";
 IMPORTS
 export default class MyGame extends Scene {
+  // The number of seats. Count an enemy that the game itself plays as part of the game.
+  players = 1;
+
   // Start a game, as in: this.game = new Game();
   begin() {
     throw new Error("The glue is not complete. Write begin(), moves() and scores() in kibitz-glue.mjs");

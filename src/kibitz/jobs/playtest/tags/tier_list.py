@@ -4,7 +4,10 @@ from kibitz.jobs.playtest.tags.disagreements import REMARKS
 from kibitz.jobs.playtest.tags.effects import Effect
 
 VERDICT_WORDS = {"overpowered": "too strong", "underpowered": "too weak", "in line": "in line"}
-TIERS = "Tiers run from S (too strong) through B (usual for its cost) to D (too weak)."
+TIERS = (
+    "A tier says how far a worth is beyond what is usual for the cost, so a cheap card can rank "
+    "above a costly one that is worth more. S is too strong, B usual and D too weak."
+)
 WHAT_WORTH_IS = {
     "played": "the points that a player loses when it may not use one",
     "picked": "the points that a player gains by taking one when offered, against never taking it",
