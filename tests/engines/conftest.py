@@ -103,9 +103,8 @@ def engine(request, engine_file):
     @functools.cache
     def find(runtime, name):
         if runtime == "python":
-            return (
-                str(SDK / "python/joust.py") if name == "Joust" else f"{PROGRAMS}/twins.py:{name}"
-            )
+            own = {"Joust": SDK / "python/joust.py", "Grouped": PROGRAMS / "grouped.py"}
+            return str(own.get(name, f"{PROGRAMS}/twins.py:{name}"))
         start = request.getfixturevalue(runtime)
         if runtime == "godot":
             command = [*start("addons/kibitz/main"), f"res://{name.lower()}.gd"]

@@ -26,18 +26,28 @@ ODDS = {
     "bought": Odds(Ways(["card"]), 0.5, 0.0, {"card:Jab": 3.0}),
     "picked": Odds(Ways(["card"], ["card"]), 0.5, 0.0),
     "one card": Odds(Ways(["card"]), 0.0, 0.0, only=["card:Jab", "card:Guard"]),
+    "grouped": Odds(Ways(["card jab", "card guard", "card charge", "card gamble"]), 0.6, 0.0),
 }
 
 
-@pytest.fixture(scope="module")
-def lineup(engine, tmp_path_factory):
+def lineup_for(game, tmp_path_factory):
     """Two learned bots with random weights, so that every input sways their choices."""
     path = tmp_path_factory.mktemp("bot") / "joust.bot"
-    kibitz.learn(engine("python", "Joust"), games=20, out=path, workers=1, db=path.with_name("db"))
+    kibitz.learn(game, games=20, out=path, workers=1, db=path.with_name("db"))
     bot = read_bot(path)
     weights = np.random.default_rng(0).normal(0, 0.1, len(bot.weights) // STORED.itemsize)
     path.write_bytes(replace(bot, weights=weights.astype(STORED).tobytes()).encoded())
     return Lineup.of([f"{path}:samples=1", f"{path}:skill=0.65", "random"])
+
+
+@pytest.fixture(scope="module")
+def lineup(engine, tmp_path_factory):
+    return lineup_for(engine("python", "Joust"), tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def grouped_lineup(engine, tmp_path_factory):
+    return lineup_for(engine("python", "Grouped"), tmp_path_factory)
 
 
 @pytest.fixture
@@ -66,9 +76,11 @@ def test_learned_bots_play_whole_games_in_the_engine(engine, lineup, calls, runt
 
 @each_runtime
 @pytest.mark.parametrize("way", ODDS)
-def test_an_engine_draws_the_lots_that_kibitz_would(engine, lineup, calls, runtime, way):
+def test_an_engine_draws_the_lots_that_kibitz_would(engine, request, calls, runtime, way):
+    game, bots = ("Grouped", "grouped_lineup") if way == "grouped" else ("Joust", "lineup")
+    lineup = request.getfixturevalue(bots)
     jobs = (
-        LotGames(GameSpec(engine(each, "Joust")), lineup, 5, odds=ODDS[way])
+        LotGames(GameSpec(engine(each, game)), lineup, 5, odds=ODDS[way])
         for each in ("python", runtime)
     )
     (tags, twins), (own_tags, ours) = (unpack([totals_of(job, calls).lots]) for job in jobs)

@@ -33,7 +33,7 @@ from kibitz.simulate.learning import cache, learner
 from kibitz.simulate.learning.habits import WatchedGames
 from kibitz.simulate.length_limit import limit_under_bans
 from kibitz.simulate.lineup import RANDOM
-from kibitz.simulate.lots.drawing import NEVER, TAKE, Lot
+from kibitz.simulate.lots.drawing import NEVER, TAKE, Lot, Lots, Odds
 from kibitz.simulate.lots.rows import pack, unpack
 from kibitz.simulate.lots.ways import PICKED, PLAYED, Ways, find_ways
 from kibitz.simulate.run import Played
@@ -85,6 +85,30 @@ def test_picks_are_worth_what_always_against_never_shows_and_a_shunned_trap_is_f
         assert tags[name].effect.low - 0.01 < truth < tags[name].effect.high + 0.01
     strong, weak = (each.message for each in report.findings)
     assert "Try power 4 in place of 7" in strong and "curse 3 in place of 6" in weak
+
+
+def test_a_wide_offer_takes_few_searches_and_each_card_is_tried_at_its_best():
+    game = SimpleNamespace(
+        tags=lambda state, seat, action: [f"card:{action[0]}"],
+        describe=lambda state, seat, action: f"take {action[0]}",
+    )
+    options, taken = [(card, slot) for card in range(20) for slot in range(3)], set()
+    odds = Odds(Ways(["card take"], ["card take"]), 0.5, 0.0)
+    for seed in range(400):
+        asked, lots = [], Lots(odds, [0], kibitz.Rng(seed))
+
+        def ask(among, asked=asked):
+            asked.append(among)
+            return max(among), 0.0
+
+        card, slot = lots.choose(game, None, 0, options, 0, ask)
+        assert len(asked) <= 4 and slot == 2
+        assert [lot.tag for lot in lots.drawn.values() if lot.said == TAKE] == [f"card:{card}"]
+        chances = {lot.tag: lot.take for lot in lots.drawn.values()}
+        assert sum(chances.values()) == pytest.approx(1)
+        assert chances["card:18"] == pytest.approx(2 * chances["card:0"])  # it stands in for 19 too
+        taken.add(card)
+    assert taken == {*range(20)}
 
 
 def test_a_cards_own_lots_are_not_taken_for_harm_that_other_cards_did():

@@ -128,7 +128,8 @@ namespace Kibitz
         /// <summary>Choose between the player's own action, and those that try each card the other way.</summary>
         int DrawPick(List<Card> picks, Places places, int own)
         {
-            var others = picks.ConvertAll(card => Best(OrElse(places.FindAll(place => Has(place, card) != Has(own, card)), new() { own })));
+            var among = Alternatives(picks, places, own);
+            var others = among.ConvertAll(each => each[0]);
             double total = picks.Sum(Weight), share = plan.only != null ? Even : Math.Min(plan.take * total / Math.Max(picks.Count, 2), MostByLot);
             double Chance(int place) => share * picks.Where((_, at) => others[at] == place).Sum(Weight) / total + (place == own ? 1 - share : 0);
             var candidates = others.Append(own).Distinct().ToList();
@@ -144,7 +145,19 @@ namespace Kibitz
                 card.Always = said == Take && card.Lapses;
                 card.Banned = said == Never && (plan.only != null || isOwn || card == banned);
             }
-            return chosen;
+            return Best(among.Find(each => each[0] == chosen) ?? new() { chosen });
+        }
+
+        /// <summary>For each card, the actions that try it the other way. The player narrows them to one only where two cards could get the same.</summary>
+        List<Places> Alternatives(List<Card> picks, Places places, int own)
+        {
+            var among = picks.ConvertAll(card =>
+            {
+                var opposite = OrElse(places.FindAll(place => Has(place, card) != Has(own, card)), new() { own });
+                return Has(own, card) ? new() { Best(opposite) } : opposite;
+            });
+            var claims = among.SelectMany(each => each).ToLookup(place => place);
+            return among.ConvertAll(each => each.Exists(place => claims[place].Count() > 1) ? new() { Best(each) } : each);
         }
 
         void Note(Card card, int said, double take, double never, int heldAt) => card.Lot = new()

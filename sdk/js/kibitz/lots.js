@@ -113,7 +113,8 @@ export class Lots {
    */
   #drawPick(picks, decision, places, own) {
     const [{ offered, ask }, { only, take: odds }] = [decision, this.#plan];
-    const others = picks.map((card) => best(orElse(places.filter((place) => offered[place].includes(card) !== offered[own].includes(card)), [own]), ask));
+    const among = alternatives(picks, decision, places, own);
+    const others = among.map(([first]) => first);
     const total = picks.reduce((sum, card) => sum + this.#weight(card), 0);
     const share = only ? EVEN : Math.min((odds * total) / Math.max(picks.length, 2), MOST_BY_LOT);
     /** @type {Map<number, number>} */
@@ -133,8 +134,22 @@ export class Lots {
       card.always = said === TAKE && card.lapses;
       card.banned = said === NEVER && Boolean(only || isOwn || card === banned);
     });
-    return chosen;
+    return best(among[others.indexOf(chosen)] ?? [chosen], ask);
   }
+}
+
+/**
+ * For each card, the actions that try it the other way. The player narrows them to one only where two cards could get the same.
+ * @param {Card[]} picks @param {Decision} decision @param {number[]} places @param {number} own
+ */
+function alternatives(picks, { offered, ask }, places, own) {
+  const among = picks.map((card) => {
+    const opposite = orElse(places.filter((place) => offered[place].includes(card) !== offered[own].includes(card)), [own]);
+    return offered[own].includes(card) ? [best(opposite, ask)] : opposite;
+  });
+  const claims = offered.map(() => 0);
+  for (const place of among.flat()) claims[place] += 1;
+  return among.map((each) => (each.some((place) => claims[place] > 1) ? [best(each, ask)] : each));
 }
 
 /** How many actions have each card that the seat could avoid. @param {Card[][]} offered */

@@ -11,7 +11,14 @@ public static class Games
     {
         if (args[0] == "Market") Bridge.Run(new Market());
         else if (args[0] == "Hops") Bridge.Run(new Hops());
+        else if (args[0] == "Grouped") Bridge.Run(new Grouped());
         else Bridge.Run(args[0] == "Planted" ? new Planted() : new Joust());
+    }
+
+    class Grouped : Joust
+    {
+        public override IEnumerable<string> Tags(Table state, int player, string action) =>
+            action == "rest" ? new string[0] : new[] { action.Length > 5 ? "card:long" : "card:short" };
     }
 
     class Planted : Joust

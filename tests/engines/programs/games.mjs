@@ -42,6 +42,12 @@ class Uncopyable extends Joust {
   }
 }
 
+class Grouped extends Joust {
+  tags(state, player, action) {
+    return action === "rest" ? [] : [action.length > 5 ? "card:long" : "card:short"];
+  }
+}
+
 class Sloppy extends Joust {
   copy(state) {
     return { ...state };
@@ -112,5 +118,5 @@ export class Hops extends Game {
   solverDistance = (state) => 8 - state.at;
 }
 
-const Named = { Joust, Planted, Uncopyable, Sloppy, Grasping, Market, Hops }[process.argv[2]];
+const Named = { Joust, Planted, Uncopyable, Grouped, Sloppy, Grasping, Market, Hops }[process.argv[2]];
 if (Named) run(new Named());

@@ -151,9 +151,9 @@ func _draw_pick(picks: Array, places: Array, own: int) -> int:
 	var others: Dictionary[_Card, int] = {}
 	var chances: Dictionary[int, float] = {}
 	var total := 0.0
+	var among := _alternatives(picks, places, own)
 	for card: _Card in picks:
-		var opposite := _with(card, places, card not in _offered[own])
-		others[card] = _best(opposite if opposite else [own])
+		others[card] = among[card][0]
 		chances[others[card]] = chances.get(others[card], 0.0) + _weight(card)
 		total += _weight(card)
 	var share := minf(_plan.take * total / maxi(picks.size(), 2), _MOST_BY_LOT)
@@ -174,7 +174,24 @@ func _draw_pick(picks: Array, places: Array, own: int) -> int:
 		_note(card, said, chances[take], chances[never] / rivals * int(take != never), -1)
 		card.always = said == _TAKE and card.lapses
 		card.banned = said == _NEVER and (_plan.only != null or is_own or card == banned)
-	return chosen
+	return _best(among.get(others.find_key(chosen), [chosen]))
+
+
+## For each card, the actions that try it the other way. The player narrows them to one only where
+## two cards could get the same.
+func _alternatives(picks: Array, places: Array, own: int) -> Dictionary:
+	var among := {}
+	var claims: Dictionary[int, int] = {}
+	for card: _Card in picks:
+		var opposite := _with(card, places, card not in _offered[own])
+		opposite = opposite if opposite else [own]
+		among[card] = [_best(opposite)] if card in _offered[own] else opposite
+		for place: int in among[card]:
+			claims[place] = claims.get(place, 0) + 1
+	for card: _Card in picks:
+		if among[card].any(func(place: int) -> bool: return claims[place] > 1):
+			among[card] = [_best(among[card])]
+	return among
 
 
 func _note(card: _Card, said: int, take: float, never: float, held_at: int) -> void:

@@ -1,5 +1,6 @@
 """The lots of one game. Each is drawn when a side is first offered a card, and is fair by then."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -76,6 +77,26 @@ class _Decision(NamedTuple):
         """Which of these actions the player would take."""
         left = [self.options[place] for place in places]
         return places[left.index(self.ask(left)[0])] if places[1:] else places[0]
+
+    def alternatives(
+        self, picks: list[_Key], places: list[int], own: int
+    ) -> tuple[dict[_Key, int], dict[int, list[int]]]:
+        """For each card, the action that tries it the other way than `own` does.
+
+        Asking may take a whole search, so the player is asked now only where two cards could get
+        the same action. Any other card's first action stands for all of its actions, which the
+        second result lists.
+        """
+        keys, taken = self.keys, self.keys[own]
+        among = {
+            key: [at for at in places if (key in keys[at]) != (key in taken)] or [own]
+            for key in picks
+        }
+        among |= {key: [self.best(among[key])] for key in picks if key in taken}
+        claims = Counter(at for actions in among.values() for at in actions)
+        for key, actions in among.items():
+            among[key] = [self.best(actions)] if any(claims[at] > 1 for at in actions) else actions
+        return {key: each[0] for key, each in among.items()}, {e[0]: e for e in among.values()}
 
 
 class Lots:
@@ -196,12 +217,7 @@ class Lots:
         So the player's own choice stands for "never" for all the cards that it passes over.
         """
         keys, dice = decision.keys, self._dice
-        others = {
-            key: decision.best(
-                [at for at in places if (key in keys[at]) != (key in keys[own])] or [own]
-            )
-            for key in picks
-        }
+        others, unasked = decision.alternatives(picks, places, own)
         weights = dict.fromkeys(others.values(), 0.0)
         for key, place in others.items():
             weights[place] += self._weight(key)
@@ -230,4 +246,4 @@ class Lots:
                 self._always.add(key)
             elif said == NEVER and (self._only or key in keys[own] or key == banned):
                 self._banned.add(key)
-        return chosen
+        return decision.best(unasked.get(chosen, [chosen]))
