@@ -1,6 +1,6 @@
 """Levels, par, packs to order, blind play and the large solitaires, on two cores.
 
-Name some of the functions in `PARTS` to run only those. All of them take about 45 minutes.
+Name some of the functions in `PARTS` to run only those. All of them take about 25 minutes.
 """
 
 import contextlib
