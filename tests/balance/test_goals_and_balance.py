@@ -110,6 +110,7 @@ def test_comparing_stored_runs(game, tilted, capsys):
     print_comparison(change)
     printed = capsys.readouterr().out
     assert re.search(r"\nseat 0 +random +\d\d\.\d% +\d\d\.\d% ", printed)
+    assert re.search(r"\ncard:A +random +[+-]\d+\.\d +[+-]\d+\.\d +-\d+\.\d ±", printed)
     assert "%" not in "".join(line for line in printed.splitlines() if line.startswith("card:A"))
     assert kibitz.compare("last", tilted.run, db=db).appeared == change.went
     with pytest.raises(kibitz.InputError, match="There is no run '9'"):
